@@ -1,0 +1,99 @@
+"""Public example data, downloaded by pinned address and hash."""
+
+import os
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .errors import SwirlError
+from .lists.dataset import Lists
+from .lists.reader import read_lists
+from .tables import read_table
+
+_GITHUB = "https://raw.githubusercontent.com/thelexiconlab"
+_FORAGER = f"{_GITHUB}/forager-analyses/9e1120f3c875f59c331e0e181cb8cc3971c6a7cb/data"
+_CLUSTER = f"{_GITHUB}/whats-in-my-cluster/1772b3a3e2260e394a4d0f491d0d1e7fa8874f03"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    citation: str
+    address: str
+    hashes: dict[str, str]
+    groups: str | None = None
+
+
+DATASETS = {
+    "lundin2020": Dataset(
+        "Lundin, Todd, Jones, Avery, O'Donnell & Hetrick (2020), Schizophrenia Bulletin Open, "
+        "1(1), sgaa011. CC0.",
+        f"{_FORAGER}/sz_data/",
+        {
+            "sz_data.txt": "d923c431e72f5da0286086cedb5a69e4814305f848842002f30e266f1e85b386",
+            "diagnostic_group_codes.xlsx": (
+                "3a43204e36dee429e2fedce8e029c3c57d5bf854e10165c19b262942f0f06dac"
+            ),
+        },
+        groups="diagnostic_group_codes.xlsx",
+    ),
+    "hills2012": Dataset(
+        "Hills, Jones & Todd (2012), Psychological Review, 119(2), 431–440. CC0.",
+        f"{_FORAGER}/psyrev_data/",
+        {"psyrev_data.txt": "5aeb7b2b6a8e5b8c7aebfb9bb5927ad1303542ed40f3e6e4d658b46ed80f7a27"},
+    ),
+    "kumar2024": Dataset(
+        'Kumar, Lundin & Jones, "What\'s in my cluster?". MIT licence.',
+        f"{_CLUSTER}/forager_test/data/fluency_lists/",
+        {
+            "reed_animals_RTs.csv": (
+                "734a421f48831a883a4a57f3c9e33b0032ba0352b0b471efde5e7a4ee539d564"
+            ),
+            "reed_foods_RTs.csv": (
+                "def31bba1429aeb30944e7bdbe5f0af1960fa603f030e29a074ef727ae0fb110"
+            ),
+            "reed_occupations_RTs.csv": (
+                "385c18d9c659aa001c7319b0d1a1f418f13ac558b4210bb2ae852b51732c097e"
+            ),
+        },
+    ),
+}
+
+
+def load_dataset(name: str, **options: Any) -> Lists:
+    """Read `lundin2020`, `hills2012` or `kumar2024`, and print whom to cite.
+
+    Looks in the folder that SWIRLMC_DATA names, then in the download cache, then downloads.
+    `options` are those of `read_lists`, such as `category="animals"`.
+    """
+    if name not in DATASETS:
+        raise SwirlError(f"There is no data set '{name}'. Choose from: {', '.join(DATASETS)}.")
+    dataset = DATASETS[name]
+    files = {file: _fetch(name, file) for file in dataset.hashes}
+    groups = files.pop(dataset.groups) if dataset.groups else None
+    paths = list(files.values())
+    source = paths[0] if len(paths) == 1 else pd.concat(read_table(p).below_header(0) for p in paths)
+    lists = read_lists(source, groups, **options)
+    print(f"{name}: please cite {dataset.citation}", file=sys.stderr)
+    return replace(lists, log=replace(lists.log, source=name, citation=dataset.citation))
+
+
+def _fetch(name: str, file: str) -> Path:
+    import pooch
+
+    dataset = DATASETS[name]
+    folder = os.environ.get("SWIRLMC_DATA")
+    if folder and (local := Path(folder, name, file)).exists():
+        if pooch.file_hash(local) != dataset.hashes[file]:
+            raise SwirlError(f"{local} differs from the published file. Restore or remove it.")
+        return local
+    try:
+        cache = pooch.os_cache("swirlmc") / name
+        return Path(pooch.retrieve(dataset.address + file, dataset.hashes[file], file, cache))
+    except (OSError, ValueError) as error:
+        raise SwirlError(
+            f"{dataset.address}{file} could not be downloaded ({type(error).__name__}). Check the "
+            f"network, or put the file in a folder {name} inside the one that SWIRLMC_DATA names."
+        ) from error

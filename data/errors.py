@@ -1,0 +1,23 @@
+"""What users are told when their input cannot be used, or may mislead."""
+
+from collections.abc import Iterable
+
+
+class SwirlError(ValueError):
+    """A mistake that the user can mend. The message names the cause and the remedy."""
+
+
+class SwirlWarning(UserWarning):
+    """The result exists, but should be read with care."""
+
+
+def some(things: Iterable[object], most: int = 8) -> str:
+    """The first few of `things`, for a message."""
+    names = [str(thing) for thing in things]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    """'1 list', '2 lists'."""
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

@@ -1,0 +1,1 @@
+"""Fluency lists: from a file to a validated `Lists`."""

@@ -1,0 +1,196 @@
+"""From rows of responses to ordered lists."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from .. import limits
+from ..errors import SwirlError, counted, some
+from ..text import blank_missing, fold, map_distinct, tidy, to_numbers, unify
+from .log import Notebook
+from .options import ReadOptions
+from .responses import Responses
+
+
+@dataclass
+class Draft:
+    """Lists on their way to a `Lists`.
+
+    `table` and `variables` have a row for each list, indexed by its number. `said` has a row for
+    each response, in order: list, item, row, is_copy and perhaps time.
+    """
+
+    table: pd.DataFrame
+    variables: pd.DataFrame
+    said: pd.DataFrame
+
+    def keep(self, lists: pd.Index) -> None:
+        self.table, self.variables = self.table.loc[lists], self.variables.loc[lists]
+        self.said = self.said[self.said["list"].isin(lists)]
+
+
+def assemble(source: str, responses: Responses, options: ReadOptions, notebook: Notebook) -> Draft:
+    limits.check(source, len(responses.cells), limits.RESPONSES, "responses")
+    cells, other = responses.cells.copy(), responses.other.copy()
+    cells["subject"] = _subjects(cells["subject"], notebook)
+    for role in ("group", "category"):
+        cells[role] = label(cells[role], options) if role in cells else ""
+    cells["category"] = map_distinct(cells["category"], str.lower)
+    for name in responses.list_columns:
+        other[name] = label(other[name], options)
+    if (unnamed := cells["category"] == "").any() and not unnamed.all():
+        raise SwirlError(
+            f"{source}, row {cells['row'][unnamed.idxmax()]}: the category is empty, though other "
+            "rows have one. Fill it in."
+        )
+
+    sitting = [cells["subject"], cells["group"], *(other[name] for name in responses.list_columns)]
+    sitting += [cells["record"]] if "record" in cells else []
+    cells["sitting"] = cells.groupby(sitting, sort=False).ngroup()
+    cells["list"] = cells.groupby(["sitting", "category"], sort=False).ngroup()
+    if "position" in cells:
+        cells["position"] = _positions(source, cells, responses.columns["position"])
+    if responses.layout == "long":
+        _warn_of_mixed_categories(cells, bool(responses.list_columns), notebook)
+    cells["is_copy"] = _copied_rows(cells, options, notebook)
+    if "position" in cells:
+        cells = _in_order(cells, notebook)
+    else:
+        _warn_of_scattered_rows(cells, notebook)
+        cells = cells.sort_values("list", kind="stable")
+
+    table = cells.groupby("list")[["subject", "group", "category"]].first()
+    variables = _constant_columns(other, cells["list"]).reindex(table.index)
+    table["trial"] = ""
+    for name in responses.list_columns:
+        table["trial"] = (table["trial"] + " " + variables[name]).str.strip()
+    said = cells[[name for name in ("list", "item", "row", "is_copy", "time") if name in cells]]
+    blank = map_distinct(said["item"], tidy) == ""
+    if gaps := int((blank & said["list"].isin(said["list"][~blank])).sum()):
+        notebook.notes.append(f"Skipped {counted(gaps, 'row')} with no response.")
+    return Draft(table, variables, said[~blank].reset_index(drop=True))
+
+
+def label(values: pd.Series, options: ReadOptions) -> pd.Series:
+    """Names of groups or visits in one spelling each, and empty where missing."""
+    return unify(blank_missing(values.astype(str), options.missing or ()))
+
+
+def id_key(subject: str) -> str:
+    return " ".join(subject.casefold().split())
+
+
+def _subjects(ids: pd.Series, notebook: Notebook) -> pd.Series:
+    unified = unify(ids, id_key)
+    if (changed := unified != ids).any():
+        pairs = sorted(set(zip(ids[changed], unified[changed], strict=True)))
+        notebook.warnings.append(
+            "Ids that differ only in case or spaces were read as one person: "
+            f"{some(f'{old} as {new}' for old, new in pairs)}."
+        )
+    return unified
+
+
+def _positions(source: str, cells: pd.DataFrame, column: str) -> pd.Series:
+    positions = to_numbers(cells["position"])
+    if (bad := positions.isna() & (cells["item"] != "")).any():
+        row = cells.loc[bad.idxmax()]
+        raise SwirlError(
+            f"{source}, row {row['row']}: the position '{row['position']}' in column '{column}' "
+            "is not a number. Mend it, or choose another --position-column."
+        )
+    return positions
+
+
+def _who(cells: pd.DataFrame, rows: pd.Series) -> str:
+    return some(cells["subject"][rows].unique())
+
+
+def _warn_of_mixed_categories(cells: pd.DataFrame, numbered: bool, notebook: Notebook) -> None:
+    """Find what looks like one list whose rows name two categories."""
+    mixed = cells.groupby("sitting")["category"].transform("nunique") > 1
+    if not mixed.any():
+        return
+    if "position" in cells:
+        mixed &= cells.groupby("list")["position"].transform("min") > max(1, cells["position"].min())
+    else:
+        switch = (cells["sitting"] == cells["sitting"].shift()) & (cells["list"].diff() != 0)
+        mixed &= switch if numbered else switch & cells["list"].duplicated()
+    if mixed.any():
+        notebook.warnings.append(
+            f"A list has two categories (subject {_who(cells, mixed)}; first at row "
+            f"{cells['row'][mixed.idxmax()]}). Each category was read as a list of its own. "
+            "If that is a typing slip, mend the category."
+        )
+
+
+def _copied_rows(cells: pd.DataFrame, options: ReadOptions, notebook: Notebook) -> pd.Series:
+    """Rows that repeat an earlier one down to its position or time, as no perseveration does."""
+    marks = [name for name in ("position", "time") if name in cells]
+    if not marks:
+        return pd.Series(False, index=cells.index)
+    keys = cells[["list", *marks]].assign(item=map_distinct(cells["item"], fold))
+    copies = keys.duplicated() & (keys["item"] != "") & (keys[marks] != "").all(axis=1)
+    if "position" in cells:
+        # Two lists in a row may well both start with 'dog'.
+        restarts = _run_numbers(cells)
+        runs = keys.assign(run=restarts)
+        own = copies.groupby([cells["list"], restarts]).transform("all")
+        copies &= own | runs.duplicated() | restarts.isna()
+    if copies.any() and not options.drop_duplicates:
+        notebook.warnings.append(
+            f"{counted(int(copies.sum()), 'row')} duplicated (subject {_who(cells, copies)}; row "
+            f"{some(cells['row'][copies])}). They were kept, and may count as repeats: delete "
+            "them, or give --drop-duplicates."
+        )
+    return copies
+
+
+def _run_numbers(cells: pd.DataFrame) -> pd.Series:
+    """How often a list's positions have restarted by each row; NaN where rows are shuffled."""
+    by_list = cells.groupby("list")["position"]
+    falls = by_list.diff() < 0
+    restarts = falls & (cells["position"] == by_list.transform("min"))
+    in_order = (falls == restarts).groupby(cells["list"]).transform("all")
+    # A single fall back to the first position is also what a shuffled list can look like.
+    reused = cells.duplicated(["list", "position"]).groupby(cells["list"]).transform("any")
+    runs = restarts.groupby(cells["list"]).cumsum()
+    return runs.where(in_order & reused)
+
+
+def _in_order(cells: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
+    runs = _run_numbers(cells).fillna(0)
+    if (restarted := (runs > 0) & ~cells["is_copy"]).any():
+        notebook.warnings.append(
+            f"Positions restart within one list (subject {_who(cells, restarted)}; first at row "
+            f"{cells['row'][restarted.idxmax()]}). Each restart was read as a new list of the "
+            "same person. Add a list or visit column, or name it with --list-column."
+        )
+    cells = cells.assign(list=cells.groupby([cells["list"], runs]).ngroup())
+    tied = cells.duplicated(["list", "position"]) & ~cells["is_copy"] & cells["position"].notna()
+    if tied.any():
+        notebook.warnings.append(
+            f"Different responses share a position (subject {_who(cells, tied)}; first at row "
+            f"{cells['row'][tied.idxmax()]}), and were kept in the file's order. If they are "
+            "from different lists, name the column that tells them apart with --list-column."
+        )
+    return cells.sort_values(["list", "position"], kind="stable")
+
+
+def _warn_of_scattered_rows(cells: pd.DataFrame, notebook: Notebook) -> None:
+    resumed = (cells["list"].diff() != 0) & cells["list"].duplicated()
+    if resumed.any():
+        notebook.warnings.append(
+            f"The rows of one list are not together (subject {_who(cells, resumed)}; first at row "
+            f"{cells['row'][resumed.idxmax()]}), and were joined in the file's order. If they are "
+            "separate lists, add a list column; if the file was sorted, add a position column."
+        )
+
+
+def _constant_columns(other: pd.DataFrame, lists: pd.Series) -> pd.DataFrame:
+    """The columns with at most one value in each list, which can therefore be predictors."""
+    if other.shape[1] == 0:
+        return pd.DataFrame()
+    by_list = other.mask(other == "").groupby(lists)
+    constant = by_list.nunique().max() <= 1
+    return by_list.first().loc[:, constant].fillna("").astype(str)

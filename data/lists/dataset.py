@@ -1,0 +1,226 @@
+"""The data set that every list model reads."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .. import limits
+from ..errors import SwirlError, some
+from ..text import find_name, fold
+from .lexicon import Lexicon
+from .log import LeftOut, ReadingLog
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lists:
+    """Ordered lists of items. Immutable; make one with `read_lists`.
+
+    `codes` holds every response as an index into `items`, list after list, and `times` the
+    seconds from the start of its list. Iterating gives each list as a tuple of words.
+    """
+
+    items: tuple[str, ...]
+    codes: NDArray[np.int64]
+    lengths: NDArray[np.int64]
+    _table: pd.DataFrame
+    _variables: pd.DataFrame
+    times: NDArray[np.float64] | None = None
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    log: ReadingLog = field(default_factory=ReadingLog)
+
+    def __post_init__(self) -> None:
+        for array in (self.codes, self.lengths, self.times):
+            if array is not None:
+                array.flags.writeable = False
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each list: list (its name), subject, group, category, letter, trial and
+        intrusions_dropped. Empty text means none."""
+        return self._table.copy()
+
+    @property
+    def variables(self) -> pd.DataFrame:
+        """A row for each list: the files' other columns, as text."""
+        return self._variables.copy()
+
+    @cached_property
+    def subjects(self) -> tuple[str, ...]:
+        return tuple(self._table["subject"].unique())
+
+    @cached_property
+    def groups(self) -> tuple[str, ...]:
+        return tuple(sorted(set(self._table["group"]) - {""}))
+
+    @cached_property
+    def categories(self) -> tuple[str, ...]:
+        return tuple(name for name in self._table["category"].unique() if name)
+
+    @property
+    def list_index(self) -> NDArray[np.int64]:
+        """The list that each response belongs to."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @property
+    def positions(self) -> NDArray[np.int64]:
+        """Each response's place in its list, from 0."""
+        starts = np.cumsum(self.lengths) - self.lengths
+        return np.arange(len(self.codes)) - np.repeat(starts, self.lengths)
+
+    @property
+    def is_repeat(self) -> NDArray[np.bool_]:
+        """Whether each response's item came earlier in its list."""
+        return pd.Index(self.list_index * len(self.items) + self.codes).duplicated()
+
+    @property
+    def repeats(self) -> NDArray[np.int64]:
+        """The number of repeats in each list."""
+        return np.bincount(self.list_index[self.is_repeat], minlength=len(self))
+
+    @property
+    def item_counts(self) -> NDArray[np.int64]:
+        return np.bincount(self.codes, minlength=len(self.items))
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "lists": len(self),
+            "subjects": len(self.subjects),
+            "responses": len(self.codes),
+            "items": len(self.items),
+            "repeats": int(self.is_repeat.sum()),
+        }
+
+    def padded(self) -> NDArray[np.int64]:
+        """A lists × positions matrix of item codes, with −1 past the end of each list."""
+        width = max(1, int(self.lengths.max()))
+        limits.check(self.log.source, len(self) * width, limits.CELLS, "lists × longest length")
+        matrix = np.full((len(self), width), -1)
+        matrix[self.list_index, self.positions] = self.codes
+        return matrix
+
+    def to_frame(self) -> pd.DataFrame:
+        """A long table, one row a response (or an empty list), that `read_lists` reads back."""
+        about = self._table[["subject", "group", "category", "trial"]]
+        about = about.loc[:, (about != "").any()].rename(columns={"trial": "list"})
+        about = about.join(self._variables.drop(columns=about.columns, errors="ignore"))
+        if self.log.simulated:
+            about["simulated"] = "yes"
+        words = np.array(self.items, dtype=object)[self.codes]
+        said = pd.DataFrame({"position": self.positions + 1, "item": words}, index=self.list_index)
+        if self.times is not None:
+            said["onset"] = self.times
+        return about.join(said.astype({"position": "Int64"}), lsuffix="_").reset_index(drop=True)
+
+    def variable(self, name: str) -> pd.Series:
+        """One of `variables`, whatever the case of its name."""
+        found = find_name(self._variables.columns, name)
+        if found is None:
+            raise SwirlError(
+                f"{self.log.source}: there is no column '{name}' with one value for each list. "
+                f"Those available are: {some(self._variables.columns, 20) or 'none'}. Add it to "
+                "the lists or the --groups table; if it tells a person's lists apart, name it "
+                "with --list-column."
+            )
+        return self._variables[found].copy()
+
+    def select(self, *, group: str | None = None, category: str | None = None) -> "Lists":
+        """The lists of one group or category, with the vocabulary that they use."""
+        return self.take(matching(self._table, self.log.source, group=group, category=category))
+
+    def take(self, keep: NDArray[np.bool_]) -> "Lists":
+        """The lists marked in `keep`. Items that only the others said leave the vocabulary."""
+        kept = np.repeat(keep, self.lengths)
+        stays = self.item_counts == 0
+        stays[self.codes[kept]] = True
+        return replace(
+            self,
+            items=tuple(item for item, stay in zip(self.items, stays, strict=True) if stay),
+            codes=(np.cumsum(stays) - 1)[self.codes[kept]],
+            lengths=self.lengths[keep],
+            _table=self._table[keep].reset_index(drop=True),
+            _variables=self._variables[keep].reset_index(drop=True),
+            times=None if self.times is None else self.times[kept],
+        )
+
+    def leave_out(self, drop: NDArray[np.bool_], reason: str) -> "Lists":
+        """Remove the lists marked in `drop`, and record whose they were."""
+        if not drop.any():
+            return self
+        if drop.all():
+            raise SwirlError(f"{self.log.source}: no list is left, for every one has {reason}.")
+        staying = set(self._table["subject"][~drop])
+        gone = self._table[drop]
+        record = dict.fromkeys(
+            LeftOut(subject, f"{reason} (list {name} only)" if subject in staying else reason)
+            for subject, name in zip(gone["subject"], gone["list"], strict=True)
+        )
+        log = replace(self.log, left_out=(*self.log.left_out, *record))
+        return replace(self.take(~drop), log=log)
+
+    def with_vocabulary(self, words: Iterable[str]) -> "Lists":
+        """The same lists over a fixed vocabulary, which may hold items that nobody said."""
+        items = tuple({fold(word): word for word in words}.values())
+        index = {fold(item): code for code, item in enumerate(items)}
+        recode = np.array([index.get(fold(item), -1) for item in self.items], dtype=np.int64)
+        if (absent := (recode < 0) & (self.item_counts > 0)).any():
+            said = some(np.array(self.items)[absent])
+            raise SwirlError(f"The vocabulary lacks items that people said: {said}. Add them.")
+        return replace(self, items=items, codes=recode[self.codes])
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __iter__(self) -> Iterator[tuple[str, ...]]:
+        for codes in np.split(self.codes, np.cumsum(self.lengths)[:-1]):
+            yield tuple(self.items[code] for code in codes)
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{number} {name}" for name, number in self.counts().items())
+        return f"<Lists{' (simulated)' if self.log.simulated else ''}: {counts}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as plain JSON values."""
+        return {
+            "items": self.items,
+            "codes": self.codes.tolist(),
+            "lengths": self.lengths.tolist(),
+            "table": self._table.to_dict("list"),
+            "variables": self._variables.to_dict("list"),
+            "times": None if self.times is None else self.times.tolist(),
+            "lexicon": asdict(self.lexicon),
+            "log": asdict(self.log),
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Lists":
+        table = pd.DataFrame(stored["table"])
+        return cls(
+            tuple(stored["items"]),
+            np.array(stored["codes"], dtype=np.int64),
+            np.array(stored["lengths"], dtype=np.int64),
+            table,
+            pd.DataFrame(stored["variables"], index=table.index),
+            None if stored["times"] is None else np.array(stored["times"], dtype=np.float64),
+            Lexicon(**stored["lexicon"]),
+            ReadingLog.from_dict(stored["log"]),
+        )
+
+
+def matching(table: pd.DataFrame, source: str, **wanted: str | None) -> NDArray[np.bool_]:
+    """The rows whose columns have the wanted values, whatever their case."""
+    keep = np.ones(len(table), dtype=bool)
+    for column, value in wanted.items():
+        if value is None:
+            continue
+        present = [name for name in table[column][keep].unique() if name]
+        names = [name for name in present if fold(name) == fold(value)]
+        if not names:
+            known = f"Choose from: {some(present, 20)}" if present else f"It has no {column} column"
+            raise SwirlError(f"{source} has no {column} '{value}'. {known}.")
+        keep &= table[column].isin(names).to_numpy()
+    return keep

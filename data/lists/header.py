@@ -1,0 +1,72 @@
+"""Where a table's header is, if it has one, and what lies above it."""
+
+import re
+
+import pandas as pd
+
+from ..errors import some
+from ..tables import Table
+from ..text import name_key, to_numbers
+from .columns import LIST_NAMES, ROLE_NAMES, names_of
+from .log import Notebook
+from .options import ReadOptions
+
+SEARCHED_ROWS = 30
+
+
+def find_header(table: Table, options: ReadOptions) -> int | None:
+    """The position of the first row that holds column names which we, or the user, know."""
+    if options.header is False or options.layout == "column-per-person":
+        return None
+    chosen = [getattr(options, f"{role}_column") for role in ROLE_NAMES]
+    given = {name_key(name) for name in chosen if name and not name.isdecimal()}
+    known = names_of(*ROLE_NAMES) | LIST_NAMES | given
+    anchors = names_of("subject", "item") | given
+    top = table.cells.head(SEARCHED_ROWS)
+    widths = (top != "").sum(axis=1).to_numpy()
+    for position in range(len(top)):
+        row = top.iloc[position]
+        keys = {name_key(cell) for cell in row if cell}
+        if not keys & anchors or widths[position] < min(2, table.cells.shape[1]):
+            continue
+        # In a letter task 'subject' and 'word' are responses, beside an id that recurs.
+        if len(keys & known) == 1 and (
+            (widths[:position] >= widths[position]).any()
+            or _is_data(row, table.cells.iloc[position + 1 :].head(SEARCHED_ROWS), known)
+        ):
+            continue
+        if position + 1 < len(top) and to_numbers(row).notna().sum() == 1 == len(keys) - 1:
+            continue  # 'Participants, 24' is a line of a title
+        return position
+    return None
+
+
+def _is_data(row: pd.Series, below: pd.DataFrame, known: frozenset[str]) -> bool:
+    first = row.iloc[0]
+    if name_key(first) in known or not first:
+        return False
+    return bool((below.iloc[:, 0] == first).any()) or looks_like_id(first)
+
+
+def looks_like_id(cell: str) -> bool:
+    """'007' and 'P03' do; 'dog' and '2% milk' do not."""
+    return bool(re.fullmatch(r"#?(?:[^\W\d]+ )?[\w.\-/]*\d[\w.\-/]*", cell))
+
+
+def count_title_rows(table: Table) -> int:
+    """Rows at the top of a table with no known header that cannot be data."""
+    count = 0
+    for row in table.cells.head(SEARCHED_ROWS).to_numpy():
+        filled = [cell for cell in row if cell]
+        is_sentence = " " in filled[0] and not looks_like_id(filled[0])
+        is_narrow = len(filled) == 1 or len(filled) < table.cells.shape[1]
+        if not ((is_narrow and is_sentence) or re.match(r"#(?!\d)", filled[0])):
+            break
+        count += 1
+    return count if count < len(table.cells) else 0
+
+
+def note_title(table: Table, count: int, notebook: Notebook) -> None:
+    if count:
+        lines = (" ".join(filter(None, row))[:60] for row in table.cells.head(count).to_numpy())
+        notebook.notes.append(f"Skipped above the table, as a title: {some(map(repr, lines))}.")

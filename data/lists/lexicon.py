@@ -1,0 +1,114 @@
+"""What outside files say about the items: a category scheme, and word norms."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from ..errors import SwirlError
+from ..tables import TableSource, read_table
+from ..text import blank_missing, compact, fold, mostly_numbers, name_key, to_numbers
+
+WORD_NAMES = frozenset({"word", "words", "item", "items", "entry", "response", "exemplar"})
+NORM_NAMES = {
+    "frequencies": ("frequency", "freq", "count", "subtlwf", "freqcount"),
+    "aoa": ("aoa", "ageofacquisition", "ratingmean", "aoakup"),
+}
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Each table holds only the items that its file knows, and is None without a file."""
+
+    scheme: dict[str, list[str]] | None = None
+    frequencies: dict[str, float] | None = None
+    aoa: dict[str, float] | None = None
+    cluster_letters: int = 2
+
+    def is_intrusion(self, item: str, letter: str) -> bool | None:
+        """Whether `item` breaks the task's rule, or None where there is no rule to check."""
+        if letter:
+            return not starts_with(item, letter)
+        return None if self.scheme is None else item not in self.scheme
+
+
+def starts_with(word: str, letter: str) -> bool:
+    """'Élan' starts with 'e', but 'echo' does not start with 'é'."""
+    word, letter = (unicodedata.normalize("NFD", fold(text)) for text in (word, letter))
+    return word.startswith(letter)
+
+
+def look_up[T](items: Iterable[str], entries: Mapping[str, T]) -> dict[str, T]:
+    """Each item's entry: under its own spelling, or else under SNAFU's spaceless one."""
+    loose = {compact(word): entry for word, entry in entries.items()}
+    exact = {fold(word): entry for word, entry in entries.items()}
+    found = {item: exact.get(fold(item), loose.get(compact(item))) for item in items}
+    return {item: entry for item, entry in found.items() if entry is not None}
+
+
+def read_scheme(source: TableSource) -> dict[str, list[str]]:
+    """A SNAFU scheme: rows of `category,item`. An item may be in several categories."""
+    table = read_table(source).without_comments()
+    if table.cells.shape[1] < 2 or table.cells.empty:
+        raise table.error("a scheme needs two columns: category, then item.")
+    rows = table.cells.iloc[:, :2]
+    first = [name_key(cell) for cell in rows.iloc[0]]
+    if first[0] in WORD_NAMES:
+        rows = rows.iloc[1:, ::-1]
+    elif first[1] in WORD_NAMES:
+        rows = rows.iloc[1:]
+    categories: dict[str, set[str]] = {}
+    for category, item in rows.itertuples(index=False):
+        if category and item:
+            categories.setdefault(compact(item), set()).add(compact(category))
+    return {item: sorted(names) for item, names in categories.items()}
+
+
+def read_norms(source: TableSource | Mapping[str, float], kind: str) -> dict[str, float]:
+    """A word and a number to a row, with or without a header. `kind` is in NORM_NAMES."""
+    if isinstance(source, Mapping):
+        source = pd.DataFrame(source.items(), columns=["word", kind])
+    table = read_table(source).without_comments()
+    header = table.find_header(WORD_NAMES)
+    rows = table.cells
+    if header is not None and to_numbers(rows.iloc[header]).isna().all():
+        rows = table.below_header(header)
+    numeric = [column for column in rows if mostly_numbers(rows[column])]
+    words = [column for column in rows if column not in numeric]
+    if not numeric or not words:
+        raise table.error(f"--{kind} needs a column of words and a column of numbers.")
+    by_name = {name_key(str(column)): column for column in numeric}
+    named = [by_name[name] for name in NORM_NAMES[kind] if name in by_name]
+    if len(numeric) > 1 and not named:
+        raise table.error(
+            f"several columns hold numbers. Name the one to use '{NORM_NAMES[kind][0]}'."
+        )
+    word = next((column for column in words if name_key(str(column)) in WORD_NAMES), words[0])
+    cells = blank_missing(rows[(named or numeric)[0]])
+    values = to_numbers(cells)
+    # A first row that is no number is a header that we do not know.
+    bad = ((values.isna() & (cells != "")) | (values < 0)).iloc[1:]
+    if bad.any():
+        row = bad.idxmax()
+        raise table.error(f"'{cells[row]}' is not a number of 0 or more. Mend it.", row)
+    if (thousands := cells.str.fullmatch(r"[1-9]\d{0,2},\d{3}")).any() and (
+        thousands == cells.str.contains(",")
+    ).all():
+        row = thousands.idxmax()
+        raise table.error(
+            f"'{cells[row]}' may have a thousands or a decimal comma. Write it without.", row
+        )
+    by_word = values.dropna().groupby(rows[word].map(fold))
+    # 'Dog' and 'dog' are one item, so their counts add up.
+    merged = by_word.sum() if kind == "frequencies" else by_word.mean()
+    return {str(word): float(value) for word, value in merged.items()}
+
+
+def read_words(source: TableSource) -> list[str]:
+    """A vocabulary: one word to a row."""
+    table = read_table(source, separator="tab").without_comments()
+    if table.cells.shape[1] > 1:
+        raise SwirlError(f"{table.name}: a vocabulary has one column, with one word to a row.")
+    words = [fold(word) for word in table.cells.iloc[:, 0]]
+    return words[1:] if isinstance(source, pd.DataFrame) or words[0] in WORD_NAMES else words

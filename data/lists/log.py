@@ -1,0 +1,67 @@
+"""The record of what was read, changed and left out."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Change:
+    """`count` responses went from `before` to `after` (None: dropped)."""
+
+    before: str
+    after: str | None
+    count: int
+    repeats_added: int
+
+
+@dataclass(frozen=True)
+class CleaningStep:
+    name: str
+    repeats_before: int
+    repeats_after: int
+    changes: tuple[Change, ...]
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    subject: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ReadingLog:
+    """`notes` say what the reader decided; `warnings` name what may distort a fit."""
+
+    source: str = "Python lists"
+    layout: str = "lists of words"
+    columns: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    cleaning: tuple[CleaningStep, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    only_in_lists: tuple[str, ...] = ()
+    only_in_groups: tuple[str, ...] = ()
+    simulated: bool = False
+    citation: str | None = None
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "ReadingLog":
+        fields: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in stored.items()
+        }
+        fields["left_out"] = tuple(LeftOut(**person) for person in stored["left_out"])
+        fields["cleaning"] = tuple(
+            CleaningStep(**step | {"changes": tuple(Change(**one) for one in step["changes"])})
+            for step in stored["cleaning"]
+        )
+        return cls(**fields)
+
+
+@dataclass
+class Notebook:
+    """Where the stages of reading write what they have to say."""
+
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    cleaning: list[CleaningStep] = field(default_factory=list)

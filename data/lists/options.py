@@ -1,0 +1,80 @@
+"""Everything that can be said about how to read a file of lists."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Literal, get_args
+
+from ..errors import SwirlError
+from ..tables import TableSource
+
+Layout = Literal["long", "row-per-person", "column-per-person", "list-in-cell"]
+Intrusions = Literal["keep", "drop"]
+TimeKind = Literal["onset", "interval"]
+TimeUnit = Literal["s", "ms"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """The keywords of `read_lists`. docs/reading.md and docs/cleaning.md explain each."""
+
+    only_group: str | None = None
+    category: str | None = None
+    first_seconds: float | None = None
+
+    layout: Layout | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    groups_sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    missing: Sequence[str] | None = None
+
+    subject_column: str | None = None
+    item_column: str | None = None
+    group_column: str | None = None
+    category_column: str | None = None
+    position_column: str | None = None
+    list_column: Sequence[str] = ()
+    within: str | None = None
+    time_column: str | None = None
+    time_kind: TimeKind | None = None
+    time_unit: TimeUnit | None = None
+
+    corrections: TableSource | Mapping[str, str] | None = None
+    drop_fillers: bool = False
+    fillers: Sequence[str] = ()
+    drop_duplicates: bool = False
+    intrusions: Intrusions = "keep"
+
+    scheme: TableSource | None = None
+    letter: str | None = None
+    cluster_letters: int = 2
+    frequencies: TableSource | Mapping[str, float] | None = None
+    aoa: TableSource | Mapping[str, float] | None = None
+    vocabulary: TableSource | Sequence[str] | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.name in ("missing", "list_column", "fillers") and value is not None:
+                many = value.split(",") if isinstance(value, str) else value
+                many = [many] if isinstance(many, int) else many
+                object.__setattr__(self, field.name, tuple(str(one).strip() for one in many))
+            elif field.name.endswith(("_column", "sheet", "only_group")) and value is not None:
+                object.__setattr__(self, field.name, str(value))
+        for name, kind in [
+            ("layout", Layout),
+            ("intrusions", Intrusions),
+            ("time_kind", TimeKind),
+            ("time_unit", TimeUnit),
+        ]:
+            if getattr(self, name) not in (None, *get_args(kind)):
+                raise SwirlError(f"{name} must be one of: {', '.join(get_args(kind))}.")
+        if self.first_seconds is not None and not self.first_seconds > 0:
+            raise SwirlError("--first-seconds must be above 0.")
+        if self.cluster_letters < 1:
+            raise SwirlError("--cluster-letters must be 1 or more.")
+        if self.letter is not None and not (len(self.letter) == 1 and self.letter.isalpha()):
+            raise SwirlError(
+                "--letter takes one letter. For several, give each list's letter as its category."
+            )

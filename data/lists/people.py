@@ -1,0 +1,152 @@
+"""Joining a separate table of groups and covariates to the lists."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from ..errors import counted, some
+from ..tables import Table, TableSource, read_table
+from ..text import blank_missing, find_name, fold, mostly_numbers, name_key
+from .assemble import Draft, id_key, label
+from .columns import LIST_NAMES, by_name, names_of
+from .header import count_title_rows, looks_like_id
+from .log import Notebook
+from .options import ReadOptions
+
+type GroupSource = TableSource | Mapping[str, str] | Mapping[int, str] | pd.Series
+
+
+def read_people(source: GroupSource, options: ReadOptions) -> tuple[Table, pd.DataFrame]:
+    """The table and its rows, under their column names."""
+    if isinstance(source, Mapping | pd.Series):
+        source = pd.DataFrame(list(source.items()), columns=["subject", "group"], dtype=object)
+    table = read_table(source, sheet=options.groups_sheet)
+    if table.cells.shape[1] < 2:
+        raise table.error("a table of groups needs two columns or more: the id, then the group.")
+    given = {name_key(name) for name in (options.subject_column, options.group_column) if name}
+    # 'patient' and 'name' are also what a cell may say.
+    header = table.find_header((names_of("subject", "group") - {"patient", "name"}) | given)
+    if header is None:
+        header = count_title_rows(table)
+        ids = table.cells.iloc[header:, 0]
+        if looks_like_id(ids.iloc[0]) or not ids.iloc[1:].map(looks_like_id).all():
+            if table.cells.shape[1] > 2 and not looks_like_id(ids.iloc[0]):
+                return table, table.below_header(header)
+            if table.cells.shape[1] > 2:
+                raise table.error("add a first row that names the columns: subject, group, …")
+            return table, table.cells.iloc[header:].set_axis(["subject", "group"], axis=1)
+    return table, table.below_header(header)
+
+
+def join_people(
+    draft: Draft, table: Table, rows: pd.DataFrame, options: ReadOptions, notebook: Notebook
+) -> tuple[list[str], list[str]]:
+    """Fill in the draft's groups and variables. Returns the ids that only one file has."""
+    subject, group = _find_roles(table, rows, options, notebook)
+    rows = rows[rows[subject] != ""]
+    subjects = list(draft.table["subject"].unique())
+    matches = match_ids(subjects, rows[subject].unique())
+    if not matches:
+        raise table.error(
+            f"none of its ids ({some(rows[subject].unique(), 3)}) is among those of the lists "
+            f"({some(subjects, 3)}). Use the same ids in both, or check --subject-column."
+        )
+    matched = set(matches.values())
+    only_in_lists = [name for name in subjects if name not in matched]
+    only_in_groups = [name for name in rows[subject].unique() if name not in matches]
+
+    known = rows[rows[subject].isin(matches.keys())]
+    values = known.drop(columns=subject).apply(label, options=options)
+    keys = pd.DataFrame({"": known[subject].map(matches)})
+    list_keys = pd.DataFrame({"": draft.table["subject"]})
+    visits = LIST_NAMES | {name_key(name) for name in (*options.list_column, options.within or "")}
+    for name in list(values.columns):
+        shared = find_name(draft.variables.columns, name)
+        if shared and name_key(name) in visits | {"time", "trial"}:
+            keys[name] = values.pop(name).map(fold)
+            list_keys[name] = draft.variables[shared].map(fold)
+    distinct = ~pd.concat([keys, values], axis=1).duplicated()
+    if (clash := keys[distinct].duplicated()).any():
+        row = clash.idxmax()
+        raise table.error(
+            f"subject {known[subject][row]} has two rows that disagree. Keep one. If they are "
+            "two people whose ids lost leading zeros (007 and 7), store the ids as text.",
+            row,
+        )
+    joined = (
+        values[distinct]
+        .set_axis(pd.MultiIndex.from_frame(keys[distinct]))
+        .reindex(pd.MultiIndex.from_frame(list_keys))
+        .set_axis(draft.table.index)
+        .fillna("")
+    )
+    if group is not None:
+        own, given = draft.table["group"], joined.pop(group)
+        if (differs := (own != "") & (given != "") & (own.map(fold) != given.map(fold))).any():
+            notebook.warnings.append(
+                f"The lists and {table.name} give different groups for subject "
+                f"{some(draft.table['subject'][differs].unique())}. {table.name} was used."
+            )
+        draft.table["group"] = given
+    twins = [find_name(draft.variables.columns, name) for name in joined.columns]
+    draft.variables = draft.variables.drop(columns=list(filter(None, twins))).join(joined)
+
+    used = f"groups from column '{group}'" if group else "no groups (--group-column names them)"
+    notebook.notes.append(f"{table.name}: ids from column '{subject}', {used}.")
+    if only_in_lists:
+        notebook.warnings.append(
+            f"{table.name} has no row for {counted(len(only_in_lists), 'person', 'people')} with "
+            f"a list: {some(only_in_lists, 30)}."
+        )
+    if only_in_groups:
+        notebook.warnings.append(
+            f"{table.name} has {counted(len(only_in_groups), 'id')} with no list: "
+            f"{some(only_in_groups, 30)}."
+        )
+    return only_in_lists, only_in_groups
+
+
+def match_ids(subjects: Iterable[str], others: Iterable[str]) -> dict[str, str]:
+    """Each of `others` that names a subject: as written, or else as the same number.
+
+    '007' matches 7 only where neither has a better or a rival match.
+    """
+    by_text = {id_key(subject): subject for subject in subjects}
+    others = list(others)
+    matches = {other: by_text[id_key(other)] for other in others if id_key(other) in by_text}
+    taken = set(matches.values())
+    sides: defaultdict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for subject in by_text.values():
+        if subject not in taken:
+            sides[_as_number(subject)][0].append(subject)
+    for other in others:
+        if other not in matches:
+            sides[_as_number(other)][1].append(other)
+    return matches | {b[0]: a[0] for a, b in sides.values() if len(a) == len(b) == 1}
+
+
+def _as_number(subject: str) -> str:
+    whole = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", subject)
+    return whole[1] if whole else fold(subject)
+
+
+def _find_roles(
+    table: Table, rows: pd.DataFrame, options: ReadOptions, notebook: Notebook
+) -> tuple[str, str | None]:
+    names = list(rows.columns)
+    subject = (
+        find_name(names, options.subject_column or "")
+        or by_name(table, names, "subject", notebook)
+        or names[0]
+    )
+    names.remove(subject)
+    if options.group_column:
+        return subject, find_name(names, options.group_column)
+    group = by_name(table, names, "group", notebook)
+    if group is None and len(names) == 1:
+        values = blank_missing(rows[names[0]])
+        if not mostly_numbers(values):
+            group = names[0]
+    return subject, group

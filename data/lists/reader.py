@@ -1,0 +1,260 @@
+"""`read_lists`: the stages of reading, in order."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .. import limits
+from ..errors import SwirlError, some
+from ..tables import Table, TableSource, cell_text, read_table
+from ..text import find_name, map_distinct, name_key
+from . import cleaning, timing
+from .assemble import Draft, assemble
+from .checks import check_lists
+from .columns import names_of
+from .corrections import corrected
+from .dataset import Lists, matching
+from .layouts import read_responses
+from .lexicon import Lexicon, look_up, read_norms, read_scheme, read_words, starts_with
+from .log import Notebook, ReadingLog
+from .options import ReadOptions
+from .people import GroupSource, join_people, read_people
+from .responses import Responses
+
+type PlainLists = Iterable[Sequence[str]] | Mapping[Any, Sequence[str]]
+
+
+def read_lists(
+    source: TableSource | PlainLists,
+    groups: GroupSource | Sequence[str] | None = None,
+    **options: Any,
+) -> Lists:
+    """Read fluency lists from a file, a DataFrame, lists of words, or a dict of them by subject.
+
+    `groups` is a table of people (id, group, covariates), a dict from id to group, or a group
+    for each subject in order. `options` are the fields of `ReadOptions`. What was decided,
+    changed or found suspect is in the result's `log`.
+    """
+    settings = ReadOptions(**options)
+    notebook = Notebook()
+    people = None
+    if groups is not None and not isinstance(groups, list | tuple | np.ndarray):
+        people = read_people(groups, settings)  # type: ignore[arg-type]
+
+    if isinstance(source, str | os.PathLike | pd.DataFrame):
+        table = read_table(
+            source, sheet=settings.sheet, separator=settings.separator, encoding=settings.encoding
+        )
+        in_people = people and find_name(people[1].columns, settings.group_column or "")
+        for_lists = replace(settings, group_column=None) if in_people else settings
+        responses = read_responses(table, for_lists, notebook)
+        _warn_of_encoding(table, responses, notebook)
+        name, layout = table.name, f"{responses.layout}, in {table.form}"
+    else:
+        responses = _from_python(source)
+        name, layout = "Python lists", responses.layout
+
+    draft = assemble(name, responses, settings, notebook)
+    if isinstance(groups, list | tuple | np.ndarray):
+        people = read_people(_by_subject(draft, list(groups)), settings)
+    unmatched = join_people(draft, *people, settings, notebook) if people else ([], [])
+    _settle_groups(draft, responses.columns.get("group"), settings)
+    draft.table["list"] = _list_names(draft.table)
+    _filter(name, draft, settings, notebook)
+    if "time" in draft.said:
+        times = timing.onsets(draft.said, responses.columns["time"], settings, notebook)
+        draft.said = draft.said.assign(time=times)
+    _clean(name, draft, settings, notebook)
+    lexicon = _apply_lexicon(name, draft, settings, notebook)
+
+    simulated = find_name(draft.variables.columns, "simulated")
+    log = ReadingLog(
+        source=name,
+        layout=layout,
+        columns=responses.columns
+        | ({"list": ", ".join(responses.list_columns)} if responses.list_columns else {}),
+        notes=tuple(notebook.notes),
+        cleaning=tuple(notebook.cleaning),
+        only_in_lists=tuple(unmatched[0]),
+        only_in_groups=tuple(unmatched[1]),
+        simulated=simulated is not None and bool((draft.variables[simulated] == "yes").any()),
+    )
+    lists = _finish(draft, lexicon, log)
+    lists = replace(lists, log=replace(log, warnings=(*notebook.warnings, *check_lists(lists))))
+    vocabulary = settings.vocabulary
+    if isinstance(vocabulary, str | os.PathLike | pd.DataFrame):
+        vocabulary = read_words(vocabulary)
+    return lists if vocabulary is None else lists.with_vocabulary(vocabulary)
+
+
+def _from_python(source: PlainLists) -> Responses:
+    named = source.items() if isinstance(source, Mapping) else enumerate(source, 1)
+    rows = []
+    for number, (subject, words) in enumerate(named, 1):
+        if isinstance(words, str) or not isinstance(words, Iterable):
+            raise SwirlError(
+                f"List {subject} is {words!r}, not a list of words. Pass lists of lists, such as "
+                "[['dog', 'cat'], ['cat', 'lion']]."
+            )
+        rows += [(number, cell_text(subject), word) for word in list(map(cell_text, words)) or [""]]
+    if not rows:
+        raise SwirlError("There are no lists to read.")
+    cells = pd.DataFrame(rows, columns=["row", "subject", "item"])
+    return Responses("lists of words", {}, cells, pd.DataFrame(index=cells.index), [])
+
+
+def _by_subject(draft: Draft, groups: list[str]) -> dict[str, str]:
+    subjects = draft.table["subject"].unique()
+    if len(groups) != len(subjects):
+        raise SwirlError(f"There are {len(subjects)} subjects but {len(groups)} group names.")
+    return dict(zip(subjects, groups, strict=True))
+
+
+def _warn_of_encoding(table: Table, responses: Responses, notebook: Notebook) -> None:
+    if table.guessed_encoding:
+        words = [word for word in responses.cells["item"].unique() if not word.isascii()]
+        notebook.warnings.append(
+            f"The file is not Unicode, and was read as {table.guessed_encoding}"
+            f"{f', which gives: {some(words, 4)}' if words else ''}. If letters look wrong, name "
+            "its --encoding or save it as 'CSV UTF-8'."
+        )
+
+
+def _settle_groups(draft: Draft, group_column: str | None, options: ReadOptions) -> None:
+    """A column of groups that is named as `within` holds conditions, not groups."""
+    within = options.within
+    if within and find_name(draft.variables.columns, within) is None:
+        if name_key(within) in {name_key(group_column or "group"), *names_of("group")}:
+            draft.variables[within] = draft.table["group"]
+            draft.table["trial"] = (draft.table["trial"] + " " + draft.table["group"]).str.strip()
+            draft.table["group"] = ""
+
+
+def _list_names(table: pd.DataFrame) -> pd.Series:
+    """The subject, with whatever else it takes to tell their lists apart."""
+    names = table["subject"]
+    for column in ("category", "trial", "group"):
+        needed = table.groupby(names)[column].transform("nunique") > 1
+        names = names.mask(needed & (table[column] != ""), names + " " + table[column])
+    copy = names.groupby(names).cumcount() + 1
+    return names.mask(names.duplicated(keep=False), names + " #" + copy.astype(str))
+
+
+def _filter(source: str, draft: Draft, options: ReadOptions, notebook: Notebook) -> None:
+    keep = matching(draft.table, source, category=options.category, group=options.only_group)
+    if not keep.all():
+        chosen = " and ".join(filter(None, [options.category, options.only_group]))
+        notebook.notes.append(f"Kept the {keep.sum():,} of {len(keep):,} lists in {chosen}.")
+        draft.keep(draft.table.index[keep])
+
+
+def _clean(source: str, draft: Draft, options: ReadOptions, notebook: Notebook) -> None:
+    said = draft.said
+    if (lengthy := said["item"].str.len() > limits.RESPONSE_CHARACTERS).any():
+        raise SwirlError(
+            f"{source}, row {said['row'][lengthy.idxmax()]}: a response is longer than the limit "
+            f"of {limits.RESPONSE_CHARACTERS} characters. Check --item-column and --layout."
+        )
+    limits.check(source, said["item"].nunique(), limits.ITEMS, "different items")
+    step = "Folded case, Unicode form, spaces and underscores"
+    said = cleaning.change(said, cleaning.folded(said["item"]), step, notebook)
+    if options.drop_duplicates:
+        before = said["list"].unique()
+        said = cleaning.drop(said, said["is_copy"], "Dropped duplicated rows", notebook)
+        draft.keep(draft.table.index.difference(np.setdiff1d(before, said["list"])))
+    if options.missing is None:
+        cleaning.warn_of_missing_codes(said["item"], notebook)
+    else:
+        missing = cleaning.among(said["item"], options.missing)
+        said = cleaning.drop(said, missing, "Dropped codes for 'no response'", notebook)
+    if options.first_seconds is not None:
+        late = timing.too_late(source, said, options.first_seconds)
+        step = f"Dropped responses after {options.first_seconds:g} seconds"
+        said = cleaning.drop(said, late, step, notebook)
+    fillers = {*options.fillers, *(cleaning.FILLERS if options.drop_fillers else ())}
+    said = cleaning.drop(said, cleaning.among(said["item"], fillers), "Dropped fillers", notebook)
+    if options.corrections is not None:
+        items = corrected(said["item"], options.corrections, notebook)
+        said = cleaning.change(said, items, "Applied corrections", notebook)
+    draft.said = said
+
+
+def _letters(draft: Draft, options: ReadOptions) -> pd.Series:
+    """Each list's letter: a category such as 'F' or 'letter F' whose words mostly start so."""
+    categories = draft.table["category"]
+    if options.letter is not None:
+        return pd.Series(options.letter.lower(), index=categories.index)
+    letters = {}
+    for category in categories.unique():
+        match = re.fullmatch(r"(?:letters?|phonemic|fas)?[\W_]*([^\W\d_])(?:[\W_]words)?", category)
+        if match:
+            words = draft.said["item"][draft.said["list"].map(categories) == category]
+            if np.mean([starts_with(word, match[1]) for word in words] or [0]) >= 0.5:
+                letters[category] = match[1]
+    return categories.map(lambda category: letters.get(category, ""))
+
+
+def _apply_lexicon(source: str, draft: Draft, options: ReadOptions, notebook: Notebook) -> Lexicon:
+    """Look the items up in the scheme and norms, and drop intrusions if asked."""
+    table, said = draft.table, draft.said
+    table["letter"] = _letters(draft, options)
+    items = said["item"].unique()
+    semantic = table["category"][table["letter"] == ""].unique()
+    if options.scheme is not None and len(semantic) > 1:
+        raise SwirlError(
+            f"{source} has several categories ({some(semantic)}), and a scheme describes one. "
+            "Choose it with --category."
+        )
+    frequencies, aoa = (
+        None if norms is None else look_up(items, read_norms(norms, kind))
+        for kind, norms in [("frequencies", options.frequencies), ("aoa", options.aoa)]
+    )
+    scheme = None if options.scheme is None else look_up(items, read_scheme(options.scheme))
+    lexicon = Lexicon(scheme, frequencies, aoa, options.cluster_letters)
+    for option, found in [("scheme", scheme), ("frequencies", frequencies), ("aoa", aoa)]:
+        if found is not None and len(found) < len(items) / 2:
+            notebook.warnings.append(
+                f"The --{option} file knows only {len(found):,} of the {len(items):,} items. "
+                "Check its language, its category and the order of its columns."
+            )
+
+    table["intrusions_dropped"] = 0
+    if options.intrusions == "drop":
+        if scheme is None and len(semantic):
+            raise SwirlError(
+                "--intrusions drop needs to know what belongs: give a --scheme, or a --letter."
+            )
+        letters = said["list"].map(table["letter"])
+        intruding = pd.Series(
+            [bool(lexicon.is_intrusion(*pair)) for pair in zip(said["item"], letters, strict=True)],
+            index=said.index,
+            dtype=bool,
+        )
+        dropped = said["list"][intruding].value_counts()
+        table["intrusions_dropped"] = dropped.reindex(table.index, fill_value=0)
+        draft.said = cleaning.drop(said, intruding, "Dropped intrusions", notebook)
+    return lexicon
+
+
+def _finish(draft: Draft, lexicon: Lexicon, log: ReadingLog) -> Lists:
+    said = draft.said
+    if said.empty:
+        raise SwirlError(f"{log.source}: every list is empty. Check --item-column and the filters.")
+    codes, items = pd.factorize(map_distinct(said["item"], str), sort=True)
+    lengths = said["list"].value_counts().reindex(draft.table.index, fill_value=0)
+    columns = ["list", "subject", "group", "category", "letter", "trial", "intrusions_dropped"]
+    return Lists(
+        tuple(items),
+        codes.astype(np.int64),
+        lengths.to_numpy(dtype=np.int64),
+        draft.table[columns].reset_index(drop=True),
+        draft.variables.reset_index(drop=True),
+        said["time"].to_numpy(dtype=np.float64) if "time" in said else None,
+        lexicon,
+        log,
+    )

@@ -1,0 +1,24 @@
+"""The long form that every layout is turned into."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+
+@dataclass
+class Responses:
+    """A row for each response, or for each list with none. Everything is still text.
+
+    `cells` has the columns row (in the file), subject and item, and perhaps group, category,
+    position, time and record (which row or column of a wide table). `other` holds the file's
+    remaining columns, among them the `list_columns` that tell one person's lists apart.
+    """
+
+    layout: str
+    columns: dict[str, str]
+    cells: pd.DataFrame
+    other: pd.DataFrame
+    list_columns: list[str]
+
+    def keep(self, rows: pd.Series) -> None:
+        self.cells, self.other = self.cells[rows], self.other[rows]

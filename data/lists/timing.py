@@ -1,0 +1,60 @@
+"""Response times, as seconds from the start of each list."""
+
+import pandas as pd
+
+from ..errors import SwirlError, counted, some
+from ..text import blank_missing, name_key, to_numbers
+from .columns import INTERVAL_NAMES, ONSET_NAMES
+from .log import Notebook
+from .options import ReadOptions
+
+# No fluency task lasts this many seconds, and none this few milliseconds.
+LONGEST_TASK_SECONDS = 1000
+
+
+def onsets(said: pd.DataFrame, column: str, options: ReadOptions, notebook: Notebook) -> pd.Series:
+    """NaN where a time is unknown, as it is for everything after an unknown interval."""
+    text = blank_missing(said["time"].astype(str))
+    values = to_numbers(text).fillna(_clock_seconds(text))
+    lists = said["list"]
+    steps = values.groupby(lists).diff().dropna()
+    kind = options.time_kind
+    if kind is None:
+        rising = name_key(column) not in INTERVAL_NAMES and (steps >= 0).mean() > 0.9
+        kind = "onset" if name_key(column) in ONSET_NAMES or rising or steps.empty else "interval"
+    if kind == "interval":
+        values = values.groupby(lists).cumsum(skipna=False)
+    is_long = values.groupby(lists).max().median() > LONGEST_TASK_SECONDS
+    unit = options.time_unit or ("ms" if is_long else "s")
+    notebook.notes.append(
+        f"Column '{column}' was read as {'milliseconds' if unit == 'ms' else 'seconds'} since "
+        f"{'the start of the list' if kind == 'onset' else 'the previous response'}; "
+        "--time-unit and --time-kind change that."
+    )
+    if (unknown := values.isna()).any():
+        notebook.warnings.append(
+            f"{counted(int(unknown.sum()), 'response has', 'responses have')} no usable time "
+            f"(row {some(said['row'][unknown])})."
+        )
+    return values / 1000 if unit == "ms" else values
+
+
+def _clock_seconds(text: pd.Series) -> pd.Series:
+    """Times written as 1:05 or 0:01:05.2."""
+    parts = text[text.str.contains(":")].str.extract(r"^(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)$")
+    hours, minutes, seconds = (to_numbers(parts[index].fillna("")) for index in range(3))
+    return hours.fillna(0) * 3600 + minutes * 60 + seconds
+
+
+def too_late(source: str, said: pd.DataFrame, seconds: float) -> pd.Series:
+    if "time" not in said:
+        raise SwirlError(
+            f"{source}: --first-seconds needs response times, and no column of them was found. "
+            "Name it with --time-column."
+        )
+    if (unknown := said["time"].isna()).any():
+        raise SwirlError(
+            f"{source}, row {said['row'][unknown.idxmax()]}: --first-seconds needs a time for "
+            "every response, and this one has none. Fill it in."
+        )
+    return said["time"] > seconds

@@ -1,0 +1,175 @@
+"""Layouts with a whole list in one row, one column or one cell."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ..errors import counted, some
+from ..tables import Table
+from ..text import MISSING_WORDS, fold, map_distinct, mostly_numbers, name_key, to_numbers
+from .columns import RESPONSE_STEMS, Columns, names_of
+from .log import Notebook
+from .options import ReadOptions
+from .responses import Responses
+
+type Families = dict[str, dict[int, str]]
+
+PADDING = (MISSING_WORDS - {""}) | {"0", "99", "999", "9999", "-99", "-999", "-9", "-1"}
+BETWEEN_WORDS = r"[,;|\t\r\n，；、]"
+
+
+def holds_lists(cells: pd.Series) -> bool:
+    filled = cells[cells != ""].head(2000)
+    return len(filled) > 0 and bool(filled.str.contains(BETWEEN_WORDS).mean() >= 0.5)
+
+
+def word_families(body: pd.DataFrame, families: Families) -> Families:
+    """The numbered columns that hold words, and not times or scores."""
+    return {
+        stem: family
+        for stem, family in families.items()
+        if family and not mostly_numbers(_first_column(body, family))
+    }
+
+
+def _first_column(body: pd.DataFrame, family: dict[int, str]) -> pd.Series:
+    cells = body[next(iter(family.values()))]
+    return cells[~map_distinct(cells, fold).isin(PADDING)]
+
+
+def row_per_person(
+    table: Table,
+    body: pd.DataFrame,
+    columns: Columns,
+    families: Families,
+    options: ReadOptions,
+    notebook: Notebook,
+) -> Responses:
+    worded = word_families(body, families)
+    if not worded:
+        raise table.error("no columns hold words, so it cannot be read as a row per person.")
+    timed = [stem for stem in families if name_key(stem) in names_of("time")]
+    parts = []
+    for stem, family in worded.items():
+        grid = _without_padding(table, body[list(family.values())], options, notebook)
+        part = _stack(grid)
+        if len(worded) > 1 or name_key(stem) not in RESPONSE_STEMS | {""} and len(stem) > 0:
+            part["category"] = stem
+        if timed and len(worded) == 1 and families[timed[0]].keys() == family.keys():
+            times = body[list(families[timed[0]].values())].to_numpy()
+            part["time"] = times[part["record"], part["place"]]
+            columns.roles["time"] = timed[0]
+        parts.append(part.drop(columns="place"))
+    spans = [list(family.values()) for family in worded.values()]
+    used = [name for stem in [*worded, *timed] for name in families[stem].values()]
+    described = "; ".join(f"{names[0]} to {names[-1]}" for names in spans)
+    return _with_people(table, "row-per-person", body, columns, parts, used, described)
+
+
+def list_in_cell(table: Table, body: pd.DataFrame, columns: Columns, names: list[str]) -> Responses:
+    if not names:
+        raise table.error("it is unclear which column holds the lists. Give --item-column.")
+    parts = []
+    for name in names:
+        words = [
+            [word.strip() for word in re.split(BETWEEN_WORDS, cell) if word.strip()] or [""]
+            for cell in body[name]
+        ]
+        part = pd.DataFrame({"record": range(len(body)), "item": words}).explode("item")
+        if name_key(name) not in names_of("item") and not name.startswith("column "):
+            part["category"] = name
+        parts.append(part.astype({"item": str}))
+    return _with_people(table, "list-in-cell", body, columns, parts, names, ", ".join(names))
+
+
+def column_per_person(table: Table, options: ReadOptions, notebook: Notebook) -> Responses:
+    cells = without_counter(table.cells)
+    ids = cells.iloc[0]
+    if (ids == "").any():
+        raise table.error(f"column {(ids == '').idxmax()} has responses but no id.", ids.name)
+    if len(cells) < 2:
+        raise table.error("there are ids but no lists under them.")
+    said = _stack(_without_padding(table, cells.iloc[1:].T, options, notebook))
+    said["subject"] = ids.to_numpy()[said["record"]]
+    said["row"] = cells.index[1:][said.pop("place")]
+    described = {"subject": f"row {ids.name}", "item": "the cells under each id"}
+    return Responses("column-per-person", described, said, pd.DataFrame(index=said.index), [])
+
+
+def without_counter(cells: pd.DataFrame) -> pd.DataFrame:
+    """Drop a first column that only numbers the rows."""
+    steps = to_numbers(cells.iloc[1:, 0]).diff().iloc[1:]
+    is_counter = cells.shape[1] > 2 and len(steps) > 0 and (steps == 1).all()
+    return cells.iloc[:, 1:] if is_counter and pd.isna(to_numbers(cells.iloc[:1, 0])).all() else cells
+
+
+def _stack(grid: pd.DataFrame) -> pd.DataFrame:
+    """The filled cells, row by row. An empty row keeps its first cell, so that its list exists."""
+    words = grid.to_numpy()
+    filled = words != ""
+    filled[~filled.any(axis=1), 0] = True
+    record, place = np.nonzero(filled)
+    return pd.DataFrame({"record": record, "place": place, "item": words[record, place]})
+
+
+def _without_padding(
+    table: Table, grid: pd.DataFrame, options: ReadOptions, notebook: Notebook
+) -> pd.DataFrame:
+    """Blank a code such as 99 or NA where it, and nothing else, fills up the shorter lists."""
+    if options.missing is not None:
+        return grid
+    last = map_distinct(grid.iloc[:, -1], fold)
+    codes = set(last) & PADDING
+    # 'nan' is a bread, and one list may well end with it.
+    if not codes or (last == "").any() or (codes == {"nan"} and (last == "nan").sum() == 1 and
+                                             not (grid.iloc[:, -2:] == "nan").all(axis=1).any()):
+        return grid
+    cells = pd.Series(grid.to_numpy().ravel())
+    is_code = map_distinct(cells, fold).isin(codes).to_numpy().reshape(grid.shape)
+    if (is_code[:, :-1] & ~is_code[:, 1:]).any():
+        raise table.error(
+            f"{some(map(repr, sorted(codes)))} fills up short lists but also stands inside one. "
+            f"Give --missing {','.join(sorted(codes))} if it means 'no response', or "
+            '--missing "" if it is a response.'
+        )
+    notebook.warnings.append(
+        f"Read {some(map(repr, sorted(codes)))} as missing in "
+        f"{counted(int(is_code.sum()), 'cell')}, since it only fills up the ends of lists. "
+        'To keep it as a response, give --missing "".'
+    )
+    return grid.mask(is_code, "")
+
+
+def _with_people(
+    table: Table,
+    layout: str,
+    body: pd.DataFrame,
+    columns: Columns,
+    parts: list[pd.DataFrame],
+    used: list[str],
+    described: str,
+) -> Responses:
+    """Give each response the id and other columns of its row."""
+    said = pd.concat(parts, ignore_index=True).sort_values("record", kind="stable")
+    rows = body.drop(columns=used).iloc[said["record"]]
+    said = said.reset_index(drop=True).assign(row=rows.index)
+    roles = {
+        role: name for role, name in columns.roles.items() if role in ("subject", "group", "category")
+    }
+    for role, name in roles.items():
+        if role == "category" and len(parts) > 1:
+            raise table.error(
+                f"both column '{name}' and the headings ({described}) could give the category. "
+                "Choose the responses with --item-column, or rename that column."
+            )
+        said[role] = rows[name].to_numpy()
+    if "subject" not in roles:
+        said["subject"] = (said["record"] + 1).astype(str)
+    if (nameless := said["subject"] == "").any():
+        raise table.error("this list has no id. Fill it in.", said["row"][nameless.idxmax()])
+    other = rows.drop(columns=list(roles.values())).reset_index(drop=True)
+    described_roles = {"subject": "the row's number"} | roles | {"item": described}
+    if "time" in said:
+        described_roles["time"] = columns.roles["time"]
+    return Responses(layout, described_roles, said, other, columns.lists)

@@ -1,0 +1,200 @@
+"""The one table reader: a file or a DataFrame in, a grid of text out.
+
+Nothing here interprets a cell, so 'NA' stays a word and '007' keeps its zeros.
+"""
+
+import csv
+import datetime
+import io
+import itertools
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import pandas as pd
+
+from . import limits
+from .errors import SwirlError
+from .text import find_name, name_key
+from .workbooks import is_workbook, read_sheet
+
+type TableSource = str | os.PathLike[str] | pd.DataFrame
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+# What spreadsheets save. A longer menu makes the detector misread short files.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1253"]
+FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as stripped text, without empty rows. The index holds the file's row numbers."""
+
+    name: str
+    cells: pd.DataFrame
+    form: str
+    guessed_encoding: str | None = None
+
+    def error(self, problem: str, row: object = None) -> SwirlError:
+        return SwirlError(f"{self.name}{'' if row is None else f', row {row}'}: {problem}")
+
+    def without_comments(self) -> "Table":
+        return replace(self, cells=self.cells[~self.cells.iloc[:, 0].str.startswith("#")])
+
+    def below_header(self, position: int) -> pd.DataFrame:
+        """The rows under the row at `position`, named by it. Unnamed columns are 'column N'."""
+        header = self.cells.iloc[position]
+        body = self.cells.iloc[position + 1 :]
+        used = (header != "") | (body != "").any()
+        names = [name or f"column {number}" for number, name in header[used].items()]
+        seen: Counter[str] = Counter()
+        for index, name in enumerate(names):
+            seen[name] += 1
+            if seen[name] > 1:
+                names[index] = f"{name} ({seen[name]})"
+        # Files that were pasted together repeat their header.
+        return body.loc[(body != header).any(axis=1), used].set_axis(names, axis=1)
+
+    def column(self, body: pd.DataFrame, wanted: str, option: str) -> str:
+        """The column that the user named, or numbered from 1."""
+        found = find_name(body.columns, wanted) or find_name(body.columns, f"column {wanted}")
+        if found is None and wanted.isdecimal() and 1 <= int(wanted) <= body.shape[1]:
+            found = body.columns[int(wanted) - 1]
+        if found is None:
+            raise self.error(
+                f"there is no column '{wanted}' ({option}). "
+                f"Its columns are: {', '.join(body.columns)}."
+            )
+        return found
+
+    def find_header(self, names: frozenset[str]) -> int | None:
+        """The position of the first row near the top with a cell among `names`."""
+        for position, row in enumerate(self.cells.head(30).to_numpy()):
+            if (row != "").sum() > 1 and any(name_key(cell) in names for cell in row):
+                return position
+        return None
+
+
+def read_table(
+    source: TableSource,
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+) -> Table:
+    """Read CSV, TSV, xlsx, xls, ods or a DataFrame (whose column names become row 1)."""
+    if isinstance(source, pd.DataFrame):
+        return _from_frame(source)
+    path = Path(source)
+    if not path.exists():
+        raise SwirlError(f"{path}: there is no such file. Check the name and the folder.")
+    if path.is_dir():
+        raise SwirlError(f"{path} is a folder. Name a file.")
+    limits.check(path.name, path.stat().st_size, limits.FILE_BYTES, "bytes")
+    content = path.read_bytes()
+    if is_workbook(content):
+        sheet, cells = read_sheet(path.name, content, sheet)
+        rows = {number: list(map(cell_text, row)) for number, row in enumerate(cells, 1)}
+        return _from_rows(path.name, rows, f"sheet '{sheet}' of a workbook")
+    return _from_text(path.name, content, separator, encoding)
+
+
+def cell_text(value: Any) -> str:
+    """A stored value as its owner sees it: the number 7.0 is '7'."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple):
+        return "\n".join(map(cell_text, value))
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return str(value.date())
+    return str(value)
+
+
+def _from_frame(frame: pd.DataFrame) -> Table:
+    if any(frame.index.names) or pd.api.types.is_string_dtype(frame.index):
+        frame = frame.reset_index(names=[name or "id" for name in frame.index.names])
+    rows = [list(frame.columns), *frame.to_numpy(dtype=object).tolist()]
+    cells = {number: list(map(cell_text, row)) for number, row in enumerate(rows, 1)}
+    return _from_rows("the DataFrame", cells, "a DataFrame")
+
+
+def _from_text(name: str, content: bytes, separator: str | None, encoding: str | None) -> Table:
+    guessed = None
+    if encoding is None:
+        match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
+        encoding = match.encoding if match else "utf_8"
+        guessed = None if encoding.startswith(("utf", "ascii")) else encoding
+    try:
+        text = content.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise SwirlError(
+            f"{name} cannot be read as {encoding} text ({error}). "
+            "Save it as 'CSV UTF-8', or name its encoding with --encoding."
+        ) from error
+    if "\0" in text:
+        raise SwirlError(f"{name} is not text or a workbook. Save it as CSV, xlsx, xls or ods.")
+
+    if hint := re.match(r"sep=(.)(?=[\r\n])", text):
+        separator, text = separator or hint[1], text[hint.end() :]
+    separator = SEPARATORS.get(separator or "", separator) or _find_separator(text)
+    if len(separator) != 1:
+        raise SwirlError(f"--separator takes one character, or one of: {', '.join(SEPARATORS)}.")
+    limits.check(name, text.count(separator) + text.count("\n"), limits.CELLS, "cells")
+
+    # Strict, because an unclosed quote would otherwise swallow the rows after it.
+    padded_quote = re.compile(rf'" +(?=[{re.escape(separator)}\r\n]|\Z)')
+    lines = io.StringIO(text if separator == " " else padded_quote.sub('"', text), newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows: dict[int, list[str]] = {}
+    try:
+        for number, row in enumerate(reader, 1):
+            rows[number] = row
+    except csv.Error as error:
+        raise SwirlError(
+            f"{name}, row {len(rows) + 1}: a quotation mark is unclosed or out of place, "
+            f"or a cell is too long ({error}). Mend that row."
+        ) from error
+    kind = {value: key for key, value in SEPARATORS.items()}.get(separator, repr(separator))
+    table = _from_rows(name, rows, f"{kind}-separated text")
+    return replace(table, guessed_encoding=guessed)
+
+
+def _find_separator(text: str) -> str:
+    """Each line votes for the first separator in it, since later ones may be inside a cell."""
+    unquoted = re.sub(r'"[^"]*"', "x", text[:200_000])
+    lines = [line for line in unquoted.splitlines() if line.strip() and line[0] != "#"][:500]
+    if 2 * sum("\t" in line for line in lines) > len(lines):
+        return "\t"
+    marks = (re.search(r"[,;\t|]", line) for line in lines)
+    # Reversed, so that a tie goes to the data and not to a title.
+    votes = Counter(reversed([mark[0] for mark in marks if mark]))
+    if votes:
+        return votes.most_common(1)[0][0]
+    return " " if len(lines) > 1 and all(" " in line.strip() for line in lines) else ","
+
+
+def _from_rows(name: str, rows: dict[int, list[str]], form: str) -> Table:
+    width = max(map(len, rows.values()), default=0)
+    limits.check(name, len(rows) * width, limits.CELLS, "cells")
+    columns = enumerate(itertools.zip_longest(*rows.values(), fillvalue=""), 1)
+    cells = pd.DataFrame(
+        {number: _clean(pd.Series(column, dtype=str)) for number, column in columns}
+    )
+    filled = cells != ""
+    if not filled.any(axis=None):
+        raise SwirlError(f"{name} is empty.")
+    cells = cells.loc[filled.any(axis=1), filled.any()]
+    return Table(name, cells.set_axis(cells.index + 1), form)
+
+
+def _clean(column: pd.Series) -> pd.Series:
+    # The apostrophe is how write_csv, like a spreadsheet, marks '=1+1' as text.
+    return column.str.strip().str.replace(r"^'([=+@-])", r"\1", regex=True)

@@ -1,0 +1,81 @@
+"""When two pieces of text are the same word, name or number."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+
+MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "?"})
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
+
+
+def tidy(text: str) -> str:
+    """One Unicode form, with underscores as spaces and no stray spaces."""
+    text = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
+    return " ".join(text.replace("_", " ").split())
+
+
+def fold(text: str) -> str:
+    """The form in which two responses count as the same item."""
+    return unicodedata.normalize("NFC", tidy(text).casefold())
+
+
+def compact(text: str) -> str:
+    """A word as SNAFU's files hold it: without spaces, hyphens or apostrophes."""
+    return re.sub(r"[\s\-‐–'’]", "", fold(text))
+
+
+def name_key(text: str) -> str:
+    """A column's name without case or punctuation: 'Subject ID' and 'subject_id' agree."""
+    return re.sub(r"[\W_]", "", fold(text))
+
+
+def natural_key(text: str) -> list[tuple[int, str]]:
+    """Sorts 'visit 2' before 'visit 10'."""
+    parts = re.findall(r"[0-9]+|[^0-9]+", fold(text))
+    return [(int(part), "") if re.match("[0-9]", part) else (-1, part) for part in parts]
+
+
+def map_distinct[T](values: pd.Series, function: Callable[[str], T]) -> pd.Series:
+    """`values.map(function)`, calling it once for each distinct value."""
+    codes, distinct = pd.factorize(values)
+    results = pd.Series([function(value) for value in distinct], dtype=None if len(codes) else str)
+    return results.iloc[codes].set_axis(values.index)
+
+
+def unify(values: pd.Series, key: Callable[[str], str] = fold) -> pd.Series:
+    """Give values that share a key their most common spelling."""
+    spelling: dict[str, str] = {}
+    for value in values.value_counts(sort=False).sort_values(ascending=False, kind="stable").index:
+        spelling.setdefault(key(value), value)
+    return map_distinct(values, lambda value: spelling[key(value)])
+
+
+def blank_missing(values: pd.Series, codes: Iterable[str] = ()) -> pd.Series:
+    """Empty the cells that say 'no value'. Never for responses: nan is a bread."""
+    missing = MISSING_WORDS | {fold(code) for code in codes}
+    return map_distinct(values, lambda value: "" if fold(value) in missing else value)
+
+
+def to_numbers(values: pd.Series) -> pd.Series:
+    """Numbers written with a decimal point or a decimal comma. Anything else is NaN."""
+    text = values.astype(str).str.replace(",", ".").str.replace("−", "-")
+    numbers = pd.to_numeric(text, errors="coerce").astype(float)
+    return numbers.where(np.isfinite(numbers))
+
+
+def mostly_numbers(values: pd.Series) -> bool:
+    """Whether most of a column's first filled cells are numbers."""
+    filled = blank_missing(values[values != ""].head(2000))
+    filled = filled[filled != ""]
+    return len(filled) > 0 and bool(to_numbers(filled).notna().mean() > 0.5)
+
+
+def find_name(names: Iterable[str], wanted: str) -> str | None:
+    """The name that the user means, whatever its case and punctuation."""
+    names = list(names)
+    if wanted in names:
+        return wanted
+    return next((name for name in names if name_key(name) == name_key(wanted) != ""), None)

@@ -1,0 +1,23 @@
+"""SWIRL written out as the paper has it, over a responses × items matrix.
+
+Slow and plainly right: the oracle of the tests and the baseline of the benchmarks.
+"""
+
+from typing import Any
+
+import numpy as np
+import pytensor.tensor as pt
+from numpy.typing import NDArray
+
+
+def dense_log_probability(lists: NDArray[np.int64], beta: Any, gamma: Any, urn: Any) -> Any:
+    """A PyTensor graph for each list's log probability. Arguments as in the kernel."""
+    beta, gamma = pt.as_tensor(beta), pt.as_tensor(gamma)
+    owner, position = np.nonzero(lists >= 0)
+    said = lists[owner, position]
+    earlier = np.zeros((len(said), beta.type.shape[1]))  # the paper's c(i, t)
+    for row, (k, t) in enumerate(zip(owner, position, strict=True)):
+        np.add.at(earlier[row], lists[k, :t], 1)
+    utility = beta[np.asarray(urn)[owner]] + earlier * gamma[owner, None]
+    chosen = pt.special.log_softmax(utility, axis=1)[np.arange(len(said)), said]
+    return pt.zeros(len(lists))[owner].inc(chosen)

@@ -1,0 +1,117 @@
+"""`SwirlList`: SWIRL as a PyMC distribution."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+from pymc.distributions.dist_math import check_parameters
+from pytensor.link.numba.dispatch.basic import numba_njit
+from pytensor.link.numba.dispatch.random import numba_core_rv_funcify
+from pytensor.tensor.random.op import RandomVariable
+
+from . import simulate
+from .op import SwirlLogProbability, source_version
+from .simulate import draw_lists
+
+
+class SwirlListRV(RandomVariable):  # type: ignore[misc]
+    name = "swirl_list"
+    # β, γ, urn, length, and the positions, which only carry the padded width.
+    signature = "(u,i),(),(),(),(p)->(p)"
+    dtype = "int64"
+    _print_name = ("SwirlList", "\\operatorname{SwirlList}")
+
+    @classmethod
+    def rng_fn(
+        cls, rng: Any, beta: Any, gamma: Any, urn: Any, length: Any, positions: Any, size: Any
+    ) -> Any:
+        # β may have batch axes of its own; each of its matrices then adds more urns.
+        first_urn = np.arange(0, beta[..., 0].size, beta.shape[-2]).reshape(beta.shape[:-2])
+        parts = [gamma, first_urn + urn, length]
+        shape = np.broadcast_shapes(*map(np.shape, parts)) if size is None else size
+        flat = [np.broadcast_to(part, shape).flatten() for part in parts]
+        width = positions.shape[-1]
+        urns = np.array(beta).reshape(-1, beta.shape[-1])
+        return draw_lists(rng, urns, *flat, width).reshape(*shape, width)
+
+
+@numba_core_rv_funcify.register(SwirlListRV)  # type: ignore[untyped-decorator]
+def _compile_random(op: Any, node: Any) -> tuple[Callable[..., Any], int]:
+    def draw_list(rng: Any, beta: Any, gamma: Any, urn: Any, length: Any, positions: Any) -> Any:
+        own = beta[urn : urn + 1].copy()
+        one = np.full(1, gamma), np.zeros(1, dtype=np.int64), np.full(1, length)
+        return draw_lists(rng, own, *one, len(positions))[0]
+
+    return numba_njit(draw_list), source_version(simulate)
+
+
+class SwirlList(pm.Discrete):  # type: ignore[misc]
+    """Lists drawn by sampling with reduced replacement, given their lengths.
+
+    A value is a row of item numbers, padded with −1, as `Lists.padded()` gives. `logp` has one
+    term for each list. Model the lengths beside it, with `pm.Poisson` for the paper's model.
+
+    Parameters
+    ----------
+    beta
+        Log sizes, β: a vector over items, or a matrix with a row for each urn.
+    alpha, log_alpha
+        The repeat discount α in [0, 1], or γ = log α: one value, or one for each list.
+    urn
+        Each list's row of `beta`. By default a matrix has a row for each list.
+    lengths, width
+        Each list's length, and the padded width. By default they are those of `observed`.
+    """
+
+    rv_op = SwirlListRV()
+
+    def __new__(cls, name: str, *args: Any, observed: Any = None, **kwargs: Any) -> Any:
+        if observed is not None:
+            kwargs.setdefault("lengths", (pt.as_tensor(observed) >= 0).sum(axis=-1))
+            kwargs.setdefault("width", pt.as_tensor(observed).shape[-1])
+        return super().__new__(cls, name, *args, observed=observed, **kwargs)
+
+    @classmethod
+    def dist(
+        cls,
+        beta: Any,
+        alpha: Any = None,
+        *,
+        lengths: Any,
+        log_alpha: Any = None,
+        urn: Any = None,
+        width: Any = None,
+        **kwargs: Any,
+    ) -> Any:
+        if (alpha is None) == (log_alpha is None):
+            raise ValueError("Give either alpha or log_alpha.")
+        beta, lengths = pt.as_tensor(beta).astype("float64"), pt.as_tensor(lengths).astype("int64")
+        if beta.ndim not in (1, 2):
+            raise ValueError("beta must be a vector over items, or a matrix of urns × items.")
+        gamma = pt.as_tensor(log_alpha if alpha is None else alpha).astype("float64")
+        if urn is None:
+            urn = 0 if beta.ndim == 1 else pt.arange(beta.shape[0])
+        parameters = [
+            pt.atleast_2d(beta),
+            gamma if alpha is None else pt.log(gamma),
+            pt.as_tensor(urn).astype("int64"),
+            lengths,
+            pt.arange(lengths.max() if width is None else width, dtype="int64"),
+        ]
+        return super().dist(parameters, **kwargs)
+
+    def logp(value: Any, beta: Any, gamma: Any, urn: Any, length: Any, positions: Any) -> Any:
+        batch = pt.broadcast_arrays(value[..., 0], gamma, urn, length)
+        rows = pt.broadcast_to(value, (*batch[0].shape, value.shape[-1]))
+        log_p = SwirlLogProbability()(
+            rows.reshape((-1, value.shape[-1])),
+            beta.squeeze(tuple(range(beta.ndim - 2))),
+            batch[1].ravel(),
+            batch[2].ravel(),
+        ).reshape(batch[0].shape)
+        is_said = pt.arange(value.shape[-1]) < length[..., None]
+        has_length = pt.eq(value >= 0, is_said).all(axis=-1) & (length <= value.shape[-1])
+        log_p = pt.switch(has_length, log_p, -np.inf)
+        return check_parameters(log_p, gamma <= 0, msg="0 <= alpha <= 1")

@@ -1,0 +1,108 @@
+"""Drawing lists from SWIRL urns (Jun et al., 2013, algorithm 1)."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+type Floats = NDArray[np.float64]
+type Integers = NDArray[np.int64]
+
+# After this many rejections the urn is nearly used up, and a direct draw is cheaper.
+REJECTIONS = 20
+
+
+@njit(cache=True)  # type: ignore[untyped-decorator]
+def draw_lists(
+    rng: np.random.Generator,
+    beta: Floats,
+    gamma: Floats,
+    urn: Integers,
+    lengths: Integers,
+    width: int,
+) -> Integers:
+    """A lists × `width` matrix of items, padded with −1. Arguments as in the kernel."""
+    lists = np.full((len(lengths), width), -1)
+    cumulative = np.empty(beta.shape)
+    for u in range(len(beta)):
+        _accumulate(beta[u], cumulative[u])
+    seen = np.zeros(beta.shape[1], dtype=np.int64)
+    for k in range(len(lengths)):
+        if not (0 <= urn[k] < len(beta) and 0 <= lengths[k] <= width):
+            raise ValueError("A list's urn or length is out of range.")
+        for t in range(lengths[k]):
+            lists[k, t] = _draw_item(rng, beta[urn[k]], cumulative[urn[k]], gamma[k], seen)
+            seen[lists[k, t]] += 1
+        for t in range(lengths[k]):
+            seen[lists[k, t]] = 0
+    return lists
+
+
+@njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+def expected_repeats(
+    rng: np.random.Generator, sizes: Floats, alpha: Floats, lam: Floats, lists_each: int
+) -> Floats:
+    """Mean repeats in a list of Poisson(λ) length, for each row of `sizes` with its α and λ.
+
+    Adds up each position's *probability* of being reached and of being a repeat, along simulated
+    lists. That has far less Monte Carlo error than counting simulated repeats.
+    """
+    n_draws, n_items = sizes.shape
+    repeats = np.zeros(n_draws)
+    cumulative = np.empty(n_items)
+    seen = np.zeros(n_items, dtype=np.int64)
+    for d in range(n_draws):
+        beta, gamma = np.log(sizes[d]), np.log(max(alpha[d], 1e-300))
+        _accumulate(beta, cumulative)
+        horizon = int(lam[d] + 5 * np.sqrt(lam[d]) + 5)
+        reached = np.empty(horizon)  # P(length > t)
+        log_mass, tail = -lam[d], 1.0
+        for t in range(horizon):
+            tail -= np.exp(log_mass)
+            reached[t] = max(tail, 0.0)
+            log_mass += np.log(lam[d] / (t + 1))
+        for _ in range(lists_each):
+            seen[:] = 0
+            unsaid, said, distinct = 1.0, 0.0, 0
+            for t in range(horizon):
+                fresh = unsaid / (unsaid + said) if unsaid > 0 and distinct < n_items else 0.0
+                repeats[d] += reached[t] * (1.0 - fresh) / lists_each
+                item = _draw_item(rng, beta, cumulative, gamma, seen)
+                if seen[item]:
+                    said -= (1.0 - alpha[d]) * sizes[d, item] * alpha[d] ** seen[item]
+                else:
+                    unsaid -= sizes[d, item]
+                    said += alpha[d] * sizes[d, item]
+                    distinct += 1
+                seen[item] += 1
+    return repeats
+
+
+@njit(cache=True)  # type: ignore[untyped-decorator]
+def _accumulate(beta: Floats, cumulative: Floats) -> None:
+    largest, total = beta.max(), 0.0
+    for i in range(len(beta)):
+        total += np.exp(beta[i] - largest)
+        cumulative[i] = total
+
+
+@njit(cache=True)  # type: ignore[untyped-decorator]
+def _draw_item(
+    rng: np.random.Generator, beta: Floats, cumulative: Floats, gamma: float, seen: Integers
+) -> int:
+    """Propose from the fresh urn and accept with probability α^c, which is exact."""
+    for _ in range(REJECTIONS):
+        target, low, high = rng.random() * cumulative[-1], 0, len(beta) - 1
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if cumulative[middle] <= target else (low, middle)
+        if seen[low] == 0 or rng.random() < np.exp(seen[low] * gamma):
+            return low
+    best, best_score = -1, -np.inf
+    for i in range(len(beta)):
+        gumbel = -np.log(-np.log(rng.random()))
+        score = beta[i] + (seen[i] * gamma if seen[i] else 0.0) + gumbel
+        if score > best_score:
+            best, best_score = i, score
+    if best < 0:
+        raise ValueError("With α = 0, a list cannot be longer than the vocabulary.")
+    return best

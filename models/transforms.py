@@ -1,0 +1,82 @@
+"""Coordinates in which a normal prior and its data sample well, whichever of them dominates.
+
+With a prior N(m, σ²) and data worth an `estimate` of precision `information`, a parameter's
+conditional posterior is roughly N(centre, width²). The sampler moves (parameter − centre) / width.
+That is the non-centred form where data are few and the centred form where they are many. These
+are exact changes of variable: a poor estimate slows sampling, and never changes the posterior.
+"""
+
+from typing import Any
+
+import numpy as np
+import pytensor.tensor as pt
+from numpy.typing import NDArray
+from pymc.distributions.transforms import Transform
+
+
+class PartlyCentred(Transform):  # type: ignore[misc]
+    """For `pm.Normal`."""
+
+    name = "whitened"
+    ndim_supp = 0
+
+    def __init__(self, estimate: NDArray[np.float64], information: NDArray[np.float64]) -> None:
+        self.estimate, self.information = estimate, information
+
+    def _centre_and_width(self, inputs: tuple[Any, ...]) -> tuple[Any, Any]:
+        _rng, _size, mean, sigma = inputs
+        variance = 1 / (self.information + sigma**-2)
+        return mean + variance * self.information * (self.estimate - mean), pt.sqrt(variance)
+
+    def forward(self, value: Any, *inputs: Any) -> Any:
+        centre, width = self._centre_and_width(inputs)
+        return (value - centre) / width
+
+    def backward(self, value: Any, *inputs: Any) -> Any:
+        centre, width = self._centre_and_width(inputs)
+        return centre + width * value
+
+    def log_jac_det(self, value: Any, *inputs: Any) -> Any:
+        return pt.log(self._centre_and_width(inputs)[1])
+
+
+class PartlyCentredZeroSum(Transform):  # type: ignore[misc]
+    """For a vector `pm.ZeroSumNormal` whose likelihood ignores a common shift.
+
+    The n − 1 free coordinates span the plane where the *precision-weighted* mean is zero, and the
+    result is then shifted to sum to zero. Spanning the zero-sum plane directly would tie all the
+    well-measured elements to the noisy mean of the others.
+    """
+
+    name = "whitened"
+    ndim_supp = 1
+
+    def __init__(self, estimate: NDArray[np.float64], information: NDArray[np.float64]) -> None:
+        self.estimate, self.information = estimate, information
+
+    def _frame(self, inputs: tuple[Any, ...]) -> tuple[Any, Any, Any]:
+        """The centre, each element's 1/width, and the unit normal of the free plane."""
+        _rng, _size, sigma, _shape = inputs
+        precision = self.information + sigma**-2
+        weight = self.information / precision
+        centre = weight * (self.estimate - (weight * self.estimate).sum() / weight.sum())
+        root = pt.sqrt(precision)
+        return centre, root, root / pt.sqrt(precision.sum())
+
+    def forward(self, value: Any, *inputs: Any) -> Any:
+        centre, root, normal = self._frame(inputs)
+        scaled = (value - centre) * root
+        scaled -= normal * (normal * scaled).sum()
+        return scaled[:-1] - normal[:-1] * scaled[-1] / (1 + normal[-1])
+
+    def backward(self, value: Any, *inputs: Any) -> Any:
+        centre, root, normal = self._frame(inputs)
+        # The Householder reflection that turns the last axis into the normal.
+        along = (normal[:-1] * value).sum()
+        scaled = pt.concatenate([value - normal[:-1] * along / (1 + normal[-1]), -along[None]])
+        shifted = centre + scaled / root
+        return shifted - shifted.mean()
+
+    def log_jac_det(self, value: Any, *inputs: Any) -> Any:
+        precision = self.information + inputs[2] ** -2
+        return (pt.log(precision.mean()) - pt.log(precision).sum()) / 2
