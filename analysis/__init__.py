@@ -1,0 +1,8 @@
+"""What is asked of data and fits: scores, contrasts, checks and reports.
+
+The names in __init__.pyi load on first use, so that the classic scores need no PyMC.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""The command line. It parses options and prints; the other packages do the work."""

@@ -74,7 +74,9 @@ def load_dataset(name: str, **options: Any) -> Lists:
     files = {file: _fetch(name, file) for file in dataset.hashes}
     groups = files.pop(dataset.groups) if dataset.groups else None
     paths = list(files.values())
-    source = paths[0] if len(paths) == 1 else pd.concat(read_table(p).below_header(0) for p in paths)
+    source = (
+        paths[0] if len(paths) == 1 else pd.concat(read_table(p).below_header(0) for p in paths)
+    )
     lists = read_lists(source, groups, **options)
     print(f"{name}: please cite {dataset.citation}", file=sys.stderr)
     return replace(lists, log=replace(lists.log, source=name, citation=dataset.citation))

@@ -1,11 +1,13 @@
 """Writing files so that a failure leaves what was there before."""
 
+import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -54,6 +56,26 @@ def write_csv(frame: pd.DataFrame, path: FilePath) -> None:
     with replacing(path) as scratch:
         # Excel needs the byte-order mark to see UTF-8.
         safe.to_csv(scratch, index=False, encoding="utf-8-sig")
+
+
+def write_tables(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
+    """A CSV file for each table that has rows."""
+    for name, table in tables.items():
+        if not table.empty:
+            write_csv(table, folder / f"{name}.csv")
+
+
+def remove_stale(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
+    """Delete what an earlier run wrote for tables that are now empty, lest it pass for current."""
+    for name, table in tables.items():
+        if table.empty:
+            (folder / f"{name}.csv").unlink(missing_ok=True)
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Rows as JSON objects, with null for NaN."""
+    rows: list[dict[str, Any]] = json.loads(table.to_json(orient="records", double_precision=15))
+    return rows
 
 
 def _as_text(value: object) -> object:

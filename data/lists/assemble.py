@@ -112,7 +112,9 @@ def _warn_of_mixed_categories(cells: pd.DataFrame, numbered: bool, notebook: Not
     if not mixed.any():
         return
     if "position" in cells:
-        mixed &= cells.groupby("list")["position"].transform("min") > max(1, cells["position"].min())
+        mixed &= cells.groupby("list")["position"].transform("min") > max(
+            1, cells["position"].min()
+        )
     else:
         switch = (cells["sitting"] == cells["sitting"].shift()) & (cells["list"].diff() != 0)
         mixed &= switch if numbered else switch & cells["list"].duplicated()

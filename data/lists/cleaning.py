@@ -30,7 +30,9 @@ def change(said: pd.DataFrame, items: pd.Series, name: str, notebook: Notebook) 
         return said
     forms = pd.DataFrame({"list": said["list"], "before": said["item"], "after": items})
     # Where k forms become one item within a list, the k − 1 new repeats go to the changed forms.
-    distinct = forms.drop_duplicates().loc[lambda rows: changed[rows.index].sort_values(kind="stable").index]
+    distinct = forms.drop_duplicates().loc[
+        lambda rows: changed[rows.index].sort_values(kind="stable").index
+    ]
     forms["repeats"] = distinct.duplicated(["list", "after"]).reindex(forms.index, fill_value=False)
     _record(said, forms[changed], name, notebook)
     return said.assign(item=items)

@@ -81,5 +81,6 @@ def _from_snafu(table: Table, present: list[str], notebook: Notebook) -> dict[st
             f"{table.name} has several corrections for {some(map(repr, torn))}. The last was used."
         )
     return {
-        fold(item): spelled.get(compact(targets[-1]), targets[-1]) for item, targets in found.items()
+        fold(item): spelled.get(compact(targets[-1]), targets[-1])
+        for item, targets in found.items()
     }

@@ -132,10 +132,10 @@ class Lists:
         """The lists of one group or category, with the vocabulary that they use."""
         return self.take(matching(self._table, self.log.source, group=group, category=category))
 
-    def take(self, keep: NDArray[np.bool_]) -> "Lists":
-        """The lists marked in `keep`. Items that only the others said leave the vocabulary."""
+    def take(self, keep: NDArray[np.bool_], *, keep_vocabulary: bool = False) -> "Lists":
+        """The lists marked in `keep`, by default without the items that only the others said."""
         kept = np.repeat(keep, self.lengths)
-        stays = self.item_counts == 0
+        stays = (self.item_counts == 0) | keep_vocabulary
         stays[self.codes[kept]] = True
         return replace(
             self,

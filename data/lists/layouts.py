@@ -194,7 +194,9 @@ def _spill(body: pd.DataFrame, columns: Columns) -> list[str]:
     if (body[names[start]] != "").mean() < 0.5:
         return []
     heading = names[start - 1]
-    return names[start - 1 :] if heading in (*columns.unused(body), columns.roles.get("item")) else []
+    return (
+        names[start - 1 :] if heading in (*columns.unused(body), columns.roles.get("item")) else []
+    )
 
 
 def _only_word_column(table: Table, body: pd.DataFrame, columns: Columns) -> str:

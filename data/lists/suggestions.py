@@ -13,8 +13,8 @@ from .dataset import Lists
 COLUMNS = ["response", "correction", "apply", "reason", "times_said", "correction_times_said"]
 IRREGULAR = {"mice": "mouse", "geese": "goose", "oxen": "ox", "lice": "louse", "teeth": "tooth"}
 ENDINGS = [("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man")]
-# On wordfreq's Zipf scale: three in ten million words. Common misspellings lie below.
-REAL_WORD_ZIPF = 2.5
+# On wordfreq's Zipf scale: one in ten million words. 'Gnat' and 'aardvark' lie above.
+REAL_WORD_ZIPF = 2.0
 
 
 def suggest_corrections(lists: Lists) -> pd.DataFrame:
@@ -40,13 +40,13 @@ def suggest_corrections(lists: Lists) -> pd.DataFrame:
         if counts[item] >= 2 or is_word(item):
             common.setdefault(item[0], []).append(item)
     for item in by_count:
-        if item in found or counts[item] > 2 or len(item) < 4 or is_word(item):
+        if item in found or len(item) < 4 or is_word(item):
             continue
         near = process.extract(
             item, common.get(item[0], []), scorer=OSA.distance, score_cutoff=1 + (len(item) >= 8)
         )
         for word, _, _ in near:
-            if word != item and (counts[word] > counts[item] or is_word(word)):
+            if is_word(word) or counts[item] < min(3, counts[word]):
                 target = found[word][0] if word in found else word
                 if target != item:
                     found[item] = target, "misspelling?"

@@ -101,7 +101,9 @@ def without_counter(cells: pd.DataFrame) -> pd.DataFrame:
     """Drop a first column that only numbers the rows."""
     steps = to_numbers(cells.iloc[1:, 0]).diff().iloc[1:]
     is_counter = cells.shape[1] > 2 and len(steps) > 0 and (steps == 1).all()
-    return cells.iloc[:, 1:] if is_counter and pd.isna(to_numbers(cells.iloc[:1, 0])).all() else cells
+    return (
+        cells.iloc[:, 1:] if is_counter and pd.isna(to_numbers(cells.iloc[:1, 0])).all() else cells
+    )
 
 
 def _stack(grid: pd.DataFrame) -> pd.DataFrame:
@@ -122,8 +124,15 @@ def _without_padding(
     last = map_distinct(grid.iloc[:, -1], fold)
     codes = set(last) & PADDING
     # 'nan' is a bread, and one list may well end with it.
-    if not codes or (last == "").any() or (codes == {"nan"} and (last == "nan").sum() == 1 and
-                                             not (grid.iloc[:, -2:] == "nan").all(axis=1).any()):
+    if (
+        not codes
+        or (last == "").any()
+        or (
+            codes == {"nan"}
+            and (last == "nan").sum() == 1
+            and not (grid.iloc[:, -2:] == "nan").all(axis=1).any()
+        )
+    ):
         return grid
     cells = pd.Series(grid.to_numpy().ravel())
     is_code = map_distinct(cells, fold).isin(codes).to_numpy().reshape(grid.shape)
@@ -155,7 +164,9 @@ def _with_people(
     rows = body.drop(columns=used).iloc[said["record"]]
     said = said.reset_index(drop=True).assign(row=rows.index)
     roles = {
-        role: name for role, name in columns.roles.items() if role in ("subject", "group", "category")
+        role: name
+        for role, name in columns.roles.items()
+        if role in ("subject", "group", "category")
     }
     for role, name in roles.items():
         if role == "category" and len(parts) > 1:

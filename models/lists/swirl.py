@@ -5,13 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar
 
+import numpy as np
 import pandas as pd
+import xarray as xr
 
 from ...data import Lists, SwirlError
 from ...data.errors import some
 from ...data.text import blank_missing
 from ..priors import Prior
-from . import swirl_priors
+from . import predictive, swirl_priors
+from .build import build
 from .design import Design
 from .swirl_priors import PAPER, SLOTS
 
@@ -57,7 +60,9 @@ class Swirl:
 
     def __post_init__(self) -> None:
         covariates, categorical = (
-            tuple(filter(None, map(str.strip, names.split(",") if isinstance(names, str) else names)))
+            tuple(
+                filter(None, map(str.strip, names.split(",") if isinstance(names, str) else names))
+            )
             for names in (self.covariates, self.categorical)
         )
         object.__setattr__(self, "covariates", tuple(dict.fromkeys(covariates + categorical)))
@@ -132,7 +137,9 @@ class Swirl:
     def prepare(self, lists: Lists) -> Lists:
         """The lists that this model can use. The rest are named in the result's `log.left_out`."""
         if not isinstance(lists, Lists):
-            raise SwirlError("A list model needs what read_lists returns. Pass the data to it first.")
+            raise SwirlError(
+                "A list model needs what read_lists returns. Pass the data to it first."
+            )
         if len(lists.categories) > 1:
             raise SwirlError(
                 f"{lists.log.source} has several categories ({some(lists.categories)}), which "
@@ -174,9 +181,18 @@ class Swirl:
 
     def build(self, lists: Lists) -> Any:
         """The plain `pm.Model` of these lists."""
-        from .build import build
-
         return build(self, self.prepare(lists))
+
+    def observed(self, lists: Lists) -> xr.Dataset:
+        return predictive.observed(lists)
+
+    def log_likelihood(self, lists: Lists, draws: xr.Dataset) -> xr.Dataset:
+        return predictive.log_likelihood(lists, self.design(lists), draws)
+
+    def simulate(
+        self, lists: Lists, draws: xr.Dataset, rng: np.random.Generator, responses: bool
+    ) -> xr.Dataset:
+        return predictive.simulate(lists, self.design(lists), draws, rng, responses)
 
     def for_design(self, design: Design) -> "Swirl":
         """Without the terms that one group makes empty."""
@@ -225,7 +241,9 @@ class Swirl:
             name: dict(value) if isinstance(value, Mapping) else str(value)
             for name, value in self.priors.items()
         }
-        return {field.name: getattr(self, field.name) for field in fields(self)} | {"priors": priors}
+        return {field.name: getattr(self, field.name) for field in fields(self)} | {
+            "priors": priors
+        }
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Swirl":

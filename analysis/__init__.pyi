@@ -1,0 +1,15 @@
+from .lists.checks import predictive_checks as predictive_checks
+from .lists.effects import changes as changes
+from .lists.effects import compare_groups as compare_groups
+from .lists.effects import group_estimates as group_estimates
+from .lists.effects import slopes as slopes
+from .lists.paper import divergences as divergences
+from .lists.paper import group_mle as group_mle
+from .lists.people import people as people
+from .lists.people import top_items as top_items
+from .lists.scores import classic_scores as classic_scores
+from .lists.scores import group_scores as group_scores
+from .lists.scores import letter_totals as letter_totals
+from .lists.scores import salience as salience
+from .reports.output import report as report
+from .reports.output import write_results as write_results

@@ -1,0 +1,31 @@
+"""The one way that draws are summarised."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+TAILS = (0.025, 0.975)
+COLUMNS = ["mean", "lower", "upper"]
+
+
+def summarise(draws: NDArray[Any], weights: NDArray[Any] | None = None) -> dict[str, Any]:
+    """The mean and 95% equal-tailed interval along the first axis. One draw has no interval."""
+    if len(draws) == 1:
+        return {"mean": draws[0], "lower": draws[0] * np.nan, "upper": draws[0] * np.nan}
+    if weights is None:
+        lower, upper = np.quantile(draws, TAILS, axis=0)
+    else:
+        lower, upper = np.quantile(draws, TAILS, axis=0, weights=weights, method="inverted_cdf")
+    return {"mean": np.average(draws, axis=0, weights=weights), "lower": lower, "upper": upper}
+
+
+def probability_of_direction(draws: NDArray[Any]) -> float:
+    """The share of draws that have the sign of the mean."""
+    return np.nan if len(draws) == 1 else float(np.mean(draws * np.sign(draws.mean()) > 0))
+
+
+def flat(values: Any) -> NDArray[np.float64]:
+    """A chain × draw × … array with its chains joined."""
+    array = np.asarray(values)
+    return array.reshape(-1, *array.shape[2:])

@@ -1,0 +1,1 @@
+"""Questions about fluency lists and their fits."""

@@ -1,0 +1,86 @@
+"""Posterior and prior predictive checks, on what psychologists measure."""
+
+import numpy as np
+import pandas as pd
+
+from ...inference import Fit
+from ...models.lists.design import Design
+from ...models.lists.kernel import Integers
+from ..intervals import TAILS, flat
+
+SIMULATED_STUDIES = 400
+STATISTICS = {
+    "length": "Words per list",
+    "length_sd": "SD of words per list",
+    "repeats": "Repeats per list",
+    "with_repeat": "Share of lists with a repeat",
+    "lag": "Positions between a word and its repeat",
+    "vocabulary": "Different words in the group",
+    "first_word": "Share of lists with the commonest first word",
+    "shared_pairs": "Share of neighbour pairs also in another list",
+}
+
+
+def statistics(lists: Integers) -> dict[str, float]:
+    """STATISTICS of a padded matrix of lists. NaN where there is nothing to measure."""
+    owner, position = np.nonzero(lists >= 0)
+    said = lists[owner, position].astype(np.int64)
+    span = said.max(initial=0) + 1
+    lengths = np.bincount(owner, minlength=len(lists))
+
+    order = np.argsort(owner * span + said, kind="stable")
+    is_repeat = np.diff((owner * span + said)[order]) == 0
+    lags = np.diff(position[order])[is_repeat]
+
+    follows = np.diff(owner) == 0
+    pairs = (np.minimum(said[1:], said[:-1]) * span + np.maximum(said[1:], said[:-1]))[follows]
+    once_a_list = np.unique(pairs * len(lists) + owner[1:][follows]) // len(lists)
+    uses = np.unique(once_a_list, return_counts=True)[1]
+    several = len(lists) > 1
+    return {
+        "length": lengths.mean(),
+        "length_sd": lengths.std(ddof=1) if several else np.nan,
+        "repeats": len(lags) / len(lists),
+        "with_repeat": len(np.unique(owner[order][1:][is_repeat])) / len(lists),
+        "lag": lags.mean() if len(lags) else np.nan,
+        "vocabulary": len(np.unique(said)),
+        "first_word": np.bincount(said[position == 0], minlength=1).max() / len(lists)
+        if several
+        else np.nan,
+        "shared_pairs": uses[uses > 1].sum() / uses.sum() if several and len(uses) else np.nan,
+    }
+
+
+def predictive_checks(fit: Fit, draws: int = SIMULATED_STUDIES) -> pd.DataFrame:
+    """For each group and statistic: the data, and the middle 95% of studies simulated from the fit.
+
+    `misfit` is 'above' or 'below' where the data lie outside that range.
+    """
+    design: Design = fit.model.design(fit.data)
+    simulated = flat(fit.posterior_predictive(draws)["posterior_predictive"]["responses"])
+    padded = fit.data.padded()
+    rows = []
+    for g, group in enumerate(design.groups):
+        members = design.group_index == g
+        predicted = pd.DataFrame(statistics(study[members]) for study in simulated)
+        for name, observed in statistics(padded[members]).items():
+            values = predicted[name].dropna()
+            if np.isnan(observed) or values.empty:
+                continue
+            lower, upper = np.quantile(values, TAILS)
+            misfit = "above" if observed > upper else "below" if observed < lower else ""
+            rows.append((name, group, observed, values.mean(), lower, upper, misfit))
+    columns = ["statistic", "group", "observed", "mean", "lower", "upper", "misfit"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def prior_predictions(fit: Fit, draws: int = 200) -> pd.DataFrame:
+    """What the priors alone expect of a study's mean list: the median and the middle 95%."""
+    simulated = fit.prior_predictive(draws, responses=False)["prior_predictive"]
+    rows = []
+    for name in ("length", "repeats"):
+        lower, median, upper = np.quantile(
+            flat(simulated[name]).mean(axis=1), [TAILS[0], 0.5, TAILS[1]]
+        )
+        rows.append((name, float(fit.idata["observed_data"][name].mean()), median, lower, upper))
+    return pd.DataFrame(rows, columns=["statistic", "observed", "median", "lower", "upper"])

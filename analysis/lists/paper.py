@@ -1,0 +1,152 @@
+"""The paper's comparison (its section 4): an MLE for each group, and divergences between sizes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+import numpy as np
+import pandas as pd
+from scipy.special import rel_entr
+from threadpoolctl import threadpool_limits
+
+from ...data import Lists, SwirlError
+from ...data.lists.lexicon import look_up
+from ...inference import Fit
+from ...inference.mle import Estimate, NoMaximumError, maximum_likelihood
+from ...models.lists.design import Design
+from ...models.lists.kernel import Floats
+from ..intervals import flat, summarise
+from .effects import choose_reference, group_pairs
+
+PERMUTATIONS = 99
+# Above this many groups, only the reference is compared with the others.
+MOST_GROUPS_FOR_ALL_PAIRS = 4
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Corpus frequencies of the fit's items, normalised over them. Unknown items have none."""
+
+    name: str
+    shares: Floats
+
+
+def jensen_shannon(p: Floats, q: Floats) -> Floats:
+    """In bits, along the last axis: 0 for equal shares and 1 for no item in common."""
+    middle = (p + q) / 2
+    return np.asarray((rel_entr(p, middle) + rel_entr(q, middle)).sum(axis=-1) / (2 * np.log(2)))
+
+
+def corpus(
+    lists: Lists, frequencies: Mapping[str, float] | None = None, language: str = "en"
+) -> Corpus | None:
+    """The user's counts; or else wordfreq's, if that extra is installed and knows most items."""
+    counts = lists.lexicon.frequencies if frequencies is None else look_up(lists.items, frequencies)
+    name, least = "your counts", 1.0
+    if counts is None and find_spec("wordfreq"):
+        counts, name = _wordfreq(lists.items, language), f"wordfreq, language '{language}'"
+        least = len(lists.items) / 2
+    values = np.array([(counts or {}).get(item, 0.0) for item in lists.items])
+    return Corpus(name, values / values.sum()) if (values > 0).sum() >= least else None
+
+
+def _wordfreq(items: tuple[str, ...], language: str) -> dict[str, float]:
+    from wordfreq import available_languages, word_frequency
+
+    if language not in available_languages():
+        known = ", ".join(sorted(available_languages()))
+        raise SwirlError(f"wordfreq has no language '{language}'. Choose from: {known}.")
+    try:
+        return {item: word_frequency(item, language) for item in items}
+    except ImportError as error:
+        raise SwirlError(
+            f"This language needs more: pip install 'wordfreq[cjk]' ({error})."
+        ) from error
+
+
+def _estimate(lists: Lists, members: np.ndarray, tolerance: float = 1e-9) -> Estimate:
+    """The MLE of some lists, with sizes over the whole vocabulary."""
+    return maximum_likelihood(lists.take(members, keep_vocabulary=True), tolerance=tolerance)
+
+
+def group_mle(fit: Fit) -> tuple[pd.DataFrame, dict[str, Floats]]:
+    """Each group fitted alone by maximum likelihood: a table, and the sizes where they exist."""
+    lists, design = fit.data, fit.model.design(fit.data)
+    rows, sizes = [], {}
+    for g, group in enumerate(design.groups):
+        members = design.group_index == g
+        own = lists.take(members)
+        row = {"group": group} | own.counts() | {"items": int((own.item_counts > 0).sum())}
+        row["lambda"] = own.lengths.mean()
+        try:
+            estimate = _estimate(lists, members)
+        except NoMaximumError:
+            rows.append(row | {"alpha": np.nan, "log_likelihood": np.nan})
+            continue
+        rows.append(row | {"alpha": estimate.alpha, "log_likelihood": estimate.log_likelihood})
+        sizes[group] = estimate.sizes
+    return pd.DataFrame(rows), sizes
+
+
+def divergences(
+    fit: Fit,
+    reference: str | None = None,
+    *,
+    frequencies: Mapping[str, float] | None = None,
+    language: str = "en",
+    permutations: int = PERMUTATIONS,
+) -> pd.DataFrame:
+    """Jensen–Shannon divergences between the groups' sizes, and from corpus frequency.
+
+    `mean`, `lower` and `upper` are the model's. `mle` is the paper's, which sampling noise alone
+    keeps above 0: `shuffled`, with its 95% range, is its value when people swap groups at random,
+    and `p` the share of shuffles that diverge as much.
+    """
+    design: Design = fit.model.design(fit.data)
+    groups, draws, mle = design.groups, flat(fit.posterior["sizes"]), group_mle(fit)[1]
+    rng = np.random.default_rng([fit.seed, 4])
+    pairs = group_pairs(design, choose_reference(design, reference))
+    rows = []
+    for a, b in pairs if len(groups) <= MOST_GROUPS_FOR_ALL_PAIRS else pairs[: len(groups) - 1]:
+        row: dict[str, object] = {"a": groups[a], "b": groups[b]}
+        if fit.model.group_sizes or fit.model.group_spread:
+            row |= summarise(jensen_shannon(draws[:, a], draws[:, b]))
+        if groups[a] in mle and groups[b] in mle:
+            row["mle"] = observed = float(jensen_shannon(mle[groups[a]], mle[groups[b]]))
+            if len(null := _shuffled(fit.data, design, a, b, rng, permutations)) > 1:
+                names = ["shuffled", "shuffled_lower", "shuffled_upper"]
+                row |= dict(zip(names, summarise(null).values(), strict=True))
+                row |= {"p": (1 + (null >= observed - 1e-4).sum()) / (1 + len(null))}
+                row["shuffles"] = len(null)
+        rows.append(row)
+    if words := corpus(fit.data, frequencies, language):
+        for g, group in enumerate(groups):
+            row = {"a": group, "b": "corpus"} | summarise(jensen_shannon(draws[:, g], words.shares))
+            if group in mle:
+                row["mle"] = float(jensen_shannon(mle[group], words.shares))
+            rows.append(row)
+    columns = "a b mean lower upper mle shuffled shuffled_lower shuffled_upper p shuffles"
+    return pd.DataFrame(rows, columns=columns.split())
+
+
+def _shuffled(
+    lists: Lists, design: Design, a: int, b: int, rng: np.random.Generator, permutations: int
+) -> Floats:
+    """Divergences between two groups' MLEs with their people, not their lists, shuffled."""
+    in_a, in_b = (np.unique(design.subject_index[design.group_index == g]) for g in (a, b))
+    if np.intersect1d(in_a, in_b).size:
+        return np.empty(0)
+    in_pair = np.isin(design.group_index, [a, b])
+    values = []
+    with threadpool_limits(1):
+        for _ in range(permutations):
+            drawn = rng.permutation(np.concatenate([in_a, in_b]))[: len(in_a)]
+            first = np.isin(design.subject_index, drawn)
+            try:
+                p, q = (
+                    _estimate(lists, in_pair & side, tolerance=1e-3) for side in (first, ~first)
+                )
+            except NoMaximumError:
+                continue
+            values.append(jensen_shannon(p.sizes, q.sizes))
+    return np.array(values)

@@ -1,0 +1,165 @@
+"""Every number that a report of a list model shows, computed once."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...data import Lists, suggest_corrections
+from ...data.files import records
+from ...inference import Fit
+from ...models.lists.design import Design
+from ..intervals import flat, summarise
+from ..sensitivity import power_scalings
+from . import checks, effects, paper
+from .effects import Effect
+from .median_person import Condition, MedianPerson
+from .people import people, top_items
+from .scores import score_tables
+from .summary import about
+
+SCALES = {
+    "tau_lambda": "SD between people in log λ",
+    "tau_alpha": "SD between people in logit α",
+    "tau_change_lambda": "SD of people's own changes in log λ",
+    "tau_change_alpha": "SD of people's own changes in logit α",
+    "sigma": "SD of the items' log sizes",
+    "sigma_delta": "SD of the groups' own log sizes",
+}
+
+
+@dataclass(frozen=True)
+class Questions:
+    """What is asked of a fit: against which group and level, and with what equivalence regions."""
+
+    reference: str | None = None
+    baseline: str | None = None
+    rope: Mapping[str, float] | None = None
+    language: str = "en"
+
+    def check(self, lists: Lists, design: Design) -> None:
+        """Raise now what would otherwise be raised after the fit."""
+        effects.choose_reference(design, self.reference)
+        effects.choose_baseline(design, self.baseline)
+        effects.check_rope(self.rope)
+        paper.corpus(lists, language=self.language)
+
+
+class Results:
+    def __init__(self, fit: Fit, questions: Questions) -> None:
+        self.fit, self.questions, self.lists = fit, questions, fit.data
+        self.person = MedianPerson(fit)
+        self.design = design = self.person.design
+        reference = effects.choose_reference(design, questions.reference)
+        baseline = effects.choose_baseline(design, questions.baseline)
+        self.reference = design.groups[reference]
+        self.groups = [self.reference, *(name for name in design.groups if name != self.reference)]
+
+        self.effects = [
+            *effects.contrast_effects(self.person, effects.group_pairs(design, reference)),
+            *effects.change_effects(self.person, reference, baseline),
+            *effects.slope_effects(self.person),
+        ]
+        self.effect_table = effects.tabulate(self.effects, questions.rope)
+        self.estimates = effects.estimate_table(self.person)
+        self.slopes = effects.slope_table(fit)
+        self.people = people(fit, questions.baseline)
+        self.items = top_items(fit, None)
+        self.mle, self.mle_sizes = paper.group_mle(fit)
+        self.corpus = paper.corpus(self.lists, language=questions.language)
+        self.divergences = paper.divergences(fit, questions.reference, language=questions.language)
+        self.checks = checks.predictive_checks(fit)
+        has_priors = fit.method != "mle" and fit.model.has_proper_priors
+        self.prior_predictions = checks.prior_predictions(fit) if has_priors else pd.DataFrame()
+        self.scores = score_tables(self.lists)
+        self.suggestions = len(suggest_corrections(self.lists))
+
+    @property
+    def headline(self) -> list[Effect]:
+        """All effects but the contrasts between two groups of which neither is the reference."""
+        return [e for e in self.effects if e.kind != "contrast" or e.b == self.reference]
+
+    @cached_property
+    def scales(self) -> pd.DataFrame:
+        posterior = self.fit.posterior
+        rows = [
+            {"parameter": name, "meaning": meaning} | summarise(flat(posterior[name]))
+            for name, meaning in SCALES.items()
+            if name in posterior
+        ]
+        if "spread" in posterior:
+            for group, draws in zip(self.design.groups, flat(posterior["spread"]).T, strict=True):
+                meaning = f"Peakedness of sizes in {group} (1 is average)"
+                rows.append(
+                    {"parameter": f"exp(spread[{group}])", "meaning": meaning}
+                    | summarise(np.exp(draws))
+                )
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def sensitivity(self) -> pd.DataFrame:
+        """Each finding (with none, each estimate) under wider and narrower priors."""
+        scalings = power_scalings(self.fit)
+        findings = self.headline or [Effect("estimate", "", "", "", self.person(Condition(0)))]
+        rows = []
+        for effect in findings:
+            for parameter, draws in effect.draws.items():
+                own = summarise(draws)
+                for priors, scaling in scalings.items():
+                    scaled = summarise(draws, scaling.weights)
+                    flips = [
+                        np.sign(scaled[end]) != np.sign(own[end]) for end in ("lower", "upper")
+                    ]
+                    rows.append(
+                        {"kind": effect.kind, "parameter": parameter, "a": effect.a, "b": effect.b}
+                        | {"within": effect.within, "priors": priors}
+                        | scaled
+                        | {"shift_in_sd": (scaled["mean"] - own["mean"]) / (draws.std() or 1)}
+                        | {"changes_conclusion": any(flips), "reliable": scaling.is_reliable}
+                    )
+        return pd.DataFrame(rows)
+
+    def draws(self) -> pd.DataFrame:
+        """The median person's parameters: a row for each draw, group and level."""
+        chain, draw = np.indices(self.fit.posterior["lambda"].shape[:2]).reshape(2, -1) + 1
+        table = pd.concat(
+            pd.DataFrame(
+                {"chain": chain, "draw": draw, "group": group, "level": level or "all"}
+                | self.person(condition)
+            )
+            for group, level, condition in effects.conditions(self.design)
+        )
+        return table if self.design.levels else table.drop(columns="level")
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By the name of each one's CSV file. Those that do not apply are empty."""
+        return {
+            "effects": self.effect_table,
+            "estimates": self.estimates,
+            "slopes": self.slopes,
+            "draws": self.draws(),
+            "people": self.people,
+            "items": self.items,
+            "scales": self.scales,
+            "group_mle": self.mle,
+            "divergences": self.divergences,
+            "checks": self.checks,
+            "sensitivity": self.sensitivity,
+            "left_out": pd.DataFrame(map(asdict, self.lists.log.left_out)),
+            **self.scores,
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        table = self.effect_table
+        is_main = (table["b"] == self.reference) & table["parameter"].isin(["lambda", "alpha"])
+        contrasts = table[is_main & (table["kind"] == "contrast")].drop(columns=["kind", "within"])
+        return about(self.fit) | {
+            "reference": self.reference if len(self.groups) > 1 else None,
+            "contrasts": records(contrasts),
+            "effects": records(table),
+            "estimates": records(self.estimates),
+            "divergences": records(self.divergences),
+        }

@@ -1,0 +1,1 @@
+"""Laying results out for readers. Nothing here computes a statistic."""

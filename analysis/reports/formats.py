@@ -1,0 +1,63 @@
+"""How numbers and tables are written, so that prose and tables agree."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+type Row = Mapping[Any, Any]
+
+NOTHING = "–"
+
+
+def number(value: Any, decimals: int, *, signed: bool = False) -> str:
+    if pd.isna(value):
+        return NOTHING
+    # A small value keeps one digit, so that an interval never seems to end at exactly zero.
+    for _ in range(3):
+        if value == 0 or round(abs(value), decimals) > 0:
+            break
+        decimals += 1
+    return f"{value:{'+' * signed}z,.{decimals}f}".replace("-", "−")
+
+
+def bounds(row: Row, decimals: int, prefix: str = "") -> str:
+    lower, upper = row[f"{prefix}lower"], row[f"{prefix}upper"]
+    return "" if pd.isna(lower) else f"[{number(lower, decimals)},\u00a0{number(upper, decimals)}]"
+
+
+def estimate(row: Row, decimals: int, *, signed: bool = False) -> str:
+    """'−3.3 [−5.8, −0.7]'."""
+    return f"{number(row['mean'], decimals, signed=signed)} {bounds(row, decimals)}".strip()
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100%, which a finite number of draws cannot show."""
+    if pd.isna(share):
+        return NOTHING
+    if not 0.001 <= share <= 0.999:
+        return ">\u00a099.9%" if share > 0.5 else "<\u00a00.1%"
+    return f"{share:.1%}"
+
+
+def listing(things: Iterable[str]) -> str:
+    """'a, b and c'."""
+    *others, last = things
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table for the template. The first `labels` columns are text; the rest are numbers."""
+
+    head: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    labels: int = 1
+
+    def __bool__(self) -> bool:
+        return bool(self.rows)
+
+
+def rows_of(table: pd.DataFrame) -> list[Row]:
+    return list(table.to_dict("records"))

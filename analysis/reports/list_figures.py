@@ -1,0 +1,192 @@
+"""The figures of a list model's report."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
+
+from ..intervals import summarise
+from ..lists.checks import STATISTICS
+from ..lists.results import Results
+from .drawing import GREY, INK, WIDTH, label, legend, look
+from .list_labels import NAMES, effect_name
+
+TOP_ITEMS = 10
+CORPUS = {"color": INK, "marker": "x"}
+
+
+def findings(results: Results) -> Figure:
+    """Above, each group's median person beside the data. Below, the effects."""
+    shown = [name for name in results.person.parameters if name != "distinct_words"]
+    effects = results.headline
+    heights = [2.5, *([0.75 + 0.42 * len(effects)] if effects else [])]
+    figure = Figure((WIDTH, sum(heights) + 0.3))
+    panels = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
+    for ax, name in zip(panels[0].subplots(1, len(shown)), shown, strict=True):
+        _groups(ax, results, name)
+    if results.design.levels:
+        legend(panels[0], results.groups)
+    if effects:
+        axes = panels[1].subplots(1, len(shown), sharey=True)
+        for ax, name in zip(axes, shown, strict=True):
+            for y, effect in enumerate(effects):
+                _density(ax, -y, effect.draws[name])
+            ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
+            if width := (results.questions.rope or {}).get(name):
+                ax.axvspan(-width, width, color="#f3e9c6", zorder=-1)
+            ax.xaxis.set_major_locator(MaxNLocator(4))
+            ax.set_xlabel(f"Difference in\n{NAMES[name][0].lower()}{NAMES[name][1:]}")
+            ax.set_ylim(0.6 - len(effects), 0.8)
+        names = [label(effect_name(vars(effect)), 42).replace("): ", "):\n") for effect in effects]
+        axes[0].set_yticks(-np.arange(len(effects)), names)
+    return figure
+
+
+def _groups(ax: Any, results: Results, name: str) -> None:
+    design, groups = results.design, results.groups
+    data = {"lambda": results.lists.lengths, "repeats": results.lists.repeats}.get(name)
+    table = results.estimates.query("parameter == @name").set_index(["group", "level"])
+    jitter = np.random.default_rng(0).uniform(-1, 1, len(results.lists))
+    for index, group in enumerate(groups):
+        members = design.group_index == design.groups.index(group)
+        if design.levels:
+            room = 0.6 / len(groups)
+            x = np.arange(len(design.levels)) + (index - (len(groups) - 1) / 2) * room
+        else:
+            x, room = np.array([index]), 0.6
+        if data is not None:
+            places = x[design.level_index[members]] + jitter[members] * room * 0.35
+            ax.plot(places, data[members], ".", color=look(index)["color"], alpha=0.25, mew=0)
+        rows = table.loc[[(group, level) for level in design.levels or [""]]]
+        ax.vlines(x, rows["lower"], rows["upper"], color=look(index)["color"], linewidth=2)
+        ax.plot(x, rows["mean"], linewidth=1, markeredgecolor="white", markersize=7, **look(index))
+    ticks = design.levels or (groups if len(groups) > 1 else ["Whole sample"])
+    crowded = sum(map(len, ticks)) > 26
+    turn = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    ax.set_xticks(range(len(ticks)), [label(tick, 18) for tick in ticks], **turn)
+    ax.set_xlim(-0.6, len(ticks) - 0.4)
+    ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
+    ax.set_title(NAMES[name])
+
+
+def _density(ax: Any, y: float, draws: np.ndarray) -> None:
+    summary = summarise(draws)
+    if len(draws) > 1 and draws.std() > 0:
+        low, high = np.quantile(draws, [0.002, 0.998])
+        counts, edges = np.histogram(draws, 40, (low, high))
+        smooth = np.convolve(counts, [1, 4, 6, 4, 1], "same")
+        middles = (edges[1:] + edges[:-1]) / 2
+        ax.fill_between(middles, y, y + 0.65 * smooth / smooth.max(), color="#c9d6e2", linewidth=0)
+    ax.hlines(y, summary["lower"], summary["upper"], color=INK, linewidth=2)
+    ax.plot(summary["mean"], y, "o", color=INK, markersize=5)
+
+
+def checks(results: Results) -> Figure | None:
+    table, groups = results.checks, results.groups
+    names = [name for name in STATISTICS if name in set(table["statistic"])]
+    rows = -(-len(names) // 4)
+    figure = Figure((WIDTH, rows * (0.95 + 0.2 * len(groups)) + 0.3))
+    axes = figure.subplots(rows, 4, sharey=True, squeeze=False).ravel()
+    for ax, name in zip(axes, names, strict=False):
+        for row in table[table["statistic"] == name].to_dict("records"):
+            y = -groups.index(row["group"])
+            ax.plot([row["lower"], row["upper"]], [y, y], color="#b8c7d6", linewidth=7)
+            ax.plot(row["observed"], y, **(MISFIT if row["misfit"] else FITS))
+        words = STATISTICS[name].split()
+        half = (len(words) + 1) // 2 if len(STATISTICS[name]) > 22 else len(words)
+        ax.set_title(f"{' '.join(words[:half])}\n{' '.join(words[half:])}".strip(), size=8.5)
+        ax.xaxis.set_major_locator(MaxNLocator(3))
+        ax.margins(x=0.12)
+        ax.set_yticks(-np.arange(len(groups)), [label(g, 16) * (len(groups) > 1) for g in groups])
+        ax.set_ylim(0.4 - len(groups), 0.6)
+    for ax in axes[len(names) :]:
+        ax.set_visible(False)
+    band = {"color": "#b8c7d6", "marker": "s", "markersize": 9}
+    legend(
+        figure, [], [("95% of simulated studies", band), ("Data", FITS), ("Data, outside", MISFIT)]
+    )
+    return figure
+
+
+FITS = {"color": INK, "marker": "o", "markersize": 4.5}
+MISFIT = {"color": "#c1121f", "marker": "X", "markersize": 7}
+
+
+def paper(results: Results) -> Figure:
+    """The paper's Figure 2: λ, the largest sizes, and α, by maximum likelihood."""
+    groups, mle = results.groups, results.mle.set_index("group")
+    figure = Figure((WIDTH, 3.4))
+    axes = figure.subplot_mosaic([["lambda", "sizes"], ["alpha", "sizes"]], width_ratios=[1, 1.6])
+    for name in ("lambda", "alpha"):
+        colours = [look(index)["color"] for index in range(len(groups))]
+        axes[name].barh(-np.arange(len(groups)), mle.loc[groups, name], 0.6, color=colours)
+        axes[name].set_yticks(
+            -np.arange(len(groups)), [label(g, 16) * (len(groups) > 1) for g in groups]
+        )
+        axes[name].set_title(NAMES[name])
+        axes[name].set_xlim(left=0)
+
+    ax, sizes = axes["sizes"], results.mle_sizes
+    ax.set_visible(bool(sizes))
+    if sizes:
+        top = np.argsort(-np.mean(list(sizes.values()), axis=0), kind="stable")[:TOP_ITEMS]
+        y = -np.arange(len(top))
+        for index, group in enumerate(groups):
+            if group in sizes:
+                ax.plot(sizes[group][top], y, linestyle="", alpha=0.85, markersize=5, **look(index))
+        if results.corpus:
+            ax.plot(results.corpus.shares[top], y, linestyle="", **CORPUS)
+        ax.set_yticks(y, [label(results.lists.items[item]) for item in top])
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.grid(axis="y", color="#eeeeee")
+        ax.set(title="Largest sizes", xlabel="Chance of being said first", xlim=(0, None))
+    legend(figure, groups, [("Corpus frequency", CORPUS)] if results.corpus and sizes else [])
+    return figure
+
+
+def people(results: Results) -> Figure | None:
+    """Each person's estimate against their own count, so that shrinkage shows."""
+    table = results.people
+    pairs = [
+        ("lambda", "words_per_list", "Words per list"),
+        ("alpha", "repeats_per_list", "Repeats per list"),
+    ]
+    pairs = [pair for pair in pairs if pair[0] in table and results.fit.model.by_person]
+    if not pairs:
+        return None
+    figure = Figure((WIDTH, 3.4))
+    jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(table)) / table["lists"]
+    for ax, (name, count, title) in zip(
+        figure.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True
+    ):
+        for index, group in enumerate(results.groups):
+            design = results.design
+            rows = table.iloc[
+                np.unique(design.subject_index[design.group_index == design.groups.index(group)])
+            ]
+            x = rows[count] + jitter[rows.index]
+            style = look(index)
+            ax.vlines(
+                x,
+                rows[f"{name}_lower"],
+                rows[f"{name}_upper"],
+                color=style["color"],
+                alpha=0.25,
+                linewidth=0.8,
+            )
+            ax.plot(x, rows[name], linestyle="", markersize=3.5, **style)
+        if name == "lambda":
+            ends = [table[count].min(), table[count].max()]
+            ax.plot(ends, ends, color=GREY, linestyle="--", linewidth=1, zorder=0)
+        else:
+            ax.set_yscale("log")
+            ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+            ax.yaxis.set_minor_formatter(NullFormatter())
+        scale = ", log scale" if name == "alpha" else ""
+        ax.set(xlabel=f"{title}, as counted", ylabel=f"{NAMES[name]}, as estimated{scale}")
+    legend(figure, results.groups)
+    return figure
+
+
+FIGURES = {"findings": findings, "checks": checks, "paper": paper, "people": people}

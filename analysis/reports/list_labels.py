@@ -1,0 +1,24 @@
+"""What the quantities of the list models are called in reports."""
+
+from ...models.lists.design import WHOLE_SAMPLE
+from .formats import Row
+
+NAMES = {
+    "lambda": "Words per list (λ)",
+    "distinct_words": "Distinct words per list",
+    "repeats": "Repeats per list",
+    "alpha": "Tendency to repeat (α)",
+}
+DECIMALS = {"lambda": 1, "distinct_words": 1, "repeats": 2, "alpha": 3}
+
+
+def effect_name(row: Row) -> str:
+    """'SZ − HC', 'SZ: post − pre' or 'age: 70 − 60'."""
+    difference = f"{row['a']} − {row['b']}"
+    if row["kind"] == "estimate":
+        return "Whole sample"
+    if row["kind"] == "change_contrast":
+        return f"Change ({row['within']}): {difference}"
+    if row["kind"] == "slope":
+        return f"{row['within']}: {row['a']} vs {row['b']}"
+    return difference if row["within"] in ("", WHOLE_SAMPLE) else f"{row['within']}: {difference}"

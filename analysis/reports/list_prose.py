@@ -1,0 +1,220 @@
+"""The sentences of a list model's report. Their numbers come from the same rows as the tables'."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ...data.errors import counted
+from ..lists.checks import STATISTICS
+from ..lists.results import Results
+from .formats import Row, bounds, listing, number, percent, rows_of
+from .list_labels import DECIMALS, effect_name
+
+MEASURES = {
+    "lambda": "words per list",
+    "distinct_words": "distinct words per list",
+    "repeats": "repeats per list",
+    "alpha": "α",
+}
+# What a positive and a negative difference mean.
+DIRECTIONS = {
+    "lambda": ("more words", "fewer words"),
+    "repeats": ("more repeats", "fewer repeats"),
+    "alpha": ("a stronger tendency to repeat", "a weaker tendency to repeat"),
+}
+TOPICS = {"lambda": "list length", "repeats": "repeats", "alpha": "the tendency to repeat"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    answer: str
+    detail: str
+
+
+def findings(results: Results) -> list[Finding]:
+    """One for each headline effect; with none, a description of the sample."""
+    table = results.effect_table
+    table = table[(table["kind"] != "contrast") | (table["b"] == results.reference)]
+    found = []
+    for _, part in table.groupby(["kind", "a", "b", "within"], sort=False):
+        rows = {row["parameter"]: row for row in rows_of(part)}
+        detail = "; ".join(_amount(row, signed=True) for row in rows.values())
+        found.append(Finding(_answer(rows, results), f"{effect_name(rows['lambda'])}: {detail}."))
+    if len(results.groups) == 1:
+        rows = {r["parameter"]: r for r in rows_of(results.estimates.query("level == ''"))}
+        words, repeats = (number(rows[n]["mean"], DECIMALS[n]) for n in ("lambda", "repeats"))
+        answer = f"The median person lists {words} words, of which {repeats} are repeats."
+        detail = "; ".join(_amount(row, signed=False) for row in rows.values())
+        found.insert(0, Finding(answer, f"Whole sample: {detail}."))
+    return found
+
+
+def _amount(row: Row, *, signed: bool) -> str:
+    name = row["parameter"]
+    value = number(row["mean"], DECIMALS[name], signed=signed)
+    text = f"{value} {'in ' * (signed and name == 'alpha')}{MEASURES[name]}"
+    text = f"α = {value}" if name == "alpha" and not signed else text
+    if pd.isna(row["lower"]):
+        return text
+    direction = f", pd\u00a0{_equals(percent(row['p_direction']))}" if signed else ""
+    return f"{text} (95%\u00a0CrI\u00a0{bounds(row, DECIMALS[name])}{direction})"
+
+
+def _equals(text: str) -> str:
+    return text if text.startswith((">", "<")) else f"=\u00a0{text}"
+
+
+def _answer(rows: dict[str, Row], results: Results) -> str:
+    first = rows["lambda"]
+    a, b, within = first["a"], first["b"], first["within"]
+    named = [name for name in DIRECTIONS if name in rows]
+    is_point = results.fit.is_point
+    clear = [n for n in named if is_point or rows[n]["lower"] > 0 or rows[n]["upper"] < 0]
+    unclear = " or ".join(TOPICS[name] for name in named if name not in clear)
+    signs = [DIRECTIONS[name][int(rows[name]["mean"] < 0)] for name in clear]
+    shown = listing(signs) if signs else ""
+    who = within if len(results.groups) > 1 else "people"
+
+    match first["kind"]:
+        case "contrast":
+            yes = f"Compared with {b}, {a} had {shown}."
+            no = f"{a} and {b} did not clearly differ in {unclear}."
+        case "change":
+            yes = f"At {a}, {who} had {shown} than at {b}."
+            no = f"From {b} to {a}, {who} did not clearly change in {unclear}."
+        case "change_contrast":
+            yes = f"The change ({within}) in {a} went further towards {shown} than in {b}."
+            no = f"The changes ({within}) in {a} and {b} did not clearly differ in {unclear}."
+        case _:
+            yes = f"Where {within} was {a} rather than {b}, people had {shown}."
+            no = f"There was no clear association of {within} with {unclear}."
+    if is_point:
+        return f"{yes.removesuffix('.')}, by point estimates that may be chance."
+    return (
+        no if not clear else yes + (f" There was no clear difference in {unclear}." * bool(unclear))
+    )
+
+
+def misfit(results: Results) -> list[str]:
+    """A sentence for each statistic that the model fails to reproduce."""
+    sentences = []
+    table = results.checks.query("misfit != ''")
+    for name, part in table.groupby("statistic", sort=False):
+        places = 0 if name == "vocabulary" else 2
+        cases = (
+            f"{r['group'] + ' ' if len(results.groups) > 1 else ''}{number(r['observed'], places)}, "
+            f"{r['misfit']} the simulated {bounds(r, places)}"
+            for r in rows_of(part)
+        )
+        sentences.append(f"{STATISTICS[str(name)]}: {'; '.join(cases)}.")
+    return sentences
+
+
+def sensitivity(results: Results) -> str:
+    table = results.sensitivity
+    if table.empty:
+        return "Sensitivity to the priors was not assessed."
+    shown = table.query("parameter != 'distinct_words'")
+    largest = number(shown["shift_in_sd"].abs().max(), 2)
+    text = f"Halving or doubling the priors’ log density moved no estimate by more than {largest} posterior SDs"
+    flipped = dict.fromkeys(
+        f"{effect_name(row)} in {MEASURES[row['parameter']]}"
+        for row in rows_of(shown[shown["changes_conclusion"]])
+    )
+    if flipped:
+        text += f", but changed whether the interval includes zero for {listing(flipped)}"
+    elif results.headline:
+        text += ", and changed no conclusion"
+    if not table["reliable"].all():
+        text += ". This check was itself unreliable (Pareto k > 0.7), and needs a refit to confirm"
+    return text + "."
+
+
+def convergence(results: Results) -> str:
+    fit, found = results.fit, results.fit.diagnostics
+    if fit.method != "nuts":
+        return "The fit failed its own checks, and should be repeated with NUTS." * (not found.ok)
+    verdict = "The chains converged" if found.ok else "The sampler failed its checks"
+    return (
+        f"{verdict} (largest R-hat = {number(found.max_rhat, 3)}; smallest bulk and tail effective "
+        f"sample sizes = {number(found.min_ess_bulk, 0)} and {number(found.min_ess_tail, 0)}; "
+        f"{counted(found.divergences or 0, 'divergent transition')})."
+    )
+
+
+def methods(results: Results) -> str:
+    fit, lists, design = results.fit, results.lists, results.design
+    model, counts, settings = fit.model.for_design(design), lists.counts(), fit.settings
+    sizes = dict(zip(design.groups, design.people_in_group, strict=True))
+    groups = "; ".join(f"{group}, n = {sizes[group]}" for group in results.groups)
+    left_out = pd.Series([person.reason.split(" (list")[0] for person in lists.log.left_out])
+    steps = [step.name[0].lower() + step.name[1:] for step in lists.log.cleaning]
+    priors = model.list_priors().query("prior != 'not set'").itertuples(index=False)
+    differences = ["single words’ sizes"] * model.group_sizes + [
+        "the spread of sizes"
+    ] * model.group_spread
+    predictors = [
+        (model.by_group, "group"),
+        *((True, name) for name in model.covariates),
+        (model.within, f"{model.within} (within people{', by group' * model.by_group})"),
+    ]
+    used = [text for is_used, text in predictors if is_used]
+    links = "Log λ and logit α" if model.discount else "Log λ"
+    how = {
+        "mle": "maximum likelihood",
+        "map": "maximum a posteriori estimation, with scales at the mode of their Laplace-approximate marginal posterior",
+        "advi": "mean-field variational inference (Kucukelbir et al., 2017), an approximation",
+        "nuts": f"the No-U-Turn sampler (Hoffman & Gelman, 2014) in nutpie, with {settings.get('chains')} chains of "
+        f"{settings.get('draws', 0):,} draws after {settings.get('tune', 0):,} warm-up draws each",
+    }[fit.method]
+    sentences = [
+        "These data are simulated." * lists.log.simulated,
+        f"We analysed {counted(counts['lists'], 'list')} ({counts['responses']:,} responses, "
+        f"{counts['items']:,} different words) from {counted(counts['subjects'], 'participant')}"
+        f"{f' ({groups})' * (len(sizes) > 1)}.",
+        *(f"We excluded {n} with {reason}." for reason, n in left_out.value_counts().items()),
+        f"Before fitting, we {'; '.join(steps)}." * bool(steps),
+        "Lists were modelled by sampling with reduced replacement (Jun et al., 2013): a list’s "
+        "length is Poisson with mean λ, and each word is drawn with probability proportional to "
+        + (
+            "its size, which is multiplied by α each time it is said."
+            if model.discount
+            else "its size (α = 1)."
+        ),
+        f"{links} depended on {listing(used)}." if used else "",
+        f"Each participant had their own {links[0].lower()}{links[1:]}"
+        f"{', and their own change,' * bool(model.within)} drawn from normal distributions."
+        * model.by_person,
+        f"Groups could also differ in {listing(differences)}." if differences else "",
+        f"Priors were {'; '.join(f'{name}: {prior}' for name, prior, _ in priors)}."
+        * (fit.method != "mle"),
+        f"The model was fitted with swirlmc {fit.versions['swirlmc']}"
+        + f" and PyMC {fit.versions['pymc']} (Abril-Pla et al., 2023)" * (fit.method != "mle")
+        + f" by {how}.",
+        (
+            "We report posterior means, 95% equal-tailed credible intervals (CrI) and the "
+            "probability of direction (pd) for the median participant"
+            f"{' at mean covariates' * bool(model.covariates)}."
+        )
+        * (not fit.is_point),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def results_paragraph(results: Results) -> str:
+    missed = dict.fromkeys(results.checks.query("misfit != ''")["statistic"])
+    names = [STATISTICS[name] for name in missed]
+    names = [name if name.startswith("SD") else name[0].lower() + name[1:] for name in names]
+    checks = (
+        f"In predictive checks, the model did not reproduce the following in at least one group: {'; '.join(names)}."
+        if names
+        else "In predictive checks, every statistic lay within the range that the model predicted."
+    )
+    sentences = [
+        "These data are simulated." * results.lists.log.simulated,
+        convergence(results),
+        *(f"{finding.answer} {finding.detail}" for finding in findings(results)),
+        checks if len(results.groups) > 1 else checks.replace(" in at least one group", ""),
+        sensitivity(results),
+    ]
+    return " ".join(filter(None, sentences))

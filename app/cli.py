@@ -1,0 +1,57 @@
+"""The `swirlmc` command. Commands import what they need when they run, so --help is quick."""
+
+import io
+import logging
+import sys
+import warnings
+from importlib.metadata import version
+
+from cyclopts import App
+
+from . import fitting
+from .describe import describe
+from .output import warn
+
+app = App(
+    name="swirlmc",
+    help="Bayesian models of what people list and choose. Start with 'swirlmc demo'.",
+    version=lambda: version("swirlmc"),
+    help_format="plaintext",
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+for order, command in enumerate(
+    [fitting.demo, describe, fitting.analyze, fitting.fit, fitting.report]
+):
+    app.command(command, sort_key=order)
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        # A Windows pipe cannot carry λ or α.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    logging.getLogger("pymc").addFilter(lambda record: record.levelno >= logging.WARNING)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: warn(message)
+            app(sys.argv[1:])
+    except KeyboardInterrupt:
+        warn("no file was left half-written.", "Interrupted")
+        return 130
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        warn(
+            f"{where}{error.strerror or error}. Check the path, that there is space, and that no "
+            "other program has the file open.",
+            "Error",
+        )
+        return 1
+    except ValueError as error:
+        from ..data import SwirlError
+
+        if not isinstance(error, SwirlError):
+            raise
+        warn(error, "Error")
+        return 1
+    return 0

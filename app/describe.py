@@ -1,0 +1,98 @@
+"""The `describe` command. It imports no PyMC, so it answers at once."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .options import Cleaning, Json, Reading, Selection, read
+from .output import print_json, print_table, say
+
+if TYPE_CHECKING:
+    from ..data import Lists
+
+
+def describe(
+    lists: Path,
+    /,
+    *,
+    out: Path | None = None,
+    suggest: Path | None = None,
+    as_json: Json = False,
+    selection: Selection | None = None,
+    reading: Reading | None = None,
+    cleaning: Cleaning | None = None,
+) -> None:
+    """Show what was read from a file, and the classic scores.
+
+    Parameters
+    ----------
+    lists
+        The fluency lists: CSV, TSV, xlsx, xls or ods.
+    out
+        A folder for CSV tables of the scores, the cleaned lists and every change.
+    suggest
+        A new file for suggested corrections, to edit and pass back with --corrections.
+    """
+    from ..analysis.lists.scores import score_tables
+    from ..data import SwirlError, suggest_corrections, write_csv
+    from ..data.files import records, remove_stale, staged, write_tables
+
+    if suggest is not None and suggest.exists():
+        raise SwirlError(f"{suggest} exists, and may hold your edits. Give --suggest a new name.")
+    data = read(lists, selection, reading, cleaning)
+    tables = score_tables(data)
+    if out is not None:
+        with staged(out) as scratch:
+            write_tables({**tables, "cleaned_lists": data.to_frame()}, scratch)
+        remove_stale(tables, out)
+    if suggest is not None:
+        write_csv(suggest_corrections(data), suggest)
+
+    if as_json:
+        people = data.table.query("group != ''").groupby("group")["subject"].nunique()
+        print_json(
+            data.counts()
+            | asdict(data.log)
+            | {"groups": people.to_dict(), "categories": data.categories}
+            | {name: records(tables[name]) for name in ("scores", "group_scores", "letter_totals")}
+        )
+        return
+    _print_reading(data)
+    _print_scores(tables)
+    if out is not None:
+        say(f"\nWrote the tables to {out}")
+    if suggest is not None:
+        say(f"\nWrote suggestions to {suggest}. Edit it, then pass it back with --corrections.")
+
+
+def _print_reading(data: "Lists") -> None:
+    from ..data.errors import counted
+
+    log = data.log
+    counts = ", ".join(counted(n, name.removesuffix("s")) for name, n in data.counts().items())
+    say(f"{log.source}{' (simulated data)' * log.simulated}: {counts}")
+    say(f"Layout: {log.layout}")
+    say(f"Columns: {'; '.join(f'{role} = {name}' for role, name in log.columns.items())}")
+    for note in log.notes:
+        say(note)
+    for step in log.cleaning:
+        responses = counted(sum(change.count for change in step.changes), "response")
+        say(f"{step.name}: {responses}; repeats {step.repeats_before} -> {step.repeats_after}")
+
+
+def _print_scores(tables: Any) -> None:
+    from ..analysis.reports.score_tables import salience_grid, score_grid
+
+    for category, scores in tables["group_scores"].groupby("category", sort=False):
+        say(f"\nClassic scores{f' for {category}' * bool(category)}: mean (SD) over lists")
+        grid = score_grid(scores)
+        print_table(grid.head, grid.rows)
+        salience = tables["salience"]
+        for group, words in salience_grid(salience[salience["category"] == category]).rows:
+            say(f"Most salient (Smith's S), {group}: {words}")
+    if not (totals := tables["letter_totals"]).empty:
+        say("\nTotals over letters: mean (SD) over sittings")
+        grid = score_grid(tables["group_letter_totals"])
+        print_table(grid.head, grid.rows)
+        if totals["letters"].str.len().nunique() > 1:
+            say("Some people did fewer letters than others: see letter_totals.csv under --out.")

@@ -1,0 +1,222 @@
+"""The commands that fit list models and report on them."""
+
+import os
+import shlex
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from .options import (
+    Cleaning,
+    Comparisons,
+    Fitting,
+    Json,
+    Predictors,
+    Reading,
+    Selection,
+    given,
+    read,
+)
+from .output import print_json, print_table, say, warn
+
+if TYPE_CHECKING:
+    from ..data import Lists
+    from ..inference import Fit
+    from ..models import Swirl
+
+Model = Literal["independent", "swirl", "hierarchical"]
+
+
+def fit(
+    lists: Path,
+    /,
+    *,
+    model: Model = "swirl",
+    out: Path | None = None,
+    as_json: Json = False,
+    selection: Selection | None = None,
+    predictors: Predictors | None = None,
+    fitting: Fitting | None = None,
+    reading: Reading | None = None,
+    cleaning: Cleaning | None = None,
+) -> None:
+    """Fit one model, and print its estimates.
+
+    Parameters
+    ----------
+    lists
+        The fluency lists: CSV, TSV, xlsx, xls or ods.
+    model
+        independent and swirl pool all the lists; hierarchical fits groups and people.
+    out
+        A file in which to save the fit, such as fit.nc.
+    """
+    data = read(lists, selection, reading, cleaning)
+    if out is not None:
+        _check_writable(out.parent, out)
+    within = selection.within if selection else None
+    result = _fit((predictors or Predictors()).specification(model, within=within), data, fitting)
+
+    from ..analysis.lists.summary import summary
+    from ..analysis.reports.formats import estimate
+
+    if out is not None:
+        result.save(out)
+    found = summary(result)
+    if as_json:
+        print_json(found)
+        return
+    simulated = " (simulated data)" * data.log.simulated
+    say(f"{model} model, by {result.method}, of {len(result.data)} lists{simulated}")
+    head = ["", "Group", "Estimate" if result.is_point else "Mean [95% interval]"]
+    print_table(head, [[r["parameter"], r["group"], estimate(r, 4)] for r in found["intervals"]])
+    largest = list(found["sizes"].items())[:10]
+    say(f"Largest sizes: {', '.join(f'{item} {share:.3f}' for item, share in largest)}")
+    if result.is_point:
+        say(f"Log-likelihood, without the lengths: {found['log_likelihood']:.4f}")
+    say("The fit passed its checks." if result.diagnostics.ok else "The fit FAILED its checks.")
+
+
+def analyze(
+    lists: Path,
+    /,
+    *,
+    out: Path,
+    model: Model = "hierarchical",
+    as_json: Json = False,
+    selection: Selection | None = None,
+    comparisons: Comparisons | None = None,
+    predictors: Predictors | None = None,
+    fitting: Fitting | None = None,
+    reading: Reading | None = None,
+    cleaning: Cleaning | None = None,
+) -> None:
+    """Fit a model, compare the groups and write a report.
+
+    Parameters
+    ----------
+    lists
+        The fluency lists: CSV, TSV, xlsx, xls or ods.
+    out
+        The folder for report.html, results.json, fit.nc, tables/ and figures/.
+    model
+        Whichever it is, each group gets its own λ and α.
+    """
+    data = read(lists, selection, reading, cleaning)
+    options: dict[str, Any] = {"within": selection.within if selection else None}
+    if len(data.groups) > 1:
+        options["by_group"] = True
+    specification = (predictors or Predictors()).specification(model, **options)
+    _analyze(specification, data, out, comparisons, fitting, as_json)
+
+
+def demo(
+    *,
+    out: Path = Path("out/demo"),
+    as_json: Json = False,
+    comparisons: Comparisons | None = None,
+    fitting: Fitting | None = None,
+) -> None:
+    """Analyze a built-in simulated study of patients and controls.
+
+    Parameters
+    ----------
+    out
+        The folder for the report, and for the simulated lists as an example file.
+    """
+    from ..data import write_csv
+    from ..models import Swirl
+    from ..models.lists.demo import demo_study
+
+    data = demo_study()
+    _analyze(Swirl.preset("hierarchical"), data, out, comparisons, fitting, as_json)
+    write_csv(data.to_frame(), out / "simulated_lists.csv")
+
+
+def report(
+    saved: Path, /, *, out: Path, as_json: Json = False, comparisons: Comparisons | None = None
+) -> None:
+    """Write the report and tables again from a saved fit.
+
+    Parameters
+    ----------
+    saved
+        A fit.nc from analyze, or from fit --out.
+    out
+        The folder for report.html, results.json, fit.nc, tables/ and figures/.
+    """
+    from ..inference import load
+
+    result, questions = load(saved), (comparisons or Comparisons()).questions()
+    if questions:
+        commands = [result.analysis.get("command"), _command()]
+        result = replace(
+            result, analysis=result.analysis | {"command": "\n".join(filter(None, commands))}
+        )
+    for message in (*result.warnings, *result.diagnostics.problems):
+        warn(message)
+    _write(result, out, questions, as_json)
+
+
+def _analyze(
+    specification: "Swirl",
+    data: "Lists",
+    out: Path,
+    comparisons: Comparisons | None,
+    fitting: Fitting | None,
+    as_json: bool,
+) -> None:
+    from ..analysis.lists.results import Questions
+
+    questions = (comparisons or Comparisons()).questions()
+    prepared = specification.prepare(data)
+    Questions(**questions).check(prepared, specification.design(prepared))
+    _check_writable(out, out / "report.html")
+    _write(_fit(specification, prepared, fitting), out, questions, as_json)
+
+
+def _fit(specification: "Swirl", data: "Lists", fitting: Fitting | None) -> "Fit":
+    from .. import inference
+    from ..data.errors import some
+
+    data = specification.prepare(data)
+    for reason in dict.fromkeys(person.reason for person in data.log.left_out):
+        names = [person.subject for person in data.log.left_out if person.reason == reason]
+        warn(f"Left out {len(names)} with {reason}: {some(names)}.")
+    result = inference.fit(specification, data, **given(fitting or Fitting()))
+    return replace(result, analysis={"command": _command()})
+
+
+def _write(result: "Fit", out: Path, questions: dict[str, Any], as_json: bool) -> None:
+    from ..analysis import write_results
+    from ..data.progress import stage
+
+    with stage("Writing the report"):
+        found = write_results(result, out, **questions)
+    if as_json:
+        print_json(found)
+        return
+    if found["simulated"]:
+        say("These data are simulated.")
+    for finding in found["findings"]:
+        say(f"\n{finding['answer']}\n  {finding['detail']}")
+    verdict = "passed its checks" if result.diagnostics.ok else "FAILED its checks: see the report"
+    say(f"\nThe fit {verdict}. Open {out / 'report.html'}")
+
+
+def _check_writable(folder: Path, file: Path) -> None:
+    """Fail before the fit, not after it."""
+    from ..data import SwirlError
+    from ..data.files import staged
+
+    if file.is_dir():
+        raise SwirlError(f"{file} is a folder. Name a file to write.")
+    with staged(folder):
+        pass
+
+
+def _command() -> str:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["swirlmc", *sys.argv[1:]])

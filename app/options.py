@@ -1,0 +1,196 @@
+"""Options that several commands share. Their docstrings are the text of --help."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+if TYPE_CHECKING:
+    from ..data import Lists
+    from ..models import Swirl
+
+Flag = Annotated[bool, Parameter(negative=())]
+Json = Annotated[
+    bool, Parameter(name="--json", negative=(), help="Print one JSON object on standard output.")
+]
+Method = Literal["mle", "map", "advi", "nuts"]
+
+
+@Parameter(name="*", group=Group.create_ordered("Choosing lists"))
+@dataclass(kw_only=True)
+class Selection:
+    groups: Path | None = None
+    """A table of people: id, group and any covariates."""
+    only_group: str | None = None
+    """Use only this group."""
+    category: str | None = None
+    """Use only this category."""
+    within: str | None = None
+    """The column of visits or conditions that vary within a person."""
+    first_seconds: float | None = None
+    """Use only the responses of the first N seconds."""
+
+
+@Parameter(
+    name="*", group=Group.create_ordered("Reading the file (found automatically by default)")
+)
+@dataclass(kw_only=True)
+class Reading:
+    subject_column: str | None = None
+    """The column of ids: its name, or its number from 1."""
+    item_column: str | None = None
+    """The column of responses."""
+    group_column: str | None = None
+    """The column of groups, in the lists or the --groups table."""
+    category_column: str | None = None
+    """The column of categories or letters."""
+    position_column: str | None = None
+    """The column that gives each response's place in its list."""
+    list_column: str = ""
+    """Columns that tell one person's lists apart, as A,B."""
+    time_column: str | None = None
+    """The column of response times."""
+    time_kind: Literal["onset", "interval"] | None = None
+    """Whether times run from the start of the list or from the previous response."""
+    time_unit: Literal["s", "ms"] | None = None
+    """The unit of the times."""
+    layout: Literal["long", "row-per-person", "column-per-person", "list-in-cell"] | None = None
+    """How the lists are laid out."""
+    header: bool | None = None
+    """Whether the first row names the columns."""
+    sheet: str | None = None
+    """The workbook's sheet: its name, or its number from 1."""
+    groups_sheet: str | None = None
+    """The sheet of the --groups workbook."""
+    separator: str | None = None
+    """One character, or comma, semicolon, tab, bar or space."""
+    encoding: str | None = None
+    """The text encoding, such as cp1250."""
+    missing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    """Codes that mean 'no value', as 99,NA."""
+
+
+@Parameter(name="*", group=Group.create_ordered("Cleaning and scoring"))
+@dataclass(kw_only=True)
+class Cleaning:
+    corrections: Path | None = None
+    """A corrections file (see describe --suggest), or a SNAFU spell file."""
+    drop_fillers: Flag = False
+    """Drop um, uh, er, hmm and the like."""
+    fillers: str = ""
+    """Your own words to drop, as A,B."""
+    drop_duplicates: Flag = False
+    """Drop rows that repeat an earlier row's position or time as well as its word."""
+    intrusions: Literal["keep", "drop"] = "keep"
+    """What to do with words outside the scheme or with the wrong initial."""
+    scheme: Path | None = None
+    """A category,item file, as SNAFU's, for clusters and intrusions."""
+    letter: str | None = None
+    """The letter of a letter task whose file has no category."""
+    cluster_letters: int = 2
+    """In a letter task, how many first letters make a cluster."""
+    frequencies: Path | None = None
+    """A table of words and their corpus counts."""
+    aoa: Path | None = None
+    """A table of words and their ages of acquisition."""
+    vocabulary: Path | None = None
+    """A fixed vocabulary, one word to a row, which may hold words that nobody said."""
+
+
+@Parameter(name="*", group=Group.create_ordered("Predictors and priors"))
+@dataclass(kw_only=True)
+class Predictors:
+    covariates: str = ""
+    """Columns of numbers or categories that shift λ and α, as A,B."""
+    categorical: str = ""
+    """Covariates whose numbers are only labels, as A,B."""
+    prior: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = ()
+    """Override a prior, as "logit_alpha=Normal(-2, 1)". May be repeated."""
+
+    def specification(self, model: str, **options: Any) -> "Swirl":
+        from ..models import Swirl
+
+        return Swirl.preset(
+            model,
+            covariates=self.covariates,
+            categorical=self.categorical,
+            priors=pairs(self.prior, "--prior"),
+            **options,
+        )
+
+
+@Parameter(name="*", group=Group.create_ordered("Fitting"))
+@dataclass(kw_only=True)
+class Fitting:
+    method: Method = "nuts"
+    """nuts samples the posterior; advi approximates it; map and mle give one point."""
+    chains: int | None = None
+    """NUTS chains (4)."""
+    tune: int | None = None
+    """Warm-up draws in each chain (1000)."""
+    draws: int | None = None
+    """Draws in each chain (1000; for ADVI, 2000 in all)."""
+    target_accept: float | None = None
+    """Raise it towards 1 against divergences (0.9)."""
+    cores: int | None = None
+    """Chains to run at once (as many as there are cores)."""
+    seed: int = 1
+    """The same seed gives the same result."""
+
+
+@Parameter(name="*", group=Group.create_ordered("Comparisons"))
+@dataclass(kw_only=True)
+class Comparisons:
+    reference: str | None = None
+    """The group to compare the others with (one named like a control group, or the largest)."""
+    baseline: str | None = None
+    """The level of --within that changes start from (the first)."""
+    rope: str | None = None
+    """Half-widths of regions of practical equivalence, as lambda=2,repeats=0.5."""
+    language: str | None = None
+    """The lists' language, for wordfreq's corpus frequencies (en)."""
+
+    def questions(self) -> dict[str, Any]:
+        from ..data import SwirlError
+
+        asked = {name: value for name, value in given(self).items() if value is not None}
+        if self.rope is not None:
+            widths = pairs(self.rope.split(","), "--rope")
+            try:
+                asked["rope"] = {name: float(width) for name, width in widths.items()}
+            except ValueError:
+                raise SwirlError("--rope takes numbers, as in lambda=2,repeats=0.5.") from None
+        return asked
+
+
+def given(options: Any) -> dict[str, Any]:
+    """The fields of a group of options; none if the user gave no option of that group."""
+    return {f.name: getattr(options, f.name) for f in fields(options)} if options else {}
+
+
+def pairs(texts: Any, option: str) -> dict[str, str]:
+    from ..data import SwirlError
+
+    parts = [text.partition("=") for text in texts]
+    for name, equals, _ in parts:
+        if not equals:
+            raise SwirlError(f"{option} takes NAME=VALUE, not '{name}'.")
+    return {name.strip(): value.strip() for name, _, value in parts}
+
+
+def read(path: Path, *groups: Any) -> "Lists":
+    """Read lists with these groups of options, and show the reader's warnings."""
+    from ..data import read_lists
+    from .output import warn
+
+    options = {
+        name: value
+        for group in groups
+        for name, value in given(group).items()
+        if value != "" or name == "missing"
+    }
+    lists = read_lists(path, **options)
+    for message in lists.log.warnings:
+        warn(message)
+    return lists

@@ -1,0 +1,146 @@
+"""Whether a fit can be trusted, and what to do if not."""
+
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+import arviz as az
+import numpy as np
+import xarray as xr
+from arviz_stats.base import array_stats
+
+MOST_RHAT = 1.01
+LEAST_ESS = 400
+LEAST_BFMI = 0.3
+MOST_PARETO_K = 0.7
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """The worst value over the reported parameters, or None where the method has no such check.
+
+    `problems` says what failed and what to do; `worst` names the parameter behind each value.
+    """
+
+    max_rhat: float | None = None
+    min_ess_bulk: float | None = None
+    min_ess_tail: float | None = None
+    divergences: int | None = None
+    min_bfmi: float | None = None
+    converged: bool | None = None
+    pareto_k: float | None = None
+    worst: dict[str, str] = field(default_factory=dict)
+    problems: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+def diagnose(method: str, idata: xr.DataTree) -> Diagnostics:
+    if method == "nuts":
+        return _of_chains(idata)
+    attrs = idata["posterior"].attrs
+    converged, pareto_k = bool(attrs["converged"]), attrs.get("pareto_k")
+    problems = []
+    if not converged:
+        problems.append(
+            f"{method.upper()} stopped before it converged, so its estimates should not be "
+            "trusted. Use --method nuts."
+        )
+    if pareto_k is not None and not pareto_k <= MOST_PARETO_K:
+        problems.append(
+            f"ADVI's approximation is far from the posterior (Pareto k = {pareto_k:.2f}, above "
+            f"{MOST_PARETO_K}). Its intervals should not be trusted, and are probably too narrow. "
+            "Use --method nuts for anything that you publish."
+        )
+    return Diagnostics(
+        converged=converged,
+        pareto_k=None if pareto_k is None else float(pareto_k),
+        problems=tuple(problems),
+    )
+
+
+def reported(posterior: xr.Dataset) -> xr.Dataset:
+    """The parameters that results are read from.
+
+    Left out: standardised helpers (`_z`), fixed values, and what only restates another variable.
+    """
+    restated = {"beta", "beta_offset", "gamma", "log_lambda", "logit_alpha"}
+    names = [
+        name
+        for name, values in posterior.data_vars.items()
+        if not str(name).endswith(("_z", "_log_lambda", "_logit_alpha"))
+        and not str(name).startswith("list_")
+        and name not in restated
+        and (values != values.isel(chain=0, draw=0)).any()
+    ]
+    return posterior[names]
+
+
+def _of_chains(idata: xr.DataTree) -> Diagnostics:
+    draws = reported(idata["posterior"].to_dataset())
+    stats = idata["sample_stats"]
+    with warnings.catch_warnings():
+        # A stuck or single chain gives NaN, which is reported below as a failure.
+        warnings.simplefilter("ignore")
+        rhat = _extreme(az.rhat(draws), largest=True)
+        bulk = _extreme(az.ess(draws, method="bulk"), largest=False)
+        tail = _extreme(az.ess(draws, method="tail", prob=(0.05, 0.95)), largest=False)
+        bfmi = float(az.bfmi(idata)["energy"].min())
+    divergences = int(stats["diverging"].sum())
+
+    problems = []
+    if rhat[0] is None:
+        problems.append("R-hat cannot be computed. Run at least two chains, with more --draws.")
+    elif rhat[0] > MOST_RHAT:
+        problems.append(
+            f"The chains disagree: R-hat is {rhat[0]:.3f} for {rhat[1]}, above {MOST_RHAT}. "
+            "Run again with more --tune and --draws."
+        )
+    ess, name = min(bulk, tail, key=lambda pair: pair[0] or 0)
+    if (ess or 0) < LEAST_ESS:
+        problems.append(
+            f"Too few independent draws: the effective sample size is {ess or 0:.0f} for {name}, "
+            f"below {LEAST_ESS}. Run again with more --draws."
+        )
+    if divergences:
+        problems.append(
+            f"{divergences} of the draws diverged, so part of the posterior may be missed. Run "
+            "again with --target-accept 0.99; if that fails, narrow the priors on the scales."
+        )
+    if not bfmi >= LEAST_BFMI:
+        problems.append(
+            f"The sampler explored the tails poorly: BFMI is {bfmi:.2f}, below {LEAST_BFMI}. "
+            "Narrow the priors on the scales, or run again with more --tune."
+        )
+    return Diagnostics(
+        max_rhat=rhat[0],
+        min_ess_bulk=bulk[0],
+        min_ess_tail=tail[0],
+        divergences=divergences,
+        min_bfmi=bfmi if np.isfinite(bfmi) else None,
+        worst={"max_rhat": rhat[1], "min_ess_bulk": bulk[1], "min_ess_tail": tail[1]},
+        problems=tuple(problems),
+    )
+
+
+def _extreme(values: xr.Dataset, *, largest: bool) -> tuple[float | None, str]:
+    """The worst value and where it is. Not a number is worst of all, and comes back as None."""
+    sign = 1 if largest else -1
+    badness = (sign * values).fillna(np.inf)
+    name = max(badness.data_vars, key=lambda name: float(badness[name].max()))
+    array = badness[name]
+    place = np.unravel_index(array.to_numpy().argmax(), array.shape)
+    labels = [str(array[dim][i].item()) for dim, i in zip(array.dims, place, strict=True)]
+    value = sign * float(array.max())
+    return value if np.isfinite(value) else None, f"{name}[{', '.join(labels)}]".removesuffix("[]")
+
+
+def smoothed_weights(log_ratios: Any) -> tuple[Any, float]:
+    """Pareto-smoothed importance weights that sum to one, and their Pareto k."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # ArviZ's psislw is written for leave-one-out, and negates what it is given.
+        log_weights, pareto_k = array_stats.psislw(-np.ravel(log_ratios))
+    return np.exp(log_weights), float(pareto_k)

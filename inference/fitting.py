@@ -1,0 +1,122 @@
+"""`fit`: one entry to every method."""
+
+import platform
+import secrets
+import warnings
+from collections.abc import Callable, Mapping
+from importlib.metadata import version
+from typing import Any
+
+import pymc as pm
+import xarray as xr
+from pytensor.graph.traversal import ancestors
+
+from ..data import SwirlError, SwirlWarning
+from ..data.progress import stage
+from ..models.specification import Specification
+from . import advi, nuts
+from .backend import Run
+from .map import fit_map
+from .mle import fit_mle
+from .result import Fit
+
+METHODS: dict[str, tuple[Callable[..., Run], Mapping[str, Any]]] = {
+    "mle": (fit_mle, {}),
+    "map": (fit_map, {}),
+    "advi": (advi.fit_advi, advi.DEFAULTS),
+    "nuts": (nuts.fit_nuts, nuts.DEFAULTS),
+}
+LEAST = {"chains": 1, "cores": 1, "tune": 10, "draws": 25, "max_steps": 1}
+PACKAGES = ("swirlmc", "pymc", "pytensor", "nutpie", "arviz", "numba", "numpy", "scipy")
+
+
+def fit(
+    model: Specification,
+    data: Any,
+    method: str = "nuts",
+    *,
+    seed: int | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> Fit:
+    """Fit `model` to `data` by `mle`, `map`, `advi` or `nuts`.
+
+    NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `target_accept` (0.9) and `cores`.
+    ADVI takes `draws` (2000) and `max_steps` (60,000). A method ignores the others' settings.
+    With no `seed`, one is drawn and recorded. Reasons for care are raised as `SwirlWarning`, and
+    kept in the result's `warnings` and `diagnostics.problems`.
+    """
+    if method not in METHODS:
+        raise SwirlError(f"There is no method '{method}'. Choose from: {', '.join(METHODS)}.")
+    backend, defaults = METHODS[method]
+    given = _checked({name: value for name, value in settings.items() if value is not None})
+    settings = {name: given.get(name, default) for name, default in defaults.items()}
+    seed = secrets.randbits(31) if seed is None else int(seed)
+    if not 0 <= seed < 2**63:
+        raise SwirlError("The seed must be a whole number from 0 to 2^63 − 1.")
+    data = model.prepare(data)
+    cautions = tuple(model.cautions(data))
+
+    run = backend(model, data, seed, progress, **settings)
+    with stage("Checking the fit", progress):
+        groups = {
+            "posterior": run.posterior,
+            "observed_data": model.observed(data),
+            "log_likelihood": model.log_likelihood(data, run.posterior),
+        }
+        if run.sample_stats is not None:
+            groups["sample_stats"] = run.sample_stats
+        if method != "mle":
+            built = model.build(data)
+            run.posterior.coords.update(
+                {
+                    k: list(v)
+                    for k, v in built.coords.items()
+                    if k not in ("position", *run.posterior.dims)
+                }
+            )
+            groups["log_prior"] = _log_prior(built, run.posterior)
+        result = Fit(
+            model,
+            data,
+            method,
+            xr.DataTree.from_dict(groups),
+            seed,
+            settings,
+            {"compile": run.compile_seconds, "run": run.run_seconds},
+            {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
+            cautions,
+        )
+        problems = result.diagnostics.problems
+    for message in (*cautions, *problems):
+        warnings.warn(message, SwirlWarning, stacklevel=2)
+    return result
+
+
+def _checked(settings: dict[str, Any]) -> dict[str, Any]:
+    for name, value in settings.items():
+        if name == "target_accept":
+            if not 0 < value < 1:
+                raise SwirlError("target_accept must lie between 0 and 1.")
+        elif name not in LEAST:
+            raise SwirlError(
+                f"fit has no setting '{name}'. Choose from: target_accept, {', '.join(LEAST)}."
+            )
+        elif value < LEAST[name] or value != int(value):
+            raise SwirlError(f"{name} must be a whole number of {LEAST[name]} or more.")
+    return {name: (int if name in LEAST else float)(value) for name, value in settings.items()}
+
+
+def _log_prior(model: Any, posterior: xr.Dataset) -> xr.Dataset:
+    """The priors at the top of the hierarchy: those that a user chooses and power-scaling varies."""
+    top = [
+        rv
+        for rv in model.free_RVs
+        if not rv.name.endswith("_z") and not set(ancestors(rv.owner.inputs)) & set(model.free_RVs)
+    ]
+    densities = {}
+    for rv in top:
+        draws = posterior[rv.name]
+        values = pm.logp(rv, draws.to_numpy()).eval(mode="FAST_COMPILE")
+        densities[rv.name] = draws.dims[: values.ndim], values
+    return xr.Dataset(densities, posterior[[rv.name for rv in top]].coords)

@@ -1,0 +1,110 @@
+"""`Fit`: what every method returns."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import xarray as xr
+
+from ..data import SwirlError
+from ..data.files import FilePath
+from ..models.specification import Specification
+from .diagnostics import Diagnostics, diagnose
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """A model fitted to data. A point estimate is one draw of one chain.
+
+    `data` is what was fitted, without those whom the model had to leave out. `settings` are the
+    method's options, and `analysis` the choices that a report of this fit starts from.
+    """
+
+    model: Any
+    data: Any
+    method: str
+    idata: xr.DataTree
+    seed: int
+    settings: dict[str, Any]
+    seconds: dict[str, float]
+    versions: dict[str, str]
+    warnings: tuple[str, ...] = ()
+    analysis: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def posterior(self) -> xr.Dataset:
+        return self.idata["posterior"].to_dataset()
+
+    @property
+    def is_point(self) -> bool:
+        return self.method in ("mle", "map")
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        return diagnose(self.method, self.idata)
+
+    def require_posterior(self, purpose: str) -> None:
+        if self.is_point:
+            raise SwirlError(
+                f"{purpose} needs a posterior, and '{self.method}' gives one point. "
+                "Fit by nuts or advi."
+            )
+
+    def posterior_predictive(
+        self, draws: int = 500, seed: int | None = None, responses: bool = True
+    ) -> xr.DataTree:
+        """The study simulated again from `draws` evenly spaced draws, beside the observed data.
+
+        From a point estimate, every simulation uses that point. Without `responses`, only their
+        summaries are kept.
+        """
+        chains, length = self.posterior.sizes["chain"], self.posterior.sizes["draw"]
+        spaced = np.linspace(0, chains * length - 1, draws).round().astype(int)
+        chain, draw = (xr.DataArray(i, dims="draw") for i in np.divmod(spaced, length))
+        chosen = self.posterior.drop_vars(["chain", "draw"]).isel(chain=chain, draw=draw)
+        chosen = chosen.expand_dims(chain=[0]).assign_coords(draw=range(draws))
+        return self._predictive("posterior", chosen, self._rng(seed, 1), responses)
+
+    def prior_predictive(
+        self, draws: int = 500, seed: int | None = None, responses: bool = True
+    ) -> xr.DataTree:
+        """Draws from the priors and the studies that they predict, beside the observed data."""
+        if not self.model.has_proper_priors:
+            raise SwirlError("A flat prior cannot be drawn from. Give it a finite width.")
+        rng = self._rng(seed, 2)
+        model = self.model.build(self.data)
+        prior = pm.sample_prior_predictive(
+            draws,
+            model=model,
+            var_names=[variable.name for variable in model.unobserved_RVs],
+            random_seed=rng,
+            # Compiling would take far longer than these few draws do.
+            compile_kwargs={"mode": "FAST_COMPILE"},
+        )
+        return self._predictive("prior", prior["prior"].to_dataset(), rng, responses)
+
+    def _rng(self, seed: int | None, stream: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed if seed is None else seed, stream])
+
+    def _predictive(
+        self, group: str, draws: xr.Dataset, rng: np.random.Generator, responses: bool
+    ) -> xr.DataTree:
+        specification: Specification = self.model
+        return xr.DataTree.from_dict(
+            {
+                group: draws,
+                f"{group}_predictive": specification.simulate(self.data, draws, rng, responses),
+                "observed_data": self.idata["observed_data"].to_dataset(),
+            }
+        )
+
+    def save(self, path: FilePath) -> None:
+        """Write one netCDF file that `load` restores. It holds the participants' responses."""
+        from .storage import save
+
+        save(self, path)
+
+    def __repr__(self) -> str:
+        return f"<Fit: {self.model.name} by {self.method}, seed {self.seed}, of {self.data!r}>"

@@ -1,0 +1,59 @@
+"""A `Fit` as one netCDF file: ArviZ's groups, and everything else as JSON in the root."""
+
+import json
+from pathlib import Path
+
+import xarray as xr
+
+from ..data import SwirlError
+from ..data.files import FilePath, replacing
+from ..models.specification import SPECIFICATIONS
+from .result import Fit
+
+FORMAT_VERSION = 1
+PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings", "analysis")
+
+
+def save(fit: Fit, path: FilePath) -> None:
+    about = {name: getattr(fit, name) for name in PLAIN_FIELDS} | {"kind": fit.model.kind}
+    tree = fit.idata.copy()
+    tree.attrs = tree.attrs | {
+        "swirlmc_format": FORMAT_VERSION,
+        "swirlmc_fit": json.dumps(about),
+        "swirlmc_model": json.dumps(fit.model.to_dict()),
+        "swirlmc_data": json.dumps(fit.data.to_dict()),
+    }
+    with replacing(path) as scratch:
+        tree.to_netcdf(scratch, engine="h5netcdf")
+
+
+def load(path: FilePath) -> Fit:
+    """Restore what `Fit.save` wrote."""
+    path = Path(path)
+    if not path.is_file():
+        raise SwirlError(f"{path}: there is no such file. Check the name and the folder.")
+    try:
+        tree = xr.load_datatree(path, engine="h5netcdf")
+    except (OSError, ValueError, KeyError, RuntimeError) as error:
+        raise SwirlError(
+            f"{path.name} is truncated, damaged or not a netCDF file ({error}). Copy it again, "
+            "or run the fit again."
+        ) from error
+    version = tree.attrs.pop("swirlmc_format", None)
+    if version is None:
+        raise SwirlError(f"{path.name} is netCDF, but not a fit that swirlmc saved.")
+    if version > FORMAT_VERSION:
+        raise SwirlError(
+            f"{path.name} has format {version}, and this swirlmc reads up to {FORMAT_VERSION}. "
+            "Upgrade swirlmc."
+        )
+    about, model, data = (
+        json.loads(tree.attrs.pop(f"swirlmc_{part}")) for part in ("fit", "model", "data")
+    )
+    specification = SPECIFICATIONS[about.pop("kind")]
+    return Fit(
+        model=specification.from_dict(model),
+        data=specification.data_type.from_dict(data),
+        idata=tree,
+        **about | {"warnings": tuple(about["warnings"])},
+    )
