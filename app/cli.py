@@ -20,10 +20,11 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for order, command in enumerate(
-    [fitting.demo, describe, fitting.analyze, fitting.fit, fitting.report]
-):
-    app.command(command, sort_key=order)
+app.command(fitting.demo, sort_key=0)
+app.command(describe, sort_key=1)
+app.command(fitting.analyze, sort_key=2)
+app.command(fitting.fit, sort_key=3)
+app.command(fitting.report, sort_key=4)
 
 
 def main() -> int:
@@ -31,7 +32,7 @@ def main() -> int:
         # A Windows pipe cannot carry λ or α.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    logging.getLogger("pymc").addFilter(lambda record: record.levelno >= logging.WARNING)
+    logging.disable(logging.INFO)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: warn(message)

@@ -1,6 +1,7 @@
 """What users are told when their input cannot be used, or may mislead."""
 
 from collections.abc import Iterable
+from typing import Any
 
 
 class SwirlError(ValueError):
@@ -16,6 +17,11 @@ def some(things: Iterable[object], most: int = 8) -> str:
     names = [str(thing) for thing in things]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def first_marked(mask: Any) -> Any:
+    """The index label of a boolean Series' first True: the row for a message to name."""
+    return mask.idxmax()
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:

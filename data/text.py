@@ -42,6 +42,7 @@ def map_distinct[T](values: pd.Series, function: Callable[[str], T]) -> pd.Serie
     """`values.map(function)`, calling it once for each distinct value."""
     codes, distinct = pd.factorize(values)
     results = pd.Series([function(value) for value in distinct], dtype=None if len(codes) else str)
+    results.name = values.name
     return results.iloc[codes].set_axis(values.index)
 
 

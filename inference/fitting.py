@@ -16,6 +16,7 @@ from ..data.progress import stage
 from ..models.specification import Specification
 from . import advi, nuts
 from .backend import Run
+from .diagnostics import diagnose
 from .map import fit_map
 from .mle import fit_mle
 from .result import Fit
@@ -60,37 +61,30 @@ def fit(
     run = backend(model, data, seed, progress, **settings)
     with stage("Checking the fit", progress):
         groups = {
-            "posterior": run.posterior,
+            "posterior": run.posterior.assign_coords(subject=list(data.subjects)),
             "observed_data": model.observed(data),
             "log_likelihood": model.log_likelihood(data, run.posterior),
         }
         if run.sample_stats is not None:
             groups["sample_stats"] = run.sample_stats
         if method != "mle":
-            built = model.build(data)
-            run.posterior.coords.update(
-                {
-                    k: list(v)
-                    for k, v in built.coords.items()
-                    if k not in ("position", *run.posterior.dims)
-                }
-            )
-            groups["log_prior"] = _log_prior(built, run.posterior)
-        result = Fit(
-            model,
-            data,
-            method,
-            xr.DataTree.from_dict(groups),
-            seed,
-            settings,
-            {"compile": run.compile_seconds, "run": run.run_seconds},
-            {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
-            cautions,
-        )
-        problems = result.diagnostics.problems
-    for message in (*cautions, *problems):
+            groups["log_prior"] = _log_prior(model.build(data), run.posterior)
+        idata = xr.DataTree.from_dict(groups)
+        diagnostics = diagnose(method, idata)
+    for message in (*cautions, *diagnostics.problems):
         warnings.warn(message, SwirlWarning, stacklevel=2)
-    return result
+    return Fit(
+        model,
+        data,
+        method,
+        idata,
+        diagnostics,
+        seed,
+        settings,
+        {"compile": run.compile_seconds, "run": run.run_seconds},
+        {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
+        cautions,
+    )
 
 
 def _checked(settings: dict[str, Any]) -> dict[str, Any]:
@@ -108,7 +102,7 @@ def _checked(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _log_prior(model: Any, posterior: xr.Dataset) -> xr.Dataset:
-    """The priors at the top of the hierarchy: those that a user chooses and power-scaling varies."""
+    """The priors at the top of the hierarchy, which a user chooses and power-scaling varies."""
     top = [
         rv
         for rv in model.free_RVs

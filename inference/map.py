@@ -20,6 +20,7 @@ from .density import FlatModel, Floats
 # The Hessian is dense: this many parameters take 0.5 GB and some minutes.
 MOST_INTEGRATED = 8000
 STEP = 1e-5
+RESTARTS = 5
 
 
 def fit_map(specification: Any, data: Any, seed: int, progress: bool) -> Run:
@@ -64,12 +65,18 @@ def _conditional_mode(
         logp, gradient = density(point)
         return -float(logp), -gradient[free]
 
+    options: Any = {"ftol": 1e-15, "gtol": 1e-7, "maxiter": 5000, "maxcor": 20}
+    best = start[free]
     # L-BFGS makes many tiny BLAS calls, which threads only slow down.
     with threadpool_limits(1):
-        options: Any = {"ftol": 1e-15, "gtol": 1e-7, "maxiter": 5000, "maxcor": 20}
-        found = optimize.minimize(loss, start[free], jac=True, method="L-BFGS-B", options=options)
-    point[free] = found.x
-    return point, bool(np.abs(found.jac).max() < 1e-2)
+        # It also gives up when a trial step overflows, and a fresh start then goes on.
+        for _ in range(RESTARTS):
+            found = optimize.minimize(loss, best, jac=True, method="L-BFGS-B", options=options)
+            best, converged = found.x, bool(np.abs(loss(found.x)[1]).max() < 1e-2)
+            if converged:
+                break
+    point[free] = best
+    return point, converged
 
 
 def _marginal_mode(

@@ -95,7 +95,7 @@ def _maximise(
     found = optimize.minimize(
         loss, start, jac=True, method="L-BFGS-B", bounds=limits, options=options
     )
-    converged = bool(np.abs(found.jac[:-1]).max() < 1e-2)
+    converged = bool(np.abs(loss(found.x)[1][:-1]).max() < 1e-2)
     return found.x[:-1] / scale, found.x[-1] if bounds else -np.inf, -float(found.fun), converged
 
 
@@ -134,5 +134,4 @@ def fit_mle(specification: Any, data: Any, seed: int, progress: bool) -> Run:
         {"converged": int(estimate.converged)},
     )
     posterior["sizes"] = ("group", "item"), estimate.sizes[None]
-    posterior.coords["subject"] = list(data.subjects)
     return Run(posterior.expand_dims(chain=[0], draw=[0]), compile_seconds, watch.lap())

@@ -1,7 +1,6 @@
 """`Fit`: what every method returns."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import xarray as xr
 from ..data import SwirlError
 from ..data.files import FilePath
 from ..models.specification import Specification
-from .diagnostics import Diagnostics, diagnose
+from .diagnostics import Diagnostics
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +25,7 @@ class Fit:
     data: Any
     method: str
     idata: xr.DataTree
+    diagnostics: Diagnostics
     seed: int
     settings: dict[str, Any]
     seconds: dict[str, float]
@@ -40,10 +40,6 @@ class Fit:
     @property
     def is_point(self) -> bool:
         return self.method in ("mle", "map")
-
-    @cached_property
-    def diagnostics(self) -> Diagnostics:
-        return diagnose(self.method, self.idata)
 
     def require_posterior(self, purpose: str) -> None:
         if self.is_point:

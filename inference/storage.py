@@ -1,6 +1,7 @@
 """A `Fit` as one netCDF file: ArviZ's groups, and everything else as JSON in the root."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 import xarray as xr
@@ -8,6 +9,7 @@ import xarray as xr
 from ..data import SwirlError
 from ..data.files import FilePath, replacing
 from ..models.specification import SPECIFICATIONS
+from .diagnostics import Diagnostics
 from .result import Fit
 
 FORMAT_VERSION = 1
@@ -15,7 +17,8 @@ PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings",
 
 
 def save(fit: Fit, path: FilePath) -> None:
-    about = {name: getattr(fit, name) for name in PLAIN_FIELDS} | {"kind": fit.model.kind}
+    about = {name: getattr(fit, name) for name in PLAIN_FIELDS}
+    about |= {"kind": fit.model.kind, "diagnostics": asdict(fit.diagnostics)}
     tree = fit.idata.copy()
     tree.attrs = tree.attrs | {
         "swirlmc_format": FORMAT_VERSION,
@@ -51,7 +54,9 @@ def load(path: FilePath) -> Fit:
         json.loads(tree.attrs.pop(f"swirlmc_{part}")) for part in ("fit", "model", "data")
     )
     specification = SPECIFICATIONS[about.pop("kind")]
+    checks = about.pop("diagnostics")
     return Fit(
+        diagnostics=Diagnostics(**checks | {"problems": tuple(checks["problems"])}),
         model=specification.from_dict(model),
         data=specification.data_type.from_dict(data),
         idata=tree,

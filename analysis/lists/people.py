@@ -1,12 +1,20 @@
 """Estimates for each person, and for each item."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from ...inference import Fit
 from ...models.lists.design import Design
 from ..intervals import flat, summarise
 from .effects import choose_baseline
+
+LINKS: dict[str, tuple[str, Any]] = {
+    "lambda": ("log_lambda", np.exp),
+    "alpha": ("logit_alpha", expit),
+}
 
 
 def people(fit: Fit, baseline: str | None = None) -> pd.DataFrame:
@@ -18,7 +26,7 @@ def people(fit: Fit, baseline: str | None = None) -> pd.DataFrame:
     lists, posterior = fit.data, fit.posterior
     design: Design = fit.model.design(lists)
     said = lists.table.assign(words=lists.lengths, repeats=lists.repeats)
-    table = said.groupby("subject", sort=False).agg(
+    table: pd.DataFrame = said.groupby("subject", sort=False).agg(
         group=("group", lambda names: " + ".join(names.unique())),
         lists=("list", "size"),
         words_per_list=("words", "mean"),
@@ -36,10 +44,7 @@ def people(fit: Fit, baseline: str | None = None) -> pd.DataFrame:
 
     membership = design.by_subject(np.eye(len(design.groups))[design.group_index])
     start = choose_baseline(design, baseline)
-    for name, link, natural in [
-        ("lambda", "log_lambda", np.exp),
-        ("alpha", "logit_alpha", lambda x: 1 / (1 + np.exp(-x))),
-    ]:
+    for name, (link, natural) in LINKS.items():
         if f"subject_{name}" not in posterior:
             continue
         add(name, flat(posterior[f"subject_{name}"]))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from ..intervals import summarise
 from ..lists.checks import STATISTICS
@@ -13,7 +13,9 @@ from .drawing import GREY, INK, WIDTH, label, legend, look
 from .list_labels import NAMES, effect_name
 
 TOP_ITEMS = 10
-CORPUS = {"color": INK, "marker": "x"}
+FITS = {"color": INK, "marker": "o", "markersize": 4.5}
+MISFIT = {"color": "#c1121f", "marker": "X", "markersize": 7}
+CORPUS: dict[str, Any] = {"color": INK, "marker": "x"}
 
 
 def findings(results: Results) -> Figure:
@@ -22,14 +24,13 @@ def findings(results: Results) -> Figure:
     effects = results.headline
     heights = [2.5, *([0.75 + 0.42 * len(effects)] if effects else [])]
     figure = Figure((WIDTH, sum(heights) + 0.3))
-    panels = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
-    for ax, name in zip(panels[0].subplots(1, len(shown)), shown, strict=True):
+    panels = figure.subplots(len(heights), len(shown), height_ratios=heights, squeeze=False)
+    for ax, name in zip(panels[0], shown, strict=True):
         _groups(ax, results, name)
     if results.design.levels:
-        legend(panels[0], results.groups)
+        legend(figure, results.groups)
     if effects:
-        axes = panels[1].subplots(1, len(shown), sharey=True)
-        for ax, name in zip(axes, shown, strict=True):
+        for ax, name in zip(panels[1], shown, strict=True):
             for y, effect in enumerate(effects):
                 _density(ax, -y, effect.draws[name])
             ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
@@ -37,9 +38,9 @@ def findings(results: Results) -> Figure:
                 ax.axvspan(-width, width, color="#f3e9c6", zorder=-1)
             ax.xaxis.set_major_locator(MaxNLocator(4))
             ax.set_xlabel(f"Difference in\n{NAMES[name][0].lower()}{NAMES[name][1:]}")
-            ax.set_ylim(0.6 - len(effects), 0.8)
-        names = [label(effect_name(vars(effect)), 42).replace("): ", "):\n") for effect in effects]
-        axes[0].set_yticks(-np.arange(len(effects)), names)
+            ax.set(ylim=(0.6 - len(effects), 0.8), yticks=[])
+        names = [label(effect_name(vars(effect)), 48).replace(": ", ":\n", 1) for effect in effects]
+        panels[1, 0].set_yticks(-np.arange(len(effects)), names)
     return figure
 
 
@@ -109,10 +110,6 @@ def checks(results: Results) -> Figure | None:
     return figure
 
 
-FITS = {"color": INK, "marker": "o", "markersize": 4.5}
-MISFIT = {"color": "#c1121f", "marker": "X", "markersize": 7}
-
-
 def paper(results: Results) -> Figure:
     """The paper's Figure 2: λ, the largest sizes, and α, by maximum likelihood."""
     groups, mle = results.groups, results.mle.set_index("group")
@@ -138,9 +135,9 @@ def paper(results: Results) -> Figure:
         if results.corpus:
             ax.plot(results.corpus.shares[top], y, linestyle="", **CORPUS)
         ax.set_yticks(y, [label(results.lists.items[item]) for item in top])
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.3g}%"))
         ax.grid(axis="y", color="#eeeeee")
-        ax.set(title="Largest sizes", xlabel="Chance of being said first", xlim=(0, None))
+        ax.set(title="Largest sizes", xlabel="Share of a full urn", xlim=(0, None))
     legend(figure, groups, [("Corpus frequency", CORPUS)] if results.corpus and sizes else [])
     return figure
 
@@ -184,7 +181,7 @@ def people(results: Results) -> Figure | None:
             ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
             ax.yaxis.set_minor_formatter(NullFormatter())
         scale = ", log scale" if name == "alpha" else ""
-        ax.set(xlabel=f"{title}, as counted", ylabel=f"{NAMES[name]}, as estimated{scale}")
+        ax.set(xlabel=f"{title}, as counted", ylabel=f"{NAMES[name]},\nas estimated{scale}")
     legend(figure, results.groups)
     return figure
 

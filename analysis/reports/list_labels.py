@@ -18,7 +18,7 @@ def effect_name(row: Row) -> str:
     if row["kind"] == "estimate":
         return "Whole sample"
     if row["kind"] == "change_contrast":
-        return f"Change ({row['within']}): {difference}"
+        return f"{difference}: change {row['within']}"
     if row["kind"] == "slope":
         return f"{row['within']}: {row['a']} vs {row['b']}"
     return difference if row["within"] in ("", WHOLE_SAMPLE) else f"{row['within']}: {difference}"

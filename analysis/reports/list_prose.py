@@ -18,7 +18,7 @@ MEASURES = {
 }
 # What a positive and a negative difference mean.
 DIRECTIONS = {
-    "lambda": ("more words", "fewer words"),
+    "lambda": ("longer lists", "shorter lists"),
     "repeats": ("more repeats", "fewer repeats"),
     "alpha": ("a stronger tendency to repeat", "a weaker tendency to repeat"),
 }
@@ -38,14 +38,15 @@ def findings(results: Results) -> list[Finding]:
     found = []
     for _, part in table.groupby(["kind", "a", "b", "within"], sort=False):
         rows = {row["parameter"]: row for row in rows_of(part)}
-        detail = "; ".join(_amount(row, signed=True) for row in rows.values())
-        found.append(Finding(_answer(rows, results), f"{effect_name(rows['lambda'])}: {detail}."))
+        amounts = listing(_amount(row, signed=True) for row in rows.values())
+        detail = f"The difference ({effect_name(rows['lambda'])}) was {amounts}."
+        found.append(Finding(_answer(rows, results), detail))
     if len(results.groups) == 1:
         rows = {r["parameter"]: r for r in rows_of(results.estimates.query("level == ''"))}
         words, repeats = (number(rows[n]["mean"], DECIMALS[n]) for n in ("lambda", "repeats"))
         answer = f"The median person lists {words} words, of which {repeats} are repeats."
-        detail = "; ".join(_amount(row, signed=False) for row in rows.values())
-        found.insert(0, Finding(answer, f"Whole sample: {detail}."))
+        amounts = listing(_amount(row, signed=False) for row in rows.values())
+        found.insert(0, Finding(answer, f"The estimates were {amounts}."))
     return found
 
 
@@ -102,12 +103,22 @@ def misfit(results: Results) -> list[str]:
     for name, part in table.groupby("statistic", sort=False):
         places = 0 if name == "vocabulary" else 2
         cases = (
-            f"{r['group'] + ' ' if len(results.groups) > 1 else ''}{number(r['observed'], places)}, "
+            f"{(r['group'] + ' ') * (len(results.groups) > 1)}{number(r['observed'], places)}, "
             f"{r['misfit']} the simulated {bounds(r, places)}"
             for r in rows_of(part)
         )
         sentences.append(f"{STATISTICS[str(name)]}: {'; '.join(cases)}.")
     return sentences
+
+
+def fragile(results: Results) -> str:
+    """The findings that are clear under some of the priors tried and not under others."""
+    names = dict.fromkeys(
+        f"{effect_name(row)} in {MEASURES[row['parameter']]}"
+        for row in rows_of(results.sensitivity)
+        if row["changes_conclusion"] and row["parameter"] in DIRECTIONS
+    )
+    return listing(names) if names else ""
 
 
 def sensitivity(results: Results) -> str:
@@ -116,13 +127,12 @@ def sensitivity(results: Results) -> str:
         return "Sensitivity to the priors was not assessed."
     shown = table.query("parameter != 'distinct_words'")
     largest = number(shown["shift_in_sd"].abs().max(), 2)
-    text = f"Halving or doubling the priors’ log density moved no estimate by more than {largest} posterior SDs"
-    flipped = dict.fromkeys(
-        f"{effect_name(row)} in {MEASURES[row['parameter']]}"
-        for row in rows_of(shown[shown["changes_conclusion"]])
+    text = (
+        "Making the priors wider or narrower (power-scaling by 0.5 and 2; Kallioinen et al., "
+        f"2024) moved no estimate by more than {largest} posterior SDs"
     )
-    if flipped:
-        text += f", but changed whether the interval includes zero for {listing(flipped)}"
+    if flipped := fragile(results):
+        text += f", but changed whether the interval includes zero for {flipped}"
     elif results.headline:
         text += ", and changed no conclusion"
     if not table["reliable"].all():
@@ -162,9 +172,11 @@ def methods(results: Results) -> str:
     links = "Log λ and logit α" if model.discount else "Log λ"
     how = {
         "mle": "maximum likelihood",
-        "map": "maximum a posteriori estimation, with scales at the mode of their Laplace-approximate marginal posterior",
+        "map": "maximum a posteriori estimation, with scales at the mode of their "
+        "Laplace-approximate marginal posterior",
         "advi": "mean-field variational inference (Kucukelbir et al., 2017), an approximation",
-        "nuts": f"the No-U-Turn sampler (Hoffman & Gelman, 2014) in nutpie, with {settings.get('chains')} chains of "
+        "nuts": f"the No-U-Turn sampler (Hoffman & Gelman, 2014) in nutpie, with "
+        f"{settings.get('chains')} chains of "
         f"{settings.get('draws', 0):,} draws after {settings.get('tune', 0):,} warm-up draws each",
     }[fit.method]
     sentences = [
@@ -186,7 +198,7 @@ def methods(results: Results) -> str:
         f"{', and their own change,' * bool(model.within)} drawn from normal distributions."
         * model.by_person,
         f"Groups could also differ in {listing(differences)}." if differences else "",
-        f"Priors were {'; '.join(f'{name}: {prior}' for name, prior, _ in priors)}."
+        f"Priors were {'; '.join(f'{prior} for {what}' for _, prior, what in priors)}."
         * (fit.method != "mle"),
         f"The model was fitted with swirlmc {fit.versions['swirlmc']}"
         + f" and PyMC {fit.versions['pymc']} (Abril-Pla et al., 2023)" * (fit.method != "mle")
@@ -201,18 +213,34 @@ def methods(results: Results) -> str:
     return " ".join(filter(None, sentences))
 
 
+def _group_estimates(results: Results) -> str:
+    if len(results.groups) == 1:
+        return ""
+    rows = {
+        (r["group"], r["parameter"]): r for r in rows_of(results.estimates.query("level == ''"))
+    }
+    amounts = (
+        listing(_amount(rows[group, name], signed=False) for name in ("lambda", "repeats"))
+        + f" in {group}"
+        for group in results.groups
+    )
+    return f"The median participant produced {'; '.join(amounts)}."
+
+
 def results_paragraph(results: Results) -> str:
     missed = dict.fromkeys(results.checks.query("misfit != ''")["statistic"])
     names = [STATISTICS[name] for name in missed]
     names = [name if name.startswith("SD") else name[0].lower() + name[1:] for name in names]
     checks = (
-        f"In predictive checks, the model did not reproduce the following in at least one group: {'; '.join(names)}."
+        f"In predictive checks, the model did not reproduce the following in at least one group: "
+        f"{'; '.join(names)}."
         if names
         else "In predictive checks, every statistic lay within the range that the model predicted."
     )
     sentences = [
         "These data are simulated." * results.lists.log.simulated,
         convergence(results),
+        _group_estimates(results),
         *(f"{finding.answer} {finding.detail}" for finding in findings(results)),
         checks if len(results.groups) > 1 else checks.replace(" in at least one group", ""),
         sensitivity(results),

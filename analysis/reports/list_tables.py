@@ -59,15 +59,15 @@ def slopes(results: Results) -> Grid:
 def diagnostics(results: Results) -> Grid:
     found = results.fit.diagnostics
     rows = [
-        ["Largest R-hat", "at most 1.01", found.max_rhat, 3],
-        ["Smallest bulk effective sample size", "at least 400", found.min_ess_bulk, 0],
-        ["Smallest tail effective sample size", "at least 400", found.min_ess_tail, 0],
-        ["Divergent draws", "none", found.divergences, 0],
-        ["Smallest BFMI", "at least 0.3", found.min_bfmi, 2],
-        ["Pareto k of the approximation", "at most 0.7", found.pareto_k, 2],
+        ("Largest R-hat", "at most 1.01", found.max_rhat, 3),
+        ("Smallest bulk effective sample size", "at least 400", found.min_ess_bulk, 0),
+        ("Smallest tail effective sample size", "at least 400", found.min_ess_tail, 0),
+        ("Divergent draws", "none", found.divergences, 0),
+        ("Smallest BFMI", "at least 0.3", found.min_bfmi, 2),
+        ("Pareto k of the approximation", "at most 0.7", found.pareto_k, 2),
     ]
     shown = [
-        [name, rule, number(value, int(str(places)))]
+        [name, rule, number(value, places)]
         for name, rule, value, places in rows
         if value is not None
     ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from .. import limits
-from ..errors import SwirlError, counted, some
+from ..errors import SwirlError, counted, first_marked, some
 from ..text import blank_missing, fold, map_distinct, tidy, to_numbers, unify
 from .log import Notebook
 from .options import ReadOptions
@@ -40,8 +40,8 @@ def assemble(source: str, responses: Responses, options: ReadOptions, notebook: 
         other[name] = label(other[name], options)
     if (unnamed := cells["category"] == "").any() and not unnamed.all():
         raise SwirlError(
-            f"{source}, row {cells['row'][unnamed.idxmax()]}: the category is empty, though other "
-            "rows have one. Fill it in."
+            f"{source}, row {cells['row'][first_marked(unnamed)]}: the category is empty, "
+            "though other rows have one. Fill it in."
         )
 
     sitting = [cells["subject"], cells["group"], *(other[name] for name in responses.list_columns)]
@@ -94,7 +94,7 @@ def _subjects(ids: pd.Series, notebook: Notebook) -> pd.Series:
 def _positions(source: str, cells: pd.DataFrame, column: str) -> pd.Series:
     positions = to_numbers(cells["position"])
     if (bad := positions.isna() & (cells["item"] != "")).any():
-        row = cells.loc[bad.idxmax()]
+        row = cells.loc[first_marked(bad)]
         raise SwirlError(
             f"{source}, row {row['row']}: the position '{row['position']}' in column '{column}' "
             "is not a number. Mend it, or choose another --position-column."
@@ -121,7 +121,7 @@ def _warn_of_mixed_categories(cells: pd.DataFrame, numbered: bool, notebook: Not
     if mixed.any():
         notebook.warnings.append(
             f"A list has two categories (subject {_who(cells, mixed)}; first at row "
-            f"{cells['row'][mixed.idxmax()]}). Each category was read as a list of its own. "
+            f"{cells['row'][first_marked(mixed)]}). Each category was read as a list of its own. "
             "If that is a typing slip, mend the category."
         )
 
@@ -165,7 +165,7 @@ def _in_order(cells: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
     if (restarted := (runs > 0) & ~cells["is_copy"]).any():
         notebook.warnings.append(
             f"Positions restart within one list (subject {_who(cells, restarted)}; first at row "
-            f"{cells['row'][restarted.idxmax()]}). Each restart was read as a new list of the "
+            f"{cells['row'][first_marked(restarted)]}). Each restart was read as a new list of the "
             "same person. Add a list or visit column, or name it with --list-column."
         )
     cells = cells.assign(list=cells.groupby([cells["list"], runs]).ngroup())
@@ -173,7 +173,7 @@ def _in_order(cells: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
     if tied.any():
         notebook.warnings.append(
             f"Different responses share a position (subject {_who(cells, tied)}; first at row "
-            f"{cells['row'][tied.idxmax()]}), and were kept in the file's order. If they are "
+            f"{cells['row'][first_marked(tied)]}), and were kept in the file's order. If they are "
             "from different lists, name the column that tells them apart with --list-column."
         )
     return cells.sort_values(["list", "position"], kind="stable")
@@ -184,8 +184,9 @@ def _warn_of_scattered_rows(cells: pd.DataFrame, notebook: Notebook) -> None:
     if resumed.any():
         notebook.warnings.append(
             f"The rows of one list are not together (subject {_who(cells, resumed)}; first at row "
-            f"{cells['row'][resumed.idxmax()]}), and were joined in the file's order. If they are "
-            "separate lists, add a list column; if the file was sorted, add a position column."
+            f"{cells['row'][first_marked(resumed)]}), and were joined in the file's order. "
+            "If they are separate lists, add a list column; if the file was sorted, add a "
+            "position column."
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ..errors import counted, some
+from ..errors import counted, first_marked, some
 from ..tables import Table, TableSource, read_table
 from ..text import compact, fold, map_distinct, name_key, tidy
 from .log import Notebook
@@ -48,7 +48,7 @@ def _from_headed(table: Table, rows: pd.DataFrame, notebook: Notebook) -> dict[s
         if name_key(name) == "apply":
             answers = rows[name].map(fold)
             if (unclear := ~answers.isin(YES | NO)).any():
-                row = unclear.idxmax()
+                row = first_marked(unclear)
                 raise table.error(f"'{rows[name][row]}' under 'apply' must be yes or no.", row)
             accepted &= answers.isin(YES)
     if not accepted.all():

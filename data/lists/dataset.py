@@ -75,7 +75,7 @@ class Lists:
     @property
     def is_repeat(self) -> NDArray[np.bool_]:
         """Whether each response's item came earlier in its list."""
-        return pd.Index(self.list_index * len(self.items) + self.codes).duplicated()
+        return np.asarray(pd.Index(self.list_index * len(self.items) + self.codes).duplicated())
 
     @property
     def repeats(self) -> NDArray[np.int64]:
@@ -105,8 +105,10 @@ class Lists:
 
     def to_frame(self) -> pd.DataFrame:
         """A long table, one row a response (or an empty list), that `read_lists` reads back."""
-        about = self._table[["subject", "group", "category", "trial"]]
-        about = about.loc[:, (about != "").any()].rename(columns={"trial": "list"})
+        about = self._table[["subject", "group", "category"]]
+        about = about.loc[:, (about != "").any()]
+        if about.duplicated().any():
+            about["list"] = about.groupby(list(about.columns)).cumcount() + 1
         about = about.join(self._variables.drop(columns=about.columns, errors="ignore"))
         if self.log.simulated:
             about["simulated"] = "yes"
@@ -114,7 +116,8 @@ class Lists:
         said = pd.DataFrame({"position": self.positions + 1, "item": words}, index=self.list_index)
         if self.times is not None:
             said["onset"] = self.times
-        return about.join(said.astype({"position": "Int64"}), lsuffix="_").reset_index(drop=True)
+        about = about.drop(columns=said.columns, errors="ignore")
+        return about.join(said.astype({"position": "Int64"})).reset_index(drop=True)
 
     def variable(self, name: str) -> pd.Series:
         """One of `variables`, whatever the case of its name."""

@@ -27,6 +27,8 @@ def find_header(table: Table, options: ReadOptions) -> int | None:
     for position in range(len(top)):
         row = top.iloc[position]
         keys = {name_key(cell) for cell in row if cell}
+        if widths[position] == widths.max() > 1 and all(map(looks_like_id, row[row != ""])):
+            return None  # ids across the top, with responses under them
         if not keys & anchors or widths[position] < min(2, table.cells.shape[1]):
             continue
         # In a letter task 'subject' and 'word' are responses, beside an id that recurs.

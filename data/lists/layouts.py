@@ -130,7 +130,7 @@ def _ids_run_across(table: Table, options: ReadOptions) -> bool:
     if stems & (RESPONSE_STEMS - {""}):
         return False
     below = cells.iloc[1:, 0]
-    return bool(below[below != ""].map(looks_like_id).mean() < 0.5) or (below == "").all()
+    return bool((below == "").all() or below[below != ""].map(looks_like_id).mean() < 0.5)
 
 
 def _has_unknown_header(table: Table, options: ReadOptions) -> bool:

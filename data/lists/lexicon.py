@@ -2,11 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pandas as pd
 
-from ..errors import SwirlError
+from ..errors import SwirlError, first_marked
 from ..tables import TableSource, read_table
 from ..text import blank_missing, compact, fold, mostly_numbers, name_key, to_numbers
 
@@ -90,12 +90,12 @@ def read_norms(source: TableSource | Mapping[str, float], kind: str) -> dict[str
     # A first row that is no number is a header that we do not know.
     bad = ((values.isna() & (cells != "")) | (values < 0)).iloc[1:]
     if bad.any():
-        row = bad.idxmax()
+        row = first_marked(bad)
         raise table.error(f"'{cells[row]}' is not a number of 0 or more. Mend it.", row)
     if (thousands := cells.str.fullmatch(r"[1-9]\d{0,2},\d{3}")).any() and (
         thousands == cells.str.contains(",")
     ).all():
-        row = thousands.idxmax()
+        row = first_marked(thousands)
         raise table.error(
             f"'{cells[row]}' may have a thousands or a decimal comma. Write it without.", row
         )

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..errors import counted, some
+from ..errors import counted, first_marked, some
 from ..tables import Table
 from ..text import fold, map_distinct
 from .columns import Columns
@@ -24,11 +24,11 @@ def long(
         raise table.error(
             "a response runs over several lines. Look for a stray quotation mark, or give "
             "--layout list-in-cell if each cell holds a list.",
-            broken.idxmax(),
+            first_marked(broken),
         )
     last = body.columns[-1]
     if has_header and last.startswith("column ") and last in columns.unused(body):
-        row = (body[last] != "").idxmax()
+        row = first_marked(body[last] != "")
         raise table.error(
             f"'{body[last][row]}' is in a column with no name. If it is part of a response, put "
             "the response in quotation marks; otherwise give the column a name.",
@@ -70,7 +70,7 @@ def _fill_down(
             raise table.error(
                 f"column '{subject}' is empty, so it is unclear whose response this is. "
                 "Fill it in, or delete the row.",
-                blank.idxmax(),
+                first_marked(blank),
             )
         ids = ids.mask(blank).ffill()
     people = map_distinct(ids, fold)

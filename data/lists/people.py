@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from ..errors import counted, some
+from ..errors import counted, first_marked, some
 from ..tables import Table, TableSource, read_table
 from ..text import blank_missing, find_name, fold, mostly_numbers, name_key
 from .assemble import Draft, id_key, label
@@ -69,7 +69,7 @@ def join_people(
             list_keys[name] = draft.variables[shared].map(fold)
     distinct = ~pd.concat([keys, values], axis=1).duplicated()
     if (clash := keys[distinct].duplicated()).any():
-        row = clash.idxmax()
+        row = first_marked(clash)
         raise table.error(
             f"subject {known[subject][row]} has two rows that disagree. Keep one. If they are "
             "two people whose ids lost leading zeros (007 and 7), store the ids as text.",

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from ..errors import SwirlError, some
+from ..errors import SwirlError, first_marked, some
 from ..tables import Table, TableSource, cell_text, read_table
-from ..text import find_name, map_distinct, name_key
+from ..text import find_name, name_key
 from . import cleaning, timing
 from .assemble import Draft, assemble
 from .checks import check_lists
@@ -128,11 +128,12 @@ def _warn_of_encoding(table: Table, responses: Responses, notebook: Notebook) ->
 def _settle_groups(draft: Draft, group_column: str | None, options: ReadOptions) -> None:
     """A column of groups that is named as `within` holds conditions, not groups."""
     within = options.within
-    if within and find_name(draft.variables.columns, within) is None:
-        if name_key(within) in {name_key(group_column or "group"), *names_of("group")}:
-            draft.variables[within] = draft.table["group"]
-            draft.table["trial"] = (draft.table["trial"] + " " + draft.table["group"]).str.strip()
-            draft.table["group"] = ""
+    if not within or find_name(draft.variables.columns, within):
+        return
+    if name_key(within) in {name_key(group_column or "group"), *names_of("group")}:
+        draft.variables[within] = draft.table["group"]
+        draft.table["trial"] = (draft.table["trial"] + " " + draft.table["group"]).str.strip()
+        draft.table["group"] = ""
 
 
 def _list_names(table: pd.DataFrame) -> pd.Series:
@@ -157,8 +158,8 @@ def _clean(source: str, draft: Draft, options: ReadOptions, notebook: Notebook) 
     said = draft.said
     if (lengthy := said["item"].str.len() > limits.RESPONSE_CHARACTERS).any():
         raise SwirlError(
-            f"{source}, row {said['row'][lengthy.idxmax()]}: a response is longer than the limit "
-            f"of {limits.RESPONSE_CHARACTERS} characters. Check --item-column and --layout."
+            f"{source}, row {said['row'][first_marked(lengthy)]}: a response is longer than "
+            f"the limit of {limits.RESPONSE_CHARACTERS} characters. Check --item-column."
         )
     limits.check(source, said["item"].nunique(), limits.ITEMS, "different items")
     step = "Folded case, Unicode form, spaces and underscores"
@@ -166,7 +167,7 @@ def _clean(source: str, draft: Draft, options: ReadOptions, notebook: Notebook) 
     if options.drop_duplicates:
         before = said["list"].unique()
         said = cleaning.drop(said, said["is_copy"], "Dropped duplicated rows", notebook)
-        draft.keep(draft.table.index.difference(np.setdiff1d(before, said["list"])))
+        draft.keep(draft.table.index.difference(list(set(before) - set(said["list"]))))
     if options.missing is None:
         cleaning.warn_of_missing_codes(said["item"], notebook)
     else:
@@ -194,7 +195,7 @@ def _letters(draft: Draft, options: ReadOptions) -> pd.Series:
         match = re.fullmatch(r"(?:letters?|phonemic|fas)?[\W_]*([^\W\d_])(?:[\W_]words)?", category)
         if match:
             words = draft.said["item"][draft.said["list"].map(categories) == category]
-            if np.mean([starts_with(word, match[1]) for word in words] or [0]) >= 0.5:
+            if np.mean([starts_with(word, match[1]) for word in words] or [False]) >= 0.5:
                 letters[category] = match[1]
     return categories.map(lambda category: letters.get(category, ""))
 
@@ -245,12 +246,12 @@ def _finish(draft: Draft, lexicon: Lexicon, log: ReadingLog) -> Lists:
     said = draft.said
     if said.empty:
         raise SwirlError(f"{log.source}: every list is empty. Check --item-column and the filters.")
-    codes, items = pd.factorize(map_distinct(said["item"], str), sort=True)
+    codes, items = pd.factorize(said["item"], sort=True)
     lengths = said["list"].value_counts().reindex(draft.table.index, fill_value=0)
     columns = ["list", "subject", "group", "category", "letter", "trial", "intrusions_dropped"]
     return Lists(
         tuple(items),
-        codes.astype(np.int64),
+        np.asarray(codes, dtype=np.int64),
         lengths.to_numpy(dtype=np.int64),
         draft.table[columns].reset_index(drop=True),
         draft.variables.reset_index(drop=True),

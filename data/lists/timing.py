@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..errors import SwirlError, counted, some
+from ..errors import SwirlError, counted, first_marked, some
 from ..text import blank_missing, name_key, to_numbers
 from .columns import INTERVAL_NAMES, ONSET_NAMES
 from .log import Notebook
@@ -54,7 +54,7 @@ def too_late(source: str, said: pd.DataFrame, seconds: float) -> pd.Series:
         )
     if (unknown := said["time"].isna()).any():
         raise SwirlError(
-            f"{source}, row {said['row'][unknown.idxmax()]}: --first-seconds needs a time for "
+            f"{source}, row {said['row'][first_marked(unknown)]}: --first-seconds needs a time for "
             "every response, and this one has none. Fill it in."
         )
     return said["time"] > seconds

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from ..errors import counted, some
+from ..errors import counted, first_marked, some
 from ..tables import Table
 from ..text import MISSING_WORDS, fold, map_distinct, mostly_numbers, name_key, to_numbers
 from .columns import RESPONSE_STEMS, Columns, names_of
@@ -54,7 +54,7 @@ def row_per_person(
     for stem, family in worded.items():
         grid = _without_padding(table, body[list(family.values())], options, notebook)
         part = _stack(grid)
-        if len(worded) > 1 or name_key(stem) not in RESPONSE_STEMS | {""} and len(stem) > 0:
+        if len(worded) > 1 or (name_key(stem) not in RESPONSE_STEMS | {""} and len(stem) > 0):
             part["category"] = stem
         if timed and len(worded) == 1 and families[timed[0]].keys() == family.keys():
             times = body[list(families[timed[0]].values())].to_numpy()
@@ -87,7 +87,7 @@ def column_per_person(table: Table, options: ReadOptions, notebook: Notebook) ->
     cells = without_counter(table.cells)
     ids = cells.iloc[0]
     if (ids == "").any():
-        raise table.error(f"column {(ids == '').idxmax()} has responses but no id.", ids.name)
+        raise table.error(f"column {first_marked(ids == '')} has responses but no id.", ids.name)
     if len(cells) < 2:
         raise table.error("there are ids but no lists under them.")
     said = _stack(_without_padding(table, cells.iloc[1:].T, options, notebook))
@@ -178,7 +178,7 @@ def _with_people(
     if "subject" not in roles:
         said["subject"] = (said["record"] + 1).astype(str)
     if (nameless := said["subject"] == "").any():
-        raise table.error("this list has no id. Fill it in.", said["row"][nameless.idxmax()])
+        raise table.error("this list has no id. Fill it in.", said["row"][first_marked(nameless)])
     other = rows.drop(columns=list(roles.values())).reset_index(drop=True)
     described_roles = {"subject": "the row's number"} | roles | {"item": described}
     if "time" in said:

@@ -50,7 +50,8 @@ def simulate(
 ) -> xr.Dataset:
     """For each draw, the study again: every list's length, repeats and (if `words`) responses."""
     rates = draws["list_lambda"]
-    lengths = rng.poisson(np.minimum(rates, max(LONGEST_MEAN_LENGTH, 2 * lists.lengths.max())))
+    longest = max(LONGEST_MEAN_LENGTH, 2 * int(lists.lengths.max()))
+    lengths = rng.poisson(np.minimum(rates.to_numpy(), longest))
     width = max(1, int(lengths.max()))
     repeats, responses = [], []
     for (beta, gamma), length in zip(_urns(draws), lengths.reshape(-1, len(lists)), strict=True):

@@ -45,7 +45,7 @@ def simulate_study(
         np.broadcast_to(beta, (len(groups), np.shape(beta)[-1])), dtype=float, order="C"
     )
     words = np.array(items or [f"item{number}" for number in range(urns.shape[1])])
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for urn, (name, group) in enumerate(groups.items()):
         for _ in range(group.people):
             subject, age = f"S{len(rows) // len(visits) + 1:03}", round(rng.normal(60, 10))
@@ -63,5 +63,5 @@ def simulate_study(
     drawn = draw_lists(rng, urns, gammas, urn_index, lengths, lengths.max())
 
     about = truth[["subject", "group", "age", *(["visit"] if len(visits) > 1 else [])]]
-    said = [list(words[row[row >= 0]]) for row in drawn]
+    said = pd.Series([list(words[row[row >= 0]]) for row in drawn])
     return read_lists(about.assign(simulated="yes", item=said).explode("item")), truth

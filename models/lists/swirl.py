@@ -18,7 +18,7 @@ from .build import build
 from .design import Design
 from .swirl_priors import PAPER, SLOTS
 
-PRESETS: dict[str, dict[str, bool]] = {
+PRESETS: dict[str, dict[str, Any]] = {
     "independent": {"discount": False},
     "swirl": {},
     "hierarchical": {
@@ -226,7 +226,7 @@ class Swirl:
 
     def __repr__(self) -> str:
         priors = self.list_priors().query("prior != 'not set'").itertuples(index=False)
-        lines = [f"{name:<20}{prior:<18}{meaning}" for name, prior, meaning in priors]
+        lines = [f"{name:<20}{prior:<17} {meaning}" for name, prior, meaning in priors]
         return "\n  ".join([f"Swirl: {self.name}", *self.equations()]) + "\n  ".join(
             ["\nPriors", *lines]
         )

@@ -14,26 +14,32 @@ def _scale(default: Prior | float, meaning: str) -> PriorSlot:
 
 
 SLOTS = {
-    "log_lambda": PriorSlot(Prior("Normal", 3, 1), "each group's log λ (words in a list)"),
-    "logit_alpha": PriorSlot(Prior("Normal", -3, 1.5), "each group's logit α (repeat discount)"),
-    "sigma": _scale(Prior("HalfNormal", 2), "SD of the items' log sizes β"),
-    "tau_lambda": _scale(Prior("HalfNormal", 0.5), "SD between people in log λ"),
-    "tau_alpha": _scale(Prior("HalfNormal", 1.5), "SD between people in logit α"),
-    "sigma_delta": _scale(Prior("HalfNormal", 0.5), "SD of the groups' own log sizes δ"),
-    "sigma_spread": _scale(0.3, "SD of the groups' log spread of sizes"),
-    "slope_lambda": PriorSlot(Prior("Normal", 0, 0.5), "log λ for one SD or level of a covariate"),
-    "slope_alpha": PriorSlot(Prior("Normal", 0, 1), "logit α for one SD or level of a covariate"),
-    "sigma_change_lambda": _scale(0.5, "SD of a group's change in log λ between two levels"),
-    "sigma_change_alpha": _scale(1.5, "SD of a group's change in logit α between two levels"),
-    "tau_change_lambda": _scale(Prior("HalfNormal", 0.25), "SD of people's own changes in log λ"),
-    "tau_change_alpha": _scale(Prior("HalfNormal", 1), "SD of people's own changes in logit α"),
+    "log_lambda": PriorSlot(Prior("Normal", 3, 1), "each group's log λ"),
+    "logit_alpha": PriorSlot(Prior("Normal", -3, 1.5), "each group's logit α"),
+    "sigma": _scale(Prior("HalfNormal", 2), "the SD of the items' log sizes β"),
+    "tau_lambda": _scale(Prior("HalfNormal", 0.5), "the SD between people in log λ"),
+    "tau_alpha": _scale(Prior("HalfNormal", 1.5), "the SD between people in logit α"),
+    "sigma_delta": _scale(Prior("HalfNormal", 0.5), "the SD of the groups' own log sizes δ"),
+    "sigma_spread": _scale(0.3, "the SD of the groups' log spread of sizes"),
+    "slope_lambda": PriorSlot(
+        Prior("Normal", 0, 0.5), "the slope in log λ for one SD or level of a covariate"
+    ),
+    "slope_alpha": PriorSlot(
+        Prior("Normal", 0, 1), "the slope in logit α for one SD or level of a covariate"
+    ),
+    "sigma_change_lambda": _scale(0.5, "the SD of a group's change in log λ between two levels"),
+    "sigma_change_alpha": _scale(1.5, "the SD of a group's change in logit α between two levels"),
+    "tau_change_lambda": _scale(
+        Prior("HalfNormal", 0.25), "the SD of people's own changes in log λ"
+    ),
+    "tau_change_alpha": _scale(Prior("HalfNormal", 1), "the SD of people's own changes in logit α"),
 }
 # Equation 5 of the paper: the penalties τ1‖β − β0‖² and τ2(γ − γ0)².
 PAPER = {
-    "tau1": "weight of the penalty on β − β0; replaces sigma (0: flat, inf: β = β0)",
-    "beta0": "prior centre of β: log sizes by word, or 'frequencies' for the corpus counts",
-    "tau2": "weight of the penalty on γ − γ0; replaces logit_alpha (0: flat, inf: γ = γ0)",
-    "gamma0": "prior centre of γ = log α",
+    "tau1": "the weight of the penalty on β − β0; replaces sigma (0: flat, inf: β = β0)",
+    "beta0": "the prior centre of β: log sizes by word, or 'frequencies' for the corpus counts",
+    "tau2": "the weight of the penalty on γ − γ0; replaces logit_alpha (0: flat, inf: γ = γ0)",
+    "gamma0": "the prior centre of γ = log α",
 }
 DEFAULT_GAMMA0 = -3.0
 # Stands in for τ = 0: its pull is below the optimisers' tolerance.

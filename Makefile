@@ -1,0 +1,25 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+PACKAGES := data models inference analysis app
+
+.PHONY: demo test lint
+
+demo: $(READY)
+	$(BIN)/swirlmc demo --out out/demo
+
+test: $(READY)
+	$(BIN)/pytest -n 2 --dist loadfile
+
+# mypy cannot follow the editable install, so `swirlmc` links to this folder while it runs.
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	ln -sfn . swirlmc && $(BIN)/mypy $(PACKAGES:%=-p swirlmc.%); status=$$?; rm swirlmc; exit $$status
+	$(BIN)/lint-imports
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 12) and "swirlmc needs Python 3.12 or later. Try: make PYTHON=python3.13")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[frequencies,benchmarks,dev]'
+	touch $@

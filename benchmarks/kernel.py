@@ -1,0 +1,59 @@
+"""The fused kernel against the dense graph, its scaling, and the MLE's memory. Simulated data."""
+
+import resource
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+import pytensor
+import pytensor.tensor as pt
+from measure import peak_bytes, seconds, show
+
+from swirlmc.inference import fit
+from swirlmc.models import Swirl
+from swirlmc.models.lists.dense import dense_log_probability
+from swirlmc.models.lists.op import SwirlLogProbability
+from swirlmc.models.lists.simulate import draw_lists
+from swirlmc.models.lists.study import SimulatedGroup, simulate_study
+
+LENGTH = 40
+
+
+def value_and_gradient(form, responses, items=700):
+    rng, count = np.random.default_rng(0), responses // LENGTH
+    beta, gamma, urn = rng.normal(0, 1.5, (1, items)), np.full(count, -3.0), np.zeros(count, int)
+    lists = draw_lists(rng, beta, gamma, urn, np.full(count, LENGTH), LENGTH)
+    inputs = [pt.matrix(shape=beta.shape), pt.vector(shape=gamma.shape)]
+    total = form(lists, *inputs, urn).sum()
+    function = pytensor.function(inputs, [total, *pt.grad(total, inputs)], trust_input=True)
+    return partial(function, beta, gamma), lists.nbytes + beta.nbytes + gamma.nbytes
+
+
+def large_mle():
+    beta = np.random.default_rng(0).normal(0, 0.5, 5000)
+    lists, _ = simulate_study({"all": SimulatedGroup(2500, LENGTH, 0.05)}, beta, seed=0)
+    result = fit(Swirl(), lists, "mle", progress=False)
+    print(f"MLE of {lists!r}: {result.seconds['run']:.2f} s")
+    show("Peak memory of its whole process, MB", resource.getrusage(0).ru_maxrss / 1000, most=1000)
+
+
+def main():
+    # First and in a process of its own, because a child inherits its parent's peak.
+    subprocess.run([sys.executable, __file__, "mle"], check=True)
+    fused, fused_input = value_and_gradient(SwirlLogProbability(), 10_000)
+    larger, larger_input = value_and_gradient(SwirlLogProbability(), 100_000)
+    dense, _ = value_and_gradient(dense_log_probability, 10_000)
+    np.testing.assert_allclose(fused()[1], dense()[1], atol=1e-8)
+
+    (dense_time,) = seconds(dense, calls=3)
+    fused_time, larger_time = seconds(fused, larger, rounds=15, calls=200)
+    print(f"10,000 responses: fused {fused_time * 1e6:.0f} µs, dense {dense_time * 1e3:.0f} ms")
+    show("Dense time over fused time", dense_time / fused_time, least=500)
+    show("Time for ten times the responses", larger_time / fused_time, most=12)
+    memory = (peak_bytes(larger) + larger_input) / (peak_bytes(fused) + fused_input)
+    show("Memory for ten times the responses, inputs included", memory, most=12)
+
+
+if __name__ == "__main__":
+    large_mle() if sys.argv[1:] == ["mle"] else main()

@@ -1,0 +1,164 @@
+import json
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from swirlmc.inference import fit, load
+
+pytestmark = pytest.mark.filterwarnings("default::swirlmc.data.SwirlWarning")
+
+
+def test_help_and_describe_do_not_import_pymc(python, inputs):
+    script = f"""
+import sys
+from swirlmc.app.cli import main
+for arguments in (["--help"], ["analyze", "--help"], ["describe", {str(inputs / "long.csv")!r}]):
+    sys.argv[1:] = arguments
+    assert main() == 0
+assert not {{"pymc", "pytensor", "numba"}} & set(sys.modules)
+"""
+    output = python("-c", script)
+    assert "Layout: long, in comma-separated text" in output
+    assert "Columns: subject = subject; item = item" in output
+
+
+def test_describe(cli, inputs, tmp_path):
+    arguments = ["describe", inputs / "excel_europe.csv", "--suggest", tmp_path / "fix.csv"]
+    status, out, _ = cli(*arguments, "--json", "--first-seconds", "5", "--out", tmp_path)
+    found = json.loads(out)
+    assert status == 0
+    assert [found[key] for key in ("lists", "subjects", "responses", "items", "repeats")] == [
+        4,
+        4,
+        15,
+        7,
+        1,
+    ]
+    assert found["groups"] == {"control": 2, "patient": 2}
+    assert list(pd.read_csv(tmp_path / "scores.csv")["responses"]) == [4, 4, 4, 3]
+    status, _, error = cli(*arguments)
+    assert (status, "may hold your edits" in error) == (1, True)
+
+
+def test_fit_by_mle(cli, shared_data, reference, tmp_path):
+    folder = shared_data / "lundin2020"
+    arguments = [folder / "sz_data.txt", "--groups", folder / "diagnostic_group_codes.xlsx"]
+    status, out, _ = cli(
+        "fit",
+        *arguments,
+        "--only-group",
+        "SZ",
+        "--method",
+        "mle",
+        "--json",
+        "--out",
+        tmp_path / "f.nc",
+    )
+    found, known = json.loads(out), reference["swirl_mle"]["lundin2020/SZ"]
+    assert status == 0
+    assert found["estimates"] == pytest.approx({"lambda": known["lambda"], "alpha": known["alpha"]})
+    assert found["log_likelihood"] == pytest.approx(known["log_likelihood"])
+    assert found["sizes"]["dog"] == pytest.approx(known["sizes"]["dog"])
+    assert {"max_rhat", "min_ess_bulk", "divergences"} <= found["diagnostics"].keys()
+    assert found["seconds"].keys() == {"compile", "run"}
+    assert cli("report", tmp_path / "f.nc", "--out", tmp_path)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("fit {}/two_categories.csv", "--category"),
+        ("fit {}/long.csv --model hierarchical --method mle", "only the pooled"),
+        ("fit {}/long.csv --prior sigma", "NAME=VALUE"),
+        ("fit {}/long.csv --covariates age", "no column 'age'"),
+        ("fit {}/long.csv --out {}", "is a folder"),
+        ("analyze {}/long.csv --out x --reference HC", "control, patient"),
+        ("analyze {}/long.csv --out x --rope words=2", "lambda=2"),
+        ("analyze {}/long.csv --out {}/long.csv", "long.csv"),
+        ("report {}/long.csv --out x", "not a netCDF file"),
+        ("describe {}/absent.csv", "no such file"),
+    ],
+)
+def test_mistakes_get_a_message_before_any_fitting(arguments, message, cli, inputs):
+    status, out, error = cli(
+        *(part.replace("{}", str(inputs)) for part in arguments.split()), "--json"
+    )
+    assert (status, out) == (1, "")
+    assert message in error
+    assert "Compiling" not in error
+
+
+@pytest.fixture(scope="module")
+def lundin(shared_data, tmp_path_factory, python):
+    folder, out = shared_data / "lundin2020", tmp_path_factory.mktemp("lundin")
+    command = ["-m", "swirlmc.app", "analyze", folder / "sz_data.txt", "--out", out, "--json"]
+    command += ["--groups", folder / "diagnostic_group_codes.xlsx"]
+    return json.loads(python(*command)), out, command
+
+
+def contents(folder):
+    return {
+        path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def test_the_main_job(lundin):
+    found, out, _ = lundin
+    checks = found["diagnostics"]
+    assert checks["divergences"] == 0
+    assert checks["max_rhat"] <= 1.01
+    assert min(checks["min_ess_bulk"], checks["min_ess_tail"]) >= 400
+    assert json.loads((out / "results.json").read_text()) == found
+    contrasts = {(c["parameter"], c["a"], c["b"]): c for c in found["contrasts"]}
+    assert set(contrasts) == {(p, a, "HC") for p in ("lambda", "alpha") for a in ("SPD", "SZ")}
+    # The groups' mean lengths are 19.5 and 22.8.
+    assert contrasts["lambda", "SZ", "HC"]["mean"] == pytest.approx(-3.25, abs=0.3)
+
+    draws = pd.read_csv(out / "tables" / "draws.csv").pivot(
+        index=["chain", "draw"], columns="group", values="alpha"
+    )
+    lower = (draws["SZ"] - draws["HC"]).quantile(0.025)
+    assert lower == pytest.approx(contrasts["alpha", "SZ", "HC"]["lower"])
+    assert len(pd.read_csv(out / "tables" / "people.csv")) == 86
+    page = (out / "report.html").read_text("utf-8")
+    assert f"[{lower:.3f}," in page
+    assert "25 with no group: 10716," in page
+
+
+def test_a_saved_fit_gives_the_same_files(lundin, cli, tmp_path):
+    assert cli("report", lundin[1] / "fit.nc", "--out", tmp_path)[0] == 0
+    before, after = contents(lundin[1]), contents(tmp_path)
+    assert before.keys() == after.keys()
+    assert [name for name in before if name.suffix != ".nc" and before[name] != after[name]] == []
+
+
+def test_maps_scales_on_real_data(lundin):
+    sampled = load(lundin[1] / "fit.nc")
+    mode = fit(sampled.model, sampled.data, "map")
+    for name in ("sigma", "tau_lambda", "tau_alpha", "sigma_delta"):
+        lower, upper = np.quantile(sampled.posterior[name], [0.025, 0.975])
+        assert lower < mode.posterior[name].item() < upper
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_while_sampling_keeps_the_old_results(lundin):
+    _, out, command = lundin
+    before = contents(out)
+    with subprocess.Popen(
+        [sys.executable, *map(str, command), "--tune", "100000"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert any("%" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        output, error = process.communicate(timeout=60)
+    assert (process.returncode, output) == (130, "")
+    assert "Interrupted" in error
+    assert "Traceback" not in error
+    assert contents(out) == before

@@ -1,0 +1,259 @@
+import csv
+import io
+
+import pandas as pd
+import pytest
+import xlwt
+from hypothesis import given
+from hypothesis import strategies as st
+
+from swirlmc.data import SwirlError, read_lists, read_table, write_csv
+from swirlmc.inference.mle import maximum_likelihood
+
+STUDY = {
+    "007": ("dog", "cat", "guinea pig", "lion", "cat", "tiger"),
+    "7": ("cat", "dog", "ñandú", "horse"),
+    "P03": ("lion", "tiger", "dog", "lion", "zebra"),
+    "P04": ("horse", "guinea pig", "dog"),
+}
+FILES = {
+    "long.csv": "long",
+    "no_header.txt": "long",
+    "sorted_by_item.csv": "long",
+    "row_per_person.csv": "row-per-person",
+    "row_per_person_99.csv": "row-per-person",
+    "column_per_person.csv": "column-per-person",
+    "list_in_one_cell.csv": "list-in-cell",
+    "excel_europe.csv": "long",
+    "title_and_gaps.xlsx": "long",
+    "two_categories.csv": "long",
+}
+
+
+def by_subject(lists):
+    return dict(zip(lists.table["subject"], lists, strict=True))
+
+
+def as_text(rows, separator=",", end="\n", **options):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator=end, **options).writerows(rows)
+    return text.getvalue()
+
+
+def save(rows, path):
+    if path.suffix == ".xls":
+        book = xlwt.Workbook()
+        sheet = book.add_sheet("data")
+        for r, row in enumerate(rows):
+            for c, cell in enumerate(row):
+                sheet.write(r, c, cell)
+        book.save(path)
+    else:
+        pd.DataFrame(rows).to_excel(path, header=False, index=False)
+    return path
+
+
+def resaved(rows, folder):
+    """The same cells as other programs and people would save them."""
+    texts = {
+        "semicolon": as_text(rows, ";").encode(),
+        "bar": as_text(rows, "|").encode(),
+        "excel_unicode": as_text(rows, "\t", "\r\n").encode("utf-16"),
+        "excel_windows": as_text(rows, ",", "\r\n").encode("cp1252"),
+        "excel_utf8": as_text(rows).encode("utf-8-sig"),
+        "old_mac": as_text(rows, ",", "\r").encode(),
+        "quoted": as_text(rows, quoting=csv.QUOTE_ALL).encode(),
+        "hint": ("sep=;\n" + as_text(rows, ";")).encode(),
+        "title": as_text([["Animal fluency, wave 2"], [], *rows], ";").encode(),
+        "gaps": as_text([part for row in rows for part in (row, [""] * len(row))]).encode(),
+        "margins": as_text([["", *row, ""] for row in rows]).encode(),
+        "spaces": as_text([[f" {cell} " for cell in row] for row in rows]).encode(),
+        "upper": as_text(rows).upper().encode(),
+    }
+    for name, content in texts.items():
+        (folder / f"{name}.csv").write_bytes(content)
+        yield folder / f"{name}.csv"
+    yield from (save(rows, folder / f"book.{suffix}") for suffix in ("xlsx", "xls", "ods"))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_form_and_resaving_gives_the_same_lists_and_mle(name, inputs, tmp_path):
+    options = {"category": "animals"} if name == "two_categories.csv" else {}
+    expected = maximum_likelihood(read_lists(STUDY))
+    rows = read_table(inputs / name).cells.to_numpy().tolist()
+    for path in [inputs / name, *resaved(rows, tmp_path)]:
+        lists = read_lists(path, **options)
+        assert list(by_subject(lists).items()) == list(STUDY.items()), path.name
+        assert list(lists.counts().values()) == [4, 4, 18, 8, 2]
+        assert lists.log.layout.startswith(FILES[name])
+        assert maximum_likelihood(lists).log_likelihood == expected.log_likelihood
+
+
+def test_the_bread_nan_and_7up_are_foods(inputs):
+    foods = read_lists(inputs / "two_categories.csv", category="Foods")
+    assert by_subject(foods) == {"007": ("7up", "2% milk"), "7": ("nan", "bread")}
+
+
+WORDS = ["dog", "guinea pig", "ñandú", "σκύλος", "кошка", "o'possum", "none", "true", "=1+1"]
+studies = st.dictionaries(
+    st.from_regex(r"(P|S-|0)?[1-9][0-9]{0,3}", fullmatch=True),
+    st.lists(st.sampled_from([*WORDS, "subject", "word"]), min_size=2, max_size=7).map(tuple),
+    min_size=3,
+    max_size=6,
+)
+
+
+def padded(study):
+    width = max(map(len, study.values()))
+    return [[subject, *words, *[""] * (width - len(words))] for subject, words in study.items()]
+
+
+LAYOUTS = {
+    "long": lambda study: [["id", "word"], *([s, w] for s, ws in study.items() for w in ws)],
+    "no header": lambda study: [[s, w] for s, words in study.items() for w in words],
+    "reversed": lambda study: [
+        ["Order", "Subj", "CODE"],
+        *([t + 1, s, ws[t]] for s, ws in study.items() for t in reversed(range(len(ws)))),
+    ],
+    "filled down": lambda study: [
+        ["subject", "item"],
+        *([s * (t == 0), w] for s, words in study.items() for t, w in enumerate(words)),
+    ],
+    "rows": lambda study: [
+        ["ID", *(f"Response_{t}" for t in range(1, len(padded(study)[0])))],
+        *padded(study),
+    ],
+    "columns": lambda study: list(zip(*padded(study), strict=True)),
+    "cells": lambda study: [["ppt", "animals"], *([s, ", ".join(w)] for s, w in study.items())],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@given(study=studies, separator=st.sampled_from(",;\t"))
+def test_round_trip(layout, study, separator, write):
+    assert by_subject(read_lists(write(as_text(LAYOUTS[layout](study), separator)))) == study
+
+
+def test_a_written_table_reads_back(inputs, tmp_path):
+    for name in ("excel_europe.csv", "two_categories.csv"):
+        lists = read_lists(inputs / name)
+        write_csv(lists.to_frame(), tmp_path / "again.csv")
+        again = read_lists(tmp_path / "again.csv")
+        assert list(again) == list(lists)
+        pd.testing.assert_frame_equal(again.table, lists.table)
+
+
+TWO = {"1": ("dog", "cat"), "2": ("cat", "cow", "pig")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Versuch,Tier\n1,dog\n1,cat\n2,cat\n2,cow\n2,pig",
+        "subject animal\n1 dog\n1 cat\n2 cat\n2 cow\n2 pig",
+        "id,trial,response\n1,1,dog\n1,2,cat\n2,1,cat\n2,2,cow\n2,3,pig",
+        "id,item,response\n1,2,cat\n1,1,dog\n2,1,cat\n2,2,cow\n2,3,pig",
+        "id,item\n1,dog\n1,cat\nid,item\n2,cat\n2,cow\n2,pig",
+        "# exported today\nid,item\n1,dog\n1,cat\n2,cat\n2,cow\n2,pig",
+        "Participants,2\nid,item\n1,dog\n1,cat\n2,cat\n2,cow\n2,pig",
+        '"","V1","V2","V3"\n"1","dog","cat",NA\n"2","cat","cow","pig"',
+        "Response_1,Response_2,Response_3\ndog,cat,\ncat,cow,pig",
+        "ID,1,2,3\n1,dog,cat,\n2,cat,cow,pig",
+        "ID,word3,word1,word2,total\n1,,dog,cat,2\n2,pig,cat,cow,3",
+        "ID,w1,rt1,w2,rt2,w3,rt3\n1,dog,1,cat,2,,\n2,cat,1,cow,3,pig,4",
+        "participant,animals\n1,dog, cat\n2,cat, cow, pig",
+        'participant,answer\n1,"dog\ncat"\n2,"cat; cow; pig;"',
+        "1,dog,cat\n2,cat,cow,pig",
+        "1\tdog, cat\n2\tcat, cow, pig",
+        "Position,1,2\n1,dog,cat\n2,cat,cow\n3,,pig",
+    ],
+)
+def test_other_usual_forms(text, write):
+    assert by_subject(read_lists(write(text))) == TWO
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "settled"),
+    [
+        ("anna,ben\ndog,cat\ncat,cow\n,pig", "--layout", {"layout": "column-per-person"}),
+        (
+            "anna,dog,cat\nben,cat,cow,pig",
+            "--layout",
+            {"layout": "row-per-person", "header": False},
+        ),
+        ("1,4,dog\n1,5,cat\n2,4,cat\n2,5,cow\n2,6,pig", "--item-column", {"item_column": 3}),
+        (
+            "kid,item\n1,dog\n1,cat\n2,cat\n2,cow\n2,pig",
+            "--subject-column",
+            {"subject_column": "Kid"},
+        ),
+        (
+            "id,word,answer\n1,a,dog\n1,b,cat\n2,c,cat\n2,d,cow\n2,e,pig",
+            "--item-column",
+            {"item_column": "answer"},
+        ),
+        ("Kind,Tier\nanna,dog\nanna,cat\nben,cat\nben,cow\nben,pig", "--header", {"header": True}),
+        ("ID,r1,r2,r3,r4\n1,dog,99,cat,99\n2,cat,cow,pig,99", "--missing", {"missing": "99"}),
+    ],
+)
+def test_an_ambiguous_file_names_the_option_that_settles_it(text, option, settled, write):
+    with pytest.raises(SwirlError, match=option):
+        read_lists(write(text))
+    assert list(read_lists(write(text), **settled)) == list(TWO.values())
+
+
+def test_columns_for_each_category(write):
+    for text in [
+        'id,F,A\n1,"fig, fox","ant, ape"\n2,"fun, far",',
+        "id,F1,F2,A1,A2\n1,fig,fox,ant,ape\n2,fun,far,,",
+    ]:
+        lists = read_lists(write(text))
+        assert list(lists) == [("fig", "fox"), ("ant", "ape"), ("fun", "far"), ()]
+        assert list(lists.table["letter"]) == ["f", "a", "f", "a"]
+
+
+def test_sheets(tmp_path):
+    path = tmp_path / "study.xlsx"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"id": [1, 2], "group": ["a", "b"]}).to_excel(
+            book, sheet_name="People", index=False
+        )
+        pd.DataFrame(LAYOUTS["long"](TWO)).to_excel(
+            book, sheet_name="Lists", header=False, index=False
+        )
+    with pytest.raises(SwirlError, match=r"People, Lists.*--sheet"):
+        read_lists(path)
+    lists = read_lists(path, path, sheet="lists", groups_sheet=1)
+    assert (by_subject(lists), lists.groups) == (TWO, ("a", "b"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", ["собака", "кошка", "лошадь", "медведь", "корова"]),
+        ("cp1253", ["σκύλος", "γάτα", "άλογο", "αρκούδα", "λιοντάρι"]),
+        ("cp1252", ["bär", "löwe", "kuh", "känguru", "möwe"]),
+        ("cp1252", ["éléphant", "chèvre", "zèbre", "chien", "bœuf"]),
+    ],
+)
+def test_legacy_encodings(encoding, words, write):
+    lists = read_lists(write(as_text(LAYOUTS["long"]({"1": words})), encoding=encoding))
+    assert list(lists) == [tuple(words)]
+    assert "--encoding" in lists.log.warnings[0]
+
+
+def test_an_encoding_can_be_named(write):
+    path = write("id,item\n1,żółw\n1,łoś", encoding="cp1250")
+    assert list(read_lists(path, encoding="cp1250")) == [("żółw", "łoś")]
+
+
+def test_python_sources():
+    assert by_subject(read_lists([["Dog", "cat"], ("cat", "cow", "pig")])) == TWO
+    frame = pd.DataFrame(
+        {"subject": [1.0, 1, 2, 2, 2], "item": ["dog", "cat", "cat", "cow", "pig"]}
+    )
+    assert by_subject(read_lists(frame)) == TWO
+    assert by_subject(read_lists(frame.set_index("subject"))) == TWO
+    assert by_subject(read_lists(frame.groupby("subject").agg(list))) == TWO
+    with pytest.raises(SwirlError, match="not a list of words"):
+        read_lists(["dog", "cat"])
