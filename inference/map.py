@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pymc.logprob.transforms import IntervalTransform, LogTransform
+from pymc.logprob.transforms import IntervalTransform
 from scipy import linalg, optimize
 from threadpoolctl import threadpool_limits
 
 from ..data import SwirlError
 from ..data.progress import stage
+from ..models.transforms import ScaleTransform
 from .backend import Run, Stopwatch
 from .density import FlatModel, Floats
 
@@ -30,7 +31,7 @@ def fit_map(specification: Any, data: Any, seed: int, progress: bool) -> Run:
         flat = FlatModel(model)
         scales, bounded = (
             [rv for rv in model.free_RVs if isinstance(model.rvs_to_transforms[rv], kind)]
-            for kind in (LogTransform, IntervalTransform)
+            for kind in (ScaleTransform, IntervalTransform)
         )
         is_scale, integrated = flat.mask(scales), ~flat.mask(scales + bounded)
         if scales and integrated.sum() > MOST_INTEGRATED:
@@ -86,15 +87,15 @@ def _marginal_mode(
     integrated: NDArray[np.bool_],
     update: Callable[[str], None],
 ) -> tuple[Floats, bool]:
-    """Maximise p(log scales | data) ≈ p(mode, log scales, data) / √det(Hessian)."""
+    """Maximise p(scales | data) ≈ p(mode, scales, data) / √det(Hessian), as NUTS sees scales."""
     point, tries = start.copy(), 0
 
-    def loss(log_scales: Floats) -> float:
+    def loss(scales: Floats) -> float:
         nonlocal point, tries
         tries += 1
         if tries % 20 == 0:
             update(f"{tries} values of the scales tried")
-        point[is_scale] = log_scales
+        point[is_scale] = scales
         point, _ = _conditional_mode(density, point, ~is_scale)
         return -float(density(point)[0]) + _log_determinant(density, point, integrated) / 2
 

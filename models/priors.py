@@ -7,8 +7,10 @@ from typing import Any
 
 import pymc as pm
 import pytensor.tensor as pt
+from pymc.distributions.distribution import support_point
 
 from ..data.errors import SwirlError
+from .transforms import ScaleTransform
 
 # Each family's parameters, in the order that they are written and under PyMC's names.
 LOCATION_FAMILIES = {"Normal": ("mu", "sigma"), "StudentT": ("nu", "mu", "sigma"), "Flat": ()}
@@ -88,6 +90,12 @@ def declare(name: str, prior: Prior | float, dims: str | None = None) -> Any:
     """Add a parameter with this prior, or this fixed value, to the current PyMC model."""
     if isinstance(prior, Prior):
         parameters = dict(zip(FAMILIES[prior.family], prior.parameters, strict=True))
-        return getattr(pm, prior.family)(name, **parameters, dims=dims)
+        family = getattr(pm, prior.family)
+        if prior.family in LOCATION_FAMILIES:
+            return family(name, **parameters, dims=dims)
+        typical = float(support_point(family.dist(**parameters)).eval(mode="FAST_COMPILE"))
+        # The transform reaches 700 units, which must do even under a prior that is far too narrow.
+        transform = ScaleTransform(max(typical / 4, 0.05))
+        return family(name, **parameters, dims=dims, default_transform=transform)
     shape = () if dims is None else (len(pm.modelcontext(None).coords[dims]),)
     return pm.Deterministic(name, pt.full(shape, prior, dtype="float64"), dims=dims)

@@ -1,9 +1,9 @@
-"""Coordinates in which a normal prior and its data sample well, whichever of them dominates.
+"""Coordinates in which the models sample well. Each is an exact change of variable.
 
 With a prior N(m, σ²) and data worth an `estimate` of precision `information`, a parameter's
-conditional posterior is roughly N(centre, width²). The sampler moves (parameter − centre) / width.
-That is the non-centred form where data are few and the centred form where they are many. These
-are exact changes of variable: a poor estimate slows sampling, and never changes the posterior.
+conditional posterior is roughly N(centre, width²). The partly centred transforms sample
+(parameter − centre) / width: the non-centred form where data are few, and the centred form where
+they are many. A poor estimate slows sampling, and never changes the posterior.
 """
 
 from typing import Any
@@ -12,6 +12,30 @@ import numpy as np
 import pytensor.tensor as pt
 from numpy.typing import NDArray
 from pymc.distributions.transforms import Transform
+
+
+class ScaleTransform(Transform):  # type: ignore[misc]
+    """For an SD that may be near zero: σ = −unit · log Φ(−x).
+
+    Such an SD's posterior has a long flat tail in log σ, which chains visit too rarely for a good
+    tail ESS. In x, that tail is Gaussian.
+    """
+
+    name = "scale"
+    ndim_supp = 0
+
+    def __init__(self, unit: float) -> None:
+        self.unit = unit
+
+    def forward(self, value: Any, *inputs: Any) -> Any:
+        return np.sqrt(2) * pt.erfcinv(2 * pt.exp(-value / self.unit))
+
+    def backward(self, value: Any, *inputs: Any) -> Any:
+        return -self.unit * pt.log(pt.erfc(value / np.sqrt(2)) / 2)
+
+    def log_jac_det(self, value: Any, *inputs: Any) -> Any:
+        constant = np.log(self.unit * np.sqrt(2 / np.pi))
+        return constant - value**2 / 2 - pt.log(pt.erfc(value / np.sqrt(2)))
 
 
 class PartlyCentred(Transform):  # type: ignore[misc]

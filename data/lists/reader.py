@@ -252,7 +252,7 @@ def _finish(draft: Draft, lexicon: Lexicon, log: ReadingLog) -> Lists:
     return Lists(
         tuple(items),
         np.asarray(codes, dtype=np.int64),
-        lengths.to_numpy(dtype=np.int64),
+        np.asarray(lengths, dtype=np.int64),
         draft.table[columns].reset_index(drop=True),
         draft.variables.reset_index(drop=True),
         said["time"].to_numpy(dtype=np.float64) if "time" in said else None,

@@ -5,10 +5,11 @@ import numpy as np
 import pandas as pd
 import pytensor.tensor as pt
 import pytest
+from scipy import stats
 
 from swirlmc.data import SwirlError, read_lists
 from swirlmc.models import Prior, Swirl
-from swirlmc.models.transforms import PartlyCentred, PartlyCentredZeroSum
+from swirlmc.models.transforms import PartlyCentred, PartlyCentredZeroSum, ScaleTransform
 
 PLAIN = "FAST_COMPILE"
 SAID = {"1": ["a", "b"], "2": ["b", "c", "b"], "3": ["c", "a"], "4": ["d", "a"], "5": ["e"]}
@@ -124,3 +125,12 @@ def test_transforms_invert_and_have_the_right_jacobian(kind, sigma):
     )
     volume = np.linalg.slogdet(jacobian @ jacobian.T)[1] / 2
     assert value(transform.log_jac_det(free, *inputs), point).sum() == pytest.approx(volume)
+
+
+def test_the_scale_transform_is_an_exponential_quantile():
+    x, transform = np.array([-4.0, 0, 1, 20]), ScaleTransform(0.3)
+    sigma = stats.expon(scale=0.3).isf(stats.norm.sf(x))
+    jacobian = stats.norm.logpdf(x) - stats.expon(scale=0.3).logpdf(sigma)
+    np.testing.assert_allclose(transform.backward(x).eval(mode=PLAIN), sigma)
+    np.testing.assert_allclose(transform.forward(sigma).eval(mode=PLAIN), x, atol=1e-9)
+    np.testing.assert_allclose(transform.log_jac_det(x).eval(mode=PLAIN), jacobian)
