@@ -1,3 +1,12 @@
+from .choices.curves import learning_curves as learning_curves
+from .choices.estimates import annotators as annotators
+from .choices.estimates import attribute_slopes as attribute_slopes
+from .choices.estimates import counting_scores as counting_scores
+from .choices.estimates import predict_valence as predict_valence
+from .choices.estimates import utilities as utilities
+from .choices.stopping import stopping_bounds as stopping_bounds
+from .choices.stopping import stopping_times as stopping_times
+from .choices.valence import valence_regression as valence_regression
 from .lists.checks import predictive_checks as predictive_checks
 from .lists.effects import changes as changes
 from .lists.effects import compare_groups as compare_groups

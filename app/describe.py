@@ -81,7 +81,7 @@ def _print_reading(data: "Lists") -> None:
 
 
 def _print_scores(tables: Any) -> None:
-    from ..analysis.reports.score_tables import salience_grid, score_grid
+    from ..analysis.reports.lists.scores import salience_grid, score_grid
 
     for category, scores in tables["group_scores"].groupby("category", sort=False):
         say(f"\nClassic scores{f' for {category}' * bool(category)}: mean (SD) over lists")

@@ -1,9 +1,5 @@
 """The commands that fit list models and report on them."""
 
-import os
-import shlex
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,15 +7,16 @@ from typing import TYPE_CHECKING, Any, Literal
 from .options import (
     Cleaning,
     Comparisons,
-    Fitting,
     Json,
+    Method,
     Predictors,
     Reading,
+    Sampling,
     Selection,
     given,
     read,
 )
-from .output import print_json, print_table, say, warn
+from .output import check_writable, command, finish, print_json, print_table, say, warn
 
 if TYPE_CHECKING:
     from ..data import Lists
@@ -34,11 +31,12 @@ def fit(
     /,
     *,
     model: Model = "swirl",
+    method: Method = "nuts",
     out: Path | None = None,
     as_json: Json = False,
     selection: Selection | None = None,
     predictors: Predictors | None = None,
-    fitting: Fitting | None = None,
+    sampling: Sampling | None = None,
     reading: Reading | None = None,
     cleaning: Cleaning | None = None,
 ) -> None:
@@ -55,9 +53,11 @@ def fit(
     """
     data = read(lists, selection, reading, cleaning)
     if out is not None:
-        _check_writable(out.parent, out)
+        check_writable(out.parent, out.name)
     within = selection.within if selection else None
-    result = _fit((predictors or Predictors()).specification(model, within=within), data, fitting)
+    result = _fit(
+        (predictors or Predictors()).specification(model, within=within), data, method, sampling
+    )
 
     from ..analysis.lists.summary import summary
     from ..analysis.reports.formats import estimate
@@ -85,11 +85,12 @@ def analyze(
     *,
     out: Path,
     model: Model = "hierarchical",
+    method: Method = "nuts",
     as_json: Json = False,
     selection: Selection | None = None,
     comparisons: Comparisons | None = None,
     predictors: Predictors | None = None,
-    fitting: Fitting | None = None,
+    sampling: Sampling | None = None,
     reading: Reading | None = None,
     cleaning: Cleaning | None = None,
 ) -> None:
@@ -109,15 +110,16 @@ def analyze(
     if len(data.groups) > 1:
         options["by_group"] = True
     specification = (predictors or Predictors()).specification(model, **options)
-    _analyze(specification, data, out, comparisons, fitting, as_json)
+    _analyze(specification, data, out, comparisons, method, sampling, as_json)
 
 
 def demo(
     *,
     out: Path = Path("out/demo"),
+    method: Method = "nuts",
     as_json: Json = False,
     comparisons: Comparisons | None = None,
-    fitting: Fitting | None = None,
+    sampling: Sampling | None = None,
 ) -> None:
     """Analyze a built-in simulated study of patients and controls.
 
@@ -131,7 +133,7 @@ def demo(
     from ..models.lists.demo import demo_study
 
     data = demo_study()
-    _analyze(Swirl.preset("hierarchical"), data, out, comparisons, fitting, as_json)
+    _analyze(Swirl.preset("hierarchical"), data, out, comparisons, method, sampling, as_json)
     write_csv(data.to_frame(), out / "simulated_lists.csv")
 
 
@@ -143,7 +145,7 @@ def report(
     Parameters
     ----------
     saved
-        A fit.nc from analyze, or from fit --out.
+        A fit.nc from analyze or choices fit, or from fit --out.
     out
         The folder for report.html, results.json, fit.nc, tables/ and figures/.
     """
@@ -151,13 +153,13 @@ def report(
 
     result, questions = load(saved), (comparisons or Comparisons()).questions()
     if questions:
-        commands = [result.analysis.get("command"), _command()]
+        commands = [result.analysis.get("command"), command()]
         result = replace(
             result, analysis=result.analysis | {"command": "\n".join(filter(None, commands))}
         )
     for message in (*result.warnings, *result.diagnostics.problems):
         warn(message)
-    _write(result, out, questions, as_json)
+    finish(result, out, as_json, **questions)
 
 
 def _analyze(
@@ -165,7 +167,8 @@ def _analyze(
     data: "Lists",
     out: Path,
     comparisons: Comparisons | None,
-    fitting: Fitting | None,
+    method: str,
+    sampling: Sampling | None,
     as_json: bool,
 ) -> None:
     from ..analysis.lists.results import Questions
@@ -173,11 +176,11 @@ def _analyze(
     questions = (comparisons or Comparisons()).questions()
     prepared = specification.prepare(data)
     Questions(**questions).check(prepared, specification.design(prepared))
-    _check_writable(out, out / "report.html")
-    _write(_fit(specification, prepared, fitting), out, questions, as_json)
+    check_writable(out)
+    finish(_fit(specification, prepared, method, sampling), out, as_json, **questions)
 
 
-def _fit(specification: "Swirl", data: "Lists", fitting: Fitting | None) -> "Fit":
+def _fit(specification: "Swirl", data: "Lists", method: str, sampling: Sampling | None) -> "Fit":
     from .. import inference
     from ..data.errors import some
 
@@ -185,38 +188,5 @@ def _fit(specification: "Swirl", data: "Lists", fitting: Fitting | None) -> "Fit
     for reason in dict.fromkeys(person.reason for person in data.log.left_out):
         names = [person.subject for person in data.log.left_out if person.reason == reason]
         warn(f"Left out {len(names)} with {reason}: {some(names)}.")
-    result = inference.fit(specification, data, **given(fitting or Fitting()))
-    return replace(result, analysis={"command": _command()})
-
-
-def _write(result: "Fit", out: Path, questions: dict[str, Any], as_json: bool) -> None:
-    from ..analysis import write_results
-    from ..data.progress import stage
-
-    with stage("Writing the report"):
-        found = write_results(result, out, **questions)
-    if as_json:
-        print_json(found)
-        return
-    if found["simulated"]:
-        say("These data are simulated.")
-    for finding in found["findings"]:
-        say(f"\n{finding['answer']}\n  {finding['detail']}")
-    verdict = "passed its checks" if result.diagnostics.ok else "FAILED its checks: see the report"
-    say(f"\nThe fit {verdict}. Open {out / 'report.html'}")
-
-
-def _check_writable(folder: Path, file: Path) -> None:
-    """Fail before the fit, not after it."""
-    from ..data import SwirlError
-    from ..data.files import staged
-
-    if file.is_dir():
-        raise SwirlError(f"{file} is a folder. Name a file to write.")
-    with staged(folder):
-        pass
-
-
-def _command() -> str:
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["swirlmc", *sys.argv[1:]])
+    result = inference.fit(specification, data, method, **given(sampling or Sampling()))
+    return replace(result, analysis={"command": command()})

@@ -14,7 +14,22 @@ Flag = Annotated[bool, Parameter(negative=())]
 Json = Annotated[
     bool, Parameter(name="--json", negative=(), help="Print one JSON object on standard output.")
 ]
-Method = Literal["mle", "map", "advi", "nuts"]
+Method = Annotated[
+    Literal["mle", "map", "advi", "nuts"],
+    Parameter(help="nuts samples the posterior; advi approximates it; map and mle give one point."),
+]
+Priors = Annotated[
+    tuple[str, ...],
+    Parameter(
+        negative=(),
+        show_default=False,
+        help='Override a prior, as "sigma=HalfNormal(1)". May be repeated.',
+    ),
+]
+Workers = Annotated[
+    int | None,
+    Parameter(help="Processes to use (as many as there are cores). Results do not change."),
+]
 
 
 @Parameter(name="*", group=Group.create_ordered("Choosing lists"))
@@ -105,8 +120,7 @@ class Predictors:
     """Columns of numbers or categories that shift λ and α, as A,B."""
     categorical: str = ""
     """Covariates whose numbers are only labels, as A,B."""
-    prior: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = ()
-    """Override a prior, as "logit_alpha=Normal(-2, 1)". May be repeated."""
+    prior: Priors = ()
 
     def specification(self, model: str, **options: Any) -> "Swirl":
         from ..models import Swirl
@@ -122,9 +136,7 @@ class Predictors:
 
 @Parameter(name="*", group=Group.create_ordered("Fitting"))
 @dataclass(kw_only=True)
-class Fitting:
-    method: Method = "nuts"
-    """nuts samples the posterior; advi approximates it; map and mle give one point."""
+class Sampling:
     chains: int | None = None
     """NUTS chains (4)."""
     tune: int | None = None

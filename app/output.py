@@ -1,8 +1,12 @@
 """What commands print. Results go to standard output, and all else to standard error."""
 
 import json
+import os
+import shlex
+import subprocess
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 
@@ -36,3 +40,50 @@ def print_table(head: Sequence[object], rows: Iterable[Sequence[object]]) -> Non
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console().print(table)
+
+
+def check_writable(folder: Path | None, file: str = "report.html") -> None:
+    """Fail before the work, not after it."""
+    from ..data import SwirlError
+    from ..data.files import staged
+
+    if folder is None:
+        return
+    if (folder / file).is_dir():
+        raise SwirlError(f"{folder / file} is a folder. Name a file to write.")
+    with staged(folder):
+        pass
+
+
+def command() -> str:
+    """What the user typed, for the report to repeat."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["swirlmc", *sys.argv[1:]])
+
+
+def finish(
+    result: Any, out: Path | None, as_json: bool, tables: Sequence[str] = (), **questions: Any
+) -> None:
+    """Write a result's files if there is a folder for them, and print its findings and `tables`."""
+    from ..analysis.reports.output import page
+    from ..data.progress import stage
+
+    with stage("Writing the report" if out else "Summarising"):
+        report = page(result, **questions)
+        found = report.write_all(out) if out else report.summary()
+    if as_json:
+        print_json(found)
+        return
+    if found["simulated"]:
+        say("These data are simulated.")
+    for finding in report.findings:
+        say(f"\n{finding.answer}\n  {finding.detail}")
+    for grid in filter(None, (report.grids[name](report.results) for name in tables)):
+        say()
+        print_table(grid.head, grid.rows)
+    verdict = ""
+    if report.fit is not None:
+        verdict = f"The fit {'passed' if report.fit.diagnostics.ok else 'FAILED'} its checks. "
+    say(
+        f"\n{verdict}" + (f"Open {out / 'report.html'}" if out else "For a report, give --out DIR.")
+    )

@@ -13,7 +13,7 @@ from measure import peak_bytes, seconds, show
 from swirlmc.inference import fit
 from swirlmc.models import Swirl
 from swirlmc.models.lists.dense import dense_log_probability
-from swirlmc.models.lists.op import SwirlLogProbability
+from swirlmc.models.lists.distribution import swirl_log_probability
 from swirlmc.models.lists.simulate import draw_lists
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 
@@ -41,8 +41,8 @@ def large_mle():
 def main():
     # First and in a process of its own, because a child inherits its parent's peak.
     subprocess.run([sys.executable, __file__, "mle"], check=True)
-    fused, fused_input = value_and_gradient(SwirlLogProbability(), 10_000)
-    larger, larger_input = value_and_gradient(SwirlLogProbability(), 100_000)
+    fused, fused_input = value_and_gradient(swirl_log_probability, 10_000)
+    larger, larger_input = value_and_gradient(swirl_log_probability, 100_000)
     dense, _ = value_and_gradient(dense_log_probability, 10_000)
     np.testing.assert_allclose(fused()[1], dense()[1], atol=1e-8)
 

@@ -35,4 +35,4 @@ def peak_bytes(function):
 def show(what, value, *, least=None, most=None):
     met = value >= least if most is None else value <= most
     target = f"at least {least:g}" if most is None else f"at most {most:g}"
-    print(f"{what}: {value:,.2f} ({target}: {'met' if met else 'MISSED'})")
+    print(f"{what}: {value:,.4g} ({target}: {'met' if met else 'MISSED'})")

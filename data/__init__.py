@@ -1,5 +1,8 @@
 """Files in; validated, immutable data sets out. Nothing here imports PyMC."""
 
+from .choices.dataset import Answer, Answers
+from .choices.ratings import Ratings, read_ratings
+from .choices.reader import read_answers
 from .datasets import load_dataset
 from .errors import SwirlError, SwirlWarning
 from .files import write_csv
@@ -8,16 +11,24 @@ from .lists.options import ReadOptions
 from .lists.reader import read_lists
 from .lists.suggestions import suggest_corrections
 from .tables import Table, read_table
+from .vectors import Vectors, read_vectors
 
 __all__ = [
+    "Answer",
+    "Answers",
     "Lists",
+    "Ratings",
     "ReadOptions",
     "SwirlError",
     "SwirlWarning",
     "Table",
+    "Vectors",
     "load_dataset",
+    "read_answers",
     "read_lists",
+    "read_ratings",
     "read_table",
+    "read_vectors",
     "suggest_corrections",
     "write_csv",
 ]

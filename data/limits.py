@@ -8,6 +8,9 @@ CELLS = 50_000_000
 RESPONSES = 5_000_000
 ITEMS = 100_000
 RESPONSE_CHARACTERS = 500
+ANSWERS = 1_000_000
+SET_SIZE = 1000
+VECTOR_LENGTH = 4096
 
 
 def check(source: str, amount: int, limit: int, what: str) -> None:

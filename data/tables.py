@@ -129,7 +129,9 @@ def _from_frame(frame: pd.DataFrame) -> Table:
 def _from_text(name: str, content: bytes, separator: str | None, encoding: str | None) -> Table:
     guessed = None
     if encoding is None:
-        match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
+        matches = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1)
+        # Other text is almost never valid UTF-8 by chance, whatever the detector prefers.
+        match = min(matches, key=lambda m: m.encoding != "utf_8" or b"\0" in content, default=None)
         encoding = match.encoding if match else "utf_8"
         guessed = None if encoding.startswith(("utf", "ascii")) else encoding
     try:

@@ -80,3 +80,20 @@ def find_name(names: Iterable[str], wanted: str) -> str | None:
     if wanted in names:
         return wanted
     return next((name for name in names if name_key(name) == name_key(wanted) != ""), None)
+
+
+def numbered_families(columns: list[str]) -> dict[str, dict[int, str]]:
+    """Columns such as Response_01, Response_02, by their stem and number."""
+    families: dict[str, dict[int, str]] = {}
+    for name in columns:
+        if match := re.fullmatch(r"(.*?)[\W_]*(\d+)(?:_TEXT|\))?", name):
+            stem = match[1].strip().lower()
+            if stem != "column" and int(match[2]) not in families.setdefault(stem, {}):
+                families[stem][int(match[2])] = name
+    return {stem: dict(sorted(family.items())) for stem, family in families.items() if family}
+
+
+def split_names(names: str | Iterable[str]) -> tuple[str, ...]:
+    """'a, b' or ['a', 'b'], as ('a', 'b')."""
+    parts = names.split(",") if isinstance(names, str) else names
+    return tuple(filter(None, (str(part).strip() for part in parts)))

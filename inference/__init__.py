@@ -1,8 +1,8 @@
-"""Fitting a specification to data, by any method, into one kind of result."""
+"""Fitting a specification to data, by any method, into one kind of result.
 
-from .diagnostics import Diagnostics
-from .fitting import fit
-from .result import Fit
-from .storage import load
+The names in __init__.pyi load on first use, so that the learner needs no PyMC.
+"""
 
-__all__ = ["Diagnostics", "Fit", "fit", "load"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -66,7 +66,7 @@ def reported(posterior: xr.Dataset) -> xr.Dataset:
 
     Left out: standardised helpers (`_z`), fixed values, and what only restates another variable.
     """
-    restated = {"beta", "beta_offset", "gamma", "log_lambda", "logit_alpha"}
+    restated = {"beta", "beta_offset", "gamma", "log_lambda", "logit_alpha", "log_sensitivity"}
     names = [
         name
         for name, values in posterior.data_vars.items()

@@ -16,6 +16,7 @@ from ..data.progress import stage
 from ..models.specification import Specification
 from . import advi, nuts
 from .backend import Run
+from .choices import closed_form
 from .diagnostics import diagnose
 from .map import fit_map
 from .mle import fit_mle
@@ -26,6 +27,7 @@ METHODS: dict[str, tuple[Callable[..., Run], Mapping[str, Any]]] = {
     "map": (fit_map, {}),
     "advi": (advi.fit_advi, advi.DEFAULTS),
     "nuts": (nuts.fit_nuts, nuts.DEFAULTS),
+    "closed-form": (closed_form.fit_closed_form, closed_form.DEFAULTS),
 }
 LEAST = {"chains": 1, "cores": 1, "tune": 10, "draws": 25, "max_steps": 1}
 PACKAGES = ("swirlmc", "pymc", "pytensor", "nutpie", "arviz", "numba", "numpy", "scipy")
@@ -40,10 +42,11 @@ def fit(
     progress: bool = True,
     **settings: Any,
 ) -> Fit:
-    """Fit `model` to `data` by `mle`, `map`, `advi` or `nuts`.
+    """Fit `model` to `data` by `mle`, `map`, `advi`, `nuts` or (the response model) `closed-form`.
 
     NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `target_accept` (0.9) and `cores`.
-    ADVI takes `draws` (2000) and `max_steps` (60,000). A method ignores the others' settings.
+    ADVI takes `draws` (2000) and `max_steps` (60,000). The closed form takes `draws` (2000) and
+    `centred` (False gives the published bound). A method ignores the others' settings.
     With no `seed`, one is drawn and recorded. Reasons for care are raised as `SwirlWarning`, and
     kept in the result's `warnings` and `diagnostics.problems`.
     """
@@ -60,11 +63,13 @@ def fit(
 
     run = backend(model, data, seed, progress, **settings)
     with stage("Checking the fit", progress):
+        people = {"subject": list(data.subjects)} if data.subjects else {}
         groups = {
-            "posterior": run.posterior.assign_coords(subject=list(data.subjects)),
+            "posterior": run.posterior.assign_coords(people),
             "observed_data": model.observed(data),
-            "log_likelihood": model.log_likelihood(data, run.posterior),
         }
+        if log_likelihood := model.log_likelihood(data, run.posterior):
+            groups["log_likelihood"] = log_likelihood
         if run.sample_stats is not None:
             groups["sample_stats"] = run.sample_stats
         if method != "mle":
@@ -88,17 +93,16 @@ def fit(
 
 
 def _checked(settings: dict[str, Any]) -> dict[str, Any]:
+    kinds: dict[str, type] = {"target_accept": float, "centred": bool} | dict.fromkeys(LEAST, int)
     for name, value in settings.items():
         if name == "target_accept":
             if not 0 < value < 1:
                 raise SwirlError("target_accept must lie between 0 and 1.")
-        elif name not in LEAST:
-            raise SwirlError(
-                f"fit has no setting '{name}'. Choose from: target_accept, {', '.join(LEAST)}."
-            )
-        elif value < LEAST[name] or value != int(value):
+        elif name not in kinds:
+            raise SwirlError(f"fit has no setting '{name}'. Choose from: {', '.join(kinds)}.")
+        elif name in LEAST and (value < LEAST[name] or value != int(value)):
             raise SwirlError(f"{name} must be a whole number of {LEAST[name]} or more.")
-    return {name: (int if name in LEAST else float)(value) for name, value in settings.items()}
+    return {name: kinds[name](value) for name, value in settings.items()}
 
 
 def _log_prior(model: Any, posterior: xr.Dataset) -> xr.Dataset:

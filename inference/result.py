@@ -56,12 +56,17 @@ class Fit:
         From a point estimate, every simulation uses that point. Without `responses`, only their
         summaries are kept.
         """
+        return self._predictive(
+            "posterior", self.spaced_draws(draws), self._rng(seed, 1), responses
+        )
+
+    def spaced_draws(self, draws: int) -> xr.Dataset:
+        """So many evenly spaced draws of the posterior, as one chain."""
         chains, length = self.posterior.sizes["chain"], self.posterior.sizes["draw"]
         spaced = np.linspace(0, chains * length - 1, draws).round().astype(int)
         chain, draw = (xr.DataArray(i, dims="draw") for i in np.divmod(spaced, length))
         chosen = self.posterior.drop_vars(["chain", "draw"]).isel(chain=chain, draw=draw)
-        chosen = chosen.expand_dims(chain=[0]).assign_coords(draw=range(draws))
-        return self._predictive("posterior", chosen, self._rng(seed, 1), responses)
+        return chosen.expand_dims(chain=[0]).assign_coords(draw=range(draws))
 
     def prior_predictive(
         self, draws: int = 500, seed: int | None = None, responses: bool = True

@@ -2,14 +2,11 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 
-import xarray as xr
-
-from ..data import SwirlError
 from ..data.files import FilePath, replacing
 from ..models.specification import SPECIFICATIONS
 from .diagnostics import Diagnostics
+from .netcdf import open_stored
 from .result import Fit
 
 FORMAT_VERSION = 1
@@ -32,24 +29,7 @@ def save(fit: Fit, path: FilePath) -> None:
 
 def load(path: FilePath) -> Fit:
     """Restore what `Fit.save` wrote."""
-    path = Path(path)
-    if not path.is_file():
-        raise SwirlError(f"{path}: there is no such file. Check the name and the folder.")
-    try:
-        tree = xr.load_datatree(path, engine="h5netcdf")
-    except (OSError, ValueError, KeyError, RuntimeError) as error:
-        raise SwirlError(
-            f"{path.name} is truncated, damaged or not a netCDF file ({error}). Copy it again, "
-            "or run the fit again."
-        ) from error
-    version = tree.attrs.pop("swirlmc_format", None)
-    if version is None:
-        raise SwirlError(f"{path.name} is netCDF, but not a fit that swirlmc saved.")
-    if version > FORMAT_VERSION:
-        raise SwirlError(
-            f"{path.name} has format {version}, and this swirlmc reads up to {FORMAT_VERSION}. "
-            "Upgrade swirlmc."
-        )
+    tree = open_stored(path, "fit", "swirlmc_format", FORMAT_VERSION)
     about, model, data = (
         json.loads(tree.attrs.pop(f"swirlmc_{part}")) for part in ("fit", "model", "data")
     )

@@ -1,7 +1,8 @@
-"""Specifications that build a `pm.Model`, with their distributions, kernels and simulators."""
+"""Specifications that build a `pm.Model`, with their distributions, kernels and simulators.
 
-from .lists.distribution import SwirlList
-from .lists.swirl import Swirl
-from .priors import Prior
+The names in __init__.pyi load on first use, so that the learner needs no PyMC.
+"""
 
-__all__ = ["Prior", "Swirl", "SwirlList"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

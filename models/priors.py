@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 import pymc as pm
 import pytensor.tensor as pt
 from pymc.distributions.distribution import support_point
@@ -47,6 +48,13 @@ class Prior:
         object.__setattr__(self, "family", known)
         object.__setattr__(self, "parameters", tuple(map(float, parameters)))
 
+    @property
+    def keywords(self) -> dict[str, float]:
+        return dict(zip(FAMILIES[self.family], self.parameters, strict=True))
+
+    def distribution(self) -> Any:
+        return getattr(pm, self.family).dist(**self.keywords)
+
     def __repr__(self) -> str:
         return f"{self.family}({', '.join(f'{value:.15g}' for value in self.parameters)})"
 
@@ -58,6 +66,7 @@ class PriorSlot:
     default: Prior | float
     meaning: str
     is_scale: bool = False
+    may_be_zero: bool = False
 
     def accept(self, name: str, given: Prior | float | str) -> Prior | float:
         """A distribution, its text, or a number that fixes the parameter."""
@@ -67,6 +76,7 @@ class PriorSlot:
             fits = value.family in families
         else:
             fits = math.isfinite(value) and (value > 0 or not self.is_scale)
+            fits |= value == 0 and self.may_be_zero
         if not fits:
             number = "a number above 0" if self.is_scale else "a number"
             raise SwirlError(f"The prior {name} takes {number}, or one of: {', '.join(families)}.")
@@ -86,14 +96,20 @@ def parse_prior(name: str, text: str) -> Prior | float:
     return Prior(call[1], *numbers) if call else numbers[0]
 
 
+def describe(title: str, equations: list[str], priors: pd.DataFrame) -> str:
+    """How a specification prints."""
+    rows = priors.itertuples(index=False)
+    lines = [f"{name:<20}{prior:<18} {meaning}" for name, prior, meaning in rows]
+    return "\n  ".join([title, *equations]) + "\n  ".join(["\nPriors", *lines])
+
+
 def declare(name: str, prior: Prior | float, dims: str | None = None) -> Any:
     """Add a parameter with this prior, or this fixed value, to the current PyMC model."""
     if isinstance(prior, Prior):
-        parameters = dict(zip(FAMILIES[prior.family], prior.parameters, strict=True))
-        family = getattr(pm, prior.family)
+        parameters, family = prior.keywords, getattr(pm, prior.family)
         if prior.family in LOCATION_FAMILIES:
             return family(name, **parameters, dims=dims)
-        typical = float(support_point(family.dist(**parameters)).eval(mode="FAST_COMPILE"))
+        typical = float(support_point(prior.distribution()).eval(mode="FAST_COMPILE"))
         # The transform reaches 700 units, which must do even under a prior that is far too narrow.
         transform = ScaleTransform(max(typical / 4, 0.05))
         return family(name, **parameters, dims=dims, default_transform=transform)

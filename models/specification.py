@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 import xarray as xr
 
+from .choices.response import ResponseModel
 from .lists.swirl import Swirl
 
 
@@ -32,4 +33,7 @@ class Specification(Protocol):
     def from_dict(cls, stored: dict[str, Any]) -> Self: ...
 
 
-SPECIFICATIONS: dict[str, type[Specification]] = {Swirl.kind: Swirl}
+SPECIFICATIONS: dict[str, type[Specification]] = {
+    Swirl.kind: Swirl,
+    ResponseModel.kind: ResponseModel,
+}

@@ -8,6 +8,7 @@ import pandas as pd
 from ...data.files import records
 from ...inference import Fit
 from ..intervals import flat, summarise
+from ..overview import overview
 from .effects import slope_table
 
 
@@ -41,15 +42,5 @@ def summary(fit: Fit) -> dict[str, Any]:
 
 def about(fit: Fit) -> dict[str, Any]:
     """The JSON keys that `fit` and `analyze` share."""
-    return {
-        "model": fit.model.name,
-        "method": fit.method,
-        "seed": fit.seed,
-        "simulated": fit.data.log.simulated,
-        "data": fit.data.counts(),
-        "left_out": [asdict(person) for person in fit.data.log.left_out],
-        "warnings": [*fit.data.log.warnings, *fit.warnings],
-        "diagnostics": asdict(fit.diagnostics) | {"ok": fit.diagnostics.ok},
-        "seconds": fit.seconds,
-        "slopes": records(slope_table(fit)),
-    }
+    left_out = [asdict(person) for person in fit.data.log.left_out]
+    return overview(fit) | {"left_out": left_out, "slopes": records(slope_table(fit))}

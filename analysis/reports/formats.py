@@ -41,10 +41,10 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
-def listing(things: Iterable[str]) -> str:
+def listing(things: Iterable[str], word: str = "and") -> str:
     """'a, b and c'."""
     *others, last = things
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 @dataclass(frozen=True)

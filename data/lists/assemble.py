@@ -6,8 +6,8 @@ import pandas as pd
 
 from .. import limits
 from ..errors import SwirlError, counted, first_marked, some
+from ..log import Notebook
 from ..text import blank_missing, fold, map_distinct, tidy, to_numbers, unify
-from .log import Notebook
 from .options import ReadOptions
 from .responses import Responses
 

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import pandas as pd
 
 from ..errors import some
+from ..log import Change, CleaningStep, Notebook
 from ..text import fold, map_distinct, tidy, unify
-from .log import Change, CleaningStep, Notebook
 from .wide import PADDING
 
 # Model-written. 'er' and 'eh' are here; 'ah', 'oh' and 'like' may be answers in a letter task.

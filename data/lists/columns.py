@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from ..errors import some
+from ..log import Notebook
 from ..tables import Table
 from ..text import mostly_numbers, name_key, to_numbers
-from .log import Notebook
 from .options import ReadOptions
 
 
@@ -145,14 +145,3 @@ def _varies_by_row(values: pd.Series, subjects: pd.Series) -> bool:
     changes = (values != values.shift())[same_person]
     numeric = to_numbers(values.head(50)).notna().any() or values.str.contains(":").any()
     return bool(numeric and len(changes) > 0 and changes.mean() > 0.5 and values.nunique() > 2)
-
-
-def numbered_families(columns: list[str]) -> dict[str, dict[int, str]]:
-    """Columns such as Response_01, Response_02, by their stem and number."""
-    families: dict[str, dict[int, str]] = {}
-    for name in columns:
-        if match := re.fullmatch(r"(.*?)[\W_]*(\d+)(?:_TEXT|\))?", name):
-            stem = match[1].strip().lower()
-            if stem != "column" and int(match[2]) not in families.setdefault(stem, {}):
-                families[stem][int(match[2])] = name
-    return {stem: dict(sorted(family.items())) for stem, family in families.items() if family}

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ..errors import counted, first_marked, some
+from ..log import Notebook
 from ..tables import Table, TableSource, read_table
 from ..text import compact, fold, map_distinct, name_key, tidy
-from .log import Notebook
 
 FROM_NAMES = frozenset({"response", "item", "word", "from", "incorrect", "original", "misspelling"})
 TO_NAMES = frozenset({"correction", "corrected", "correct", "to", "replacement", "suggestion"})

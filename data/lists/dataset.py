@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from .. import limits
 from ..errors import SwirlError, some
+from ..log import LeftOut, ReadingLog
 from ..text import find_name, fold
 from .lexicon import Lexicon
-from .log import LeftOut, ReadingLog
 
 
 @dataclass(frozen=True, eq=False, repr=False)

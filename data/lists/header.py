@@ -5,10 +5,10 @@ import re
 import pandas as pd
 
 from ..errors import some
+from ..log import Notebook
 from ..tables import Table
 from ..text import name_key, to_numbers
 from .columns import LIST_NAMES, ROLE_NAMES, names_of
-from .log import Notebook
 from .options import ReadOptions
 
 SEARCHED_ROWS = 30

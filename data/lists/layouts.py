@@ -5,12 +5,12 @@ from dataclasses import replace
 import pandas as pd
 
 from ..errors import some
+from ..log import Notebook
 from ..tables import Table
-from ..text import fold, mostly_numbers, name_key, to_numbers
+from ..text import fold, mostly_numbers, name_key, numbered_families, to_numbers
 from . import long, wide
-from .columns import RESPONSE_STEMS, Columns, find_columns, names_of, numbered_families
+from .columns import RESPONSE_STEMS, Columns, find_columns, names_of
 from .header import count_title_rows, find_header, looks_like_id, note_title
-from .log import Notebook
 from .options import ReadOptions
 from .responses import Responses
 
@@ -91,6 +91,10 @@ def _without_header(table: Table, options: ReadOptions, notebook: Notebook) -> R
             "or give the right --separator."
         )
     columns = find_columns(table, body, options, notebook)
+    if body.shape[1] == 2 and not columns.roles:
+        first, second = (body[name].head(200).map(looks_like_id) for name in body)
+        if second.all() and first.mean() < 0.5:
+            columns.roles["subject"] = body.columns[1]
     subjects = body[columns.roles.setdefault("subject", columns.unused(body)[0])]
     rest = columns.unused(body)
     layout = options.layout

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from ..errors import counted, first_marked, some
+from ..log import Notebook
 from ..tables import Table
 from ..text import fold, map_distinct
 from .columns import Columns
-from .log import Notebook
 from .responses import Responses
 
 

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from ..errors import counted, first_marked, some
+from ..log import Notebook
 from ..tables import Table, TableSource, read_table
 from ..text import blank_missing, find_name, fold, mostly_numbers, name_key
 from .assemble import Draft, id_key, label
 from .columns import LIST_NAMES, by_name, names_of
 from .header import count_title_rows, looks_like_id
-from .log import Notebook
 from .options import ReadOptions
 
 type GroupSource = TableSource | Mapping[str, str] | Mapping[int, str] | pd.Series
@@ -46,6 +46,8 @@ def join_people(
     """Fill in the draft's groups and variables. Returns the ids that only one file has."""
     subject, group = _find_roles(table, rows, options, notebook)
     rows = rows[rows[subject] != ""]
+    if rows.empty:
+        raise table.error("there is a header but no people under it.")
     subjects = list(draft.table["subject"].unique())
     matches = match_ids(subjects, rows[subject].unique())
     if not matches:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from .. import limits
 from ..errors import SwirlError, first_marked, some
+from ..log import Notebook, ReadingLog
 from ..tables import Table, TableSource, cell_text, read_table
 from ..text import find_name, name_key
 from . import cleaning, timing
@@ -21,7 +22,6 @@ from .corrections import corrected
 from .dataset import Lists, matching
 from .layouts import read_responses
 from .lexicon import Lexicon, look_up, read_norms, read_scheme, read_words, starts_with
-from .log import Notebook, ReadingLog
 from .options import ReadOptions
 from .people import GroupSource, join_people, read_people
 from .responses import Responses

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from ..errors import SwirlError, counted, first_marked, some
+from ..log import Notebook
 from ..text import blank_missing, name_key, to_numbers
 from .columns import INTERVAL_NAMES, ONSET_NAMES
-from .log import Notebook
 from .options import ReadOptions
 
 # No fluency task lasts this many seconds, and none this few milliseconds.

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, first_marked, some
+from ..log import Notebook
 from ..tables import Table
 from ..text import MISSING_WORDS, fold, map_distinct, mostly_numbers, name_key, to_numbers
 from .columns import RESPONSE_STEMS, Columns, names_of
-from .log import Notebook
 from .options import ReadOptions
 from .responses import Responses
 

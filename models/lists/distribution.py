@@ -11,9 +11,13 @@ from pytensor.link.numba.dispatch.basic import numba_njit
 from pytensor.link.numba.dispatch.random import numba_core_rv_funcify
 from pytensor.tensor.random.op import RandomVariable
 
-from . import simulate
-from .op import SwirlLogProbability, source_version
+from ..fused import fuse, source_version
+from .kernel import log_likelihood_and_gradient
 from .simulate import draw_lists
+
+swirl_log_probability = fuse(
+    "swirl", log_likelihood_and_gradient, ("int64", 2), ("float64", 2), ("float64", 1), ("int64", 1)
+)
 
 
 class SwirlListRV(RandomVariable):  # type: ignore[misc]
@@ -44,7 +48,7 @@ def _compile_random(op: Any, node: Any) -> tuple[Callable[..., Any], int]:
         one = np.full(1, gamma), np.zeros(1, dtype=np.int64), np.full(1, length)
         return draw_lists(rng, own, *one, len(positions))[0]
 
-    return numba_njit(draw_list), source_version(simulate)
+    return numba_njit(draw_list), source_version(draw_lists)
 
 
 class SwirlList(pm.Discrete):  # type: ignore[misc]
@@ -105,7 +109,7 @@ class SwirlList(pm.Discrete):  # type: ignore[misc]
     def logp(value: Any, beta: Any, gamma: Any, urn: Any, length: Any, positions: Any) -> Any:
         batch = pt.broadcast_arrays(value[..., 0], gamma, urn, length)
         rows = pt.broadcast_to(value, (*batch[0].shape, value.shape[-1]))
-        log_p = SwirlLogProbability()(
+        log_p = swirl_log_probability(
             rows.reshape((-1, value.shape[-1])),
             beta.squeeze(tuple(range(beta.ndim - 2))),
             batch[1].ravel(),

@@ -11,8 +11,8 @@ import xarray as xr
 
 from ...data import Lists, SwirlError
 from ...data.errors import some
-from ...data.text import blank_missing
-from ..priors import Prior
+from ...data.text import blank_missing, split_names
+from ..priors import Prior, describe
 from . import predictive, swirl_priors
 from .build import build
 from .design import Design
@@ -59,12 +59,7 @@ class Swirl:
     priors: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
-        covariates, categorical = (
-            tuple(
-                filter(None, map(str.strip, names.split(",") if isinstance(names, str) else names))
-            )
-            for names in (self.covariates, self.categorical)
-        )
+        covariates, categorical = split_names(self.covariates), split_names(self.categorical)
         object.__setattr__(self, "covariates", tuple(dict.fromkeys(covariates + categorical)))
         object.__setattr__(self, "categorical", categorical)
         object.__setattr__(self, "priors", swirl_priors.checked(self.priors))
@@ -171,6 +166,13 @@ class Swirl:
         """What these data cannot tell this model."""
         design = self.design(lists)
         yield from design.cautions()
+        if 2 * (lists.lengths - lists.repeats).mean() > len(lists.items):
+            yield (
+                f"The average list holds over half of the {len(lists.items)} known words, so the "
+                "model expects a longer list to run out of words and repeat. Unless the category "
+                "is really that small, α and the expected repeats are distorted: give more lists, "
+                "or a fuller --vocabulary."
+            )
         repeats = pd.Series(lists.repeats).groupby(design.group_index).sum()
         for group in repeats.index[repeats == 0] if self.discount else ():
             who = "Nobody" if len(design.groups) == 1 else f"Nobody in {design.groups[group]}"
@@ -225,11 +227,8 @@ class Swirl:
         ]
 
     def __repr__(self) -> str:
-        priors = self.list_priors().query("prior != 'not set'").itertuples(index=False)
-        lines = [f"{name:<20}{prior:<17} {meaning}" for name, prior, meaning in priors]
-        return "\n  ".join([f"Swirl: {self.name}", *self.equations()]) + "\n  ".join(
-            ["\nPriors", *lines]
-        )
+        priors = self.list_priors().query("prior != 'not set'")
+        return describe(f"Swirl: {self.name}", self.equations(), priors)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The read-only view of the priors cannot be copied or sent to a worker as it is.

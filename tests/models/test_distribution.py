@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from swirlmc.models import SwirlList
+from swirlmc.models.fused import FusedGradient, FusedLogProbability
 from swirlmc.models.lists.dense import dense_log_probability
+from swirlmc.models.lists.distribution import swirl_log_probability
 from swirlmc.models.lists.kernel import log_likelihood_and_gradient
-from swirlmc.models.lists.op import SwirlGradient, SwirlLogProbability
 from swirlmc.models.lists.simulate import expected_repeats
 
 PLAIN = "FAST_COMPILE"
@@ -162,7 +163,7 @@ def test_a_model_of_ones_own_runs_the_kernel_once_and_predicts():
     logp = model.logp()
     both = pm.compile(model.value_vars, [logp, *pt.grad(logp, model.value_vars)])
     kernels = [type(node.op) for node in both.maker.fgraph.apply_nodes]
-    assert (kernels.count(SwirlGradient), kernels.count(SwirlLogProbability)) == (1, 0)
+    assert (kernels.count(FusedGradient), kernels.count(FusedLogProbability)) == (1, 0)
 
 
 def test_the_gradient_of_a_mixture():
@@ -172,6 +173,6 @@ def test_the_gradient_of_a_mixture():
         pytensor.function(
             [beta], pt.grad(pt.logaddexp(form(lists, beta, gamma, urn), -3).sum(), beta)
         )(BETA[None])
-        for form in (SwirlLogProbability(), dense_log_probability)
+        for form in (swirl_log_probability, dense_log_probability)
     )
     np.testing.assert_allclose(fused, dense)

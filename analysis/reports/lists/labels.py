@@ -1,7 +1,7 @@
 """What the quantities of the list models are called in reports."""
 
-from ...models.lists.design import WHOLE_SAMPLE
-from .formats import Row
+from ....models.lists.design import WHOLE_SAMPLE
+from ..formats import Row
 
 NAMES = {
     "lambda": "Words per list (λ)",

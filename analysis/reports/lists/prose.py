@@ -1,14 +1,14 @@
 """The sentences of a list model's report. Their numbers come from the same rows as the tables'."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
-from ...data.errors import counted
-from ..lists.checks import STATISTICS
-from ..lists.results import Results
-from .formats import Row, bounds, listing, number, percent, rows_of
-from .list_labels import DECIMALS, effect_name
+from ....data.errors import counted
+from ...lists.checks import STATISTICS
+from ...lists.results import Results
+from .. import fit_text
+from ..fit_text import Finding
+from ..formats import Row, bounds, listing, number, percent, rows_of
+from .labels import DECIMALS, effect_name
 
 MEASURES = {
     "lambda": "words per list",
@@ -23,12 +23,6 @@ DIRECTIONS = {
     "alpha": ("a stronger tendency to repeat", "a weaker tendency to repeat"),
 }
 TOPICS = {"lambda": "list length", "repeats": "repeats", "alpha": "the tendency to repeat"}
-
-
-@dataclass(frozen=True)
-class Finding:
-    answer: str
-    detail: str
 
 
 def findings(results: Results) -> list[Finding]:
@@ -71,15 +65,17 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
     named = [name for name in DIRECTIONS if name in rows]
     is_point = results.fit.is_point
     clear = [n for n in named if is_point or rows[n]["lower"] > 0 or rows[n]["upper"] < 0]
-    unclear = " or ".join(TOPICS[name] for name in named if name not in clear)
+    topics = [TOPICS[name] for name in named if name not in clear]
+    unclear = listing(topics, "or") if topics else ""
     signs = [DIRECTIONS[name][int(rows[name]["mean"] < 0)] for name in clear]
     shown = listing(signs) if signs else ""
     who = within if len(results.groups) > 1 else "people"
 
     match first["kind"]:
         case "contrast":
-            yes = f"Compared with {b}, {a} had {shown}."
-            no = f"{a} and {b} did not clearly differ in {unclear}."
+            over = f", averaged over {listing(levels)}" if (levels := results.design.levels) else ""
+            yes = f"Compared with {b}, {a} had {shown}{over}."
+            no = f"{a} and {b} did not clearly differ in {unclear}{over}."
         case "change":
             yes = f"At {a}, {who} had {shown} than at {b}."
             no = f"From {b} to {a}, {who} did not clearly change in {unclear}."
@@ -140,26 +136,14 @@ def sensitivity(results: Results) -> str:
     return text + "."
 
 
-def convergence(results: Results) -> str:
-    fit, found = results.fit, results.fit.diagnostics
-    if fit.method != "nuts":
-        return "The fit failed its own checks, and should be repeated with NUTS." * (not found.ok)
-    verdict = "The chains converged" if found.ok else "The sampler failed its checks"
-    return (
-        f"{verdict} (largest R-hat = {number(found.max_rhat, 3)}; smallest bulk and tail effective "
-        f"sample sizes = {number(found.min_ess_bulk, 0)} and {number(found.min_ess_tail, 0)}; "
-        f"{counted(found.divergences or 0, 'divergent transition')})."
-    )
-
-
 def methods(results: Results) -> str:
     fit, lists, design = results.fit, results.lists, results.design
-    model, counts, settings = fit.model.for_design(design), lists.counts(), fit.settings
+    model, counts = fit.model.for_design(design), lists.counts()
     sizes = dict(zip(design.groups, design.people_in_group, strict=True))
     groups = "; ".join(f"{group}, n = {sizes[group]}" for group in results.groups)
     left_out = pd.Series([person.reason.split(" (list")[0] for person in lists.log.left_out])
     steps = [step.name[0].lower() + step.name[1:] for step in lists.log.cleaning]
-    priors = model.list_priors().query("prior != 'not set'").itertuples(index=False)
+    priors = model.list_priors().query("prior != 'not set'")
     differences = ["single words’ sizes"] * model.group_sizes + [
         "the spread of sizes"
     ] * model.group_spread
@@ -170,15 +154,6 @@ def methods(results: Results) -> str:
     ]
     used = [text for is_used, text in predictors if is_used]
     links = "Log λ and logit α" if model.discount else "Log λ"
-    how = {
-        "mle": "maximum likelihood",
-        "map": "maximum a posteriori estimation, with scales at the mode of their "
-        "Laplace-approximate marginal posterior",
-        "advi": "mean-field variational inference (Kucukelbir et al., 2017), an approximation",
-        "nuts": f"the No-U-Turn sampler (Hoffman & Gelman, 2014) in nutpie, with "
-        f"{settings.get('chains')} chains of "
-        f"{settings.get('draws', 0):,} draws after {settings.get('tune', 0):,} warm-up draws each",
-    }[fit.method]
     sentences = [
         "These data are simulated." * lists.log.simulated,
         f"We analysed {counted(counts['lists'], 'list')} ({counts['responses']:,} responses, "
@@ -198,11 +173,8 @@ def methods(results: Results) -> str:
         f"{', and their own change,' * bool(model.within)} drawn from normal distributions."
         * model.by_person,
         f"Groups could also differ in {listing(differences)}." if differences else "",
-        f"Priors were {'; '.join(f'{prior} for {what}' for _, prior, what in priors)}."
-        * (fit.method != "mle"),
-        f"The model was fitted with swirlmc {fit.versions['swirlmc']}"
-        + f" and PyMC {fit.versions['pymc']} (Abril-Pla et al., 2023)" * (fit.method != "mle")
-        + f" by {how}.",
+        fit_text.priors_sentence(priors) * (fit.method != "mle"),
+        fit_text.method_sentence(fit),
         (
             "We report posterior means, 95% equal-tailed credible intervals (CrI) and the "
             "probability of direction (pd) for the median participant"
@@ -239,7 +211,7 @@ def results_paragraph(results: Results) -> str:
     )
     sentences = [
         "These data are simulated." * results.lists.log.simulated,
-        convergence(results),
+        fit_text.convergence(results.fit),
         _group_estimates(results),
         *(f"{finding.answer} {finding.detail}" for finding in findings(results)),
         checks if len(results.groups) > 1 else checks.replace(" in at least one group", ""),

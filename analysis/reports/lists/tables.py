@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from ..lists.checks import STATISTICS
-from ..lists.results import Results
-from .formats import NOTHING, Grid, bounds, estimate, number, percent, rows_of
-from .list_labels import DECIMALS, NAMES, effect_name
-from .score_tables import salience_grid, score_grid
+from ...lists.checks import STATISTICS
+from ...lists.results import Results
+from .. import fit_text
+from ..formats import NOTHING, Grid, bounds, estimate, number, percent, rows_of
+from .labels import DECIMALS, NAMES, effect_name
+from .scores import salience_grid, score_grid
 
 TOP_ITEMS = 10
 
@@ -56,24 +57,6 @@ def slopes(results: Results) -> Grid:
     return Grid(["Covariate", "Scale", "Slope", "Probability of direction"], rows, 2)
 
 
-def diagnostics(results: Results) -> Grid:
-    found = results.fit.diagnostics
-    rows = [
-        ("Largest R-hat", "at most 1.01", found.max_rhat, 3),
-        ("Smallest bulk effective sample size", "at least 400", found.min_ess_bulk, 0),
-        ("Smallest tail effective sample size", "at least 400", found.min_ess_tail, 0),
-        ("Divergent draws", "none", found.divergences, 0),
-        ("Smallest BFMI", "at least 0.3", found.min_bfmi, 2),
-        ("Pareto k of the approximation", "at most 0.7", found.pareto_k, 2),
-    ]
-    shown = [
-        [name, rule, number(value, places)]
-        for name, rule, value, places in rows
-        if value is not None
-    ]
-    return Grid(["Check", "Should be", "Is"], shown, 2)
-
-
 def cleaning(results: Results) -> Grid:
     rows = [
         [step.name, sum(c.count for c in step.changes), step.repeats_before, step.repeats_after]
@@ -111,8 +94,7 @@ def priors(results: Results) -> Grid:
 
 
 def scales(results: Results) -> Grid:
-    rows = [[r["parameter"], r["meaning"], estimate(r, 2)] for r in rows_of(results.scales)]
-    return Grid(["Name", "Meaning", "Estimate"], rows, 2)
+    return fit_text.scales(results.scales)
 
 
 def prior_predictions(results: Results) -> Grid:
@@ -208,7 +190,7 @@ def people(results: Results) -> Grid:
 TABLES = {
     table.__name__: table
     for table in (
-        *(estimates, effects, slopes, diagnostics, cleaning, changes, scores, salience, priors),
+        *(estimates, effects, slopes, cleaning, changes, scores, salience, priors),
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
     )
 }

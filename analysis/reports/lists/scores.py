@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from .formats import NOTHING, Grid, number, rows_of
+from ..formats import NOTHING, Grid, number, rows_of
 
 SALIENT_WORDS = 6
 NAMES = {

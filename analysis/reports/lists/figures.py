@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
-from ..intervals import summarise
-from ..lists.checks import STATISTICS
-from ..lists.results import Results
-from .drawing import GREY, INK, WIDTH, label, legend, look
-from .list_labels import NAMES, effect_name
+from ...intervals import summarise
+from ...lists.checks import STATISTICS
+from ...lists.results import Results
+from ..drawing import GREY, INK, WIDTH, label, legend, look
+from .labels import NAMES, effect_name
 
 TOP_ITEMS = 10
 FITS = {"color": INK, "marker": "o", "markersize": 4.5}
@@ -121,7 +121,7 @@ def paper(results: Results) -> Figure:
         axes[name].set_yticks(
             -np.arange(len(groups)), [label(g, 16) * (len(groups) > 1) for g in groups]
         )
-        axes[name].set_title(NAMES[name])
+        axes[name].set_xlabel(NAMES[name])
         axes[name].set_xlim(left=0)
 
     ax, sizes = axes["sizes"], results.mle_sizes

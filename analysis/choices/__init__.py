@@ -1,0 +1,1 @@
+"""What is asked of the response model: estimates, checks and simulated studies."""

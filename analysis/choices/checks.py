@@ -1,0 +1,90 @@
+"""Posterior and prior predictive checks of the response model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ...inference import Fit
+from ...models.choices.design import Design
+from ...models.choices.kernel import Integers
+from ...models.choices.predictive import Responder, responders
+from ..intervals import TAILS
+
+SIMULATED_STUDIES = 200
+STATISTICS = {
+    "top": "“Most positive” picks of the item with the highest utility",
+    "bottom": "“Most negative” picks of the item with the lowest utility",
+    "contrary": "First picks of the least likely item",
+    "first_shown": "First picks of the item listed first",
+    "agreement": "Agreement between repeats of one question",
+    "positive": "Labels that are positive",
+    "labels_agree": "Labels with the sign of the utility",
+}
+
+
+def _repeats(design: Design) -> Integers:
+    """A number that questions share if they show the same set and start at the same end."""
+    key = np.column_stack([np.sort(design.shown, axis=1), design.signs[:, 0]])
+    return np.unique(key, axis=0, return_inverse=True)[1]
+
+
+def _outcomes(
+    responder: Responder, repeats: Integers, picks: Integers, labels: Integers
+) -> Iterator[tuple[str, np.ndarray]]:
+    """For each statistic, the yes-or-no outcomes whose share it is."""
+    design = responder.design
+    yield "positive", labels
+    yield "labels_agree", (responder.utility[design.label_alternative] > 0) == labels
+    if not len(picks):
+        return
+    utility = np.append(responder.utility, 0.0)[design.shown]
+    highest = np.where(design.shown >= 0, utility, -np.inf).argmax(axis=1)
+    lowest = np.where(design.shown >= 0, utility, np.inf).argmin(axis=1)
+    for name, sign, extreme in [("top", 1, highest), ("bottom", -1, lowest)]:
+        is_asked = design.signs == sign
+        yield name, (picks[np.arange(len(picks)), is_asked.argmax(1)] == extreme)[is_asked.any(1)]
+    yield "contrary", picks[:, 0] == np.where(design.signs[:, 0] > 0, lowest, highest)
+    yield "first_shown", picks[:, 0] == 0
+    picked = design.shown[np.arange(len(picks)), picks[:, 0]]
+    _, place, alike = np.unique(
+        repeats * (design.neutral + 1) + picked, return_inverse=True, return_counts=True
+    )
+    others = np.bincount(repeats)[repeats] - 1
+    yield "agreement", (alike[place] - 1)[others > 0] / others[others > 0]
+
+
+def _shares(*arguments: object) -> dict[str, float]:
+    return {name: float(np.mean(x)) for name, x in _outcomes(*arguments) if len(x)}  # type: ignore[arg-type]
+
+
+def predictive_checks(fit: Fit, draws: int = SIMULATED_STUDIES) -> pd.DataFrame:
+    """Each share in the data, and the middle 95% of it in studies simulated from the fit.
+
+    Most depend on the utilities, so the data and the simulation are compared draw by draw.
+    """
+    design, rng = Design.of(fit.data), np.random.default_rng([fit.seed, 1])
+    repeats, seen, gaps = _repeats(design), [], []
+    for one in responders(fit.data, fit.spaced_draws(draws)):
+        seen.append(pd.Series(_shares(one, repeats, design.picks, design.label_value)))
+        gaps.append(pd.Series(_shares(one, repeats, *one.draw(rng))) - seen[-1])
+    observed, gap = pd.DataFrame(seen).mean(), pd.DataFrame(gaps)
+    lower, upper = (gap.quantile(tail) for tail in TAILS)
+    table = pd.DataFrame({"mean": gap.mean(), "lower": lower, "upper": upper}).add(observed, axis=0)
+    table.insert(0, "observed", observed)
+    table["misfit"] = np.select([upper < 0, lower > 0], ["above", "below"], "")
+    return table.loc[[name for name in STATISTICS if name in observed]].reset_index(
+        names="statistic"
+    )
+
+
+def prior_predictions(fit: Fit, draws: int = 100) -> pd.DataFrame:
+    """How consistent the priors alone expect answers to be: the median and the middle 95%."""
+    design, rng = Design.of(fit.data), np.random.default_rng([fit.seed, 2])
+    prior = fit.prior_predictive(draws, responses=False)["prior"].to_dataset()
+    repeats = _repeats(design)
+    shares = pd.DataFrame(
+        _shares(one, repeats, *one.draw(rng)) for one in responders(fit.data, prior)
+    )
+    table = shares.filter(["top", "bottom", "positive", "labels_agree"]).quantile([0.5, *TAILS]).T
+    return table.set_axis(["median", "lower", "upper"], axis=1).reset_index(names="statistic")

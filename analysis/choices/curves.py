@@ -1,0 +1,236 @@
+"""Learning curves: a learner questions a simulated annotator, and is tested on other words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...data import Ratings, SwirlError, Vectors, read_vectors
+from ...data.files import records
+from ...data.vectors import VectorSource
+from ...inference.choices.learner import Learner, Settings
+from ...inference.runner import run_jobs
+from ...models.choices.annotator import SimulatedAnnotator, possible_answers, seconds_to_answer
+from ...models.choices.kernel import Floats
+from ..intervals import TAILS
+from .stopping import stopping_times
+from .valence import ValenceRegression, valence_regression
+
+HELD_OUT = 0.2
+BOOTSTRAPS = 2000
+LEAST_WORDS = 30
+MOST_QUESTIONS = 5_000_000
+EPSILONS = (0.99, 0.95, 0.9, 0.8, 0.7, 0.5, 0.3, 0.1, 0.03, 0.01)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One way of asking. Each array is runs × questions, and `scales` holds each run's last."""
+
+    settings: Settings
+    accuracy: Floats
+    uncertainty: Floats
+    bits: Floats
+    scales: pd.DataFrame
+
+    @property
+    def name(self) -> str:
+        size = f" of {self.settings.size}" * (self.settings.question != "label")
+        return f"{self.settings.pick} {self.settings.question}{size}"
+
+    @property
+    def seconds_per_question(self) -> float:
+        return round(seconds_to_answer(self.settings.question, self.settings.size), 2)
+
+    @cached_property
+    def resampled(self) -> Floats:
+        """Mean curves of runs drawn with replacement. Every curve draws the same runs."""
+        runs = len(self.accuracy)
+        counts = np.random.default_rng(0).multinomial(runs, np.full(runs, 1 / runs), BOOTSTRAPS)
+        return np.asarray(counts / runs @ self.accuracy)
+
+    def questions_to(self, target: float) -> tuple[float, Floats]:
+        """When the mean curve, and each resampled one, first reaches `target`; else infinity."""
+        reached = np.vstack([self.accuracy.mean(axis=0), self.resampled]) >= target
+        counts = np.where(reached.any(axis=1), reached.argmax(axis=1) + 1, np.inf)
+        return float(counts[0]), counts[1:]
+
+    def about(self) -> dict[str, Any]:
+        settings = self.settings
+        return {"question": settings.question, "pick": settings.pick, "set_size": settings.size}
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Simulated answers from real ratings. `regression` uses the first run's held-out words."""
+
+    ratings: Ratings
+    vectors: Vectors
+    curves: tuple[Curve, ...]
+    regression: ValenceRegression
+    target: float
+    seed: int
+    command: str | None = None
+
+    @property
+    def runs(self) -> int:
+        return len(self.curves[0].accuracy)
+
+    @property
+    def majority(self) -> float:
+        """The accuracy of always giving the commoner label."""
+        positive = np.mean(self.ratings.means[self.ratings.means != 0] > 0)
+        return float(max(positive, 1 - positive))
+
+    def interval(self, resampled: Floats) -> Floats:
+        """The 95% bootstrap interval along the first axis. One run has none."""
+        found = np.quantile(resampled, TAILS, axis=0, method="nearest")
+        return np.asarray(found if self.runs > 1 else np.full_like(found, np.nan))
+
+    def summary(self) -> pd.DataFrame:
+        """For each way: questions and seconds to reach the target; infinite if it never did."""
+        rows = []
+        for curve in self.curves:
+            first, resampled = curve.questions_to(self.target)
+            counts = dict(
+                zip(["", "_lower", "_upper"], [first, *self.interval(resampled)], strict=True)
+            )
+            each = curve.seconds_per_question
+            rows.append(
+                curve.about()
+                | {"seconds_per_question": each, "budget": curve.accuracy.shape[1]}
+                | {f"questions{end}": count for end, count in counts.items()}
+                | {f"seconds{end}": count * each for end, count in counts.items()}
+                | {"final_accuracy": curve.accuracy[:, -1].mean()}
+                | curve.scales.median().to_dict()
+            )
+        return pd.DataFrame(rows)
+
+    def points(self) -> pd.DataFrame:
+        """Mean accuracy after each question, with its bootstrap band and the middle 80% of runs."""
+        parts = []
+        for curve in self.curves:
+            asked = np.arange(1, curve.accuracy.shape[1] + 1)
+            lower, upper = self.interval(curve.resampled)
+            low, high = np.quantile(curve.accuracy, [0.1, 0.9], axis=0)
+            columns = {"questions": asked, "seconds": asked * curve.seconds_per_question}
+            columns |= {"accuracy": curve.accuracy.mean(axis=0), "lower": lower, "upper": upper}
+            parts.append(pd.DataFrame(curve.about() | columns | {"runs_10": low, "runs_90": high}))
+        return pd.concat(parts, ignore_index=True)
+
+    def stopping(self) -> pd.DataFrame:
+        """Stopping times and their bounds, at the three smallest ε that every run reached."""
+        parts = []
+        for curve in self.curves:
+            answers = possible_answers(curve.settings.question, curve.settings.size)
+            d = self.vectors.matrix.shape[1] + 1 + curve.settings.leans
+            table = stopping_times(curve.uncertainty, curve.bits, d, answers, EPSILONS)
+            table = table.dropna().tail(3)
+            parts.append(table.assign(**curve.about())[[*curve.about(), *table.columns]])
+        return pd.concat(parts, ignore_index=True)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"summary": self.summary(), "curves": self.points(), "stopping": self.stopping()}
+        return {name: table.assign(simulated="yes") for name, table in tables.items()}
+
+    def to_json(self) -> dict[str, Any]:
+        """`accuracy` and `seconds_per_question` are those of the first of `curves`."""
+        curves = [
+            row | {"accuracy": curve.accuracy.mean(axis=0).tolist()}
+            for row, curve in zip(records(self.summary()), self.curves, strict=True)
+        ]
+        fitted = {name: getattr(self.regression, name) for name in ("slope", "intercept", "r")}
+        return {
+            "simulated": True,
+            "lexicon": self.ratings.source,
+            "words": len(self.ratings),
+            "vectors": self.vectors.source,
+            "notes": self.ratings.notes,
+            "runs": self.runs,
+            "seed": self.seed,
+            "target": self.target,
+            "accuracy": curves[0]["accuracy"],
+            "seconds_per_question": curves[0]["seconds_per_question"],
+            "curves": curves,
+            "majority": self.majority,
+            "full_supervision": self.regression.accuracy,
+            "valence_regression": fitted,
+            "stopping": records(self.stopping()),
+        }
+
+
+def learning_curves(
+    ratings: Ratings,
+    vectors: VectorSource,
+    ways: Sequence[dict[str, Any]] = ({},),
+    *,
+    budget: int = 200,
+    runs: int = 20,
+    target: float = 0.8,
+    seed: int = 1,
+    workers: int | None = None,
+    progress: bool = True,
+) -> Simulation:
+    """Run each of `ways` of asking (`Learner` settings, and perhaps a `budget` of its own).
+
+    Each run holds out a fifth of the words, which are never shown and tune nothing. The ways share
+    those splits. Accuracy is against the sign of a word's mean rating.
+    """
+    budgets = [way.get("budget", budget) for way in ways]
+    settings = [Settings(**{k: v for k, v in way.items() if k != "budget"}) for way in ways]
+    if min(*budgets, runs) < 1 or sum(budgets) * runs > MOST_QUESTIONS:
+        raise SwirlError(
+            f"--budget and --runs must be 1 or more, with up to {MOST_QUESTIONS:,} questions in "
+            "all."
+        )
+    if not 0 < target < 1 or seed < 0:
+        raise SwirlError("--target is an accuracy between 0 and 1, and --seed is 0 or more.")
+    vectors = read_vectors(vectors, ratings.words)
+    ratings = ratings.take(np.array([word in vectors for word in ratings.words]), "with no vector")
+    if len(ratings) < LEAST_WORDS or min((ratings.means > 0).sum(), (ratings.means < 0).sum()) < 5:
+        raise SwirlError(
+            f"{ratings.source} has {len(ratings)} usable words. A simulation needs {LEAST_WORDS}, "
+            "with five or more on each side of --neutral."
+        )
+    jobs = [
+        (one, n, seed, run) for one, n in zip(settings, budgets, strict=True) for run in range(runs)
+    ]
+    done = run_jobs(
+        partial(_run, ratings, vectors), jobs, "Simulating runs", workers=workers, progress=progress
+    )
+    curves = []
+    for k, one in enumerate(settings):
+        traces, scales = zip(*done[k * runs : (k + 1) * runs], strict=True)
+        accuracy, uncertainty, bits = np.transpose(traces, (2, 0, 1))
+        curves.append(Curve(one, accuracy, uncertainty, bits, pd.DataFrame(scales)))
+    regression = valence_regression(ratings, vectors, _held_out(ratings, seed, 0))
+    return Simulation(ratings, vectors, tuple(curves), regression, target, seed)
+
+
+def _held_out(ratings: Ratings, seed: int, run: int) -> np.ndarray:
+    """A fifth of the positive words and of the negative ones. Neutral words have no label."""
+    rng = np.random.default_rng([seed, run, 0])
+    sides = (np.flatnonzero(side) for side in (ratings.means > 0, ratings.means < 0))
+    return np.concatenate([rng.permutation(side)[: round(HELD_OUT * len(side))] for side in sides])
+
+
+def _run(
+    ratings: Ratings, vectors: Vectors, job: tuple[Settings, int, int, int]
+) -> tuple[Floats, dict[str, float]]:
+    settings, budget, seed, run = job
+    tested, words = _held_out(ratings, seed, run), np.array(ratings.words, dtype=object)
+    rng = np.random.default_rng([seed, run, 1])
+    settings = replace(settings, seed=int(rng.integers(2**31)))
+    learner = Learner(np.delete(words, tested), vectors, **vars(settings))
+    annotator = SimulatedAnnotator(ratings, rng)
+    features, truth = learner.features(list(words[tested])), ratings.means[tested] > 0
+    trace = np.empty((budget, 3))
+    for turn in range(budget):
+        bits = learner.expected_bits
+        learner.tell(annotator(learner.ask()))
+        accuracy = np.mean((features @ learner.belief.mean > 0) == truth)
+        trace[turn] = accuracy, learner.uncertainty, bits
+    return trace, learner.scales

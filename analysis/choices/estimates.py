@@ -1,0 +1,116 @@
+"""What a fit of the response model says of items, attributes and annotators."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...data import Answers, SwirlError
+from ...data.text import fold
+from ...data.vectors import VectorSource
+from ...inference import Fit
+from ...models.choices.design import Design
+from ..intervals import COLUMNS, flat, probability_of_direction, summarise
+
+WORDS_AT_ONCE = 2000
+
+
+def counting_scores(answers: Answers) -> pd.Series:
+    """The classic score: (times best or positive − times worst or negative) / times shown.
+
+    In a ranking, the first item counts as best and the last as worst.
+    """
+    net: Counter[str] = Counter()
+    for answer in answers:
+        is_whole = len(answer.best) == len(answer.shown)
+        net.update(answer.best[:1] if answer.kind != "label" else answer.positive)
+        lowest = answer.best[-1:] if is_whole else answer.worst[:1]
+        net.subtract(lowest if answer.kind != "label" else answer.negative)
+    return pd.Series({item: net[item] / answers.showings[item] for item in answers.items})
+
+
+def _summary(fit: Fit, words: Sequence[str], draws: np.ndarray) -> pd.DataFrame:
+    table = pd.DataFrame({"item": list(words)} | summarise(draws))
+    if not fit.is_point and Design.of(fit.data).is_anchored:
+        table["p_positive"] = (draws > 0).mean(axis=0)
+    return table
+
+
+def utilities(fit: Fit) -> pd.DataFrame:
+    """Each item's utility (valence) with its 95% interval, from the highest down.
+
+    With labels or a neutral point, zero is neutral and `p_positive` is given. With choices alone,
+    zero is the average item. Attributes are held equal.
+    """
+    answers = fit.data
+    table = _summary(fit, answers.items, flat(fit.posterior["utility"]))
+    table["times_shown"] = [answers.showings[item] for item in answers.items]
+    table["counting_score"] = counting_scores(answers).to_numpy()
+    return table.sort_values("mean", ascending=False, kind="stable", ignore_index=True)
+
+
+def predict_valence(
+    fit: Fit, words: Sequence[str] | None = None, vectors: VectorSource | None = None
+) -> pd.DataFrame:
+    """The utility of words that nobody need have been asked about, with 95% intervals.
+
+    By default the words are those given to `read_answers` as `predict`. Others get their vectors
+    from `vectors`, or from MiniLM or their spelling if the fit's did. Without item effects, an
+    interval covers only the part of valence that the vectors carry.
+    """
+    answers, posterior = fit.data, fit.posterior
+    if answers.vectors is None:
+        raise SwirlError("Predicting new words needs a fit with vectors or item attributes.")
+    asked = {fold(item): code for code, item in enumerate(answers.items)}
+    if words is None:
+        words = [word for word in answers.vectors.words if fold(word) not in asked]
+    words = [words] if isinstance(words, str) else list(words)
+    centre, divisors = answers.vectors.standard(answers.items)
+    features = (answers.vectors.extended(words, vectors) - centre) / divisors
+    weights, rng, parts = flat(posterior["weight"]), np.random.default_rng([fit.seed, 5]), []
+    for start in range(0, max(1, len(words)), WORDS_AT_ONCE):
+        batch = words[start : start + WORDS_AT_ONCE]
+        draws = weights @ features[start : start + WORDS_AT_ONCE].T
+        if "intercept" in posterior:
+            draws += flat(posterior["intercept"])[:, None]
+        if "sigma_item" in posterior and not fit.is_point:
+            draws += flat(posterior["sigma_item"])[:, None] * rng.standard_normal(draws.shape)
+        known = [k for k, word in enumerate(batch) if fold(word) in asked]
+        draws[:, known] = flat(posterior["utility"])[:, [asked[fold(batch[k])] for k in known]]
+        parts.append(_summary(fit, batch, draws))
+    return pd.concat(parts, ignore_index=True)
+
+
+def slope_draws(fit: Fit) -> dict[str, np.ndarray]:
+    """The utility of one unit of each attribute, of the alternatives or of the items."""
+    answers, posterior = fit.data, fit.posterior
+    found: dict[str, np.ndarray] = {}
+    if answers.vectors and answers.vectors.columns:
+        per_unit = flat(posterior["weight"]) / answers.vectors.standard(answers.items)[1]
+        found |= dict(zip(answers.vectors.columns, per_unit.T, strict=True))
+    if answers.attributes:
+        per_unit = flat(posterior["slope"]) / Design.of(answers).attribute_sds
+        found |= dict(zip(answers.attributes, per_unit.T, strict=True))
+    return found
+
+
+def attribute_slopes(fit: Fit) -> pd.DataFrame:
+    """The change in utility for one unit of each attribute, or for a level against the first."""
+    rows = [
+        {"attribute": name} | summarise(draws) | {"p_direction": probability_of_direction(draws)}
+        for name, draws in slope_draws(fit).items()
+    ]
+    return pd.DataFrame(rows, columns=["attribute", *COLUMNS, "p_direction"])
+
+
+def annotators(fit: Fit) -> pd.DataFrame:
+    """Each annotator's sensitivity (1 is typical) and threshold (0 is typical), if fitted."""
+    given = Counter(answer.annotator for answer in fit.data)
+    subjects = list(fit.data.subjects)
+    table = pd.DataFrame({"annotator": subjects, "answers": [given[name] for name in subjects]})
+    for name in ("sensitivity", "threshold"):
+        if name in fit.posterior:
+            for part, values in summarise(flat(fit.posterior[name])).items():
+                table[name if part == "mean" else f"{name}_{part}"] = values
+    return table

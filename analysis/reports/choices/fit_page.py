@@ -1,0 +1,233 @@
+"""The report of a response model's fit: its words and tables."""
+
+from typing import Any
+
+import pandas as pd
+
+from ....data.errors import counted
+from ...choices.checks import STATISTICS
+from ...choices.results import ChoiceResults
+from .. import fit_text
+from ..fit_text import Finding
+from ..formats import Grid, Row, bounds, estimate, listing, number, percent, rows_of
+from ..page import Page
+from .fit_figures import FIGURES, extremes
+
+KINDS = {
+    "label": "label",
+    "select": "selection",
+    "best-worst": "best–worst answer",
+    "rank": "ranking",
+}
+MOST_ROWS = 60
+
+
+def page(results: ChoiceResults) -> Page:
+    context = {
+        "log": results.answers.log,
+        "kinds": _kinds(results),
+        "features": _features(results),
+        "misfit": _misfit(results),
+        "sensitivity": _sensitivity(results),
+        "methods": _methods(results),
+        "paragraph": _paragraph(results),
+    }
+    return Page("choices.html", results, FIGURES, GRIDS, context, _findings(results), results.fit)
+
+
+def _amount(row: Row, decimals: int = 2) -> str:
+    interval = bounds(row, decimals)
+    return number(row["mean"], decimals) + f", 95% CrI {interval}" * bool(interval)
+
+
+def _findings(results: ChoiceResults) -> list[Finding]:
+    found, table = [], results.utilities
+    if results.has_item_terms:
+        top, bottom = rows_of(table.iloc[[0, -1]])
+        detail = f"Their utilities are {_amount(top)}, and {_amount(bottom)}."
+        if not results.fit.is_point:
+            zero = "neutral" if results.design.is_anchored else "the average item"
+            detail += (
+                f" Of {len(table):,} items, {(table['lower'] > 0).sum():,} are clearly above "
+                f"{zero} "
+                f"and {(table['upper'] < 0).sum():,} clearly below."
+            )
+            if (rivals := int((table["upper"] > top["mean"]).sum()) - 1) > 0:
+                detail += (
+                    f" The intervals of {counted(rivals, 'other')} reach the highest estimate."
+                )
+        answer = f"“{top['item']}” has the highest estimate, and “{bottom['item']}” the lowest."
+        found.append(Finding(answer, detail))
+    for row in rows_of(results.slopes.head(8)):
+        is_clear = row["lower"] * row["upper"] > 0 or results.fit.is_point
+        effect = f"goes with {'higher' if row['mean'] > 0 else 'lower'} utility"
+        pd_ = "" if results.fit.is_point else f", pd {percent(row['p_direction'])}"
+        found.append(
+            Finding(
+                f"{row['attribute']} {effect if is_clear else 'has no clear effect'}.",
+                f"The slope for one unit of it is {_amount(row, 3)}{pd_}.",
+            )
+        )
+    people = results.annotators
+    if "sensitivity" in people:
+        spans = [
+            f"{name} from {number(people[name].min(), 2)} to {number(people[name].max(), 2)}"
+            for name in ("sensitivity", "threshold")
+            if name in people
+        ]
+        tau = next(r for r in rows_of(results.scales) if r["parameter"] == "tau_sensitivity")
+        found.append(
+            Finding(
+                f"Annotators range in {' and in '.join(spans)}.",
+                f"The SD between them in log sensitivity is {_amount(tau)}.",
+            )
+        )
+    return found
+
+
+def _kinds(results: ChoiceResults) -> str:
+    return listing(counted(n, KINDS[kind]) for kind, n in results.answers.kinds.items())
+
+
+def _features(results: ChoiceResults) -> str:
+    answers, parts = results.answers, []
+    if vectors := answers.vectors:
+        source = {"minilm": "all-MiniLM-L6-v2", "spelling": "their spelling"}.get(vectors.source)
+        parts.append(
+            f"the attributes {listing(vectors.columns)}"
+            if vectors.columns
+            else f"vectors of length {vectors.matrix.shape[1]} from {source or vectors.source}"
+        )
+    parts += [f"the attributes {listing(answers.attributes)}"] if answers.attributes else []
+    parts += ["a utility of their own, partly pooled"] * ("sigma_item" in results.priors)
+    return listing(parts)
+
+
+def _misfit(results: ChoiceResults) -> list[str]:
+    return [STATISTICS[name] for name in results.checks.query("misfit != ''")["statistic"]]
+
+
+def _sensitivity(results: ChoiceResults) -> str:
+    table = results.sensitivity
+    if table.empty:
+        return "Sensitivity to the priors was not assessed."
+    return (
+        "Making the priors wider or narrower (power-scaling by 0.5 and 2; Kallioinen et al., 2024) "
+        f"moved no estimate by more than {number(table['largest_shift_in_sd'].max(), 2)} posterior "
+        "SDs."
+        + " This check was itself unreliable (Pareto k > 0.7)."
+        * (not table["reliable"].all())
+    )
+
+
+def _methods(results: ChoiceResults) -> str:
+    fit, answers = results.fit, results.answers
+    people = f" from {counted(len(answers.subjects), 'annotator')}" * bool(answers.subjects)
+    forms = ["labels as logistic"] * bool(len(results.design.label_value))
+    forms += ["successive picks as multinomial logit"] * bool(len(results.design.question))
+    sentences = [
+        "These data are simulated." * answers.log.simulated,
+        f"We analysed {_kinds(results)} about {counted(len(answers.items), 'item')}{people}.",
+        *(f"We excluded {len(rows):,} with {cause}." for cause, rows in answers.dropped.items()),
+        f"We modelled {listing(forms)} in the items’ utilities (Martín-Urcelay et al., 2024).",
+        f"Items were described by {_features(results)}.",
+        f"Each annotator had their own sensitivity{' and threshold' * results.design.is_anchored}, "
+        "partly pooled." * fit.model.annotators,
+        fit_text.priors_sentence(fit.model.list_priors(answers)),
+        fit_text.method_sentence(fit),
+        "We report posterior means and 95% equal-tailed credible intervals (CrI)."
+        * (not fit.is_point),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _paragraph(results: ChoiceResults) -> str:
+    missed = [name[0].lower() + name[1:] if name[0] != "“" else name for name in _misfit(results)]
+    sentences = [
+        "These data are simulated." * results.answers.log.simulated,
+        fit_text.convergence(results.fit),
+        *(f"{finding.answer} {finding.detail}" for finding in _findings(results)),
+        f"In predictive checks, the model did not reproduce the share of: {'; '.join(missed)}."
+        if missed
+        else "In predictive checks, every statistic lay within the range that the model predicted.",
+        _sensitivity(results),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _item_grid(table: pd.DataFrame, what: str) -> Grid:
+    columns: dict[str, tuple[str, Any]] = {
+        "p_positive": ("Probability above neutral", percent),
+        "times_shown": ("Times shown", "{:,}".format),
+        "counting_score": ("Counting score", lambda value: number(value, 2)),
+    }
+    shown = {name: column for name, column in columns.items() if name in table}
+    rows = [
+        [row["item"], estimate(row, 2), *(write(row[name]) for name, (_, write) in shown.items())]
+        for row in rows_of(table)
+    ]
+    return Grid([what, "Utility", *(title for title, _ in shown.values())], rows)
+
+
+def _predictions(results: ChoiceResults) -> Grid:
+    return _item_grid(results.predictions.head(MOST_ROWS), "Word")
+
+
+def _slopes(results: ChoiceResults) -> Grid:
+    rows = [
+        [r["attribute"], estimate(r, 3, signed=True), percent(r["p_direction"])]
+        for r in rows_of(results.slopes)
+    ]
+    return Grid(["Attribute", "Slope", "Probability of direction"], rows)
+
+
+def _percentages(row: Row) -> str:
+    return f"{row['lower']:.1%} to {row['upper']:.1%}"
+
+
+def _checks(results: ChoiceResults) -> Grid:
+    rows = [
+        [
+            STATISTICS[r["statistic"]],
+            f"{r['observed']:.1%}",
+            _percentages(r),
+            r["misfit"] or "inside",
+        ]
+        for r in rows_of(results.checks)
+    ]
+    return Grid(["Share of", "Data", "Simulated", "Data lie"], rows)
+
+
+def _prior_predictions(results: ChoiceResults) -> Grid:
+    seen = results.checks.set_index("statistic")["observed"]
+    rows = [
+        [STATISTICS[r["statistic"]], _percentages(r), f"{seen[r['statistic']]:.1%}"]
+        for r in rows_of(results.prior_predictions)
+    ]
+    return Grid(["Share of", "Priors alone: 95% range", "Data"], rows)
+
+
+def _annotators(results: ChoiceResults) -> Grid:
+    names = [name for name in ("sensitivity", "threshold") if name in results.annotators]
+    rows = [
+        [r["annotator"], r["answers"]]
+        + [f"{number(r[name], 2)} {bounds(r, 2, f'{name}_')}" for name in names]
+        for r in rows_of(results.annotators)
+    ]
+    return Grid(["Annotator", "Answers", *map(str.capitalize, names)], rows if names else [])
+
+
+GRIDS = {
+    "utilities": lambda r: _item_grid(
+        extremes(r.utilities)[: r.has_item_terms * MOST_ROWS], "Item"
+    ),
+    "predictions": _predictions,
+    "slopes": _slopes,
+    "priors": lambda r: Grid(
+        ["Name", "Prior", "Meaning"], r.fit.model.list_priors(r.answers).to_numpy().tolist(), 3
+    ),
+    "scales": lambda results: fit_text.scales(results.scales),
+    "checks": _checks,
+    "prior_predictions": _prior_predictions,
+    "annotators": _annotators,
+}

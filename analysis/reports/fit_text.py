@@ -1,0 +1,75 @@
+"""What every report says about how a model was fitted."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ...data.errors import counted
+from ...inference import Fit
+from .formats import Grid, estimate, number, rows_of
+
+
+@dataclass(frozen=True)
+class Finding:
+    answer: str
+    detail: str
+
+
+def diagnostics(fit: Fit) -> Grid:
+    found = fit.diagnostics
+    rows = [
+        ("Largest R-hat", "at most 1.01", found.max_rhat, 3),
+        ("Smallest bulk effective sample size", "at least 400", found.min_ess_bulk, 0),
+        ("Smallest tail effective sample size", "at least 400", found.min_ess_tail, 0),
+        ("Divergent draws", "none", found.divergences, 0),
+        ("Smallest BFMI", "at least 0.3", found.min_bfmi, 2),
+        ("Pareto k of the approximation", "at most 0.7", found.pareto_k, 2),
+    ]
+    shown = [
+        [name, rule, number(value, places)]
+        for name, rule, value, places in rows
+        if value is not None
+    ]
+    return Grid(["Check", "Should be", "Is"], shown, 2)
+
+
+def scales(table: pd.DataFrame) -> Grid:
+    rows = [[r["parameter"], r["meaning"], estimate(r, 2)] for r in rows_of(table)]
+    return Grid(["Name", "Meaning", "Estimate"], rows, 2)
+
+
+def convergence(fit: Fit) -> str:
+    found = fit.diagnostics
+    if fit.method != "nuts":
+        return "The fit failed its own checks, and should be repeated with NUTS." * (not found.ok)
+    verdict = "The chains converged" if found.ok else "The sampler failed its checks"
+    return (
+        f"{verdict} (largest R-hat = {number(found.max_rhat, 3)}; smallest bulk and tail effective "
+        f"sample sizes = {number(found.min_ess_bulk, 0)} and {number(found.min_ess_tail, 0)}; "
+        f"{counted(found.divergences or 0, 'divergent transition')})."
+    )
+
+
+def priors_sentence(priors: pd.DataFrame) -> str:
+    rows = priors.itertuples(index=False)
+    return f"Priors were {'; '.join(f'{prior} for {what}' for _, prior, what in rows)}."
+
+
+def method_sentence(fit: Fit) -> str:
+    settings = fit.settings
+    how = {
+        "mle": "maximum likelihood",
+        "map": "maximum a posteriori estimation, with scales at the mode of their "
+        "Laplace-approximate marginal posterior",
+        "advi": "mean-field variational inference (Kucukelbir et al., 2017), an approximation",
+        "closed-form": "closed-form Gaussian updates (Jaakkola & Jordan, 2000; Martín-Urcelay et "
+        "al., 2024), an approximation, with the scales that best predicted each next answer",
+        "nuts": f"the No-U-Turn sampler (Hoffman & Gelman, 2014) in nutpie, with "
+        f"{settings.get('chains')} chains of "
+        f"{settings.get('draws', 0):,} draws after {settings.get('tune', 0):,} warm-up draws each",
+    }[fit.method]
+    pymc = f" and PyMC {fit.versions['pymc']} (Abril-Pla et al., 2023)"
+    return (
+        f"The model was fitted with swirlmc {fit.versions['swirlmc']}"
+        f"{pymc * (fit.method in ('map', 'advi', 'nuts'))} by {how}."
+    )

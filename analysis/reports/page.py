@@ -1,0 +1,84 @@
+"""A report and the files that go with it, written all together or not at all."""
+
+import base64
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ...data.files import FilePath, remove_stale, replacing, staged, write_tables
+from ...inference import Fit
+from . import fit_text, formats
+from .drawing import svg
+
+
+@dataclass(frozen=True)
+class Page:
+    """`figures` and `grids` are functions of the `results`, which the template lays out."""
+
+    template: str
+    results: Any
+    figures: Mapping[str, Callable[[Any], Figure | None]]
+    grids: Mapping[str, Callable[[Any], formats.Grid]]
+    context: Mapping[str, Any]
+    findings: list[fit_text.Finding]
+    fit: Fit | None = None
+
+    @cached_property
+    def _images(self) -> dict[str, str]:
+        drawn = {name: svg(draw, self.results) for name, draw in self.figures.items()}
+        return {name: image for name, image in drawn.items() if image}
+
+    def html(self) -> str:
+        sources = {
+            name: "data:image/svg+xml;base64," + base64.b64encode(image.encode()).decode()
+            for name, image in self._images.items()
+        }
+        tables = {name: grid(self.results) for name, grid in self.grids.items()}
+        shared = {"results": self.results, "fit": self.fit, "findings": self.findings}
+        template = _templates().get_template(self.template)
+        return template.render(**shared, **self.context, tables=tables, figures=sources)
+
+    def write(self, path: FilePath) -> Path:
+        with replacing(path) as scratch:
+            scratch.write_text(self.html(), encoding="utf-8")
+        return Path(path)
+
+    def summary(self) -> dict[str, Any]:
+        """What results.json holds."""
+        found: dict[str, Any] = self.results.to_json()
+        return found | {"findings": [vars(finding) for finding in self.findings]}
+
+    def write_all(self, folder: FilePath) -> dict[str, Any]:
+        summary = self.summary()
+        tables: Mapping[str, pd.DataFrame] = self.results.tables()
+        with staged(folder) as scratch:
+            (scratch / "report.html").write_text(self.html(), encoding="utf-8")
+            (scratch / "results.json").write_text(json.dumps(summary, indent=2, allow_nan=False))
+            write_tables(tables, scratch / "tables")
+            (scratch / "figures").mkdir()
+            for name, image in self._images.items():
+                (scratch / "figures" / f"{name}.svg").write_text(image, encoding="utf-8")
+            if self.fit is not None:
+                self.fit.save(scratch / "fit.nc")
+        remove_stale(tables, Path(folder, "tables"))
+        for name in self.figures.keys() - self._images.keys():
+            Path(folder, "figures", f"{name}.svg").unlink(missing_ok=True)
+        return summary
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.globals |= {"fit_text": fit_text, "formats": formats}
+    return environment

@@ -1,0 +1,220 @@
+"""The `choices` commands: the response model on recorded answers, and on simulated ones."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import App, Group, Parameter
+
+from .options import Flag, Json, Priors, Sampling, Workers, given, pairs
+from .output import check_writable, command, finish, say, warn
+
+app = App(
+    name="choices", help="Model labels, selections and rankings, or simulate asking for them."
+)
+
+
+@Parameter(name="*", group=Group.create_ordered("Reading the answers"))
+@dataclass(kw_only=True)
+class AnswerReading:
+    drop_bad_rows: Flag = False
+    """Drop impossible answers, and say how many, in place of stopping."""
+    exclude: str = ""
+    """Drop the questions that show these items, such as a placeholder, as A,B."""
+    item_column: str | None = None
+    """The column of items, where there is a row for each: its name, or its number from 1."""
+    question_column: str | None = None
+    """The column that says which rows make one question."""
+    annotator_column: str | None = None
+    """The column of annotators' ids."""
+    chosen_column: str | None = None
+    """The column that marks or names the chosen item."""
+    label_column: str | None = None
+    """The column of labels."""
+
+
+@Parameter(name="*", group=Group.create_ordered("The file (found automatically by default)"))
+@dataclass(kw_only=True)
+class FileForm:
+    sheet: str | None = None
+    """The workbook's sheet: its name, or its number from 1."""
+    separator: str | None = None
+    """One character, or comma, semicolon, tab, bar or space."""
+    encoding: str | None = None
+    """The text encoding, such as cp1250."""
+
+
+@app.command
+def fit(
+    answers: Path,
+    /,
+    *,
+    out: Path | None = None,
+    vectors: str | None = None,
+    attributes: str = "",
+    item_attributes: Path | None = None,
+    item_effects: bool | None = None,
+    annotators: Flag = False,
+    predict: str | None = None,
+    prior: Priors = (),
+    method: Literal["map", "advi", "nuts", "closed-form"] = "nuts",
+    centred: Annotated[bool, Parameter(negative="--published-bound")] = True,
+    as_json: Json = False,
+    reading: AnswerReading | None = None,
+    form: FileForm | None = None,
+    sampling: Sampling | None = None,
+) -> None:
+    """Estimate each item's utility from recorded answers.
+
+    Parameters
+    ----------
+    answers
+        A table with a row for each question, or for each alternative.
+    out
+        A folder for report.html, results.json, fit.nc, tables/ and figures/.
+    vectors
+        minilm, spelling, a table of vectors, or a GloVe or word2vec text file.
+    attributes
+        Columns that describe each alternative, as A,B.
+    item_attributes
+        A table with a row of numeric attributes for each item.
+    item_effects
+        Whether items have a utility of their own (by default, only those with no vectors).
+    annotators
+        Give each annotator their own sensitivity and threshold.
+    predict
+        Other words whose valence to predict: A,B, or a file with one to a row.
+    method
+        nuts samples the posterior; advi and closed-form approximate it; map gives one point.
+    centred
+        The closed form's bound for selections: centred, or as published.
+    """
+    from ..data import read_answers
+    from ..data.lists.lexicon import read_words
+    from ..data.text import split_names
+
+    is_file = predict is not None and (Path(predict).suffix and "," not in predict)
+    data = read_answers(
+        answers,
+        vectors=vectors,
+        attributes=attributes,
+        item_attributes=item_attributes,
+        predict=read_words(str(predict)) if is_file else split_names(predict or ()),
+        **given(reading),
+        **given(form),
+    )
+    for message in data.log.warnings:
+        warn(message)
+
+    from .. import inference
+    from ..models import ResponseModel
+
+    model = ResponseModel(
+        item_effects=item_effects, annotators=annotators, priors=pairs(prior, "--prior")
+    )
+    model.prepare(data)
+    check_writable(out)
+    result = inference.fit(model, data, method, centred=centred, **given(sampling or Sampling()))
+    if not as_json:
+        say(f"Layout: {data.log.layout}")
+        say(f"Columns: {'; '.join(f'{role} = {name}' for role, name in data.log.columns.items())}")
+        for note in data.log.notes:
+            say(note)
+    finish(
+        replace(result, analysis={"command": command()}), out, as_json, ["utilities", "predictions"]
+    )
+
+
+@app.command
+def simulate(
+    lexicon: Path | None = None,
+    /,
+    *,
+    question: str = "select",
+    pick: str = "active",
+    set_size: str = "4",
+    budget: int = 200,
+    runs: int = 20,
+    target: float = 0.8,
+    vectors: str | None = None,
+    neutral: float = 0.0,
+    sd: float | None = None,
+    all_entries: Flag = False,
+    centred: Annotated[bool, Parameter(negative="--published-bound")] = True,
+    out: Path | None = None,
+    seed: int = 1,
+    workers: Workers = None,
+    as_json: Json = False,
+    form: FileForm | None = None,
+) -> None:
+    """Draw learning curves, with a simulated annotator who answers from real ratings.
+
+    Parameters
+    ----------
+    lexicon
+        A table of word, mean and SD. By default, VADER's.
+    question
+        label, select (a pick and its label) or rank. Several, as A,B, are compared.
+    pick
+        active or random, or both as A,B.
+    set_size
+        Words in a selection or ranking. Several, as 2,4,8, are compared.
+    budget
+        Questions in each run.
+    runs
+        Runs, each with its own held-out words.
+    target
+        The accuracy whose cost is reported.
+    vectors
+        minilm (the default, with the vectors extra), spelling, or a file of vectors.
+    neutral
+        The midpoint of the rating scale.
+    sd
+        One SD for every word, for a lexicon such as NRC-VAD that has none.
+    all_entries
+        Keep entries that are not all letters, such as phrases and emoticons.
+    centred
+        The bound for selections: centred, or as published.
+    out
+        A folder for report.html, results.json, tables/ and figures/.
+    seed
+        The same seed gives the same result.
+    """
+    from ..data import SwirlError, read_ratings
+    from ..data.text import split_names
+    from ..data.vectors import has_minilm
+
+    ratings = read_ratings(lexicon, neutral=neutral, sd=sd, all_entries=all_entries, **given(form))
+    kinds, picks, sizes = (split_names(text.lower()) for text in (question, pick, set_size))
+    if not (kinds and picks and sizes and all(size.isdecimal() for size in sizes)):
+        raise SwirlError(
+            "--question and --pick take names, and --set-size whole numbers, as 2,4,8."
+        )
+    ways = dict.fromkeys(
+        (kind, one, 1 if kind == "label" else int(size))
+        for kind, size, one in product(kinds, sizes, picks)
+    )
+    if vectors is None and not has_minilm():
+        warn(
+            "The vectors extra is not installed, so words are described only by their spelling, "
+            "and "
+            "accuracy will be low. In the clone, run: pip install '.[vectors]'"
+        )
+    check_writable(out)
+
+    from ..analysis import learning_curves
+
+    simulation = learning_curves(
+        ratings,
+        vectors or ("minilm" if has_minilm() else "spelling"),
+        [{"question": k, "pick": p, "set_size": n, "centred": centred} for k, p, n in ways],
+        budget=budget,
+        runs=runs,
+        target=target,
+        seed=seed,
+        workers=workers,
+    )
+    for note in simulation.ratings.notes:
+        warn(note, "Note")
+    finish(replace(simulation, command=command()), out, as_json, ["summary"])

@@ -1,0 +1,166 @@
+"""The data set that the response model reads."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, astuple, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..log import ReadingLog
+from ..vectors import Vectors
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What one person said of the items that they were `shown`.
+
+    `best` holds picks from the most positive down, and `worst` the picks that follow them from the
+    most negative up. `positive` and `negative` hold the items that were labelled so. A ranking has
+    every item in `best`; with every item labelled too, it has a neutral point.
+    """
+
+    shown: tuple[str, ...]
+    best: tuple[str, ...] = ()
+    worst: tuple[str, ...] = ()
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
+    annotator: str = ""
+    row: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("shown", "best", "worst", "positive", "negative"):
+            items = getattr(self, name)
+            object.__setattr__(self, name, (items,) if isinstance(items, str) else tuple(items))
+
+    @property
+    def kind(self) -> str:
+        if not self.best and not self.worst:
+            return "label"
+        if len(self.best) == len(self.worst) == 1:
+            return "best-worst"
+        return "select" if len(self.best + self.worst) == 1 else "rank"
+
+    @property
+    def has_neutral(self) -> bool:
+        return 1 < len(self.shown) == len(self.best) == len(self.positive + self.negative)
+
+    @property
+    def lean(self) -> int:
+        """+1 where the one label is of an item just picked as most positive; −1, most negative."""
+        is_of_pick = (
+            self.kind == "select" and self.positive + self.negative == self.best + self.worst
+        )
+        return is_of_pick * (1 if self.best else -1)
+
+    def picks(self) -> list[tuple[int, int]]:
+        """Each selection in turn: the place in `shown` of what was picked, and +1 or −1.
+
+        The neutral point has the place after the last. A pick with no rival left is no selection.
+        """
+        steps = [(self.shown.index(item), 1) for item in self.best]
+        steps += [(self.shown.index(item), -1) for item in self.worst]
+        if self.has_neutral:
+            steps.insert(len(self.positive), (len(self.shown), 1))
+        return steps[: len(self.shown) + self.has_neutral - 1]
+
+    def labels(self) -> list[tuple[int, bool]]:
+        """Each labelled item's place, and whether it is positive. A neutral point is a pick."""
+        labelled = () if self.has_neutral else self.positive + self.negative
+        return [(self.shown.index(item), item in self.positive) for item in labelled]
+
+    def faults(self) -> list[str]:
+        """What makes this answer impossible, in words that follow 'it has'."""
+        shown, picked = set(self.shown), self.best + self.worst
+        labelled, top = self.positive + self.negative, set(self.best[: len(self.positive)])
+        checks = {
+            "no item": not shown or "" in shown,
+            "an item twice in its set": len(shown) < len(self.shown),
+            "a chosen item that is not in its set": not shown.issuperset(picked + labelled),
+            "the same item as best and as worst": not set(self.best).isdisjoint(self.worst),
+            "an item ranked or labelled twice": any(
+                len(set(items)) < len(items) for items in (self.best, self.worst, labelled)
+            ),
+            "a negative item ranked above a positive one": self.has_neutral
+            and top != set(self.positive),
+            "a choice from a set of one": bool(picked) and not labelled and len(self.shown) == 1,
+            "no answer": not picked and not labelled,
+        }
+        return [fault for fault, is_there in checks.items() if is_there]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Answers:
+    """Answers to questions about items. Immutable; make one with `read_answers`.
+
+    `vectors` describe the items, and any other words to predict. `attribute_values` has a row for
+    each item shown, answer after answer. `dropped` gives the file's rows that were left out, by
+    cause.
+    """
+
+    answers: tuple[Answer, ...]
+    vectors: Vectors | None = None
+    attributes: tuple[str, ...] = ()
+    attribute_values: NDArray[np.float64] | None = None
+    dropped: dict[str, list[int]] = field(default_factory=dict)
+    log: ReadingLog = field(default_factory=ReadingLog)
+
+    def __post_init__(self) -> None:
+        if self.attribute_values is not None:
+            self.attribute_values.flags.writeable = False
+
+    @cached_property
+    def showings(self) -> Counter[str]:
+        return Counter(item for answer in self for item in answer.shown)
+
+    @cached_property
+    def items(self) -> tuple[str, ...]:
+        return tuple(sorted(self.showings))
+
+    @cached_property
+    def subjects(self) -> tuple[str, ...]:
+        """The annotators, if the answers name them."""
+        return tuple(dict.fromkeys(answer.annotator for answer in self if answer.annotator))
+
+    @cached_property
+    def kinds(self) -> dict[str, int]:
+        return dict(Counter(answer.kind for answer in self).most_common())
+
+    def counts(self) -> dict[str, int]:
+        return {"answers": len(self), "items": len(self.items), "annotators": len(self.subjects)}
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    def __iter__(self) -> Iterator[Answer]:
+        return iter(self.answers)
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{number} {name}" for name, number in self.counts().items())
+        return f"<Answers{' (simulated)' if self.log.simulated else ''}: {counts}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as plain JSON values."""
+        values = self.attribute_values
+        return {
+            "answers": [astuple(answer) for answer in self],
+            "vectors": self.vectors and self.vectors.to_dict(),
+            "attributes": self.attributes,
+            "attribute_values": None if values is None else values.tolist(),
+            "dropped": self.dropped,
+            "log": asdict(self.log),
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Answers":
+        values = stored["attribute_values"]
+        return cls(
+            tuple(Answer(*fields) for fields in stored["answers"]),
+            stored["vectors"] and Vectors.from_dict(stored["vectors"]),
+            tuple(stored["attributes"]),
+            None if values is None else np.array(values, dtype=float),
+            stored["dropped"],
+            ReadingLog.from_dict(stored["log"]),
+        )

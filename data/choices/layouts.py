@@ -1,0 +1,170 @@
+"""The two layouts of answers: a row for each question, or a row for each alternative."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import counted, first_marked, some
+from ..log import Notebook
+from ..text import fold, map_distinct
+from .dataset import Answer
+from .sheet import EMPTY, MARKS, Sheet
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """An answer, the file's rows that hold it, and any fault that only its layout can see."""
+
+    answer: Answer
+    rows: Sequence[int]
+    fault: str | None = None
+
+
+def by_question(sheet: Sheet, notebook: Notebook) -> Iterator[Record]:
+    """Item1…ItemN with the picks beside them; Rank1…RankN; or one item and its label."""
+    body, roles = sheet.body, sheet.roles
+    offered = sheet.shown + [roles[role] for role in ("item",) if role in roles]
+    picks = [roles[role] for role in ("best", "worst", "chosen") if role in roles]
+    sheet.fold_items(offered + picks + sheet.ranked, notebook)
+    _blank_padding(sheet, picks + sheet.ranked + (offered if sheet.shown else []), notebook)
+    by_place = _hold_places(sheet, picks, offered)
+    ranks_of_items = _hold_places(sheet, sheet.ranked, offered)
+    if by_place:
+        notebook.notes.append(f"{some(picks)}: a number was read as a place in the set, from 1.")
+    if ranks_of_items:
+        notebook.notes.append(
+            f"{sheet.ranked[0]} was read as the rank of {offered[0]}, and so on; 1 is most "
+            "positive."
+        )
+    positives = sheet.whole_numbers(sheet.text("positives"))
+    columns = zip(
+        body.index,
+        body[offered].to_numpy().tolist(),
+        body[sheet.ranked].to_numpy().tolist(),
+        *(sheet.text(role).tolist() for role in ("best", "worst", "chosen")),
+        sheet.directions().tolist(),
+        sheet.labels().tolist(),
+        positives.tolist(),
+        sheet.ids("annotator").tolist(),
+        strict=True,
+    )
+    for row, cells, ranks, best, worst, chosen, upward, label, above, annotator in columns:
+        fault = None
+        if by_place:
+            places = {str(k): item or "?" for k, item in enumerate(cells, 1)} | {"": ""}
+            best, worst, chosen = (places.get(pick, "?") for pick in (best, worst, chosen))
+        if ranks_of_items:
+            order, fault = _in_order(cells, [int(rank or -1) for rank in ranks])
+        else:
+            order = list(filter(None, ranks))
+        # With no columns for the set, the order in which it was shown is unknown.
+        shown = list(filter(None, cells)) or sorted(order)
+        top = order or list(dict.fromkeys(filter(None, [best, chosen * upward])))
+        bottom = [] if order else list(dict.fromkeys(filter(None, [worst, chosen * (not upward)])))
+        labelled = top + bottom or shown
+        if label and len(set(labelled)) > 1:
+            fault = "a label, but not one item that it belongs to"
+        positive, negative = labelled * (label > 0), labelled * (label < 0)
+        if order and above >= 0:
+            positive, negative = order[:above], order[above:]
+            if above > len(order) or len(order) < len(shown):
+                fault = "a neutral point outside its ranking, or in an unfinished one"
+        parts: Any = shown, top, bottom, positive, negative, annotator, row
+        answer = Answer(*parts)
+        yield Record(answer, [row], fault)
+
+
+def by_alternative(sheet: Sheet, notebook: Notebook) -> Iterator[Record]:
+    """The rows of one question share its id, and marks say what was chosen."""
+    roles = sheet.roles
+    if "question" not in roles and "annotator" in roles:
+        roles["question"] = roles.pop("annotator")
+    if "question" not in roles:
+        raise sheet.table.error(
+            "no column says which rows make one question. Name it with --question-column."
+        )
+    picks = [role for role in ("best", "worst", "chosen") if role in roles]
+    by_name = [role for role in picks if _names_items(sheet, role)]
+    sheet.fold_items([roles[role] for role in ("item", *by_name)], notebook)
+    items = sheet.text("item")
+    # An id may stand only on its question's first row.
+    questions = sheet.ids("question")
+    annotators = sheet.ids("annotator")
+    if (annotators[questions != ""] == "").mean() > 0.5 or (questions == "").any():
+        annotators = annotators.replace("", None).ffill().fillna("")
+    questions = questions.replace("", None).ffill()
+    if questions.isna().any():
+        raise sheet.table.error("this row has no question id.", first_marked(questions.isna()))
+
+    marks = {role: pd.Series(0, index=items.index) for role in ("best", "worst", "chosen")}
+    strays = pd.Series(False, index=items.index)
+    for role in picks:
+        if role in by_name:
+            named = sheet.text(role).replace("", None).groupby([annotators, questions])
+            marks[role] = (named.transform("first") == items).astype(int)
+            is_there = marks[role].groupby([annotators, questions]).transform("any")
+            strays |= (named.transform("nunique") > 1) | (~is_there & (sheet.text(role) != ""))
+        else:
+            marks[role] = sheet.signs(role, MARKS, "1 or 0")
+    chosen = marks["chosen"].where(sheet.directions() | (marks["chosen"] < 0), -marks["chosen"])
+    is_best = ((marks["best"] > 0) | (chosen > 0)).to_numpy()
+    is_worst = ((marks["worst"] != 0) | (marks["best"] < 0) | (chosen < 0)).to_numpy()
+    ranks = sheet.whole_numbers(sheet.text("rank")).to_numpy()
+    positives = sheet.whole_numbers(sheet.text("positives")).to_numpy()
+    labels, words, rows = sheet.labels().to_numpy(), items.to_numpy(), items.index.to_numpy()
+    people, is_stray = annotators.to_numpy(), strays.to_numpy()
+
+    members = items.groupby([annotators, questions], sort=False).indices.values()
+    for own in sorted(map(np.asarray, members), key=lambda own: own[0]):
+        shown = words[own]
+        order, fault = _in_order(shown.tolist(), ranks[own].tolist())
+        top, bottom = order or shown[is_best[own]], [] if order else shown[is_worst[own]]
+        positive, negative = shown[labels[own] > 0], shown[labels[own] < 0]
+        if len(order) == len(own) and 0 <= (above := positives[own].max()) <= len(own):
+            positive, negative = order[:above], order[above:]
+        elif positives[own].max() >= 0:
+            fault = "a neutral point outside its ranking, or in an unfinished one"
+        if not order and max(len(top), len(bottom)) > 1:
+            fault = "several items marked as chosen (check --question-column)"
+        if is_stray[own].any():
+            fault = "a chosen item that is not in its set"
+        parts: Any = shown, top, bottom, positive, negative, people[own[0]], int(rows[own[0]])
+        answer = Answer(*parts)
+        yield Record(answer, rows[own].tolist(), fault)
+
+
+def _in_order(items: list[str], ranks: list[int]) -> tuple[list[str], str | None]:
+    """The items that have a rank, from rank 1 down."""
+    ranked = sorted((rank, item) for rank, item in zip(ranks, items, strict=False) if rank >= 0)
+    is_sound = [rank for rank, _ in ranked] == list(range(1, len(ranked) + 1))
+    return [item for _, item in ranked], None if is_sound else "ranks that do not run 1, 2, 3…"
+
+
+def _names_items(sheet: Sheet, role: str) -> bool:
+    """Whether a column repeats the chosen item's name, where others have 1 and 0."""
+    cells = set(map_distinct(sheet.text(role), fold)) - EMPTY
+    return not cells <= MARKS.keys() and bool(cells & set(map_distinct(sheet.text("item"), fold)))
+
+
+def _hold_places(sheet: Sheet, columns: list[str], offered: list[str]) -> bool:
+    """Whether these columns hold small numbers that mostly are not the ids of their rows' items."""
+    cells = set(sheet.body[columns].to_numpy().ravel()) - {""}
+    if not cells or not offered or not all(cell.isdecimal() for cell in cells):
+        return False
+    filled = sheet.body[sheet.body[columns[0]] != ""]
+    is_item = filled[offered].eq(filled[columns[0]], axis=0).any(axis=1)
+    return bool(is_item.mean() < 0.9 and np.median(list(map(float, cells))) <= len(offered))
+
+
+def _blank_padding(sheet: Sheet, columns: list[str], notebook: Notebook) -> None:
+    """R writes NA in empty cells. But a word that stands before another in a set is an item."""
+    sets = sheet.body[sheet.shown or sheet.ranked]
+    for code in sorted(EMPTY - {""}):
+        is_code, is_other = (sets == code).to_numpy(), (~sets.isin(["", code])).to_numpy()
+        count = int((sheet.body[columns] == code).to_numpy().sum())
+        if count and not (is_code[:, :-1] & is_other[:, 1:]).any():
+            sheet.body[columns] = sheet.body[columns].replace(code, "")
+            notebook.notes.append(f"Read '{code}' as empty in {counted(count, 'cell')}.")

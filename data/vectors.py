@@ -1,0 +1,276 @@
+"""Numbers that describe items: word vectors, or a table of attributes."""
+
+import base64
+import itertools
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from . import limits
+from .errors import SwirlError, first_marked, some
+from .progress import stage
+from .tables import Table, TableSource, read_table
+from .text import fold, mostly_numbers, name_key, to_numbers
+
+type Floats = NDArray[np.float64]
+type VectorSource = TableSource | Mapping[str, Any] | Vectors
+
+MINILM = "Xenova/all-MiniLM-L6-v2"
+SPELLING_LENGTH = 384
+ITEM_NAMES = frozenset({"word", "words", "item", "items", "term", "id", "stimulus", "alternative"})
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Vectors:
+    """A row of `matrix` for each of `words`. `columns` names them if they are attributes."""
+
+    source: str
+    words: tuple[str, ...]
+    matrix: Floats
+    columns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.matrix.flags.writeable = False
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {fold(word): row for row, word in enumerate(self.words)}
+
+    def __contains__(self, word: str) -> bool:
+        return fold(word) in self._index
+
+    def of(self, words: Sequence[str]) -> Floats:
+        if absent := [word for word in words if word not in self]:
+            raise SwirlError(f"{self.source} has no vector for {some(map(repr, absent))}.")
+        return self.matrix[[self._index[fold(word)] for word in words]]
+
+    def extended(self, words: Sequence[str], source: "VectorSource | None" = None) -> Floats:
+        """As `of`, but other words come from `source`, or from the named model that made these."""
+        absent = [word for word in words if word not in self]
+        if not absent or (source is None and self.source not in BY_NAME):
+            return self.of(words)
+        more = read_vectors(self.source if source is None else source, absent)
+        if more.matrix.shape[1] != self.matrix.shape[1]:
+            raise SwirlError(f"The vectors of {more.source} and {self.source} differ in length.")
+        matrix = np.vstack([self.matrix, more.matrix])
+        return Vectors(more.source, self.words + more.words, matrix).of(words)
+
+    def standard(self, reference: Sequence[str]) -> tuple[Floats, Floats]:
+        """The centre and divisors that give the `reference` words mean 0 and mean square length 1.
+
+        Attributes have their own units, so each gets its own divisor.
+        """
+        rows = self.of(reference)
+        variances = rows.var(axis=0)
+        squares = variances * len(variances) if self.columns else variances * 0 + variances.sum()
+        return rows.mean(axis=0), np.sqrt(np.where(squares > 1e-20, squares, 1.0))
+
+    def scaled(self, words: Sequence[str], reference: Sequence[str] | None = None) -> Floats:
+        centre, divisors = self.standard(words if reference is None else reference)
+        return (self.of(words) - centre) / divisors
+
+    def __repr__(self) -> str:
+        return f"<Vectors from {self.source}: {len(self.words)} × {self.matrix.shape[1]}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        packed = base64.b64encode(self.matrix.astype("<f8").tobytes()).decode()
+        about = {"source": self.source, "words": self.words, "columns": self.columns}
+        return about | {"matrix": packed}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Vectors":
+        matrix = np.frombuffer(base64.b64decode(stored["matrix"]), "<f8")
+        words = tuple(stored["words"])
+        return cls(
+            stored["source"], words, matrix.reshape(len(words), -1), tuple(stored["columns"])
+        )
+
+
+def has_minilm() -> bool:
+    return find_spec("fastembed") is not None
+
+
+def read_vectors(
+    source: VectorSource, words: Iterable[str] | None = None, *, attributes: bool = False
+) -> Vectors:
+    """The vectors that `source` has for `words` (by default, all of them).
+
+    `source` is "minilm", "spelling", a GloVe or word2vec text file, a dict, or a table with a word
+    and its numbers in each row. With `attributes`, the table's columns keep their names.
+    """
+    wanted = None if words is None else {fold(word): word for word in words}
+    columns: tuple[str, ...] = ()
+    rows: Iterable[tuple[str, Any]]
+    if isinstance(source, Vectors):
+        name, columns = source.source, source.columns
+        rows = zip(source.words, source.matrix, strict=True)
+    elif isinstance(source, Mapping):
+        name, rows = "the dict of vectors", source.items()
+    elif isinstance(source, str | Path) and (name := str(source).lower()) in BY_NAME:
+        if not wanted:
+            raise SwirlError(f"'{name}' makes vectors for given words. Pass the words too.")
+        rows = zip(wanted.values(), BY_NAME[name](list(wanted)), strict=True)
+    elif not isinstance(source, pd.DataFrame) and (length := _glove_length(Path(source))):
+        name, rows = Path(source).name, _glove_rows(Path(source), length, wanted)
+    else:
+        table = read_table(source)
+        name, numbers = table.name, _table_numbers(table)
+        columns = tuple(map(str, numbers.columns)) if attributes else ()
+        rows = zip(numbers.index, numbers.to_numpy(), strict=True)
+    return replace(_collect(name, rows, wanted), columns=columns)
+
+
+def _collect(name: str, rows: Iterable[tuple[str, Any]], wanted: dict[str, str] | None) -> Vectors:
+    """Where a file has 'Paris' and 'paris', the lower-case one wins."""
+    found: dict[str, Any] = {}
+    for word, vector in rows:
+        key = fold(str(word))
+        if (wanted is None or key in wanted) and (key not in found or str(word).islower()):
+            found[key] = vector
+            limits.check(name, len(found), limits.ITEMS, "vectors or more")
+    if not found:
+        raise SwirlError(f"{name} has a vector for none of the items ({some(wanted or (), 3)}).")
+    keys = [key for key in wanted or found if key in found]
+    if len({np.shape(found[key]) for key in keys}) > 1:
+        raise SwirlError(f"{name}: the vectors differ in length.")
+    matrix = np.array([found[key] for key in keys], dtype=float).reshape(len(keys), -1)
+    limits.check(name, matrix.shape[1], limits.VECTOR_LENGTH, "numbers in a vector")
+    if (bad := ~np.isfinite(matrix).all(axis=1)).any():
+        raise SwirlError(f"{name}: the vector of {some(np.array(keys)[bad])} has a missing value.")
+    return Vectors(name, tuple((wanted or {}).get(key, key) for key in keys), matrix)
+
+
+def _glove_length(path: Path) -> int:
+    """The vectors' length if this is a space-separated vector file, which may be very large."""
+    if not path.is_file():
+        return 0
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        first = file.readline(200_000)
+    if counts := re.fullmatch(r"\d+ (\d+)\s*", first):
+        return int(counts[1])
+    return len(first.split()) - 1 if re.fullmatch(rf"\S+(?: {_NUMBER}){{2,}}\s*", first) else 0
+
+
+def _glove_rows(
+    path: Path, length: int, wanted: Mapping[str, str] | None
+) -> Iterator[tuple[str, Any]]:
+    is_large = path.stat().st_size > limits.FILE_BYTES
+    with (
+        path.open(encoding="utf-8-sig", errors="replace") as file,
+        stage(f"Reading {path.name}", is_large) as update,
+    ):
+        for number, line in enumerate(file, 1):
+            if number % 500_000 == 0:
+                update(f"{number:,} rows")
+            line = line.strip()
+            spaces = line.count(" ")
+            if not line or (number == 1 and spaces == 1):
+                continue
+            # A few of GloVe's words hold spaces.
+            *parts, numbers = line.split(" ", max(1, spaces - length + 1))
+            word = " ".join(parts)
+            if spaces >= length and wanted is not None and fold(word) not in wanted:
+                continue
+            try:
+                yield word, np.array(numbers.split(), dtype=float).reshape(length)
+            except ValueError:
+                raise SwirlError(
+                    f"{path.name}, row {number}: expected a word and {length} numbers. If this is "
+                    "word2vec's binary format, save it as text."
+                ) from None
+
+
+def _table_numbers(table: Table) -> pd.DataFrame:
+    """The numbers of a table, indexed by its column of words."""
+    cells = table.without_comments().cells
+    filled = (cells != "").sum(axis=1)
+    table = replace(
+        table, cells=cells[(filled >= filled.max() - 1).cummax() & (filled > 1).cummax()]
+    )
+    if table.cells.empty:
+        raise table.error("vectors need a column of words and columns of numbers.")
+    first = table.cells.iloc[0]
+    has_header = (
+        first.iloc[0] == ""
+        or to_numbers(first.iloc[1:]).isna().all()
+        or list(first.iloc[1:]) == [str(k) for k in range(len(first) - 1)]
+    )
+    body = table.below_header(0) if has_header else table.cells
+    named = [name for name in body if name_key(str(name)) in ITEM_NAMES]
+    worded = (name for name in body if not mostly_numbers(body[name]))
+    word = next(itertools.chain(named, worded), body.columns[0])
+    # The row numbers that R and pandas write have no heading.
+    body = body.drop(columns=["column 1"] if word != "column 1" else [], errors="ignore")
+    words = body.pop(word)  # type: ignore[arg-type]
+    numbers = body.apply(to_numbers)
+    if body.empty:
+        raise table.error("vectors need a column of words and columns of numbers.")
+    if (bad := numbers.isna().any(axis=1)).any():
+        row = first_marked(bad)
+        column = first_marked(numbers.loc[row].isna())
+        raise table.error(
+            f"'{body[column][row]}' in column {column} is not a number. Every column but the "
+            "words must hold numbers.",
+            row,
+        )
+    if (clash := words.duplicated() & ~numbers.assign(word=words).duplicated()).any():
+        row = first_marked(clash)
+        raise table.error(f"'{words[row]}' has two different rows. Keep one.", row)
+    return numbers.set_axis(words.to_numpy())
+
+
+def _spelling(words: list[str]) -> Floats:
+    """Hashed counts of runs of two to four letters, with the word's two ends marked."""
+    matrix = np.zeros((len(words), SPELLING_LENGTH))
+    for row, word in enumerate(f"<{word}>" for word in words):
+        for size in (2, 3, 4):
+            for start in range(len(word) - size + 1):
+                code = zlib.crc32(word[start : start + size].encode())
+                matrix[row, (code >> 1) % SPELLING_LENGTH] += 1 if code & 1 else -1
+    return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1))
+
+
+def _minilm(words: list[str]) -> Floats:
+    model, rows = _minilm_model(), []
+    with stage(f"Making MiniLM vectors for {len(words):,} words", len(words) > 1000) as update:
+        for row in model.embed(words, batch_size=64):
+            rows.append(row)
+            if len(rows) % 5000 == 0:
+                update(f"{len(rows):,}")
+    return np.array(rows, dtype=float)
+
+
+@cache
+def _minilm_model() -> Any:
+    if not has_minilm():
+        raise SwirlError(
+            "MiniLM needs the 'vectors' extra. In the clone, run: pip install '.[vectors]'"
+        )
+    import pooch
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    if all(model["model"] != MINILM for model in TextEmbedding.list_supported_models()):
+        TextEmbedding.add_custom_model(
+            MINILM, PoolingType.MEAN, normalization=True, sources=ModelSource(hf=MINILM), dim=384
+        )
+    try:
+        return TextEmbedding(MINILM, cache_dir=str(pooch.os_cache("swirlmc") / "models"))
+    except (OSError, ValueError) as error:
+        raise SwirlError(
+            f"{MINILM} could not be downloaded ({type(error).__name__}). Check the network, or "
+            "give --vectors a file of your own, or 'spelling'."
+        ) from error
+
+
+BY_NAME = {"minilm": _minilm, "spelling": _spelling}

@@ -1,0 +1,1 @@
+"""Closed-form updates of the response model, and learning one question at a time."""

@@ -1,0 +1,301 @@
+"""`Learner`: ask a question, take the answer, and stop when little is left to learn."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import product
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy import linalg, special, stats
+
+from ...data import Answer, Answers, SwirlError, Vectors, read_vectors
+from ...data.files import FilePath, replacing
+from ...data.log import ReadingLog
+from ...data.text import fold
+from ...data.vectors import VectorSource
+from ...models.choices.annotator import KINDS, Kind, Question
+from ...models.choices.weights import axis_sds, principal_axes
+from ..netcdf import open_stored
+from .gaussian import MOST_FEATURES, Gaussian, on_one_thread
+from .information import grow_set, promise
+from .updates import Floats
+
+FORMAT_VERSION = 1
+# A belief is kept for each combination, and the one that has predicted the answers best is used.
+GRID = {"sigma": (0.5, 1.0, 2.0, 4.0), "focus": (0.0, 1.0, 2.0), "label_scale": (0.5, 1.0, 2.0)}
+LEAN_SD = 1.5
+SHORTLIST = 100
+LARGEST_SET = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    question: Kind = "select"
+    pick: Literal["active", "random"] = "active"
+    set_size: int = 4
+    stop_below: float = 0.0
+    sigma: float | None = None
+    focus: float | None = None
+    label_scale: float | None = None
+    lean: bool = True
+    centred: bool = True
+    shortlist: int = SHORTLIST
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        rules = {
+            f"question must be one of: {', '.join(KINDS)}.": self.question in KINDS,
+            "pick must be active or random.": self.pick in ("active", "random"),
+            f"A set holds from 2 to {LARGEST_SET} items.": self.question == "label"
+            or 2 <= self.set_size <= min(LARGEST_SET, self.shortlist),
+            "stop_below is a share of the first uncertainty, from 0 to 1.": 0
+            <= self.stop_below
+            < 1,
+            "sigma and label_scale must be above 0.": all(
+                scale is None or 0 < scale < np.inf for scale in (self.sigma, self.label_scale)
+            ),
+            "focus must lie from 0 to 4.": self.focus is None or 0 <= self.focus <= 4,
+            "The seed must be 0 or more.": self.seed >= 0,
+        }
+        for message, holds in rules.items():
+            if not holds:
+                raise SwirlError(message)
+
+    @property
+    def leans(self) -> bool:
+        return self.lean and self.question == "select"
+
+    @property
+    def size(self) -> int:
+        return 1 if self.question == "label" else self.set_size
+
+
+@dataclass
+class _Candidate:
+    scales: dict[str, float]
+    belief: Gaussian
+    log_weight: float
+
+
+class Learner:
+    """Learns the valence of `items` from one answer at a time, by the closed-form updates.
+
+    `vectors` is anything that `read_vectors` takes; with none, each item stands alone. Settings:
+
+    question     label, select (a pick and its label) or rank (with a neutral point)
+    pick         active, by information gain among a `shortlist` of 100 promising items, or random
+    set_size     items in a selection or ranking
+    stop_below   `done` is true once `uncertainty` is below this
+    sigma, focus, label_scale   as in `ResponseModel`; learned from the answers unless given
+    lean         False takes a pick and its label as independent, as the slides do
+    centred      False gives the published selection bound
+    seed
+    """
+
+    def __init__(
+        self, items: Iterable[str], vectors: VectorSource | None = None, **settings: Any
+    ) -> None:
+        self.settings = chosen = Settings(**settings)
+        self._spelling = {fold(item): item for item in items}
+        self.items = tuple(self._spelling.values())
+        self._row = {item: row for row, item in enumerate(self.items)}
+        if len(self.items) < max(2, chosen.size):
+            raise SwirlError(f"The learner needs {max(2, chosen.size)} different items or more.")
+        keep = vectors is None or isinstance(vectors, Vectors)
+        self.vectors: Vectors | None = vectors if keep else read_vectors(vectors, self.items)  # type: ignore[assignment,arg-type]
+        width = self.vectors.matrix.shape[1] if self.vectors else len(self.items)
+        if width > MOST_FEATURES:
+            raise SwirlError(
+                f"The learner takes up to {MOST_FEATURES:,} features, and these items have "
+                f"{width:,}. Give shorter vectors."
+            )
+        self._leans = chosen.leans
+        self._standard = self.vectors.standard(self.items) if self.vectors else None
+        self._features = self.features(self.items)
+        # Choosing a question reads every item's features, and half the bytes take half the time.
+        self._single = self._features.astype(np.float32)
+        self._candidates = list(self._start())
+        self._answers: list[Answer] = []
+        self._asked: tuple[Question, float] | None = None
+        self._variances: tuple[_Candidate, Floats] | None = None
+
+    def _start(self) -> Iterator[_Candidate]:
+        """A prior belief for each combination of the scales that are to be learned."""
+        grid: dict[str, Sequence[float]] = dict(GRID)
+        others = [1.0] + [LEAN_SD**2] * self._leans
+        width = self._features.shape[1] - len(others)
+        variances, axes = np.ones(width), np.eye(width)
+        if self.vectors is None or self.vectors.columns:
+            grid["focus"] = [0.0]
+        else:
+            variances, axes = principal_axes(self._features[:, :width])
+        if self.settings.question != "select":
+            grid["label_scale"] = [1.0]
+        given = {name: getattr(self.settings, name) for name in GRID}
+        grid |= {name: [value] for name, value in given.items() if value is not None}
+        for sigma, focus, scale in product(*grid.values()):
+            root = axes * axis_sds(variances, sigma, focus)
+            covariance = linalg.block_diag(root @ root.T, np.diag(others))
+            belief = Gaussian(np.zeros(len(covariance)), covariance)
+            # The response model's default priors.
+            log_prior = stats.norm.logpdf(
+                [np.log(sigma), focus, np.log(scale)], [0.3, 0, 0], [1, 1, 0.7]
+            )
+            scales = {"sigma": sigma, "focus": focus, "label_scale": scale}
+            yield _Candidate(scales, belief, float(np.sum(log_prior)))
+
+    @property
+    def _leader(self) -> _Candidate:
+        return max(self._candidates, key=lambda candidate: candidate.log_weight)
+
+    @property
+    def belief(self) -> Gaussian:
+        """Over the weights of `features`."""
+        return self._leader.belief
+
+    @property
+    def scales(self) -> dict[str, float]:
+        return dict(self._leader.scales)
+
+    @property
+    def uncertainty(self) -> float:
+        """det(Σ)^(1/d), as a share of the prior's."""
+        return self.belief.uncertainty
+
+    @property
+    def done(self) -> bool:
+        return self.uncertainty < self.settings.stop_below
+
+    @property
+    def answers(self) -> Answers:
+        """The answers so far, ready for `fit`."""
+        log = ReadingLog("a learner’s answers", "a list of answers")
+        return Answers(tuple(self._answers), self.vectors, log=log)
+
+    def features(self, words: Sequence[str], vectors: VectorSource | None = None) -> Floats:
+        """Each word's scaled vector and a constant, then a zero for the lean if there is one."""
+        if self.vectors is None or self._standard is None:
+            rows = np.eye(len(self.items))[[self._row[self._known(word)] for word in words]]
+        else:
+            rows = (self.vectors.extended(words, vectors) - self._standard[0]) / self._standard[1]
+        return np.column_stack([rows, np.tile([1.0] + [0.0] * self._leans, (len(rows), 1))])
+
+    def ask(self) -> Question:
+        """The next question. It stays the same until it is answered."""
+        return self._next()[0]
+
+    @property
+    def expected_bits(self) -> float:
+        """The information that the next question's answer should carry."""
+        return self._next()[1]
+
+    @on_one_thread
+    def tell(
+        self,
+        answer: Answer | None = None,
+        *,
+        chosen: str | None = None,
+        positive: bool | None = None,
+        ranking: Sequence[str] | None = None,
+        positives: int | None = None,
+    ) -> None:
+        """Give any `Answer` about the items, or answer the current question by keywords.
+
+        A label takes `positive`. A selection takes `chosen` and, if known, `positive`. A ranking
+        takes `ranking`, most positive first, and how many of its words are `positives`.
+        """
+        if answer is None:
+            answer = self.ask().answered(chosen, positive, ranking, positives)
+        parts: dict[str, Any] = {
+            name: tuple(map(self._known, getattr(answer, name)))
+            for name in ("shown", "best", "worst", "positive", "negative")
+        }
+        answer = replace(answer, **parts, row=len(self._answers) + 1)
+        if faults := answer.faults():
+            raise SwirlError(f"This answer has {' and '.join(faults)}.")
+        rows = self._features[[self._row[item] for item in answer.shown]]
+        form = {"leans": self._leans, "centred": self.settings.centred}
+        for candidate in self._candidates:
+            update = candidate.belief.answer(answer, rows, candidate.scales["label_scale"], **form)
+            candidate.log_weight += update.log_predictive
+            if self._variances and self._variances[0] is candidate:
+                moved = self._single @ update.directions.astype(np.float32)
+                self._variances[1][:] -= ((moved @ update.shrinkage) * moved).sum(axis=1)
+        self._answers.append(answer)
+        self._asked = None
+
+    def valence(
+        self, words: Sequence[str] | None = None, vectors: VectorSource | None = None
+    ) -> pd.DataFrame:
+        """Each word's utility, its 95% interval, and the probability that it is above zero."""
+        rows = self._features if words is None else self.features(words, vectors)
+        mean, sd = rows @ self.belief.mean, np.linalg.norm(rows @ self.belief.root, axis=1)
+        half = special.ndtri(0.975) * sd
+        columns = {"item": self.items if words is None else list(words), "mean": mean}
+        columns |= {"lower": mean - half, "upper": mean + half}
+        return pd.DataFrame(columns | {"p_positive": special.ndtr(mean / sd)})
+
+    def save(self, path: FilePath) -> None:
+        """Write one netCDF file, from which `Learner.load` goes on where this left off."""
+        about = {"items": self.items, "settings": asdict(self.settings)}
+        attrs = {
+            "swirlmc_learner_format": FORMAT_VERSION,
+            "swirlmc_learner": json.dumps(about),
+            "swirlmc_data": json.dumps(self.answers.to_dict()),
+        }
+        with replacing(path) as scratch:
+            xr.Dataset(attrs=attrs).to_netcdf(scratch, engine="h5netcdf")
+
+    @classmethod
+    def load(cls, path: FilePath) -> "Learner":
+        attrs = open_stored(path, "learner", "swirlmc_learner_format", FORMAT_VERSION).attrs
+        about = json.loads(attrs["swirlmc_learner"])
+        answers = Answers.from_dict(json.loads(attrs["swirlmc_data"]))
+        learner = cls(about["items"], answers.vectors, **about["settings"])
+        for answer in answers:
+            learner.tell(answer)
+        return learner
+
+    def _known(self, word: str) -> str:
+        if fold(word) not in self._spelling:
+            raise SwirlError(f"'{word}' is not among the learner's items.")
+        return self._spelling[fold(word)]
+
+    @on_one_thread
+    def _next(self) -> tuple[Question, float]:
+        if self._asked is None:
+            settings, leader, turn = self.settings, self._leader, len(self._answers)
+            rng = np.random.default_rng([settings.seed, turn])
+            if settings.pick == "random":
+                pool = rng.choice(len(self.items), settings.size, replace=False)
+            else:
+                means = (self._single @ leader.belief.mean.astype(np.float32)).astype(float)
+                order = rng.permutation(len(means))  # so that ties do not go by the file's order
+                ranked = np.argsort(-promise(means, self._variance())[order], kind="stable")
+                pool = order[ranked[: settings.shortlist]]
+            loadings = self._features[pool] @ leader.belief.root
+            upward = settings.question != "select" or turn % 2 == 0
+            chosen, bits = grow_set(
+                self._features[pool] @ leader.belief.mean,
+                loadings @ loadings.T,
+                settings.question,
+                settings.size,
+                sign=1 if upward else -1,
+                label_scale=leader.scales["label_scale"],
+                lean=leader.belief.mean[-1] * self._leans,
+                in_order=settings.pick == "random",
+            )
+            shown = tuple(self.items[row] for row in rng.permutation(pool[chosen]))
+            self._asked = Question(settings.question, shown, upward), bits
+        return self._asked
+
+    def _variance(self) -> Floats:
+        """Of every item's utility. `tell` keeps it up to date until another candidate leads."""
+        leader = self._leader
+        if self._variances is None or self._variances[0] is not leader:
+            loadings = self._single @ leader.belief.root.astype(np.float32)
+            self._variances = leader, np.einsum("ij,ij->i", loadings, loadings).astype(float)
+        return np.maximum(self._variances[1], 0)

@@ -1,0 +1,1 @@
+"""The human response model: labels, selections and rankings."""

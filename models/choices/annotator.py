@@ -1,0 +1,114 @@
+"""Questions, and simulated annotators who answer them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import factorial
+from typing import Literal
+
+import numpy as np
+
+from ...data import Answer, Ratings, SwirlError
+
+type Kind = Literal["label", "select", "rank"]
+KINDS: tuple[Kind, ...] = ("label", "select", "rank")
+REPLIES = {
+    "label": ["positive"],
+    "select": ["chosen", "positive"],
+    "rank": ["ranking", "positives"],
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    """A label; a selection of the most positive or negative item, with its label; or a ranking."""
+
+    kind: Kind
+    items: tuple[str, ...]
+    most_positive: bool = True
+
+    @property
+    def prompt(self) -> str:
+        pole = "positive" if self.most_positive else "negative"
+        return {
+            "label": "Is this word positive or negative?",
+            "select": f"Which word is the most {pole}, and is it positive or negative?",
+            "rank": "Rank these words from the most positive down. How many are positive?",
+        }[self.kind]
+
+    def answered(
+        self,
+        chosen: str | None = None,
+        positive: bool | None = None,
+        ranking: Sequence[str] | None = None,
+        positives: int | None = None,
+    ) -> Answer:
+        """The answer that these replies make."""
+        given = {"chosen": chosen, "positive": positive, "ranking": ranking, "positives": positives}
+        needed, *optional = REPLIES[self.kind]
+        extra = {name for name, value in given.items() if value is not None} - {needed, *optional}
+        if given[needed] is None or extra or positive not in (None, True, False):
+            raise SwirlError(f"A {self.kind} question takes: {', '.join(REPLIES[self.kind])}.")
+        if ranking is not None:
+            order = tuple(ranking)
+            if len(order) != len(self.items) or not 0 <= (positives or 0) <= len(order):
+                raise SwirlError(f"Rank all {len(self.items)} items, with up to as many positives.")
+            labels = () if positives is None else (order[:positives], order[positives:])
+            return Answer(self.items, order, (), *labels)
+        picked = () if chosen is None else (chosen,)
+        labelled = () if positive is None else picked or self.items
+        best, worst = (picked, ()) if self.most_positive else ((), picked)
+        return Answer(self.items, best, worst, labelled * bool(positive), labelled * (not positive))
+
+    def answer(self, scores: np.ndarray) -> Answer:
+        """The answer of someone who gives the items these scores, with 0 as neutral."""
+        order = [self.items[k] for k in np.argsort(-scores, kind="stable")]
+        if self.kind == "rank":
+            return self.answered(ranking=order, positives=int((scores > 0).sum()))
+        chosen, score = (order[0], max(scores)) if self.most_positive else (order[-1], min(scores))
+        return self.answered(chosen if self.kind == "select" else None, bool(score > 0))
+
+
+def seconds_to_answer(kind: Kind, set_size: int) -> float:
+    """How long people took, as Martín-Urcelay, Rozell and Bloch timed them."""
+    return {"label": 4.37, "select": 4.01 + 0.63 * set_size, "rank": 4.41 * set_size - 0.32}[kind]
+
+
+def possible_answers(kind: Kind, set_size: int) -> int:
+    return {"label": 2, "select": 2 * set_size, "rank": factorial(set_size + 1)}[kind]
+
+
+class SimulatedAnnotator:
+    """Each showing draws a word's score from Normal(mean, SD) of people's ratings of it."""
+
+    def __init__(self, ratings: Ratings, seed: int | np.random.Generator | None = None) -> None:
+        self._ratings, self._rng = ratings, np.random.default_rng(seed)
+        self._index = {word: k for k, word in enumerate(ratings.words)}
+
+    def __call__(self, question: Question) -> Answer:
+        rows = [self._index[item] for item in question.items]
+        return question.answer(self._rng.normal(self._ratings.means[rows], self._ratings.sds[rows]))
+
+
+class ModelAnnotator:
+    """Answers exactly as the response model says, with K = 1, given the true utilities."""
+
+    def __init__(
+        self,
+        utilities: Mapping[str, float],
+        seed: int | np.random.Generator | None = None,
+        label_scale: float = 1.0,
+    ) -> None:
+        self._utilities, self._rng = utilities, np.random.default_rng(seed)
+        self._label_scale = label_scale
+
+    def __call__(self, question: Question) -> Answer:
+        utility = np.array([self._utilities[item] for item in question.items])
+        noise = self._rng.gumbel(size=len(utility) + 1)
+        if question.kind == "rank":
+            return question.answer(utility + noise[:-1] - noise[-1])
+        sign = 1 if question.most_positive else -1
+        scores = utility + sign * noise[:-1]
+        pick = (sign * scores).argmax()
+        # A label has noise of its own, so the scores shift to give the picked item that sign.
+        labelled = self._label_scale * utility[pick] + self._rng.logistic()
+        return question.answer(scores - scores[pick] + labelled)
