@@ -7,11 +7,17 @@ from .choices.estimates import utilities as utilities
 from .choices.stopping import stopping_bounds as stopping_bounds
 from .choices.stopping import stopping_times as stopping_times
 from .choices.valence import valence_regression as valence_regression
+from .comparison import compare as compare
+from .lists.bayes_factors import bayes_factors as bayes_factors
+from .lists.categories import fit_categories as fit_categories
 from .lists.checks import predictive_checks as predictive_checks
+from .lists.classification import classify as classify
+from .lists.confound import check_personal_sizes as check_personal_sizes
 from .lists.effects import changes as changes
 from .lists.effects import compare_groups as compare_groups
 from .lists.effects import group_estimates as group_estimates
 from .lists.effects import slopes as slopes
+from .lists.network import network_edges as network_edges
 from .lists.paper import divergences as divergences
 from .lists.paper import group_mle as group_mle
 from .lists.people import people as people
@@ -20,5 +26,6 @@ from .lists.scores import classic_scores as classic_scores
 from .lists.scores import group_scores as group_scores
 from .lists.scores import letter_totals as letter_totals
 from .lists.scores import salience as salience
+from .lists.scoring import score_people as score_people
 from .reports.output import report as report
 from .reports.output import write_results as write_results

@@ -1,8 +1,10 @@
 """The one way that draws are summarised."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 TAILS = (0.025, 0.975)
@@ -23,6 +25,12 @@ def summarise(draws: NDArray[Any], weights: NDArray[Any] | None = None) -> dict[
 def probability_of_direction(draws: NDArray[Any]) -> float:
     """The share of draws that have the sign of the mean."""
     return np.nan if len(draws) == 1 else float(np.mean(draws * np.sign(draws.mean()) > 0))
+
+
+def stacked(tables: Mapping[Any, pd.DataFrame], name: str) -> pd.DataFrame:
+    """One table, with each part's key in a first column `name`."""
+    whole: pd.DataFrame = pd.concat(tables, names=[name]).reset_index(0)
+    return whole.reset_index(drop=True)
 
 
 def flat(values: Any) -> NDArray[np.float64]:

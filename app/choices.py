@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Group, Parameter
 
 from .options import Flag, Json, Priors, Sampling, Workers, given, pairs
 from .output import check_writable, command, finish, say, warn
+
+if TYPE_CHECKING:
+    from ..data import Answers
 
 app = App(
     name="choices", help="Model labels, selections and rankings, or simulate asking for them."
@@ -90,12 +93,11 @@ def fit(
     centred
         The closed form's bound for selections: centred, or as published.
     """
-    from ..data import read_answers
     from ..data.lists.lexicon import read_words
     from ..data.text import split_names
 
     is_file = predict is not None and (Path(predict).suffix and "," not in predict)
-    data = read_answers(
+    data = _read(
         answers,
         vectors=vectors,
         attributes=attributes,
@@ -104,8 +106,6 @@ def fit(
         **given(reading),
         **given(form),
     )
-    for message in data.log.warnings:
-        warn(message)
 
     from .. import inference
     from ..models import ResponseModel
@@ -124,6 +124,65 @@ def fit(
     finish(
         replace(result, analysis={"command": command()}), out, as_json, ["utilities", "predictions"]
     )
+
+
+@app.command
+def compare(
+    answers: Path,
+    /,
+    *,
+    models: str | None = None,
+    out: Path | None = None,
+    vectors: str | None = None,
+    attributes: str = "",
+    item_attributes: Path | None = None,
+    folds: int = 5,
+    method: Literal["map", "advi", "nuts", "closed-form"] = "map",
+    workers: Workers = None,
+    as_json: Json = False,
+    reading: AnswerReading | None = None,
+    form: FileForm | None = None,
+    sampling: Sampling | None = None,
+) -> None:
+    """Find which form of the response model best predicts held-out answers.
+
+    Parameters
+    ----------
+    answers
+        A table with a row for each question, or for each alternative.
+    models
+        Each is identity, vectors or attributes, with more joined by +, as in
+        identity,vectors,vectors+identity+annotators. By default, those that the data allow.
+    out
+        A folder for report.html, results.json, tables/ and figures/.
+    vectors
+        minilm, spelling, a table of vectors, or a GloVe or word2vec text file.
+    attributes
+        Columns that describe each alternative, as A,B. Every model gets them.
+    item_attributes
+        A table with a row of numeric attributes for each item, in place of vectors.
+    folds
+        How many parts to divide the annotators into, or the sets if there are too few.
+    method
+        map is quick. The others also give PSIS-LOO.
+    """
+    from ..analysis import compare as compare_models
+
+    features = {"vectors": vectors, "attributes": attributes, "item_attributes": item_attributes}
+    data = _read(answers, **features, **given(reading), **given(form))
+    check_writable(out)
+    settings: Any = given(sampling or Sampling()) | {"workers": workers, "method": method}
+    result = compare_models(models, data, folds=folds, **settings)
+    finish(replace(result, command=command()), out, as_json, ["models"])
+
+
+def _read(path: Path, **options: Any) -> "Answers":
+    from ..data import read_answers
+
+    data = read_answers(path, **options)
+    for message in data.log.warnings:
+        warn(message)
+    return data
 
 
 @app.command

@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from cyclopts import App
 
-from . import choices, fitting
+from . import choices, fitting, people
 from .describe import describe
 from .output import warn
 
@@ -25,6 +25,9 @@ app.command(describe, sort_key=1)
 app.command(fitting.analyze, sort_key=2)
 app.command(fitting.fit, sort_key=3)
 app.command(fitting.report, sort_key=4)
+app.command(people.compare, sort_key=5)
+app.command(people.classify, sort_key=6)
+app.command(people.score, sort_key=7)
 app.command(choices.app)
 
 

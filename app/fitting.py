@@ -2,18 +2,23 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
 
 from .options import (
     Cleaning,
     Comparisons,
+    Flag,
     Json,
     Method,
+    Model,
     Predictors,
     Reading,
     Sampling,
     Selection,
     given,
+    pairs,
     read,
 )
 from .output import check_writable, command, finish, print_json, print_table, say, warn
@@ -22,8 +27,6 @@ if TYPE_CHECKING:
     from ..data import Lists
     from ..inference import Fit
     from ..models import Swirl
-
-Model = Literal["independent", "swirl", "hierarchical"]
 
 
 def fit(
@@ -47,7 +50,7 @@ def fit(
     lists
         The fluency lists: CSV, TSV, xlsx, xls or ods.
     model
-        independent and swirl pool all the lists; hierarchical fits groups and people.
+        independent and swirl pool all the lists. The others fit groups and people.
     out
         A file in which to save the fit, such as fit.nc.
     """
@@ -86,6 +89,9 @@ def analyze(
     out: Path,
     model: Model = "hierarchical",
     method: Method = "nuts",
+    joint: Flag = False,
+    tasks: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = (),
+    personal_check: bool = True,
     as_json: Json = False,
     selection: Selection | None = None,
     comparisons: Comparisons | None = None,
@@ -104,13 +110,20 @@ def analyze(
         The folder for report.html, results.json, fit.nc, tables/ and figures/.
     model
         Whichever it is, each group gets its own λ and α.
+    joint
+        Fit several categories together, and compare tasks. Without it, each is fitted apart.
+    tasks
+        With --joint, a task and its categories, as letters=F,A,S. May be repeated.
+    personal_check
+        Make a short second fit, to see whether differences in α survive personal vocabularies.
     """
     data = read(lists, selection, reading, cleaning)
     options: dict[str, Any] = {"within": selection.within if selection else None}
+    options |= {"joint": joint, "tasks": pairs(tasks, "--tasks")}
     if len(data.groups) > 1:
         options["by_group"] = True
     specification = (predictors or Predictors()).specification(model, **options)
-    _analyze(specification, data, out, comparisons, method, sampling, as_json)
+    _analyze(specification, data, out, comparisons, method, sampling, as_json, personal_check)
 
 
 def demo(
@@ -133,7 +146,7 @@ def demo(
     from ..models.lists.demo import demo_study
 
     data = demo_study()
-    _analyze(Swirl.preset("hierarchical"), data, out, comparisons, method, sampling, as_json)
+    _analyze(Swirl.preset("hierarchical"), data, out, comparisons, method, sampling, as_json, True)
     write_csv(data.to_frame(), out / "simulated_lists.csv")
 
 
@@ -170,14 +183,35 @@ def _analyze(
     method: str,
     sampling: Sampling | None,
     as_json: bool,
+    personal_check: bool,
 ) -> None:
+    from ..analysis.lists import confound
+    from ..analysis.lists.categories import CategoryFits, by_category
     from ..analysis.lists.results import Questions
+    from ..data.progress import stage
+    from ..inference.runner import in_background
 
     questions = (comparisons or Comparisons()).questions()
-    prepared = specification.prepare(data)
-    Questions(**questions).check(prepared, specification.design(prepared))
+    is_apart = len(data.categories) > 1 and not specification.joint
+    studies = by_category(data) if is_apart else {"": data}
+    studies = {name: specification.prepare(lists) for name, lists in studies.items()}
+    for lists in studies.values():
+        specification.check_method(lists, method)
+        Questions(**questions).check(specification, lists, method)
     check_writable(out)
-    finish(_fit(specification, prepared, method, sampling), out, as_json, **questions)
+    fits = {}
+    for name, lists in studies.items():
+        if is_apart:
+            warn(name, "Category")
+        if personal_check and method == "nuts" and confound.can_check(specification, lists):
+            seed = abs((sampling or Sampling()).seed)
+            with in_background(confound.personal_draws, specification, lists, seed) as draws:
+                result = _fit(specification, lists, method, sampling)
+                with stage("Checking α against personal vocabularies"):
+                    fits[name] = confound.with_check(result, draws())
+        else:
+            fits[name] = _fit(specification, lists, method, sampling)
+    finish(CategoryFits(fits) if is_apart else fits[""], out, as_json, **questions)
 
 
 def _fit(specification: "Swirl", data: "Lists", method: str, sampling: Sampling | None) -> "Fit":

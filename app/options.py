@@ -1,5 +1,6 @@
 """Options that several commands share. Their docstrings are the text of --help."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -18,6 +19,7 @@ Method = Annotated[
     Literal["mle", "map", "advi", "nuts"],
     Parameter(help="nuts samples the posterior; advi approximates it; map and mle give one point."),
 ]
+Model = Literal["independent", "swirl", "hierarchical", "personal", "runs", "network"]
 Priors = Annotated[
     tuple[str, ...],
     Parameter(
@@ -111,27 +113,47 @@ class Cleaning:
     """A table of words and their ages of acquisition."""
     vocabulary: Path | None = None
     """A fixed vocabulary, one word to a row, which may hold words that nobody said."""
+    similarity: str | None = None
+    """For runs and network: minilm, spelling, scheme, none, or a file (vectors, scheme, matrix)."""
 
 
-@Parameter(name="*", group=Group.create_ordered("Predictors and priors"))
+@Parameter(name="*", group=Group.create_ordered("Predictors, terms and priors"))
 @dataclass(kw_only=True)
 class Predictors:
     covariates: str = ""
     """Columns of numbers or categories that shift λ and α, as A,B."""
     categorical: str = ""
     """Covariates whose numbers are only labels, as A,B."""
+    lengths: Literal["poisson", "flexible"] = "poisson"
+    """flexible lets lengths vary more or less than a Poisson's."""
+    lags: int = 2
+    """For runs and network: how many of the last responses pull."""
+    network_items: int | None = None
+    """For network: link only so many of the commonest words (all)."""
     prior: Priors = ()
 
     def specification(self, model: str, **options: Any) -> "Swirl":
         from ..models import Swirl
 
-        return Swirl.preset(
-            model,
-            covariates=self.covariates,
-            categorical=self.categorical,
-            priors=pairs(self.prior, "--prior"),
-            **options,
-        )
+        own = given(self)
+        own["priors"] = pairs(own.pop("prior"), "--prior")
+        return Swirl.preset(model, **own | options)
+
+    def specifications(self, names: Sequence[str], **options: Any) -> dict[str, "Swirl"]:
+        """Several models, each with those of the priors and options that it has a use for."""
+        from ..data import SwirlError
+
+        priors, models = pairs(self.prior, "--prior"), {}
+        for name in names:
+            preset = name.removesuffix("+flexible")
+            own = {"lengths": "flexible"} if preset != name else {}
+            unused: dict[str, Any] = {"priors": {}}
+            unused |= {} if preset == "network" else {"network_items": None}
+            model = self.specification(preset, **options, **own, **unused)
+            models[name] = model.with_priors(**{k: v for k, v in priors.items() if model.uses(k)})
+        if idle := priors.keys() - {name for model in models.values() for name in model.priors}:
+            raise SwirlError(f"None of these models has the prior {', '.join(sorted(idle))}.")
+        return models
 
 
 @Parameter(name="*", group=Group.create_ordered("Fitting"))
@@ -162,17 +184,13 @@ class Comparisons:
     """Half-widths of regions of practical equivalence, as lambda=2,repeats=0.5."""
     language: str | None = None
     """The lists' language, for wordfreq's corpus frequencies (en)."""
+    bayes_factors: bool | None = None
+    """Add Bayes factors for the group differences, at three prior widths."""
 
     def questions(self) -> dict[str, Any]:
-        from ..data import SwirlError
-
         asked = {name: value for name, value in given(self).items() if value is not None}
         if self.rope is not None:
-            widths = pairs(self.rope.split(","), "--rope")
-            try:
-                asked["rope"] = {name: float(width) for name, width in widths.items()}
-            except ValueError:
-                raise SwirlError("--rope takes numbers, as in lambda=2,repeats=0.5.") from None
+            asked["rope"] = numbers(self.rope, "--rope", "lambda=2,repeats=0.5")
         return asked
 
 
@@ -189,6 +207,16 @@ def pairs(texts: Any, option: str) -> dict[str, str]:
         if not equals:
             raise SwirlError(f"{option} takes NAME=VALUE, not '{name}'.")
     return {name.strip(): value.strip() for name, _, value in parts}
+
+
+def numbers(text: str, option: str, example: str) -> dict[str, float]:
+    from ..data import SwirlError
+
+    named = pairs(filter(None, text.split(",")), option)
+    try:
+        return {name: float(value) for name, value in named.items()}
+    except ValueError:
+        raise SwirlError(f"{option} takes numbers, as in {example}.") from None
 
 
 def read(path: Path, *groups: Any) -> "Lists":

@@ -82,8 +82,10 @@ def finish(
         say()
         print_table(grid.head, grid.rows)
     verdict = ""
-    if report.fit is not None:
-        verdict = f"The fit {'passed' if report.fit.diagnostics.ok else 'FAILED'} its checks. "
+    if report.fits:
+        is_sound = all(fit.diagnostics.ok for fit in report.fits)
+        which = "The" if not report.parts else "Every" if is_sound else "A"
+        verdict = f"{which} fit {'passed' if is_sound else 'FAILED'} its checks. "
     say(
         f"\n{verdict}" + (f"Open {out / 'report.html'}" if out else "For a report, give --out DIR.")
     )

@@ -46,7 +46,7 @@ def memory(count, items):
 
     def work():
         flat = FlatModel(ResponseModel().build(read_answers(rows)))
-        flat.with_gradient(flat.model.logp())(flat.start)
+        flat.with_gradient(flat.model.logp())(flat.start())
 
     work()
     return peak_bytes(work)

@@ -28,7 +28,7 @@ def staged(folder: FilePath) -> Iterator[Path]:
         files = [file for file in scratch.rglob("*") if file.is_file()]
         moves = {file: folder / file.relative_to(scratch) for file in files}
         for target in moves.values():
-            target.parent.mkdir(exist_ok=True)
+            target.parent.mkdir(parents=True, exist_ok=True)
             if target.is_dir():
                 raise SwirlError(f"{target} is a folder. Name a file to write.")
             if target.exists():

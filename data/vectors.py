@@ -120,7 +120,7 @@ def read_vectors(
         if not wanted:
             raise SwirlError(f"'{name}' makes vectors for given words. Pass the words too.")
         rows = zip(wanted.values(), BY_NAME[name](list(wanted)), strict=True)
-    elif not isinstance(source, pd.DataFrame) and (length := _glove_length(Path(source))):
+    elif not isinstance(source, pd.DataFrame) and (length := glove_length(Path(source))):
         name, rows = Path(source).name, _glove_rows(Path(source), length, wanted)
     else:
         table = read_table(source)
@@ -150,7 +150,7 @@ def _collect(name: str, rows: Iterable[tuple[str, Any]], wanted: dict[str, str] 
     return Vectors(name, tuple((wanted or {}).get(key, key) for key in keys), matrix)
 
 
-def _glove_length(path: Path) -> int:
+def glove_length(path: Path) -> int:
     """The vectors' length if this is a space-separated vector file, which may be very large."""
     if not path.is_file():
         return 0

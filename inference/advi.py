@@ -6,38 +6,41 @@ import numpy as np
 import pymc as pm
 import pytensor
 import xarray as xr
+from pymc.pytensorf import reseed_rngs
+from pytensor.tensor.random.type import RandomType
 
 from ..data.progress import stage
 from .backend import Run, Stopwatch
 from .density import FlatModel
 from .diagnostics import smoothed_weights
+from .program import Program
 
 DEFAULTS = {"draws": 2000, "max_steps": 60_000}
 ROUND_STEPS = 2000
 FIRST_RATE = 0.05
 # Settled: between two rounds no mean moves by this many SDs, and no SD by this share.
 TOLERANCE = 0.2
+# Draws × parameters. A larger model gets fewer draws.
+MOST_VALUES = 20_000_000
 
 
-def fit_advi(
-    specification: Any, data: Any, seed: int, progress: bool, *, draws: int, max_steps: int
-) -> Run:
+def fit_advi(program: Program, seed: int, progress: bool, *, draws: int, max_steps: int) -> Run:
     watch = Stopwatch()
     with stage("Compiling the model (about a minute the first time)", progress):
-        model = specification.build(data)
-        flat = FlatModel(model)
-        narrow = {name: np.full(np.size(x), 0.1) for name, x in model.initial_point().items()}
-        advi = pm.ADVI(model=model, random_seed=seed, start_sigma=narrow)
-        rate = pytensor.shared(np.float64(FIRST_RATE))
-        # Without `score`, PyMC 6.5 never advances the noise, and the fit diverges.
-        step = advi.objective.step_function(obj_optimizer=pm.adam(learning_rate=rate), score=True)
-        log_density = flat.log_density()
-        step()
-        log_density(flat.start)
+        model, flat = program.model, program.compiled("flat", lambda: FlatModel(program.model))
+        advi, rate, step, fresh = program.compiled("advi", lambda: _compile(model))
+        log_density = program.compiled("log_density", flat.log_density)
+        log_density(flat.start())
     compile_seconds = watch.lap()
 
     group = advi.approx.groups[0]
     shared = [group.shared_params[name] for name in ("mu", "rho")]
+    for variable, value in fresh.items():
+        variable.set_value(value)
+    start = model.initial_point()
+    shared[0].set_value(np.concatenate([np.ravel(start[name]) for name in group.ordering]))
+    reseed_rngs([v for v in step.get_shared() if isinstance(v.type, RandomType)], seed)
+    draws = min(draws, max(100, MOST_VALUES // group.ddim))
     mean, sd = np.full((2, group.ddim), np.nan)
     with stage("Fitting by ADVI", progress) as update:
         for done in range(0, max_steps, ROUND_STEPS):
@@ -64,3 +67,15 @@ def fit_advi(
         posterior: xr.Dataset = flat.to_draws(vectors)
     checks = {"converged": int(moved < TOLERANCE), "pareto_k": smoothed_weights(log_ratios)[1]}
     return Run(posterior.assign_attrs(checks), compile_seconds, watch.lap())
+
+
+def _compile(model: Any) -> tuple[Any, Any, Any, dict[Any, Any]]:
+    """The approximation, its learning rate, its step, and the optimiser's state before any step."""
+    narrow = {name: np.full(np.size(x), 0.1) for name, x in model.initial_point().items()}
+    advi = pm.ADVI(model=model, random_seed=0, start_sigma=narrow)
+    rate = pytensor.shared(np.float64(FIRST_RATE))
+    # Without `score`, PyMC 6.5 never advances the noise, and the fit diverges.
+    step = advi.objective.step_function(obj_optimizer=pm.adam(learning_rate=rate), score=True)
+    fresh = {v: v.get_value() for v in step.get_shared() if v not in model.data_vars}
+    step()
+    return advi, rate, step, fresh

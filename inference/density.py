@@ -19,7 +19,10 @@ class FlatModel:
     def __init__(self, model: Any) -> None:
         self.model = model
         self._point = model.initial_point()
-        self.start = self.flatten(self._point)
+        self._expanders: dict[bool, Callable[..., Any]] = {}
+
+    def start(self) -> Floats:
+        return self.flatten(self.model.initial_point())
 
     def flatten(self, point: dict[str, Any]) -> Floats:
         return np.concatenate([np.ravel(point[value.name]) for value in self.model.value_vars])
@@ -41,9 +44,12 @@ class FlatModel:
     def to_draws(self, vectors: Floats) -> xr.Dataset:
         """Every named parameter, as one chain with a draw for each row."""
         variables = self.model.unobserved_RVs
-        outputs, vector = self._join(self.model.replace_rvs_by_values(variables))
         # One point is not worth compiling for.
-        function = self._compile(vector, outputs, "FAST_COMPILE" if len(vectors) == 1 else None)
+        if (is_point := len(vectors) == 1) not in self._expanders:
+            outputs, vector = self._join(self.model.replace_rvs_by_values(variables))
+            mode = "FAST_COMPILE" if is_point else None
+            self._expanders[is_point] = self._compile(vector, outputs, mode)
+        function = self._expanders[is_point]
         values = zip(*([np.array(x) for x in function(row)] for row in vectors), strict=True)
         draws: xr.Dataset = az.dict_to_dataset(
             {v.name: np.array(rows)[None] for v, rows in zip(variables, values, strict=True)},

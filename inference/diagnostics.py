@@ -67,6 +67,7 @@ def reported(posterior: xr.Dataset) -> xr.Dataset:
     Left out: standardised helpers (`_z`), fixed values, and what only restates another variable.
     """
     restated = {"beta", "beta_offset", "gamma", "log_lambda", "logit_alpha", "log_sensitivity"}
+    restated |= {"log_strength"}
     names = [
         name
         for name, values in posterior.data_vars.items()
@@ -84,9 +85,12 @@ def _of_chains(idata: xr.DataTree) -> Diagnostics:
     with warnings.catch_warnings():
         # A stuck or single chain gives NaN, which is reported below as a failure.
         warnings.simplefilter("ignore")
-        rhat = _extreme(az.rhat(draws), largest=True)
-        bulk = _extreme(az.ess(draws, method="bulk"), largest=False)
-        tail = _extreme(az.ess(draws, method="tail", prob=(0.05, 0.95)), largest=False)
+        is_live = (draws != 0).any(["chain", "draw"])  # an item outside an urn has size 0
+        rhat = _extreme(az.rhat(draws).where(is_live, 1), largest=True)
+        bulk, tail = (
+            _extreme(az.ess(draws, **how).where(is_live, np.inf), largest=False)
+            for how in ({"method": "bulk"}, {"method": "tail", "prob": (0.05, 0.95)})
+        )
         bfmi = float(az.bfmi(idata)["energy"].min())
     divergences = int(stats["diverging"].sum())
 

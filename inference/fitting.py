@@ -20,6 +20,7 @@ from .choices import closed_form
 from .diagnostics import diagnose
 from .map import fit_map
 from .mle import fit_mle
+from .program import Program
 from .result import Fit
 
 METHODS: dict[str, tuple[Callable[..., Run], Mapping[str, Any]]] = {
@@ -50,34 +51,51 @@ def fit(
     With no `seed`, one is drawn and recorded. Reasons for care are raised as `SwirlWarning`, and
     kept in the result's `warnings` and `diagnostics.problems`.
     """
+    program = Program(model, model.prepare(data))
+    result = run_program(program, method, seed, progress, settings)
+    for message in (*result.warnings, *result.diagnostics.problems):
+        warnings.warn(message, SwirlWarning, stacklevel=2)
+    return result
+
+
+def checked_settings(
+    program: Program, method: str, seed: int | None, settings: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The method's settings with its defaults. Raises what can be known before any work."""
     if method not in METHODS:
         raise SwirlError(f"There is no method '{method}'. Choose from: {', '.join(METHODS)}.")
-    backend, defaults = METHODS[method]
-    given = _checked({name: value for name, value in settings.items() if value is not None})
-    settings = {name: given.get(name, default) for name, default in defaults.items()}
-    seed = secrets.randbits(31) if seed is None else int(seed)
-    if not 0 <= seed < 2**63:
+    if seed is not None and not 0 <= seed < 2**63:
         raise SwirlError("The seed must be a whole number from 0 to 2^63 − 1.")
-    data = model.prepare(data)
+    program.specification.check_method(program.data, method)
+    given = _checked({name: value for name, value in settings.items() if value is not None})
+    return {name: given.get(name, default) for name, default in METHODS[method][1].items()}
+
+
+def run_program(
+    program: Program, method: str, seed: int | None, progress: bool, settings: Mapping[str, Any]
+) -> Fit:
+    """As `fit`, but silent. A fit that holds data out has no pointwise densities."""
+    settings = checked_settings(program, method, seed, settings)
+    seed = secrets.randbits(31) if seed is None else int(seed)
+    model, data = program.specification, program.data
+    is_whole = program.fold is None or not program.fold.held_out.any()
     cautions = tuple(model.cautions(data))
 
-    run = backend(model, data, seed, progress, **settings)
+    run = METHODS[method][0](program, seed, progress, **settings)
     with stage("Checking the fit", progress):
         people = {"subject": list(data.subjects)} if data.subjects else {}
         groups = {
             "posterior": run.posterior.assign_coords(people),
             "observed_data": model.observed(data),
         }
-        if log_likelihood := model.log_likelihood(data, run.posterior):
+        if is_whole and (log_likelihood := model.log_likelihood(data, run.posterior)):
             groups["log_likelihood"] = log_likelihood
         if run.sample_stats is not None:
             groups["sample_stats"] = run.sample_stats
-        if method != "mle":
-            groups["log_prior"] = _log_prior(model.build(data), run.posterior)
+        if is_whole and method != "mle":
+            groups["log_prior"] = _log_prior(program.model, run.posterior)
         idata = xr.DataTree.from_dict(groups)
         diagnostics = diagnose(method, idata)
-    for message in (*cautions, *diagnostics.problems):
-        warnings.warn(message, SwirlWarning, stacklevel=2)
     return Fit(
         model,
         data,

@@ -8,56 +8,72 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pymc.logprob.transforms import IntervalTransform
+from pymc.logprob.transforms import IntervalTransform, LogTransform
 from scipy import linalg, optimize
 from threadpoolctl import threadpool_limits
 
-from ..data import SwirlError
 from ..data.progress import stage
 from ..models.transforms import ScaleTransform
 from .backend import Run, Stopwatch
 from .density import FlatModel, Floats
+from .program import Program
 
-# The Hessian is dense: this many parameters take 0.5 GB and some minutes.
-MOST_INTEGRATED = 8000
+# Up to this many parameters the Hessian is computed whole. Past it, its determinant is estimated.
+MOST_EXACT = 400
+# A variable with no more elements than this belongs to the groups, not to people or items.
+MOST_GLOBAL = 20
+PROBES, LANCZOS_STEPS = 4, 10
 STEP = 1e-5
 RESTARTS = 5
 
+type Density = Callable[[Floats], tuple[Any, Floats]]
 
-def fit_map(specification: Any, data: Any, seed: int, progress: bool) -> Run:
+
+def fit_map(program: Program, seed: int, progress: bool) -> Run:
     watch = Stopwatch()
     with stage("Compiling the model (about a minute the first time)", progress):
-        model = specification.build(data)
-        flat = FlatModel(model)
+        model, flat = program.model, program.compiled("flat", lambda: FlatModel(program.model))
         scales, bounded = (
             [rv for rv in model.free_RVs if isinstance(model.rvs_to_transforms[rv], kind)]
-            for kind in (ScaleTransform, IntervalTransform)
+            for kind in (ScaleTransform | LogTransform, IntervalTransform)
         )
         is_scale, integrated = flat.mask(scales), ~flat.mask(scales + bounded)
-        if scales and integrated.sum() > MOST_INTEGRATED:
-            raise SwirlError(
-                f"MAP learns scales for up to {MOST_INTEGRATED:,} parameters, and this model has "
-                f"{integrated.sum():,}. Use nuts or advi, or fix the priors "
-                f"{', '.join(rv.name for rv in scales)} at numbers."
-            )
-        # A bounded parameter's mode is on its own scale, as in the paper, so it has no Jacobian.
-        # The other Jacobians depend only on the scales, and the marginal needs them.
-        rest = [rv for rv in model.basic_RVs + model.potentials if rv not in bounded]
-        logp = model.logp(rest) + (model.logp(bounded, jacobian=False) if bounded else 0)
-        density = flat.with_gradient(logp)
-        density(flat.start)
+        if integrated.sum() > MOST_EXACT:
+            # The rest are nearly independent, so that a few probes measure their determinant well.
+            sizes = {rv: flat.mask([rv]).sum() for rv in model.free_RVs}
+            integrated &= flat.mask([rv for rv, size in sizes.items() if size > MOST_GLOBAL])
+
+        def compile_density() -> Density:
+            # A bounded parameter's mode is on its own scale, as in the paper, so has no Jacobian.
+            # The marginal needs the others' Jacobians.
+            rest = [rv for rv in model.basic_RVs + model.potentials if rv not in bounded]
+            own = model.logp(bounded, jacobian=False) if bounded else 0
+            errors = [
+                transform.laplace_error(*rv.owner.inputs).sum()
+                for rv, transform in model.rvs_to_transforms.items()
+                if hasattr(transform, "laplace_error")
+            ]
+            own += sum(model.replace_rvs_by_values(errors))
+            return flat.with_gradient(model.logp(rest) + own)
+
+        density, start = program.compiled("map", compile_density), flat.start()
+        density(start)
     compile_seconds = watch.lap()
 
-    with stage("Finding the mode", progress) as update:
-        point, converged = _conditional_mode(density, flat.start, ~is_scale)
+    # L-BFGS makes many tiny BLAS calls, which threads only slow down.
+    with stage("Finding the mode", progress) as update, threadpool_limits(1):
+        found_scales = True
         if scales:
-            point, converged = _marginal_mode(density, point, is_scale, integrated, update)
-        posterior = flat.to_draws(point[None])
-    return Run(posterior.assign_attrs(converged=int(converged)), compile_seconds, watch.lap())
+            start, found_scales = _marginal_mode(density, start, is_scale, integrated, update)
+        point, converged = _conditional_mode(density, start, ~is_scale, 1e-7)
+        posterior = flat.to_draws(point[None]).assign_attrs(
+            converged=int(converged and found_scales)
+        )
+    return Run(posterior, compile_seconds, watch.lap())
 
 
 def _conditional_mode(
-    density: Callable[[Floats], tuple[Any, Floats]], start: Floats, free: NDArray[np.bool_]
+    density: Density, start: Floats, free: NDArray[np.bool_], tolerance: float
 ) -> tuple[Floats, bool]:
     point = start.copy()
 
@@ -66,60 +82,79 @@ def _conditional_mode(
         logp, gradient = density(point)
         return -float(logp), -gradient[free]
 
-    options: Any = {"ftol": 1e-15, "gtol": 1e-7, "maxiter": 5000, "maxcor": 20}
+    memory = 20 if len(point) < 10_000 else 6
+    options: Any = {"ftol": 1e-15, "gtol": tolerance, "maxiter": 5000, "maxcor": memory}
     best = start[free]
-    # L-BFGS makes many tiny BLAS calls, which threads only slow down.
-    with threadpool_limits(1):
-        # It also gives up when a trial step overflows, and a fresh start then goes on.
-        for _ in range(RESTARTS):
-            found = optimize.minimize(loss, best, jac=True, method="L-BFGS-B", options=options)
-            best, converged = found.x, bool(np.abs(loss(found.x)[1]).max() < 1e-2)
-            if converged:
-                break
+    # L-BFGS gives up when a trial step overflows, and a fresh start then goes on.
+    for _ in range(RESTARTS):
+        found = optimize.minimize(loss, best, jac=True, method="L-BFGS-B", options=options)
+        best, converged = found.x, bool(np.abs(loss(found.x)[1]).max() < 1e-2)
+        if converged:
+            break
     point[free] = best
     return point, converged
 
 
 def _marginal_mode(
-    density: Callable[[Floats], tuple[Any, Floats]],
+    density: Density,
     start: Floats,
     is_scale: NDArray[np.bool_],
     integrated: NDArray[np.bool_],
     update: Callable[[str], None],
 ) -> tuple[Floats, bool]:
     """Maximise p(scales | data) ≈ p(mode, scales, data) / √det(Hessian), as NUTS sees scales."""
-    point, tries = start.copy(), 0
+    point, tries, indices = start.copy(), 0, np.flatnonzero(integrated)
+    is_exact = len(indices) <= MOST_EXACT
 
     def loss(scales: Floats) -> float:
         nonlocal point, tries
         tries += 1
-        if tries % 20 == 0:
+        if tries % 10 == 0:
             update(f"{tries} values of the scales tried")
         point[is_scale] = scales
-        point, _ = _conditional_mode(density, point, ~is_scale)
-        return -float(density(point)[0]) + _log_determinant(density, point, integrated) / 2
+        point, _ = _conditional_mode(density, point, ~is_scale, 1e-5 if is_exact else 3e-3)
+        logp, base = density(point)
+        base = base[indices]
 
-    options: Any = {"initial_tr_radius": 0.5, "final_tr_radius": 0.005}
+        def curvature(direction: Floats) -> Floats:
+            moved = point.copy()
+            moved[indices] += STEP * direction
+            return np.asarray(base - density(moved)[1][indices]) / STEP
+
+        determinant = _log_determinant if is_exact else _estimated_log_determinant
+        return -float(logp) + determinant(curvature, len(indices)) / 2
+
+    options: Any = {"initial_tr_radius": 0.5, "final_tr_radius": 0.005 if is_exact else 0.03}
     found = optimize.minimize(loss, start[is_scale], method="COBYQA", options=options)
     point[is_scale] = found.x
-    point, converged = _conditional_mode(density, point, ~is_scale)
-    return point, converged and bool(found.success and np.isfinite(found.fun))
+    return point, bool(found.success and np.isfinite(found.fun))
 
 
-def _log_determinant(
-    density: Callable[[Floats], tuple[Any, Floats]], point: Floats, over: NDArray[np.bool_]
-) -> float:
-    """Of the negative Hessian, by differences of the gradient."""
-    indices = np.flatnonzero(over)
-    base = density(point)[1][indices]
-    hessian = np.empty((len(indices), len(indices)))
-    moved = point.copy()
-    for row, index in enumerate(indices):
-        moved[index] += STEP
-        hessian[row] = (base - density(moved)[1][indices]) / STEP
-        moved[index] = point[index]
+def _log_determinant(product: Callable[[Floats], Floats], size: int) -> float:
+    """Of a matrix that is known by its product with any vector."""
     try:
-        factor = linalg.cholesky(hessian.T, overwrite_a=True, check_finite=False)
-    except linalg.LinAlgError:
+        factor = linalg.cholesky(np.reshape([product(row) for row in np.eye(size)], (size, size)))
+    except (linalg.LinAlgError, ValueError):
         return np.inf
     return float(2 * np.log(factor.diagonal()).sum())
+
+
+def _estimated_log_determinant(product: Callable[[Floats], Floats], size: int) -> float:
+    """By stochastic Lanczos quadrature. The probes are fixed, so it is smooth in the matrix."""
+    total = 0.0
+    for signs in np.random.default_rng(0).choice([-1.0, 1.0], (PROBES, size)):
+        vector, previous, beside = signs / np.sqrt(size), 0 * signs, [0.0]
+        diagonal: list[float] = []
+        while len(diagonal) < LANCZOS_STEPS and (not diagonal or beside[-1] > 1e-6):
+            onward = product(vector) - beside[-1] * previous
+            diagonal.append(onward @ vector)
+            onward -= diagonal[-1] * vector
+            beside.append(float(np.linalg.norm(onward)))
+            vector, previous = onward / (beside[-1] + 1e-300), vector
+        if not np.isfinite(beside).all():
+            return np.inf
+        values, vectors = linalg.eigh_tridiagonal(diagonal, beside[1:-1])
+        if values.min() <= 0:
+            return np.inf
+        total += size * vectors[0] ** 2 @ np.log(values)
+    return total / PROBES

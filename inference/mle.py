@@ -15,6 +15,7 @@ from ..models import Swirl
 from ..models.lists.design import WHOLE_SAMPLE
 from ..models.lists.kernel import Floats, Integers, log_likelihood_and_gradient
 from .backend import Run, Stopwatch
+from .program import Program
 
 USE_MAP = "Use --method map or nuts, whose priors keep the estimates finite."
 
@@ -112,12 +113,15 @@ def _always_first(padded: Integers, n_items: int) -> NDArray[np.int64]:
     return np.asarray(longest[: closed[0] + 1 if len(closed) else 0])
 
 
-def fit_mle(specification: Any, data: Any, seed: int, progress: bool) -> Run:
+def fit_mle(program: Program, seed: int, progress: bool) -> Run:
+    specification, data = program.specification, program.data
     if not (isinstance(specification, Swirl) and specification.is_pooled):
         raise SwirlError(
             "mle fits only the pooled models 'independent' and 'swirl', with no groups, people or "
             "covariates. Use --method map, advi or nuts; or --model swirl with --only-group."
         )
+    if program.fold is not None:
+        raise SwirlError("The MLE gives unsaid words no chance, so it cannot predict. Use map.")
     if specification.priors:
         raise SwirlError("mle uses no priors. Leave them out, or use --method map.")
     watch = Stopwatch()

@@ -5,16 +5,19 @@ from typing import Any
 from ..data import SwirlError
 from ..data.progress import stage
 from .backend import Run, Stopwatch
+from .program import Program
 
 DEFAULTS = {"chains": 4, "tune": 1000, "draws": 1000, "target_accept": 0.9, "cores": None}
 
 
-def fit_nuts(specification: Any, data: Any, seed: int, progress: bool, **settings: Any) -> Run:
+def fit_nuts(program: Program, seed: int, progress: bool, **settings: Any) -> Run:
     import nutpie
 
     watch = Stopwatch()
     with stage("Compiling the model (about a minute the first time)", progress):
-        compiled = nutpie.compile_pymc_model(specification.build(data))
+        compiled = program.compiled("nuts", lambda: nutpie.compile_pymc_model(program.model))
+        if values := {data.name: data.get_value() for data in program.model.data_vars}:
+            compiled = compiled.with_data(**values)
     compile_seconds = watch.lap()
 
     chains, total = settings["chains"], settings["chains"] * (settings["tune"] + settings["draws"])

@@ -1,8 +1,12 @@
 """Many independent jobs, in parallel: simulated runs, folds and replicates."""
 
-from collections.abc import Callable, Sequence
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
+from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
 from ..data import SwirlError
@@ -40,3 +44,17 @@ def run_jobs[Job, Result](
 def _on_one_thread[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:
     with threadpool_limits(1):
         return work(job)
+
+
+@contextmanager
+def in_background[Result](
+    work: Callable[..., Result], *arguments: Any
+) -> Iterator[Callable[[], Result]]:
+    """Start `work` in another process. The block gets a function that waits for its result."""
+    executor = ProcessPoolExecutor(
+        1, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    )
+    try:
+        yield executor.submit(work, *arguments).result
+    finally:
+        executor.shutdown(kill_workers=True)

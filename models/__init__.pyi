@@ -4,5 +4,6 @@ from .choices.annotator import SimulatedAnnotator as SimulatedAnnotator
 from .choices.distribution import Selections as Selections
 from .choices.response import ResponseModel as ResponseModel
 from .lists.distribution import SwirlList as SwirlList
+from .lists.pull_distribution import RunsList as RunsList
 from .lists.swirl import Swirl as Swirl
 from .priors import Prior as Prior

@@ -15,6 +15,9 @@ from pytensor.graph.traversal import ancestors
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_default_op_cache_key
 from pytensor.tensor.rewriting.basic import register_specialize
 
+# The dtype of a float input that has no gradient.
+CONSTANT = "double"
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -27,7 +30,10 @@ class Kernel:
 
     def tensors(self, values: Sequence[Any]) -> list[Any]:
         kinds = zip(values, self.inputs, strict=True)
-        return [pt.as_tensor(value, ndim=ndim).astype(dtype) for value, (dtype, ndim) in kinds]
+        return [
+            pt.as_tensor(value, ndim=ndim).astype(np.dtype(dtype).name)
+            for value, (dtype, ndim) in kinds
+        ]
 
 
 KERNELS: dict[str, Kernel] = {}

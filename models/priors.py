@@ -107,7 +107,7 @@ def declare(name: str, prior: Prior | float, dims: str | None = None) -> Any:
     """Add a parameter with this prior, or this fixed value, to the current PyMC model."""
     if isinstance(prior, Prior):
         parameters, family = prior.keywords, getattr(pm, prior.family)
-        if prior.family in LOCATION_FAMILIES:
+        if prior.family in (*LOCATION_FAMILIES, "LogNormal"):
             return family(name, **parameters, dims=dims)
         typical = float(support_point(prior.distribution()).eval(mode="FAST_COMPILE"))
         # The transform reaches 700 units, which must do even under a prior that is far too narrow.

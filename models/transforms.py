@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
-from numpy.typing import NDArray
 from pymc.distributions.transforms import Transform
 
 
@@ -44,7 +43,7 @@ class PartlyCentred(Transform):  # type: ignore[misc]
     name = "whitened"
     ndim_supp = 0
 
-    def __init__(self, estimate: NDArray[np.float64], information: NDArray[np.float64]) -> None:
+    def __init__(self, estimate: Any, information: Any) -> None:
         self.estimate, self.information = estimate, information
 
     def _centre_and_width(self, inputs: tuple[Any, ...]) -> tuple[Any, Any]:
@@ -75,7 +74,7 @@ class PartlyCentredZeroSum(Transform):  # type: ignore[misc]
     name = "whitened"
     ndim_supp = 1
 
-    def __init__(self, estimate: NDArray[np.float64], information: NDArray[np.float64]) -> None:
+    def __init__(self, estimate: Any, information: Any) -> None:
         self.estimate, self.information = estimate, information
 
     def _frame(self, inputs: tuple[Any, ...]) -> tuple[Any, Any, Any]:
@@ -104,3 +103,53 @@ class PartlyCentredZeroSum(Transform):  # type: ignore[misc]
     def log_jac_det(self, value: Any, *inputs: Any) -> Any:
         precision = self.information + inputs[2] ** -2
         return (pt.log(precision.mean()) - pt.log(precision).sum()) / 2
+
+
+class WhitenedGamma(Transform):  # type: ignore[misc]
+    """For `pm.Gamma` whose posterior is about Gamma(shape + counts, rate + exposure).
+
+    A Gamma's cube root is nearly normal (Wilson & Hilferty, 1931). Its logarithm is skewed by an
+    amount that depends on the shape, which ties κ to thousands of sizes and slows it.
+    """
+
+    name = "whitened"
+    ndim_supp = 0
+    # How sharply a softplus keeps the cube root above zero.
+    BEND = 8.0
+
+    def __init__(self, counts: Any, exposure: Any) -> None:
+        self.counts, self.exposure = counts, exposure
+
+    def _frame(self, inputs: tuple[Any, ...]) -> tuple[Any, Any, Any]:
+        """The posterior mean, and the centre and width of the cube root of a size over that."""
+        _rng, _size, shape, scale = inputs
+        shape = shape + self.counts
+        mean = shape / (1 / scale + self.exposure)
+        return mean, self.BEND * (1 - 1 / (9 * shape + 0.2)), self.BEND / (3 * pt.sqrt(shape))
+
+    def forward(self, value: Any, *inputs: Any) -> Any:
+        mean, centre, width = self._frame(inputs)
+        root = self.BEND * (value / mean) ** (1 / 3)
+        return (root + pt.log1mexp(-root) - centre) / width
+
+    def backward(self, value: Any, *inputs: Any) -> Any:
+        mean, centre, width = self._frame(inputs)
+        return mean * (pt.softplus(centre + width * value) / self.BEND) ** 3
+
+    def log_jac_det(self, value: Any, *inputs: Any) -> Any:
+        mean, centre, width = self._frame(inputs)
+        raw = centre + width * value
+        root = pt.softplus(raw)
+        return pt.log(3 * mean * width * root**2 / self.BEND**3) + raw - root
+
+    def laplace_error(self, *inputs: Any) -> Any:
+        """What Laplace's method misses of each log integral.
+
+        It is small, but thousands of sizes share it, and it changes with κ.
+        """
+        shape = pt.maximum(inputs[2] + self.counts, 0.5)
+        mode = shape - 1 / 3
+        of_cube_root = pt.gammaln(shape) - (mode - 1 / 6) * pt.log(mode) + mode
+        root = self.BEND * (mode / shape) ** (1 / 3)
+        of_softplus = pt.exp(-root) * root**2 / (18 * mode)
+        return of_cube_root - np.log(2 * np.pi) / 2 + of_softplus

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ...inference import Fit
-from ...models.lists.design import Design
-from ...models.lists.kernel import Integers
+from ...models.lists.design import WHOLE_SAMPLE, Design
+from ...models.lists.kernel import Floats, Integers
 from ..intervals import TAILS, flat
 
 SIMULATED_STUDIES = 400
@@ -18,10 +18,11 @@ STATISTICS = {
     "vocabulary": "Different words in the group",
     "first_word": "Share of lists with the commonest first word",
     "shared_pairs": "Share of neighbour pairs also in another list",
+    "neighbour_similarity": "Similarity of neighbouring words",
 }
 
 
-def statistics(lists: Integers) -> dict[str, float]:
+def statistics(lists: Integers, similarity: Floats | None = None) -> dict[str, float]:
     """STATISTICS of a padded matrix of lists. NaN where there is nothing to measure."""
     owner, position = np.nonzero(lists >= 0)
     said = lists[owner, position].astype(np.int64)
@@ -48,10 +49,15 @@ def statistics(lists: Integers) -> dict[str, float]:
         if several
         else np.nan,
         "shared_pairs": uses[uses > 1].sum() / uses.sum() if several and len(uses) else np.nan,
+        "neighbour_similarity": similarity[said[:-1], said[1:]][follows].mean()
+        if similarity is not None and follows.any()
+        else np.nan,
     }
 
 
-def predictive_checks(fit: Fit, draws: int = SIMULATED_STUDIES) -> pd.DataFrame:
+def predictive_checks(
+    fit: Fit, draws: int = SIMULATED_STUDIES, *, by_group: bool = True
+) -> pd.DataFrame:
     """For each group and statistic: the data, and the middle 95% of studies simulated from the fit.
 
     `misfit` is 'above' or 'below' where the data lie outside that range.
@@ -60,10 +66,12 @@ def predictive_checks(fit: Fit, draws: int = SIMULATED_STUDIES) -> pd.DataFrame:
     simulated = flat(fit.posterior_predictive(draws)["posterior_predictive"]["responses"])
     padded = fit.data.padded()
     rows = []
-    for g, group in enumerate(design.groups):
-        members = design.group_index == g
-        predicted = pd.DataFrame(statistics(study[members]) for study in simulated)
-        for name, observed in statistics(padded[members]).items():
+    known = fit.data.similarity
+    similarity = known.among(fit.data.items) if known and known.table else None
+    for g, group in enumerate(design.groups if by_group else [WHOLE_SAMPLE]):
+        members = (design.group_index == g) | (not by_group)
+        predicted = pd.DataFrame(statistics(study[members], similarity) for study in simulated)
+        for name, observed in statistics(padded[members], similarity).items():
             values = predicted[name].dropna()
             if np.isnan(observed) or values.empty:
                 continue

@@ -13,9 +13,9 @@ from ...data.text import fold
 from ...inference import Fit
 from ...models.lists.design import Design
 from ..intervals import COLUMNS, flat, probability_of_direction, summarise
-from .median_person import Condition, Draws, MedianPerson
+from .median_person import OF_GROUPS, Condition, Draws, MedianPerson
 
-PARAMETERS = ("lambda", "distinct_words", "repeats", "alpha")
+PARAMETERS = ("lambda", "distinct_words", "repeats", "alpha", *OF_GROUPS)
 CONTROL_NAMES = frozenset(
     {"control", "controls", "ctrl", "ctl", "con", "hc", "nc", "cn", "td", "healthy", "placebo"}
     | {"healthy control", "healthy controls"}
@@ -45,14 +45,14 @@ def choose_reference(design: Design, reference: str | None) -> int:
     names = [fold(group) for group in design.groups]
     if reference is None:
         return int(np.argmax(design.people_in_group + [(n in CONTROL_NAMES) * 1e9 for n in names]))
-    return _find(design.groups, reference, "group", "--reference")
+    return find_level(design.groups, reference, "group", "--reference")
 
 
 def choose_baseline(design: Design, baseline: str | None) -> int:
-    return 0 if baseline is None else _find(design.levels, baseline, "level", "--baseline")
+    return 0 if baseline is None else find_level(design.levels, baseline, "level", "--baseline")
 
 
-def _find(names: Sequence[str], wanted: str, what: str, option: str) -> int:
+def find_level(names: Sequence[str], wanted: str, what: str, option: str) -> int:
     for index, name in enumerate(names):
         if fold(name) == fold(str(wanted)):
             return index
@@ -83,7 +83,7 @@ def group_pairs(design: Design, reference: int) -> list[tuple[int, int]]:
 def contrast_effects(person: MedianPerson, pairs: Iterable[tuple[int, int]]) -> Iterator[Effect]:
     groups = person.design.groups
     for a, b in pairs:
-        difference = _minus(person(Condition(a)), person(Condition(b)))
+        difference = _minus(*(person(Condition(g)) | person.of_group(g) for g in (a, b)))
         yield Effect("contrast", groups[a], groups[b], "", difference)
 
 
@@ -162,8 +162,9 @@ def compare_groups(
 ) -> pd.DataFrame:
     """Each group (`a`) minus the reference (`b`), for the median person at mean covariates.
 
-    The parameters are `lambda` (words per list), `distinct_words`, `repeats` and `alpha`, with
-    95% equal-tailed intervals. `rope` gives half-widths of regions of practical equivalence.
+    The parameters are `lambda` (words per list), `distinct_words`, `repeats` and `alpha`, and
+    any of `eta`, `strength`, `kappa` and `dispersion` that the model has, with 95% equal-tailed
+    intervals. `rope` gives half-widths of regions of practical equivalence.
     """
     fit.require_posterior("Comparing groups")
     person = MedianPerson(fit)
@@ -228,5 +229,7 @@ def estimate_table(person: MedianPerson) -> pd.DataFrame:
     return pd.DataFrame(
         {"group": group, "level": level, "parameter": name} | summarise(draws)
         for group, level, condition in conditions(person.design)
-        for name, draws in person(condition).items()
+        for name, draws in (
+            person(condition) | ({} if level else person.of_group(condition.group))
+        ).items()
     )

@@ -1,20 +1,22 @@
 """What a fit says of the median person: one whose own effects are zero."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logit
 
 from ...inference import Fit
+from ...models.lists import lengths
 from ...models.lists.design import Design
 from ...models.lists.kernel import Floats
-from ...models.lists.simulate import expected_repeats
+from ...models.lists.urns import urns_of
 from ..intervals import flat
 
 # Simulated lists behind each expected count of repeats, shared among the draws.
 SIMULATED_LISTS = 32_000
-LEAST_LISTS_EACH = 8
+LEAST_LISTS_EACH, MOST_LISTS_EACH = 8, 4000
+OF_GROUPS = ("eta", "strength", "kappa", "dispersion")
 
 type Draws = dict[str, Floats]
 
@@ -41,27 +43,54 @@ class MedianPerson:
     def parameters(self) -> list[str]:
         return ["lambda", "distinct_words", "repeats", *(["alpha"] * self.fit.model.discount)]
 
+    def of_group(self, group: int) -> Draws:
+        """The parameters that depend only on the group."""
+        posterior = self.fit.posterior
+        return {name: flat(posterior[name])[:, group] for name in OF_GROUPS if name in posterior}
+
     def __call__(self, condition: Condition) -> Draws:
+        """With several categories, the mean over those of the level's task, or over all tasks."""
         if condition not in self._known:
-            posterior = self.fit.posterior
-            lam, alpha = (flat(posterior[name])[:, condition.group] for name in ("lambda", "alpha"))
-            lam = lam * np.exp(self._shift("lambda", condition))
-            alpha = expit(logit(alpha) + self._shift("alpha", condition))
-            sizes = np.ascontiguousarray(flat(posterior["sizes"])[:, condition.group])
-            each = max(LEAST_LISTS_EACH, SIMULATED_LISTS // len(lam))
-            rng = np.random.default_rng([self.fit.seed, 3])
-            with np.errstate(divide="ignore"):
-                repeats = expected_repeats(rng, sizes, alpha, lam, each)
-            draws = {"lambda": lam, "distinct_words": lam - repeats, "repeats": repeats}
-            self._known[condition] = {p: (draws | {"alpha": alpha})[p] for p in self.parameters}
+            tasks = self.design.task_of_category
+            if not self.design.categories:
+                parts, weights = [self._in_category(condition, 0)], np.ones(1)
+            else:
+                chosen = np.flatnonzero((tasks == condition.level) | (condition.level is None))
+                parts = [
+                    self._in_category(replace(condition, level=tasks[k]), int(k)) for k in chosen
+                ]
+                weights = 1 / np.bincount(tasks)[tasks[chosen]]
+            self._known[condition] = {
+                name: np.average([part[name] for part in parts], 0, weights)
+                for name in self.parameters
+            }
         return self._known[condition]
 
-    def _shift(self, name: str, condition: Condition) -> Floats | float:
+    def _in_category(self, condition: Condition, category: int) -> Draws:
+        fit, posterior, group = self.fit, self.fit.posterior, condition.group
+        lam, alpha = (flat(posterior[name])[:, group] for name in ("lambda", "alpha"))
+        lam = lam * np.exp(self._shift("lambda", condition, category))
+        alpha = expit(logit(alpha) + self._shift("alpha", condition, category))
+        reached = lengths.reached(lam, self.of_group(group).get("dispersion"))
+        each = max(LEAST_LISTS_EACH, SIMULATED_LISTS // len(lam))
+        urn = group * max(1, len(self.design.categories)) + category
+        rng = np.random.default_rng([fit.seed, 3])
+        repeats = np.array(
+            [
+                urns.mean_repeats(rng, urn, alpha[k], reached[k], min(each, MOST_LISTS_EACH))
+                for k, urns in enumerate(urns_of(fit.model, fit.data, posterior))
+            ]
+        )
+        return {"lambda": lam, "distinct_words": lam - repeats, "repeats": repeats, "alpha": alpha}
+
+    def _shift(self, name: str, condition: Condition, category: int) -> Floats | float:
         """How far the condition lies from the group's average, in log λ or logit α."""
         posterior = self.fit.posterior
         shift: Floats | float = 0.0
         if condition.level is not None and f"change_{name}" in posterior:
             shift += flat(posterior[f"change_{name}"])[:, condition.group, condition.level]
+        if f"category_{name}" in posterior:
+            shift += flat(posterior[f"category_{name}"])[:, category]
         if condition.covariate is not None and f"slope_{name}" in posterior:
             covariates = self.design.covariates
             chosen = covariates[condition.covariate]

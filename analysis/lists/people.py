@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from ...inference import Fit
 from ...models.lists.design import Design
-from ..intervals import flat, summarise
+from ..intervals import flat, stacked, summarise
 from .effects import choose_baseline
 
 LINKS: dict[str, tuple[str, Any]] = {
@@ -63,6 +63,15 @@ def people(fit: Fit, baseline: str | None = None) -> pd.DataFrame:
 def top_items(fit: Fit, count: int | None = 10) -> pd.DataFrame:
     """The items with the largest sizes on average over the groups, with each group's share."""
     sizes = fit.posterior["sizes"]
+    if "category" not in sizes.dims:
+        return _top_items(sizes, count)
+    parts = {
+        name: _top_items(sizes.sel(category=name), count) for name in sizes["category"].to_numpy()
+    }
+    return stacked(parts, "category").query("mean > 0").reset_index(drop=True)
+
+
+def _top_items(sizes: Any, count: int | None) -> pd.DataFrame:
     draws = flat(sizes)
     order = np.argsort(-draws.mean(axis=(0, 1)), kind="stable")[:count]
     about = {"rank": np.arange(1, len(order) + 1), "item": sizes["item"].to_numpy()[order]}

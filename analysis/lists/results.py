@@ -11,12 +11,14 @@ import pandas as pd
 from ...data import Lists, suggest_corrections
 from ...data.files import records
 from ...inference import Fit
-from ...models.lists.design import Design
+from ...models import Swirl
 from ..intervals import flat, summarise
 from ..sensitivity import power_scalings
-from . import checks, effects, paper
+from . import checks, confound, effects, paper
+from .bayes_factors import bayes_factors, check_bayes_factors
 from .effects import Effect
-from .median_person import Condition, MedianPerson
+from .median_person import OF_GROUPS, Condition, MedianPerson
+from .network import network_edges
 from .people import people, top_items
 from .scores import score_tables
 from .summary import about
@@ -28,6 +30,8 @@ SCALES = {
     "tau_change_alpha": "SD of people's own changes in logit α",
     "sigma": "SD of the items' log sizes",
     "sigma_delta": "SD of the groups' own log sizes",
+    "decay": "Share of its pull that a word keeps a step later (ρ)",
+    "sigma_network": "SD of the network's associations",
 }
 
 
@@ -39,9 +43,13 @@ class Questions:
     baseline: str | None = None
     rope: Mapping[str, float] | None = None
     language: str = "en"
+    bayes_factors: bool = False
 
-    def check(self, lists: Lists, design: Design) -> None:
+    def check(self, model: Swirl, lists: Lists, method: str) -> None:
         """Raise now what would otherwise be raised after the fit."""
+        design = model.design(lists)
+        if self.bayes_factors:
+            check_bayes_factors(model, len(design.groups), method)
         effects.choose_reference(design, self.reference)
         effects.choose_baseline(design, self.baseline)
         effects.check_rope(self.rope)
@@ -68,9 +76,18 @@ class Results:
         self.slopes = effects.slope_table(fit)
         self.people = people(fit, questions.baseline)
         self.items = top_items(fit, None)
-        self.mle, self.mle_sizes = paper.group_mle(fit)
-        self.corpus = paper.corpus(self.lists, language=questions.language)
-        self.divergences = paper.divergences(fit, questions.reference, language=questions.language)
+        self.mle, self.divergences, self.corpus = pd.DataFrame(), pd.DataFrame(), None
+        self.mle_sizes: dict[str, np.ndarray] = {}
+        if not design.categories:
+            self.mle, self.mle_sizes = paper.group_mle(fit)
+            self.corpus = paper.corpus(self.lists, language=questions.language)
+            self.divergences = paper.divergences(
+                fit, questions.reference, language=questions.language
+            )
+        self.edges = network_edges(fit) if fit.model.network else pd.DataFrame()
+        self.survival = confound.survival(fit, reference)
+        asked = questions.bayes_factors
+        self.bayes_factors = bayes_factors(fit, questions.reference) if asked else pd.DataFrame()
         self.checks = checks.predictive_checks(fit)
         has_priors = fit.method != "mle" and fit.model.has_proper_priors
         self.prior_predictions = checks.prior_predictions(fit) if has_priors else pd.DataFrame()
@@ -129,6 +146,7 @@ class Results:
             pd.DataFrame(
                 {"chain": chain, "draw": draw, "group": group, "level": level or "all"}
                 | self.person(condition)
+                | self.person.of_group(condition.group)
             )
             for group, level, condition in effects.conditions(self.design)
         )
@@ -146,6 +164,9 @@ class Results:
             "scales": self.scales,
             "group_mle": self.mle,
             "divergences": self.divergences,
+            "edges": self.edges,
+            "personal_sizes": self.survival,
+            "bayes_factors": self.bayes_factors,
             "checks": self.checks,
             "sensitivity": self.sensitivity,
             "left_out": pd.DataFrame(map(asdict, self.lists.log.left_out)),
@@ -154,7 +175,9 @@ class Results:
 
     def to_json(self) -> dict[str, Any]:
         table = self.effect_table
-        is_main = (table["b"] == self.reference) & table["parameter"].isin(["lambda", "alpha"])
+        is_main = (table["b"] == self.reference) & table["parameter"].isin(
+            ["lambda", "alpha", *OF_GROUPS]
+        )
         contrasts = table[is_main & (table["kind"] == "contrast")].drop(columns=["kind", "within"])
         return about(self.fit) | {
             "reference": self.reference if len(self.groups) > 1 else None,
@@ -162,4 +185,6 @@ class Results:
             "effects": records(table),
             "estimates": records(self.estimates),
             "divergences": records(self.divergences),
+            "personal_sizes": records(self.survival),
+            "bayes_factors": records(self.bayes_factors),
         }

@@ -10,6 +10,7 @@ from ...inference import Fit
 from ..intervals import flat, summarise
 from ..overview import overview
 from .effects import slope_table
+from .median_person import OF_GROUPS
 
 
 def summary(fit: Fit) -> dict[str, Any]:
@@ -20,19 +21,20 @@ def summary(fit: Fit) -> dict[str, Any]:
     """
     posterior = fit.posterior
     groups = posterior["group"].to_numpy().tolist()
+    names = [name for name in ("lambda", "alpha", *OF_GROUPS) if name in posterior]
     intervals = pd.DataFrame(
         {"parameter": name, "group": group} | summarise(draws)
-        for name in ("lambda", "alpha")
+        for name in names
         for group, draws in zip(groups, flat(posterior[name]).T, strict=True)
     )
     means = intervals.set_index(["parameter", "group"])["mean"]
     by_group = fit.model.by_group or fit.model.by_person
-    sizes = posterior["sizes"].mean(["chain", "draw", "group"]).to_series()
+    sizes = posterior["sizes"].mean(set(posterior["sizes"].dims) - {"item"}).to_series()
     responses = fit.idata["log_likelihood"]["responses"]
     return about(fit) | {
         "estimates": {
             name: means[name].to_dict() if by_group else float(means[name].iloc[0])
-            for name in ("lambda", "alpha")
+            for name in names
         },
         "intervals": records(intervals),
         "log_likelihood": float(responses.sum()) if fit.is_point else None,

@@ -12,9 +12,14 @@ from ...inference import Fit
 from ...models import ResponseModel
 from ..choices.curves import Simulation
 from ..choices.results import ChoiceResults
+from ..comparison import Comparison
+from ..lists.categories import CategoryFits
+from ..lists.classification import Classification
 from ..lists.results import Questions, Results
+from ..lists.scoring import Scoring
+from . import comparison_page
 from .choices import curves_page, fit_page
-from .lists import figures, prose, tables
+from .lists import categories_page, classification_page, figures, prose, scoring_page, tables
 from .page import Page
 
 
@@ -26,14 +31,22 @@ def report(
     baseline: str | None = None,
     rope: Mapping[str, float] | None = None,
     language: str | None = None,
+    bayes_factors: bool | None = None,
 ) -> Path:
     """Write one self-contained HTML report of a fit, or of another result that has one.
 
     For list models, `reference` is the group that the others are compared with, and `baseline` the
     level that changes start from. `rope` gives half-widths of regions of practical equivalence, by
-    parameter. `language` is wordfreq's code. Each defaults to what was saved with the fit.
+    parameter. `language` is wordfreq's code. `bayes_factors` adds them. Each defaults to what was
+    saved with the fit.
     """
-    asked = {"reference": reference, "baseline": baseline, "rope": rope, "language": language}
+    asked: dict[str, Any] = {
+        "reference": reference,
+        "baseline": baseline,
+        "rope": rope,
+        "language": language,
+    }
+    asked["bayes_factors"] = bayes_factors
     return page(fit, **{k: v for k, v in asked.items() if v is not None}).write(path)
 
 
@@ -51,6 +64,15 @@ def page(result: Any, **asked: Any) -> Page:
 
 
 page.register(Simulation, curves_page.page)
+page.register(Comparison, comparison_page.page)
+page.register(Classification, classification_page.page)
+page.register(Scoring, scoring_page.page)
+
+
+@page.register
+def _of_categories(result: CategoryFits, **asked: Any) -> Page:
+    pages = {name: _of_fit(fit, **asked) for name, fit in result.fits.items()}
+    return categories_page.page(pages, result.folders)
 
 
 @page.register
@@ -60,7 +82,7 @@ def _of_fit(fit: Fit, **asked: Any) -> Page:
             raise SwirlError(f"The response model's report has no use for {', '.join(asked)}.")
         return fit_page.page(ChoiceResults(fit))
     questions = Questions(**fit.analysis.get("questions", {}) | asked)
-    questions.check(fit.data, fit.model.design(fit.data))
+    questions.check(fit.model, fit.data, fit.method)
     fit = replace(fit, analysis=fit.analysis | {"questions": asdict(questions)})
     results = Results(fit, questions)
     context = {"model": fit.model.for_design(results.design), "log": fit.data.log, "prose": prose}

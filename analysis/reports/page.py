@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,8 @@ class Page:
     context: Mapping[str, Any]
     findings: list[fit_text.Finding]
     fit: Fit | None = None
+    # Reports of their own, by the sub-folder that each goes in.
+    parts: Mapping[str, "Page"] = field(default_factory=dict)
 
     @cached_property
     def _images(self) -> dict[str, str]:
@@ -55,22 +57,31 @@ class Page:
         found: dict[str, Any] = self.results.to_json()
         return found | {"findings": [vars(finding) for finding in self.findings]}
 
+    @property
+    def fits(self) -> list[Fit]:
+        return [page.fit for page in (self, *self.parts.values()) if page.fit is not None]
+
     def write_all(self, folder: FilePath) -> dict[str, Any]:
-        summary = self.summary()
-        tables: Mapping[str, pd.DataFrame] = self.results.tables()
+        pages = {"": self, **self.parts}
+        tables = {name: page.results.tables() for name, page in pages.items()}
         with staged(folder) as scratch:
-            (scratch / "report.html").write_text(self.html(), encoding="utf-8")
-            (scratch / "results.json").write_text(json.dumps(summary, indent=2, allow_nan=False))
-            write_tables(tables, scratch / "tables")
-            (scratch / "figures").mkdir()
-            for name, image in self._images.items():
-                (scratch / "figures" / f"{name}.svg").write_text(image, encoding="utf-8")
-            if self.fit is not None:
-                self.fit.save(scratch / "fit.nc")
-        remove_stale(tables, Path(folder, "tables"))
-        for name in self.figures.keys() - self._images.keys():
-            Path(folder, "figures", f"{name}.svg").unlink(missing_ok=True)
-        return summary
+            for name, page in pages.items():
+                page._write_into(scratch / name, tables[name])
+        for name, page in pages.items():
+            remove_stale(tables[name], Path(folder, name, "tables"))
+            for figure in page.figures.keys() - page._images.keys():
+                Path(folder, name, "figures", f"{figure}.svg").unlink(missing_ok=True)
+        return self.summary()
+
+    def _write_into(self, folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
+        (folder / "figures").mkdir(parents=True)
+        (folder / "report.html").write_text(self.html(), encoding="utf-8")
+        (folder / "results.json").write_text(json.dumps(self.summary(), indent=2, allow_nan=False))
+        write_tables(tables, folder / "tables")
+        for name, image in self._images.items():
+            (folder / "figures" / f"{name}.svg").write_text(image, encoding="utf-8")
+        if self.fit is not None:
+            self.fit.save(folder / "fit.nc")
 
 
 @cache

@@ -13,7 +13,9 @@ from .. import limits
 from ..errors import SwirlError, some
 from ..log import LeftOut, ReadingLog
 from ..text import find_name, fold
+from ..vectors import VectorSource
 from .lexicon import Lexicon
+from .similarity import Similarity, read_similarity
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +34,7 @@ class Lists:
     times: NDArray[np.float64] | None = None
     lexicon: Lexicon = field(default_factory=Lexicon)
     log: ReadingLog = field(default_factory=ReadingLog)
+    similarity: Similarity | None = None
 
     def __post_init__(self) -> None:
         for array in (self.codes, self.lengths, self.times):
@@ -175,6 +178,36 @@ class Lists:
             raise SwirlError(f"The vocabulary lacks items that people said: {said}. Add them.")
         return replace(self, items=items, codes=recode[self.codes])
 
+    def with_similarity(self, source: VectorSource) -> "Lists":
+        """With a measure of how alike the items are, for the models `runs` and `network`.
+
+        `source` is "minilm", "spelling", "scheme" or "none"; vectors as `read_vectors` takes them;
+        a table of `category,item`; or a matrix with the items along its top and left.
+        """
+        similarity, log = read_similarity(source, self.items, self.lexicon.scheme), self.log
+        if similarity.table is not None:
+            log = replace(
+                log, notes=(*log.notes, f"Similarity came from {similarity.description}.")
+            )
+            if unknown := [item for item in self.items if item not in similarity.table]:
+                warning = (
+                    f"There is no similarity for {len(unknown):,} of the {len(self.items):,} "
+                    "items, "
+                    f"which count as like no other: {some(unknown)}."
+                )
+                log = replace(log, warnings=(*log.warnings, warning))
+        return replace(self, similarity=similarity, log=log)
+
+    def with_variable(self, name: str, values: Iterable[str]) -> "Lists":
+        """With a column of text that has a value for each list."""
+        others = self._variables.drop(columns=find_name(self._variables.columns, name) or [])
+        return replace(self, _variables=others.assign(**{name: list(values)}))
+
+    def emptied(self, marked: NDArray[np.bool_]) -> "Lists":
+        """The same people and vocabulary, with no responses in the marked lists."""
+        kept = ~np.repeat(marked, self.lengths)
+        return replace(self, codes=self.codes[kept], lengths=self.lengths * ~marked, times=None)
+
     def __len__(self) -> int:
         return len(self.lengths)
 
@@ -197,6 +230,7 @@ class Lists:
             "times": None if self.times is None else self.times.tolist(),
             "lexicon": asdict(self.lexicon),
             "log": asdict(self.log),
+            "similarity": self.similarity and self.similarity.to_dict(),
         }
 
     @classmethod
@@ -211,6 +245,7 @@ class Lists:
             None if stored["times"] is None else np.array(stored["times"], dtype=np.float64),
             Lexicon(**stored["lexicon"]),
             ReadingLog.from_dict(stored["log"]),
+            Similarity.from_dict(stored["similarity"]) if stored.get("similarity") else None,
         )
 
 

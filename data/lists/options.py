@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from ..errors import SwirlError
 from ..tables import TableSource
+from ..vectors import VectorSource
 
 Layout = Literal["long", "row-per-person", "column-per-person", "list-in-cell"]
 Intrusions = Literal["keep", "drop"]
@@ -52,6 +53,7 @@ class ReadOptions:
     frequencies: TableSource | Mapping[str, float] | None = None
     aoa: TableSource | Mapping[str, float] | None = None
     vocabulary: TableSource | Sequence[str] | None = None
+    similarity: VectorSource | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -89,7 +89,8 @@ def read_lists(
     vocabulary = settings.vocabulary
     if isinstance(vocabulary, str | os.PathLike | pd.DataFrame):
         vocabulary = read_words(vocabulary)
-    return lists if vocabulary is None else lists.with_vocabulary(vocabulary)
+    lists = lists if vocabulary is None else lists.with_vocabulary(vocabulary)
+    return lists if settings.similarity is None else lists.with_similarity(settings.similarity)
 
 
 def _from_python(source: PlainLists) -> Responses:

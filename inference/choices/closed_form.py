@@ -15,6 +15,7 @@ from ...models.choices.build import coordinates
 from ...models.choices.design import Design
 from ...models.choices.weights import axis_sds, principal_axes
 from ..backend import Run, Stopwatch
+from ..program import Program
 from .gaussian import MOST_FEATURES, Gaussian
 from .updates import Floats
 
@@ -23,8 +24,9 @@ SCALES = ("sigma", "focus", "sigma_item", "label_scale")
 
 
 def fit_closed_form(
-    specification: Any, data: Any, seed: int, progress: bool, *, draws: int, centred: bool
+    program: Program, seed: int, progress: bool, *, draws: int, centred: bool
 ) -> Run:
+    specification, data = program.specification, program.data
     if not isinstance(specification, ResponseModel) or specification.annotators:
         raise SwirlError(
             "closed-form fits only the response model, without --annotators. Use --method nuts."
@@ -32,6 +34,8 @@ def fit_closed_form(
     watch, rng = Stopwatch(), np.random.default_rng(seed)
     with stage("Compiling the updates", progress):
         form = _LinearForm(specification.priors_for(data), data, rng, centred)
+        if program.fold is not None:
+            form.order = form.order[~program.fold.held_out[form.order]]
         Gaussian([0], [1]).observe(np.eye(3, 1), [(0, 1.0)], [True])
     compile_seconds = watch.lap()
 

@@ -7,6 +7,7 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from ...data import Answers
+from ..folds import Fold, given, whitened
 from ..priors import declare
 from ..transforms import PartlyCentred, PartlyCentredZeroSum
 from .design import Design
@@ -34,33 +35,36 @@ def coordinates(answers: Answers) -> dict[str, Any]:
     return {name: list(values) for name, values in coords.items() if values}
 
 
-def build(spec: "ResponseModel", answers: Answers) -> Any:
+def build(spec: "ResponseModel", answers: Answers, fold: Fold | None = None) -> Any:
     design, used = Design.of(answers), spec.priors_for(answers)
+    is_fitted = np.ones(len(answers)) if fold is None else 1.0 - fold.held_out
+    design = design if fold is None else design.without(fold.held_out)
     with pm.Model(coords=coordinates(answers)) as model:
-        utility = _item_utility(used, design)
+        utility = _item_utility(used, design, fold)
         if design.attributes is not None:
             slope = declare("slope", used["slope"], "attribute")
             utility = utility[design.item_of] + pt.dot(design.attributes, slope)
 
         who = design.annotator_of * spec.annotators
+        information = given("answers", INFORMATION_PER_ANSWER * np.bincount(who, is_fitted), fold)
         sensitivity, threshold = pt.ones(1), pt.zeros(1)
         if "tau_sensitivity" in used:
-            log_sensitivity = _by_annotator("log_sensitivity", "tau_sensitivity", used, who)
+            log_sensitivity = _by_annotator("log_sensitivity", "tau_sensitivity", used, information)
             sensitivity = pm.Deterministic("sensitivity", pt.exp(log_sensitivity), dims="subject")
             threshold = pt.zeros_like(sensitivity)
         if "tau_threshold" in used:
-            threshold = _by_annotator("threshold", "tau_threshold", used, who)
+            threshold = _by_annotator("threshold", "tau_threshold", used, information)
 
         if len(design.question):
             Selections(
                 "picks",
                 utility,
                 design.shown,
-                design.signs,
+                given("signs", design.signs, fold),
                 sensitivity=sensitivity,
                 threshold=threshold,
                 annotator=who[design.question],
-                observed=design.picks,
+                observed=given("picks", design.picks, fold),
                 dims=("question", "step"),
             )
         if len(design.label_value):
@@ -70,14 +74,15 @@ def build(spec: "ResponseModel", answers: Answers) -> Any:
             lean = declare("lean", used["lean"]) * design.label_lean if "lean" in used else 0.0
             pm.Bernoulli(
                 "labels",
-                logit_p=scale * sensitivity[own] * margin + lean,
+                logit_p=(scale * sensitivity[own] * margin + lean)
+                * given("labelled", design.label_weight, fold),
                 observed=design.label_value,
                 dims="labelling",
             )
     return model
 
 
-def _item_utility(used: dict[str, Any], design: Design) -> Any:
+def _item_utility(used: dict[str, Any], design: Design, fold: Fold | None) -> Any:
     """θᵀx with its constant, and each item's own departure from that."""
     score, information = design.rough_evidence
     expected = pt.zeros(len(score))
@@ -88,11 +93,15 @@ def _item_utility(used: dict[str, Any], design: Design) -> Any:
         turned = design.features @ axes
         along = np.maximum((turned * (information @ turned)).sum(axis=0), 0)
         focus = declare("focus", used["focus"]) if "focus" in used else 0.0
-        rotated = pm.Normal(
+        rotated = whitened(
+            pm.Normal,
             "weight_z",
             0,
             axis_sds(variances, declare("sigma", used["sigma"]), focus),
-            default_transform=PartlyCentred(score @ turned / (along + 1e-6), along),
+            transform=PartlyCentred(
+                given("weight_estimate", score @ turned / (along + 1e-6), fold),
+                given("weight_information", along, fold),
+            ),
             shape=len(along),
         )
         pm.Deterministic("weight", pt.dot(axes, rotated), dims="feature")
@@ -101,16 +110,16 @@ def _item_utility(used: dict[str, Any], design: Design) -> Any:
         return pm.Deterministic("utility", expected, dims="item")
 
     sigma, own = declare("sigma_item", used["sigma_item"]), information.diagonal() + 1e-6
+    evidence = given("estimate", score / own, fold), given("information", own, fold)
     if design.is_anchored or design.features is not None:
-        transform: Any = PartlyCentred(score / own, own)
-        return pm.Normal("utility", expected, sigma, default_transform=transform, dims="item")
-    transform = PartlyCentredZeroSum(score / own, own)
-    return pm.ZeroSumNormal("utility", sigma, default_transform=transform, dims="item")
+        transform: Any = PartlyCentred(*evidence)
+        return whitened(pm.Normal, "utility", expected, sigma, transform=transform, dims="item")
+    transform = PartlyCentredZeroSum(*evidence)
+    return whitened(pm.ZeroSumNormal, "utility", sigma, transform=transform, dims="item")
 
 
-def _by_annotator(name: str, tau: str, used: dict[str, Any], who: np.ndarray) -> Any:
+def _by_annotator(name: str, tau: str, used: dict[str, Any], information: Any) -> Any:
     """Summing to zero leaves the scale and the intercept to the utilities."""
-    information = INFORMATION_PER_ANSWER * np.bincount(who).astype(float)
-    transform = PartlyCentredZeroSum(np.zeros(len(information)), information)
+    transform = PartlyCentredZeroSum(0.0, information)
     sigma = declare(tau, used[tau])
-    return pm.ZeroSumNormal(name, sigma, default_transform=transform, dims="subject")
+    return whitened(pm.ZeroSumNormal, name, sigma, transform=transform, dims="subject")

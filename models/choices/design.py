@@ -1,6 +1,6 @@
 """Answers as the arrays that the likelihood reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -33,6 +33,7 @@ class Design:
     label_alternative: Integers
     label_value: Integers
     label_lean: Integers
+    label_weight: Floats
     features: Floats | None
     attributes: Floats | None
     attribute_sds: Floats
@@ -80,9 +81,20 @@ class Design:
             label_alternative,
             label_value,
             label_lean,
+            np.ones(len(labels)),
             answers.vectors.scaled(answers.items) if answers.vectors else None,
             None if values is None else (values - values.mean(axis=0)) / sds,
             sds,
+        )
+
+    def without(self, held_out: np.ndarray) -> "Design":
+        """The same shapes, but the marked answers have no picks, and their labels no weight."""
+        is_asked = ~held_out[self.question, None]
+        return replace(
+            self,
+            signs=self.signs * is_asked,
+            picks=np.where(is_asked, self.picks, -1),
+            label_weight=1.0 - held_out[self.label_answer],
         )
 
     @property
@@ -112,7 +124,7 @@ class Design:
             (np.ones(len(owner)), (owner, items[self.shown[owner, place]])), (len(size), count)
         )
         labelled = self.item_of[self.label_alternative]
-        diagonal = (steps / size) @ members + np.bincount(labelled, minlength=count) / 4
+        diagonal = (steps / size) @ members + np.bincount(labelled, self.label_weight, count) / 4
         shared = members.T @ sparse.diags_array(steps / size**2) @ members
         information = sparse.csr_array(sparse.diags_array(diagonal) - shared)[:-1, :-1]
 
@@ -126,7 +138,7 @@ class Design:
             np.bincount(picked, gain, count)
             - (np.bincount(question, gain, len(size)) / size) @ members
         )
-        score += np.bincount(labelled, self.label_value - 0.5, count)
+        score += np.bincount(labelled, (self.label_value - 0.5) * self.label_weight, count)
         return score[:-1], USUAL_CURVATURE * information
 
 

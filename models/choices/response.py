@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ...data import Answers, SwirlError
 from ...data.errors import some
+from ..folds import Fold
 from ..priors import Prior, PriorSlot, describe
 from . import predictive
 from .build import build
@@ -49,6 +50,7 @@ class ResponseModel:
     item_effects  each item has a utility of its own, beyond what its features give; by default,
                   only where the items have no vectors
     annotators    each annotator has their own sensitivity and threshold, partly pooled
+    use_vectors   False ignores the answers' vectors, for comparison with a model that has them
     priors        overrides by name; `list_priors()` shows them all
     """
 
@@ -58,6 +60,7 @@ class ResponseModel:
 
     item_effects: bool | None = None
     annotators: bool = False
+    use_vectors: bool = True
     priors: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
@@ -106,6 +109,8 @@ class ResponseModel:
     def prepare(self, answers: Answers) -> Answers:
         if not isinstance(answers, Answers):
             raise SwirlError("The response model needs what read_answers returns.")
+        if answers.vectors is not None and not self.use_vectors:
+            answers = replace(answers, vectors=None)
         source, design, used = answers.log.source, Design.of(answers), self.priors_for(answers)
         if not len(design.question) and len(set(design.label_value)) == 1:
             raise SwirlError(
@@ -154,9 +159,15 @@ class ResponseModel:
                     "nothing of its slope. Multiply it by something that differs between them."
                 )
 
-    def build(self, answers: Answers) -> Any:
+    def check_method(self, answers: Answers, method: str) -> None:
+        if method == "mle":
+            raise SwirlError(
+                "The response model has no mle. Use map, with flat priors if you like."
+            )
+
+    def build(self, answers: Answers, fold: Fold | None = None) -> Any:
         """The plain `pm.Model` of these answers."""
-        return build(self, self.prepare(answers))
+        return build(self, self.prepare(answers), fold)
 
     def observed(self, answers: Answers) -> xr.Dataset:
         return predictive.observed(answers)
@@ -216,7 +227,7 @@ class ResponseModel:
     def to_dict(self) -> dict[str, Any]:
         """Everything, as plain JSON values."""
         priors = {name: str(value) for name, value in self.priors.items()}
-        return {"item_effects": self.item_effects, "annotators": self.annotators, "priors": priors}
+        return vars(self) | {"priors": priors}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "ResponseModel":

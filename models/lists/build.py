@@ -1,7 +1,6 @@
 """A `Swirl` specification and its lists, declared in PyMC."""
 
 import math
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,12 +9,17 @@ import pytensor.tensor as pt
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from ...data import Lists, SwirlError
-from ...data.lists.lexicon import look_up
+from ...data import Lists
+from ..folds import Fold, given, whitened
 from ..priors import declare
-from ..transforms import PartlyCentred, PartlyCentredZeroSum
+from ..transforms import PartlyCentred
 from .design import Design
 from .distribution import SwirlList
+from .lengths import double_poisson_logits, support
+from .personal import OwnUrns, declare_own_sizes
+from .pull import declare_pull
+from .pull_distribution import RunsList
+from .sizes import declare_sizes
 from .swirl_priors import DEFAULT_GAMMA0, penalty_sd
 
 if TYPE_CHECKING:
@@ -23,43 +27,71 @@ if TYPE_CHECKING:
 
 # Each personal parameter's name on its link scale, and the inverse of the link.
 LINKS = {"lambda": ("log_lambda", pt.exp), "alpha": ("logit_alpha", pt.sigmoid)}
+NO_TIME = -200.0
 
 
-def build(spec: "Swirl", lists: Lists) -> Any:
+def build(spec: "Swirl", lists: Lists, fold: Fold | None = None) -> Any:
     design = spec.design(lists)
     spec = spec.for_design(design)
     padded = lists.padded()
+    is_fitted = np.ones(len(lists), dtype=bool) if fold is None else ~fold.held_out
+    fitted = lists.emptied(~is_fitted)
     coords = {
         "list": tuple(lists.table["list"]),
         "position": range(1, padded.shape[1] + 1),
         "item": lists.items,
         "group": design.groups,
+        "category": design.categories,
         "subject": design.subjects,
         "covariate": [covariate.label for covariate in design.covariates],
         "level": design.levels,
     }
     with pm.Model(coords={name: values for name, values in coords.items() if values}) as model:
         log_lambda = declare("log_lambda", spec.prior("log_lambda"), "group")
-        log_lambda = _for_each_list("lambda", log_lambda, spec, design, lists)
+        log_lambda = _for_each_list("lambda", log_lambda, spec, design, fitted, fold)
         if spec.discount:
-            logit_alpha = _for_each_list("alpha", _group_logit_alpha(spec), spec, design, lists)
-            log_alpha = -pt.softplus(-logit_alpha)
+            by_group = _group_logit_alpha(spec)
+            log_alpha = -pt.softplus(-_for_each_list("alpha", by_group, spec, design, fitted, fold))
         else:
             declare("alpha", 1.0, "group")
             declare("list_alpha", 1.0, "list")
             log_alpha = 0.0
-        log_sizes = _log_sizes(spec, design, lists)
+        log_sizes, shares = declare_sizes(spec, design, fitted, fold)
+        urn = design.urn_index
 
-        pm.Poisson("length", pt.exp(log_lambda), observed=lists.lengths, dims="list")
-        SwirlList(
+        # A held-out list has no time to be said in, and so is certainly empty.
+        log_lambda += given("exposure", np.where(is_fitted, 0.0, NO_TIME), fold)
+        observed = {"observed": given("lengths", fitted.lengths, fold), "dims": "list"}
+        if spec.lengths == "poisson":
+            pm.Poisson("length", pt.exp(log_lambda), **observed)
+        else:
+            dispersion = declare("dispersion", spec.prior("dispersion"), "group")[
+                design.group_index
+            ]
+            logits = double_poisson_logits(support(padded.shape[1]), log_lambda, dispersion)
+            pm.Categorical("length", logit_p=logits, **observed)
+
+        if spec.personal_sizes:
+            own = OwnUrns.of(padded, design.subject_index, len(lists.items))
+            kappa = declare("kappa", spec.prior("kappa"), "group")
+            rough = (fitted.item_counts + 0.5) / (fitted.item_counts + 0.5).sum()
+            people = design.subject_group, rough, design.by_subject(is_fitted.astype(float)) > 0
+            log_sizes = declare_own_sizes(own, shares, kappa, *people, fold)
+            padded, urn = own.lists, design.subject_index
+        elif spec.has_pull:
+            log_sizes = pt.broadcast_to(log_sizes, (len(design.groups), len(lists.items)))
+        elif not (spec.group_sizes or spec.group_spread or design.categories):
+            urn = 0 * urn
+        (RunsList if spec.has_pull else SwirlList)(
             "responses",
             log_sizes,
             log_alpha=log_alpha,
-            urn=design.group_index if log_sizes.ndim == 2 else 0,
-            lengths=lists.lengths,
+            urn=urn,
+            lengths=observed["observed"],
             width=padded.shape[1],
-            observed=padded,
+            observed=given("responses", np.where(is_fitted[:, None], padded, -1), fold),
             dims=("list", "position"),
+            **declare_pull(spec, fitted, fold) if spec.has_pull else {},
         )
     return model
 
@@ -75,7 +107,9 @@ def _group_logit_alpha(spec: "Swirl") -> Any:
     return pm.Deterministic("logit_alpha", gamma - pt.log1mexp(gamma), dims="group")
 
 
-def _for_each_list(name: str, by_group: Any, spec: "Swirl", design: Design, lists: Lists) -> Any:
+def _for_each_list(
+    name: str, by_group: Any, spec: "Swirl", design: Design, lists: Lists, fold: Fold | None
+) -> Any:
     """log λ or logit α: the group's, plus covariates, the person's own, and changes."""
     link, natural = LINKS[name]
     pm.Deterministic(name, natural(by_group), dims="group")
@@ -87,11 +121,17 @@ def _for_each_list(name: str, by_group: Any, spec: "Swirl", design: Design, list
 
     if spec.by_person:
         usual = design.by_subject(predictors)
-        own = pm.Normal(
+        estimate, information = _own_evidence(name, design, lists)
+        evidence = (
+            given(f"{name}_estimate", estimate, fold),
+            given(f"{name}_weight", information, fold),
+        )
+        own = whitened(
+            pm.Normal,
             f"subject_{link}",
             (usual * coefficients).sum(axis=1),
             declare(f"tau_{name}", spec.prior(f"tau_{name}")),
-            default_transform=PartlyCentred(*_own_evidence(name, design, lists)),
+            transform=PartlyCentred(*evidence),
             dims="subject",
         )
         pm.Deterministic(f"subject_{name}", natural(own), dims="subject")
@@ -112,54 +152,13 @@ def _for_each_list(name: str, by_group: Any, spec: "Swirl", design: Design, list
         standard = pm.ZeroSumNormal(f"subject_change_{name}_z", dims=("subject", "level"))
         own = pm.Deterministic(f"subject_change_{name}", tau * standard, dims=("subject", "level"))
         value += own[design.subject_index, design.level_index]
+    if (apart := design.within_task).any():
+        sd = spec.prior(f"sigma_category_{name}")
+        standard = pm.Normal(f"category_{name}_z", dims="category")
+        own = declare(f"sigma_category_{name}", sd) * pt.dot(apart, standard)
+        value += pm.Deterministic(f"category_{name}", own, dims="category")[design.category_index]
     pm.Deterministic(f"list_{name}", natural(value), dims="list")
     return value
-
-
-def _log_sizes(spec: "Swirl", design: Design, lists: Lists) -> Any:
-    """A vector over items, or a row for each group where groups differ."""
-    centre = _prior_centre(spec, lists)
-    tau = spec.priors.get("tau1")
-    if tau == math.inf:
-        beta = pm.Deterministic("beta", pt.as_tensor(centre), dims="item")
-    else:
-        counts = lists.item_counts.astype(float)
-        beta = pm.ZeroSumNormal(
-            "beta_offset" if centre.any() else "beta",
-            declare("sigma", spec.prior("sigma") if tau is None else penalty_sd(tau)),
-            default_transform=PartlyCentredZeroSum(np.log(counts + 0.5) - centre, counts + 0.5),
-            dims="item",
-        )
-        if centre.any():
-            beta = pm.Deterministic("beta", centre + beta, dims="item")
-
-    log_sizes = beta
-    if spec.group_spread:
-        sigma = declare("sigma_spread", spec.prior("sigma_spread"))
-        log_sizes = pt.exp(pm.ZeroSumNormal("spread", sigma, dims="group"))[:, None] * beta
-    if spec.group_sizes:
-        standard = pm.ZeroSumNormal("delta_z", n_zerosum_axes=2, dims=("group", "item"))
-        log_sizes += declare("sigma_delta", spec.prior("sigma_delta")) * standard
-    shares = pt.special.softmax(log_sizes, axis=-1)
-    shape = len(design.groups), len(lists.items)
-    pm.Deterministic("sizes", pt.broadcast_to(shares, shape), dims=("group", "item"))
-    return log_sizes
-
-
-def _prior_centre(spec: "Swirl", lists: Lists) -> NDArray[np.float64]:
-    """β0, centred. A word that it does not name is as rare as the rarest one that it does."""
-    given = spec.priors.get("beta0")
-    if given == "frequencies":
-        counts = lists.lexicon.frequencies or {}
-        given = {word: math.log(count) for word, count in counts.items() if count > 0}
-    if not isinstance(given, Mapping):
-        return np.zeros(len(lists.items))
-    known = look_up(lists.items, given)
-    if not known:
-        raise SwirlError("beta0 knows none of the items. Check its words, or give --frequencies.")
-    rarest = min(known.values())
-    centre = np.array([known.get(item, rarest) for item in lists.items])
-    return np.asarray(centre - centre.mean())
 
 
 def _own_evidence(

@@ -10,8 +10,19 @@ import pytensor.tensor as pt
 from numpy.typing import NDArray
 
 
-def dense_log_probability(lists: NDArray[np.int64], beta: Any, gamma: Any, urn: Any) -> Any:
-    """A PyTensor graph for each list's log probability. Arguments as in the kernel."""
+def dense_log_probability(
+    lists: NDArray[np.int64],
+    beta: Any,
+    gamma: Any,
+    urn: Any,
+    pull: Any = None,
+    lag_weights: Any = (),
+) -> Any:
+    """A PyTensor graph for each list's log probability. Arguments as in the kernel.
+
+    `pull` is M, an items × items matrix for each urn, and `lag_weights` a sequence of its weights.
+    With a row of `beta` for each person, this is also the model of personal sizes, unreduced.
+    """
     beta, gamma = pt.as_tensor(beta), pt.as_tensor(gamma)
     owner, position = np.nonzero(lists >= 0)
     said = lists[owner, position]
@@ -19,5 +30,10 @@ def dense_log_probability(lists: NDArray[np.int64], beta: Any, gamma: Any, urn: 
     for row, (k, t) in enumerate(zip(owner, position, strict=True)):
         np.add.at(earlier[row], lists[k, :t], 1)
     utility = beta[np.asarray(urn)[owner]] + earlier * gamma[owner, None]
+    for lag, weight in enumerate(lag_weights, 1):
+        rows = pt.as_tensor(pull)[
+            np.asarray(urn)[owner], lists[owner, np.maximum(position - lag, 0)]
+        ]
+        utility += weight * rows * (position >= lag)[:, None]
     chosen = pt.special.log_softmax(utility, axis=1)[np.arange(len(said)), said]
     return pt.zeros(len(lists))[owner].inc(chosen)

@@ -1,7 +1,8 @@
 """Who said each list and under what conditions, as indices and a covariate matrix."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,6 +39,10 @@ class Design:
     subject_index: NDArray[np.int64]
     level_index: NDArray[np.int64]
     matrix: NDArray[np.float64]
+    # With several categories in one fit: each one's items, and each list's category.
+    categories: tuple[str, ...]
+    vocabularies: tuple[NDArray[np.int64], ...]
+    category_index: NDArray[np.int64]
 
     @classmethod
     def of(
@@ -60,6 +65,9 @@ class Design:
             for pair in _encode(lists, name, fold(name) in map(fold, categorical))
         ]
         matrix = np.array([values for _, values in encoded]).reshape(len(encoded), len(lists)).T
+        categories = lists.categories if len(lists.categories) > 1 else ()
+        category_index = np.maximum(_index(table["category"], categories), 0)
+        said_in = category_index[lists.list_index]
         design = cls(
             groups,
             lists.subjects,
@@ -69,9 +77,67 @@ class Design:
             _index(table["subject"], lists.subjects),
             level_index,
             np.ascontiguousarray(matrix),
+            categories,
+            tuple(np.unique(lists.codes[said_in == k]) for k in range(len(categories))),
+            category_index,
         )
         design._refuse_confounded()
         return design
+
+    def of_new(self, lists: Lists, within: str | None) -> "Design":
+        """The design of other lists, in this one's units and levels, all in the first group."""
+        matrix = np.zeros((len(lists), len(self.covariates)))
+        for k, covariate in enumerate(self.covariates):
+            text = blank_missing(lists.variable(covariate.column))
+            if covariate.level is None:
+                values = to_numbers(text)
+            else:
+                known = [c.level or "" for c in self.covariates if c.column == covariate.column]
+                values = pd.Series(_known(text, [covariate.baseline or "", *known]) - 1)
+                values = (values == known.index(covariate.level)) * 1.0
+            if values.isna().any():
+                who = some(lists.table["subject"][values.isna()].unique())
+                raise SwirlError(
+                    f"The fit needs a number for {covariate.column}, and {who} has none."
+                )
+            matrix[:, k] = (values - covariate.mean) / covariate.sd
+        table, zeros = lists.table, np.zeros(len(lists), dtype=np.int64)
+        return replace(
+            self,
+            subjects=lists.subjects,
+            group_index=zeros,
+            subject_index=_index(table["subject"], lists.subjects),
+            level_index=_known(lists.variable(within), self.levels) if within else zeros,
+            matrix=matrix,
+            category_index=_known(table["category"], self.categories) if self.categories else zeros,
+        )
+
+    def take(self, keep: NDArray[np.bool_]) -> "Design":
+        """The design of the marked lists, in this one's units and levels."""
+        index, people = pd.factorize(self.subject_index[keep])
+        rows = ("group_index", "level_index", "matrix", "category_index")
+        own: dict[str, Any] = {name: getattr(self, name)[keep] for name in rows}
+        subjects = tuple(self.subjects[person] for person in people)
+        return replace(self, subjects=subjects, subject_index=index.astype(np.int64), **own)
+
+    @property
+    def urn_index(self) -> NDArray[np.int64]:
+        return self.group_index * max(1, len(self.categories)) + self.category_index
+
+    @property
+    def subject_group(self) -> NDArray[np.int64]:
+        """The group of each person's first list."""
+        return self.group_index[np.unique(self.subject_index, return_index=True)[1]]
+
+    @property
+    def task_of_category(self) -> NDArray[np.int64]:
+        return self.level_index[np.unique(self.category_index, return_index=True)[1]]
+
+    @property
+    def within_task(self) -> NDArray[np.float64]:
+        """The matrix that centres the categories' effects within each task."""
+        together = self.task_of_category[:, None] == self.task_of_category
+        return np.asarray(np.eye(len(together)) - together / together.sum(axis=1))
 
     def by_subject(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """The mean of a per-list array over each person's lists."""
@@ -113,6 +179,14 @@ class Design:
 
 def _index(values: pd.Series, names: Sequence[str]) -> NDArray[np.int64]:
     return np.asarray(pd.Index(names).get_indexer(pd.Index(values)), dtype=np.int64)
+
+
+def _known(values: pd.Series, names: Sequence[str]) -> NDArray[np.int64]:
+    index = _index(values.map(fold), [fold(name) for name in names])
+    if (index < 0).any():
+        found = some(map(repr, values[index < 0].unique()))
+        raise SwirlError(f"The fit knows no {values.name} {found}. It knows: {some(names, 20)}.")
+    return index
 
 
 def _within(lists: Lists, name: str | None) -> tuple[tuple[str, ...], NDArray[np.int64]]:

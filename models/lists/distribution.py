@@ -51,7 +51,50 @@ def _compile_random(op: Any, node: Any) -> tuple[Callable[..., Any], int]:
     return numba_njit(draw_list), source_version(draw_lists)
 
 
-class SwirlList(pm.Discrete):  # type: ignore[misc]
+class ListDistribution(pm.Discrete):  # type: ignore[misc]
+    """What the distributions of lists share."""
+
+    def __new__(cls, name: str, *args: Any, observed: Any = None, **kwargs: Any) -> Any:
+        if observed is not None:
+            kwargs.setdefault("lengths", (pt.as_tensor(observed) >= 0).sum(axis=-1))
+            kwargs.setdefault("width", pt.as_tensor(observed).shape[-1])
+        return super().__new__(cls, name, *args, observed=observed, **kwargs)
+
+    @staticmethod
+    def list_parameters(beta: Any, alpha: Any, keywords: dict[str, Any]) -> list[Any]:
+        """β, γ, urn, length and positions. Takes those that it reads out of `keywords`."""
+        log_alpha, urn, lengths, width = (
+            keywords.pop(name, None) for name in ("log_alpha", "urn", "lengths", "width")
+        )
+        if (alpha is None) == (log_alpha is None) or lengths is None:
+            raise ValueError("Give lengths (or observed), and either alpha or log_alpha.")
+        beta, lengths = pt.as_tensor(beta).astype("float64"), pt.as_tensor(lengths).astype("int64")
+        if beta.ndim not in (1, 2):
+            raise ValueError("beta must be a vector over items, or a matrix of urns × items.")
+        gamma = pt.as_tensor(log_alpha if alpha is None else alpha).astype("float64")
+        if urn is None:
+            urn = 0 if beta.ndim == 1 else pt.arange(beta.shape[0])
+        return [
+            pt.atleast_2d(beta),
+            gamma if alpha is None else pt.log(gamma),
+            pt.as_tensor(urn).astype("int64"),
+            lengths,
+            pt.arange(lengths.max() if width is None else width, dtype="int64"),
+        ]
+
+
+def of_each_list(kernel: Callable[..., Any], value: Any, gamma: Any, urn: Any, length: Any) -> Any:
+    """The log probability of any batch of lists, from `kernel(rows, gammas, urns)`."""
+    batch = pt.broadcast_arrays(value[..., 0], gamma, urn, length)
+    rows = pt.broadcast_to(value, (*batch[0].shape, value.shape[-1])).reshape((-1, value.shape[-1]))
+    log_p = kernel(rows, batch[1].ravel(), batch[2].ravel()).reshape(batch[0].shape)
+    is_said = pt.arange(value.shape[-1]) < length[..., None]
+    has_length = pt.eq(value >= 0, is_said).all(axis=-1) & (length <= value.shape[-1])
+    log_p = pt.switch(has_length, log_p, -np.inf)
+    return check_parameters(log_p, gamma <= 0, msg="0 <= alpha <= 1")
+
+
+class SwirlList(ListDistribution):
     """Lists drawn by sampling with reduced replacement, given their lengths.
 
     A value is a row of item numbers, padded with −1, as `Lists.padded()` gives. `logp` has one
@@ -71,51 +114,14 @@ class SwirlList(pm.Discrete):  # type: ignore[misc]
 
     rv_op = SwirlListRV()
 
-    def __new__(cls, name: str, *args: Any, observed: Any = None, **kwargs: Any) -> Any:
-        if observed is not None:
-            kwargs.setdefault("lengths", (pt.as_tensor(observed) >= 0).sum(axis=-1))
-            kwargs.setdefault("width", pt.as_tensor(observed).shape[-1])
-        return super().__new__(cls, name, *args, observed=observed, **kwargs)
-
     @classmethod
-    def dist(
-        cls,
-        beta: Any,
-        alpha: Any = None,
-        *,
-        lengths: Any,
-        log_alpha: Any = None,
-        urn: Any = None,
-        width: Any = None,
-        **kwargs: Any,
-    ) -> Any:
-        if (alpha is None) == (log_alpha is None):
-            raise ValueError("Give either alpha or log_alpha.")
-        beta, lengths = pt.as_tensor(beta).astype("float64"), pt.as_tensor(lengths).astype("int64")
-        if beta.ndim not in (1, 2):
-            raise ValueError("beta must be a vector over items, or a matrix of urns × items.")
-        gamma = pt.as_tensor(log_alpha if alpha is None else alpha).astype("float64")
-        if urn is None:
-            urn = 0 if beta.ndim == 1 else pt.arange(beta.shape[0])
-        parameters = [
-            pt.atleast_2d(beta),
-            gamma if alpha is None else pt.log(gamma),
-            pt.as_tensor(urn).astype("int64"),
-            lengths,
-            pt.arange(lengths.max() if width is None else width, dtype="int64"),
-        ]
+    def dist(cls, beta: Any, alpha: Any = None, **kwargs: Any) -> Any:
+        parameters = cls.list_parameters(beta, alpha, kwargs)
         return super().dist(parameters, **kwargs)
 
     def logp(value: Any, beta: Any, gamma: Any, urn: Any, length: Any, positions: Any) -> Any:
-        batch = pt.broadcast_arrays(value[..., 0], gamma, urn, length)
-        rows = pt.broadcast_to(value, (*batch[0].shape, value.shape[-1]))
-        log_p = swirl_log_probability(
-            rows.reshape((-1, value.shape[-1])),
-            beta.squeeze(tuple(range(beta.ndim - 2))),
-            batch[1].ravel(),
-            batch[2].ravel(),
-        ).reshape(batch[0].shape)
-        is_said = pt.arange(value.shape[-1]) < length[..., None]
-        has_length = pt.eq(value >= 0, is_said).all(axis=-1) & (length <= value.shape[-1])
-        log_p = pt.switch(has_length, log_p, -np.inf)
-        return check_parameters(log_p, gamma <= 0, msg="0 <= alpha <= 1")
+        def kernel(rows: Any, gammas: Any, urns: Any) -> Any:
+            matrix = beta.squeeze(tuple(range(beta.ndim - 2)))
+            return swirl_log_probability(rows, matrix, gammas, urns)
+
+        return of_each_list(kernel, value, gamma, urn, length)

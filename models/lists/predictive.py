@@ -1,18 +1,20 @@
 """What draws of a list model's parameters say about lists: their probability, and new ones."""
 
-from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import xarray as xr
-from numpy.typing import NDArray
-from scipy.stats import poisson
 
 from ...data import Lists
+from . import lengths
 from .design import Design
-from .kernel import log_likelihood_and_gradient
-from .simulate import draw_lists
+from .kernel import Floats
+from .personal import OwnUrns
+from .urns import Urns, each_draw, urns_of
 
-SAMPLE = ("chain", "draw")
+if TYPE_CHECKING:
+    from .swirl import Swirl
+
 # A vague prior can draw a λ that no memory could hold.
 LONGEST_MEAN_LENGTH = 2000
 
@@ -29,58 +31,63 @@ def observed(lists: Lists) -> xr.Dataset:
     )
 
 
-def log_likelihood(lists: Lists, design: Design, draws: xr.Dataset) -> xr.Dataset:
+def log_likelihood(spec: "Swirl", lists: Lists, draws: xr.Dataset) -> xr.Dataset:
     """For each draw and list: the log probability of its length, and of its responses."""
-    padded, ones = lists.padded(), np.ones(len(lists))
-    responses = [
-        log_likelihood_and_gradient(padded, beta, gamma, design.group_index, ones)[0]
-        for beta, gamma in _urns(draws)
-    ]
-    rates = draws["list_lambda"]
-    return xr.Dataset(
-        {
-            "length": rates.copy(data=poisson.logpmf(lists.lengths, rates)),
-            "responses": rates.copy(data=np.reshape(responses, rates.shape)),
-        }
+    design, padded = spec.design(lists), lists.padded()
+    own = (
+        OwnUrns.of(padded, design.subject_index, len(lists.items)) if spec.personal_sizes else None
     )
+    of_lengths, of_responses = [], []
+    for draw, urns in zip(each_draw(draws), urns_of(spec, lists, draws), strict=True):
+        if own is None:
+            found = urns.log_probability(padded, _gamma(draw), design.urn_index)
+        else:
+            sizes = Urns(np.exp(own.log_sizes(draw["own_sizes_z"])))
+            found = sizes.log_probability(own.lists, _gamma(draw), own.owner)
+        of_responses.append(found)
+        rates, dispersion = draw["list_lambda"], dispersions(draw, design)
+        of_lengths.append(lengths.log_probability(lists.lengths, rates, dispersion))
+    like = draws["list_lambda"]
+    both = {"length": of_lengths, "responses": of_responses}
+    return xr.Dataset({name: like.copy(data=np.reshape(x, like.shape)) for name, x in both.items()})
 
 
 def simulate(
-    lists: Lists, design: Design, draws: xr.Dataset, rng: np.random.Generator, words: bool
+    spec: "Swirl", lists: Lists, draws: xr.Dataset, rng: np.random.Generator, words: bool
 ) -> xr.Dataset:
-    """For each draw, the study again: every list's length, repeats and (if `words`) responses."""
-    rates = draws["list_lambda"]
-    longest = max(LONGEST_MEAN_LENGTH, 2 * int(lists.lengths.max()))
-    lengths = rng.poisson(np.minimum(rates.to_numpy(), longest))
-    width = max(1, int(lengths.max()))
-    repeats, responses = [], []
-    for (beta, gamma), length in zip(_urns(draws), lengths.reshape(-1, len(lists)), strict=True):
+    """For each draw, the study again: every list's length, repeats and (if `words`) responses.
+
+    Personal sizes are drawn afresh, since the fitted ones cover only what each person said.
+    """
+    design, longest = spec.design(lists), max(LONGEST_MEAN_LENGTH, 2 * int(lists.lengths.max()))
+    counts, repeats, responses = [], [], []
+    for draw, urns in zip(each_draw(draws), urns_of(spec, lists, draws), strict=True):
+        rates = np.minimum(draw["list_lambda"], longest)
+        counts.append(lengths.draw(rng, rates, dispersions(draw, design)))
         # An estimate of α = 0 cannot fill a list that is longer than the vocabulary.
-        gamma = np.maximum(gamma, -700)
-        said = draw_lists(rng, beta, gamma, design.group_index, length, length.max())
+        gamma = np.maximum(_gamma(draw), -700)
+        said = urns.draw(rng, counts[-1], gamma, design.urn_index, design.subject_index)
         ordered = np.sort(said, axis=1)
         repeats.append(((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).sum(axis=1))
-        if words:
-            padding = ((0, 0), (0, width - said.shape[1]))
-            responses.append(np.pad(said.astype(np.int32), padding, constant_values=-1))
+        responses += [said.astype(np.int32)] * words
+    like, found = draws["list_lambda"], {"length": counts, "repeats": repeats}
     result = xr.Dataset(
-        {
-            "length": rates.copy(data=lengths),
-            "repeats": rates.copy(data=np.reshape(repeats, rates.shape)),
-        }
+        {name: like.copy(data=np.reshape(x, like.shape)) for name, x in found.items()}
     )
     if words:
-        result["responses"] = (
-            (*rates.dims, "position"),
-            np.reshape(responses, (*rates.shape, width)),
-        )
+        width = max(1, int(np.max(counts)))
+        padded = [
+            np.pad(x, ((0, 0), (0, width - x.shape[1])), constant_values=-1) for x in responses
+        ]
+        result["responses"] = (*like.dims, "position"), np.reshape(padded, (*like.shape, width))
         result.coords["position"] = np.arange(1, width + 1)
     return result
 
 
-def _urns(draws: xr.Dataset) -> Iterator[tuple[NDArray[np.float64], NDArray[np.float64]]]:
-    sizes, alpha = draws["sizes"].to_numpy(), draws["list_alpha"].to_numpy()
-    for index in np.ndindex(*sizes.shape[: len(SAMPLE)]):
-        with np.errstate(divide="ignore"):
-            logs = np.log(sizes[index]), np.log(alpha[index])
-        yield logs
+def dispersions(draw: dict[str, Floats], design: Design) -> Floats | None:
+    return draw["dispersion"][design.group_index] if "dispersion" in draw else None
+
+
+def _gamma(draw: dict[str, Floats]) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.log(draw["list_alpha"])

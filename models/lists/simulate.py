@@ -39,42 +39,35 @@ def draw_lists(
 
 @njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def expected_repeats(
-    rng: np.random.Generator, sizes: Floats, alpha: Floats, lam: Floats, lists_each: int
-) -> Floats:
-    """Mean repeats in a list of Poisson(λ) length, for each row of `sizes` with its α and λ.
+    rng: np.random.Generator, sizes: Floats, alpha: float, reached: Floats, lists_each: int
+) -> float:
+    """Mean repeats, over the rows of `sizes`, in a list that gets to position t with `reached[t]`.
 
     Adds up each position's *probability* of being reached and of being a repeat, along simulated
     lists. That has far less Monte Carlo error than counting simulated repeats.
     """
-    n_draws, n_items = sizes.shape
-    repeats = np.zeros(n_draws)
+    n_urns, n_items = sizes.shape
+    repeats, gamma = 0.0, np.log(max(alpha, 1e-300))
     cumulative = np.empty(n_items)
     seen = np.zeros(n_items, dtype=np.int64)
-    for d in range(n_draws):
-        beta, gamma = np.log(sizes[d]), np.log(max(alpha[d], 1e-300))
+    for u in range(n_urns):
+        beta, available = np.log(sizes[u]), (sizes[u] > 0).sum()
         _accumulate(beta, cumulative)
-        horizon = int(lam[d] + 5 * np.sqrt(lam[d]) + 5)
-        reached = np.empty(horizon)  # P(length > t)
-        log_mass, tail = -lam[d], 1.0
-        for t in range(horizon):
-            tail -= np.exp(log_mass)
-            reached[t] = max(tail, 0.0)
-            log_mass += np.log(lam[d] / (t + 1))
         for _ in range(lists_each):
             seen[:] = 0
             unsaid, said, distinct = 1.0, 0.0, 0
-            for t in range(horizon):
-                fresh = unsaid / (unsaid + said) if unsaid > 0 and distinct < n_items else 0.0
-                repeats[d] += reached[t] * (1.0 - fresh) / lists_each
+            for t in range(len(reached)):
+                fresh = unsaid / (unsaid + said) if unsaid > 0 and distinct < available else 0.0
+                repeats += reached[t] * (1.0 - fresh)
                 item = _draw_item(rng, beta, cumulative, gamma, seen)
                 if seen[item]:
-                    said -= (1.0 - alpha[d]) * sizes[d, item] * alpha[d] ** seen[item]
+                    said -= (1.0 - alpha) * sizes[u, item] * alpha ** seen[item]
                 else:
-                    unsaid -= sizes[d, item]
-                    said += alpha[d] * sizes[d, item]
+                    unsaid -= sizes[u, item]
+                    said += alpha * sizes[u, item]
                     distinct += 1
                 seen[item] += 1
-    return repeats
+    return float(repeats / (n_urns * lists_each))
 
 
 @njit(cache=True)  # type: ignore[untyped-decorator]

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from scipy.special import log_expit, logit
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import log_expit, logit, softmax
 
 from ...data import Lists, read_lists
-from .simulate import draw_lists
+from . import lengths as list_lengths
+from .pull import Relations
+from .urns import Urns
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,9 @@ class SimulatedGroup:
     alpha: float
     change_lambda: float = 0.0
     change_alpha: float = 0.0
+    kappa: float | None = None
+    eta: float = 0.0
+    dispersion: float | None = None
 
 
 def simulate_study(
@@ -34,11 +39,15 @@ def simulate_study(
     tau_alpha: float = 0.7,
     slope_lambda: float = 0.0,
     slope_alpha: float = 0.0,
+    similarity: NDArray[np.float64] | None = None,
+    network: NDArray[np.float64] | None = None,
+    lag_weights: Sequence[float] = (1.0, 0.3),
 ) -> tuple[Lists, pd.DataFrame]:
     """Lists from the hierarchical model, and the true λ and α behind each.
 
     `beta` holds the log sizes, with a row for each group if they differ. Everyone has an `age`,
-    drawn from Normal(60, 10), and the slopes are for one year of it.
+    drawn from Normal(60, 10), and the slopes are for one year of it. `similarity` and `network` are
+    items × items. A `kappa` or a `dispersion` must be given for every group, or for none.
     """
     rng = np.random.default_rng(seed)
     urns = np.array(
@@ -58,9 +67,28 @@ def simulate_study(
     truth = pd.DataFrame(
         rows, columns=["subject", "group", "age", "visit", "urn", "lambda", "alpha"]
     )
-    lengths = rng.poisson(truth["lambda"].to_numpy())
     gammas, urn_index = np.log(truth["alpha"].to_numpy()), np.array(truth.pop("urn"))
-    drawn = draw_lists(rng, urns, gammas, urn_index, lengths, lengths.max())
+    kappa, eta, dispersion = (
+        None
+        if None in (values := [getattr(g, name) for g in groups.values()])
+        else np.array(values, float)
+        for name in ("kappa", "eta", "dispersion")
+    )
+    spread = None if dispersion is None else dispersion[urn_index]
+    lengths = list_lengths.draw(rng, truth["lambda"].to_numpy(), spread)
+    source = Urns(softmax(urns, axis=1), kappa)
+    if eta is not None and (similarity is not None or network is not None):
+        pairs = np.array(
+            np.transpose(np.triu_indices(len(words) * (network is not None), 1)), order="C"
+        )
+        edges = np.empty(0) if network is None else network[pairs[:, 0], pairs[:, 1]]
+        relations = Relations(
+            np.empty((0, len(words))) if similarity is None else similarity, pairs
+        )
+        source = Urns(
+            source.shares, None, relations, (eta, np.ones(len(eta)), np.array(lag_weights), edges)
+        )
+    drawn = source.draw(rng, lengths, gammas, urn_index, pd.factorize(truth["subject"])[0])
 
     about = truth[["subject", "group", "age", *(["visit"] if len(visits) > 1 else [])]]
     said = pd.Series([list(words[row[row >= 0]]) for row in drawn])

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, ClassVar
+from types import MappingProxyType
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,22 +13,26 @@ import xarray as xr
 from ...data import Lists, SwirlError
 from ...data.errors import some
 from ...data.text import blank_missing, split_names
+from ..folds import Fold
 from ..priors import Prior, describe
 from . import predictive, swirl_priors
 from .build import build
 from .design import Design
+from .equations import equations
+from .preparation import TASK, refuse_full_network, with_similarity, with_tasks
 from .swirl_priors import PAPER, SLOTS
 
+HIERARCHICAL = dict.fromkeys(["by_group", "by_person", "group_sizes", "group_spread"], True)
 PRESETS: dict[str, dict[str, Any]] = {
     "independent": {"discount": False},
     "swirl": {},
-    "hierarchical": {
-        "by_group": True,
-        "by_person": True,
-        "group_sizes": True,
-        "group_spread": True,
-    },
+    "hierarchical": HIERARCHICAL,
+    "personal": HIERARCHICAL | {"personal_sizes": True},
+    "runs": HIERARCHICAL | {"runs": True},
+    "network": HIERARCHICAL | {"network": True},
 }
+GROUP_PRIORS = ("sigma_delta", "sigma_spread", "sigma_strength")
+MOST_LAGS = 10
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -42,6 +47,13 @@ class Swirl:
     covariates    columns that shift log λ and logit α; they may change from list to list
     categorical   covariates whose numbers are only labels
     within        a column of visits or conditions, with a change for each group and person
+    personal_sizes  each person has their own sizes, around their group's
+    runs          the last `lags` responses pull towards similar items
+    network       they pull along learned associations, and towards similar items if that is known
+    network_items the network links only so many of the commonest items
+    lengths       "poisson", or "flexible" for lengths that vary more or less than that
+    joint         fit several categories at once, with an urn each
+    tasks         with `joint`, the categories of each task; by default, letters make one task
     priors        overrides by name; `list_priors()` shows them all
     """
 
@@ -56,6 +68,14 @@ class Swirl:
     covariates: Sequence[str] = ()
     categorical: Sequence[str] = ()
     within: str | None = None
+    personal_sizes: bool = False
+    runs: bool = False
+    network: bool = False
+    network_items: int | None = None
+    lags: int = 2
+    lengths: Literal["poisson", "flexible"] = "poisson"
+    joint: bool = False
+    tasks: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
     priors: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
@@ -63,10 +83,12 @@ class Swirl:
         object.__setattr__(self, "covariates", tuple(dict.fromkeys(covariates + categorical)))
         object.__setattr__(self, "categorical", categorical)
         object.__setattr__(self, "priors", swirl_priors.checked(self.priors))
-        if (self.group_sizes or self.group_spread) and not self.by_group:
-            raise SwirlError("group_sizes and group_spread need by_group.")
-        if unused := [name for name in self.priors if not self._uses(name)]:
-            usable = [name for name in SLOTS | PAPER if self._uses(name)]
+        tasks = {task: split_names(names) for task, names in self.tasks.items()}
+        object.__setattr__(self, "tasks", MappingProxyType(tasks))
+        object.__setattr__(self, "joint", self.joint or bool(tasks))
+        self._refuse_combinations()
+        if unused := [name for name in self.priors if not self.uses(name)]:
+            usable = [name for name in SLOTS | PAPER if self.uses(name)]
             raise SwirlError(
                 f"This model has no use for the prior {some(unused)}. "
                 f"Choose from: {', '.join(usable)}."
@@ -74,9 +96,31 @@ class Swirl:
         if self.priors.get("tau2") == math.inf and self.priors.get("gamma0") == 0:
             raise SwirlError("α fixed at 1 is the preset 'independent'. Use that.")
 
+    def _refuse_combinations(self) -> None:
+        refusals = {
+            "group_sizes and group_spread need by_group.": (self.group_sizes or self.group_spread)
+            and not self.by_group,
+            "Personal sizes cannot go with runs or network. They are affordable because the words "
+            "that someone never said act as one, and a pull treats each of those words apart.": (
+                self.personal_sizes and self.has_pull
+            ),
+            "A joint fit of several categories has no personal sizes, runs or network. Fit the "
+            "categories apart for those.": self.joint and (self.personal_sizes or self.has_pull),
+            "A joint fit compares tasks within people, so it takes no other --within. Pass that "
+            "column under --covariates.": self.joint and self.within not in (None, TASK),
+            "--network-items needs the model 'network', and 2 items or more.": (
+                self.network_items is not None and not (self.network and self.network_items >= 2)
+            ),
+            f"--lags must be from 1 to {MOST_LAGS}.": self.lags not in range(1, MOST_LAGS + 1),
+            "--lengths must be poisson or flexible.": self.lengths not in ("poisson", "flexible"),
+        }
+        for message, applies in refusals.items():
+            if applies:
+                raise SwirlError(message)
+
     @classmethod
     def preset(cls, name: str, **options: Any) -> "Swirl":
-        """`independent`, `swirl` or `hierarchical`, with any options changed."""
+        """One of `PRESETS`, with any options changed."""
         if name not in PRESETS:
             raise SwirlError(f"There is no model '{name}'. Choose from: {', '.join(PRESETS)}.")
         return cls(**PRESETS[name] | options)
@@ -84,12 +128,22 @@ class Swirl:
     @property
     def name(self) -> str:
         """The nearest preset."""
-        return "hierarchical" if self.by_person else "swirl" if self.discount else "independent"
+        terms = {"network": self.network, "runs": self.runs, "personal": self.personal_sizes}
+        terms |= {"hierarchical": self.by_person, "swirl": self.discount}
+        return next((name for name, is_there in terms.items() if is_there), "independent")
+
+    @property
+    def has_pull(self) -> bool:
+        return self.runs or self.network
+
+    def uses_similarity(self, lists: Lists) -> bool:
+        return self.has_pull and lists.similarity is not None and lists.similarity.table is not None
 
     @property
     def is_pooled(self) -> bool:
         """Whether every list has the same parameters, as in the paper."""
-        return not (self.by_group or self.by_person or self.covariates or self.within)
+        varies = self.by_group or self.by_person or self.covariates or self.within or self.joint
+        return not (varies or self.has_pull or self.personal_sizes or self.lengths != "poisson")
 
     @property
     def has_proper_priors(self) -> bool:
@@ -110,20 +164,39 @@ class Swirl:
         rows = [
             (name, str(self.prior(name)), slot.meaning)
             for name, slot in SLOTS.items()
-            if self._uses(name) and replaced.get(name) not in self.priors
+            if self.uses(name) and replaced.get(name) not in self.priors
         ]
         for name, meaning in PAPER.items():
             value = self.priors.get(name, "not set")
             shown = f"{len(value)} words" if isinstance(value, Mapping) else str(value)
-            rows += [(name, shown, meaning)] if self._uses(name) else []
+            rows += [(name, shown, meaning)] if self.uses(name) else []
         return pd.DataFrame(rows, columns=["name", "prior", "meaning"])
 
-    def _uses(self, prior: str) -> bool:
+    def priors_in_use(self, lists: Lists) -> pd.DataFrame:
+        """The rows of `list_priors` that bear on these lists."""
+        design = self.design(lists)
+        table = self.for_design(design).list_priors()
+        unused = (table["prior"] == "not set") | (
+            (table["name"] == "eta") & (not self.uses_similarity(lists))
+        )
+        unused |= table["name"].str.contains("_change_") & (not design.levels)
+        return table[
+            ~(unused | table["name"].str.contains("_category_") & (not design.within_task.any()))
+        ]
+
+    def uses(self, prior: str) -> bool:
         needs = [
             (prior.endswith("alpha") or prior in ("tau2", "gamma0"), self.discount),
             (prior.startswith("tau_"), self.by_person),
             (prior.startswith("slope_"), self.covariates),
-            ("_change_" in prior, self.within),
+            ("_change_" in prior, self.within or self.joint),
+            ("_category_" in prior, self.joint),
+            (prior == "dispersion", self.lengths == "flexible"),
+            (prior == "kappa", self.personal_sizes),
+            (prior == "eta", self.has_pull),
+            (prior == "decay", self.has_pull and self.lags > 1),
+            (prior == "sigma_network", self.network),
+            (prior == "sigma_strength", self.network and self.by_group),
             (prior == "sigma_delta", self.group_sizes),
             (prior == "sigma_spread", self.group_spread),
         ]
@@ -135,10 +208,12 @@ class Swirl:
             raise SwirlError(
                 "A list model needs what read_lists returns. Pass the data to it first."
             )
-        if len(lists.categories) > 1:
+        if self.joint:
+            lists = with_tasks(lists, self.tasks)
+        elif len(lists.categories) > 1:
             raise SwirlError(
                 f"{lists.log.source} has several categories ({some(lists.categories)}), which "
-                "never share one urn. Choose one with --category."
+                "never share one urn. Choose one with --category, or give --joint."
             )
         if self.by_group and lists.groups:
             lists = lists.leave_out((lists.table["group"] == "").to_numpy(), "no group")
@@ -150,7 +225,18 @@ class Swirl:
                 f"{lists.log.source}: the lists hold fewer than two different items, so there is "
                 "no choice to model. Check --item-column."
             )
-        return lists
+        if self.personal_sizes and lists.table.groupby("subject")["group"].nunique().max() > 1:
+            raise SwirlError("Personal sizes need each person in one group. See --within.")
+        return with_similarity(lists, needed=self.runs) if self.has_pull else lists
+
+    def check_method(self, lists: Lists, method: str) -> None:
+        """Refuse, before any work, what would take too long."""
+        if self.network and method == "nuts" and self.network_items is None:
+            refuse_full_network(lists)
+
+    def within_of(self, lists: Lists) -> str | None:
+        """The column whose levels are compared within people."""
+        return TASK if self.joint and lists.variable(TASK).nunique() > 1 else self.within
 
     def design(self, lists: Lists) -> Design:
         """The predictors of lists that `prepare` returned."""
@@ -159,13 +245,27 @@ class Swirl:
             by_group=self.by_group,
             covariates=self.covariates,
             categorical=self.categorical,
-            within=self.within,
+            within=self.within_of(lists),
         )
 
     def cautions(self, lists: Lists) -> Iterator[str]:
         """What these data cannot tell this model."""
         design = self.design(lists)
         yield from design.cautions()
+        is_single = len(lists) < 1.5 * len(lists.subjects)
+        if self.personal_sizes and self.discount and is_single:
+            yield (
+                "Most people have one list, so κ and α trade off: personal favourites and a "
+                "tendency "
+                f"to repeat both make repeats. α depends on κ's prior, {self.prior('kappa')}. Try "
+                "others, or collect several lists from each person."
+            )
+        if self.lengths == "flexible" and self.by_person and is_single:
+            yield (
+                "Most people have one list, so the dispersion of lengths and the differences "
+                "between "
+                "people in λ trade off. Only their sum is well measured."
+            )
         if 2 * (lists.lengths - lists.repeats).mean() > len(lists.items):
             yield (
                 f"The average list holds over half of the {len(lists.items)} known words, so the "
@@ -181,50 +281,30 @@ class Swirl:
                 "from the prior. If repeats were deleted from the file, α means nothing."
             )
 
-    def build(self, lists: Lists) -> Any:
+    def build(self, lists: Lists, fold: Fold | None = None) -> Any:
         """The plain `pm.Model` of these lists."""
-        return build(self, self.prepare(lists))
+        return build(self, self.prepare(lists), fold)
 
     def observed(self, lists: Lists) -> xr.Dataset:
         return predictive.observed(lists)
 
     def log_likelihood(self, lists: Lists, draws: xr.Dataset) -> xr.Dataset:
-        return predictive.log_likelihood(lists, self.design(lists), draws)
+        return predictive.log_likelihood(self, lists, draws)
 
     def simulate(
         self, lists: Lists, draws: xr.Dataset, rng: np.random.Generator, responses: bool
     ) -> xr.Dataset:
-        return predictive.simulate(lists, self.design(lists), draws, rng, responses)
+        return predictive.simulate(self, lists, draws, rng, responses)
 
     def for_design(self, design: Design) -> "Swirl":
         """Without the terms that one group makes empty."""
         if len(design.groups) > 1:
             return self
-        priors = {k: v for k, v in self.priors.items() if k not in ("sigma_delta", "sigma_spread")}
+        priors = {k: v for k, v in self.priors.items() if k not in GROUP_PRIORS}
         return replace(self, by_group=False, group_sizes=False, group_spread=False, priors=priors)
 
-    def equations(self) -> list[str]:
-        def predictor(name: str) -> str:
-            terms = [
-                (True, f"μ_{name}[group]" if self.by_group else f"μ_{name}"),
-                (self.covariates, f"covariates · slope_{name}"),
-                (self.by_person, f"τ_{name} z_{name}[person]"),
-                (self.within, f"change_{name}[group, {self.within}]"),
-                (self.within and self.by_person, f"own change_{name}[person, {self.within}]"),
-            ]
-            return " + ".join(text for used, text in terms if used)
-
-        sizes = "exp(spread[group]) β_i" if self.group_spread else "β_i"
-        centre = "β0 + " if "beta0" in self.priors else ""
-        return [
-            "length ~ Poisson(λ)",
-            "P(next word is i) ∝ s_i α^(times i was said before)",
-            f"log λ = {predictor('λ')}",
-            f"logit α = {predictor('α')}" if self.discount else "α = 1",
-            f"log s_i = {sizes}{' + δ_i[group]' if self.group_sizes else ''}",
-            f"β ~ {centre}ZeroSumNormal({'1/√(2 τ1)' if 'tau1' in self.priors else 'σ'})",
-            *(["z ~ Normal(0, 1)"] if self.by_person else []),
-        ]
+    def equations(self, lists: Lists | None = None) -> list[str]:
+        return equations(self, self.has_pull if lists is None else self.uses_similarity(lists))
 
     def __repr__(self) -> str:
         priors = self.list_priors().query("prior != 'not set'")
@@ -240,9 +320,8 @@ class Swirl:
             name: dict(value) if isinstance(value, Mapping) else str(value)
             for name, value in self.priors.items()
         }
-        return {field.name: getattr(self, field.name) for field in fields(self)} | {
-            "priors": priors
-        }
+        options = {field.name: getattr(self, field.name) for field in fields(self)}
+        return options | {"priors": priors, "tasks": dict(self.tasks)}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Swirl":

@@ -33,6 +33,18 @@ SLOTS = {
         Prior("HalfNormal", 0.25), "the SD of people's own changes in log λ"
     ),
     "tau_change_alpha": _scale(Prior("HalfNormal", 1), "the SD of people's own changes in logit α"),
+    "sigma_category_lambda": _scale(0.3, "the SD of log λ between the categories of one task"),
+    "sigma_category_alpha": _scale(0.7, "the SD of logit α between the categories of one task"),
+    "dispersion": _scale(
+        Prior("LogNormal", 0, 0.7), "each group's variance of length over its mean"
+    ),
+    "kappa": _scale(Prior("LogNormal", 5, 1), "how closely people keep to their group's sizes, κ"),
+    "eta": PriorSlot(Prior("Normal", 0, 5), "each group's pull towards similar words, η"),
+    "decay": _scale(
+        Prior("HalfNormal", 0.5), "the share of its pull that a word keeps a step later, ρ"
+    ),
+    "sigma_network": _scale(Prior("HalfNormal", 1), "the SD of the network's associations"),
+    "sigma_strength": _scale(0.3, "the SD of the groups' log strength of the network"),
 }
 # Equation 5 of the paper: the penalties τ1‖β − β0‖² and τ2(γ − γ0)².
 PAPER = {

@@ -72,10 +72,9 @@ def test_expected_repeats_against_enumeration():
         repeats = length - np.array([len(set(row)) for row in lists])
         exact += stats.poisson.pmf(length, lam) * probabilities(lists, alpha) @ repeats
     sizes = np.exp(BETA)[None] / 8
-    found = expected_repeats(
-        np.random.default_rng(0), sizes, np.array([alpha]), np.array([lam]), 50_000
-    )
-    assert found[0] == pytest.approx(exact, rel=0.01)
+    reached = stats.poisson.sf(np.arange(12), lam)
+    found = expected_repeats(np.random.default_rng(0), sizes, alpha, reached, 50_000)
+    assert found == pytest.approx(exact, rel=0.01)
 
 
 @st.composite

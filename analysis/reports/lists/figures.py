@@ -1,8 +1,11 @@
 """The figures of a list model's report."""
 
+from collections.abc import Mapping
+from textwrap import fill
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
@@ -11,6 +14,7 @@ from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from ..drawing import GREY, INK, WIDTH, label, legend, look
 from .labels import NAMES, effect_name
+from .network_figure import network
 
 TOP_ITEMS = 10
 FITS = {"color": INK, "marker": "o", "markersize": 4.5}
@@ -21,6 +25,7 @@ CORPUS: dict[str, Any] = {"color": INK, "marker": "x"}
 def findings(results: Results) -> Figure:
     """Above, each group's median person beside the data. Below, the effects."""
     shown = [name for name in results.person.parameters if name != "distinct_words"]
+    shown += list(results.person.of_group(0))[: 4 - len(shown)]
     effects = results.headline
     heights = [2.5, *([0.75 + 0.42 * len(effects)] if effects else [])]
     figure = Figure((WIDTH, sum(heights) + 0.3))
@@ -32,7 +37,8 @@ def findings(results: Results) -> Figure:
     if effects:
         for ax, name in zip(panels[1], shown, strict=True):
             for y, effect in enumerate(effects):
-                _density(ax, -y, effect.draws[name])
+                if name in effect.draws:
+                    _density(ax, -y, effect.draws[name])
             ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
             if width := (results.questions.rope or {}).get(name):
                 ax.axvspan(-width, width, color="#f3e9c6", zorder=-1)
@@ -48,10 +54,11 @@ def _groups(ax: Any, results: Results, name: str) -> None:
     design, groups = results.design, results.groups
     data = {"lambda": results.lists.lengths, "repeats": results.lists.repeats}.get(name)
     table = results.estimates.query("parameter == @name").set_index(["group", "level"])
+    levels = design.levels if name in results.person.parameters else ()
     jitter = np.random.default_rng(0).uniform(-1, 1, len(results.lists))
     for index, group in enumerate(groups):
         members = design.group_index == design.groups.index(group)
-        if design.levels:
+        if levels:
             room = 0.6 / len(groups)
             x = np.arange(len(design.levels)) + (index - (len(groups) - 1) / 2) * room
         else:
@@ -59,16 +66,16 @@ def _groups(ax: Any, results: Results, name: str) -> None:
         if data is not None:
             places = x[design.level_index[members]] + jitter[members] * room * 0.35
             ax.plot(places, data[members], ".", color=look(index)["color"], alpha=0.25, mew=0)
-        rows = table.loc[[(group, level) for level in design.levels or [""]]]
+        rows = table.loc[[(group, level) for level in levels or [""]]]
         ax.vlines(x, rows["lower"], rows["upper"], color=look(index)["color"], linewidth=2)
         ax.plot(x, rows["mean"], linewidth=1, markeredgecolor="white", markersize=7, **look(index))
-    ticks = design.levels or (groups if len(groups) > 1 else ["Whole sample"])
+    ticks = levels or (groups if len(groups) > 1 else ["Whole sample"])
     crowded = sum(map(len, ticks)) > 26
     turn = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     ax.set_xticks(range(len(ticks)), [label(tick, 18) for tick in ticks], **turn)
     ax.set_xlim(-0.6, len(ticks) - 0.4)
-    ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
-    ax.set_title(NAMES[name])
+    ax.set_ylim(bottom=min(-0.03 * ax.get_ylim()[1], ax.get_ylim()[0] * (name == "eta")))
+    ax.set_title(fill(NAMES[name], 22))
 
 
 def _density(ax: Any, y: float, draws: np.ndarray) -> None:
@@ -83,23 +90,26 @@ def _density(ax: Any, y: float, draws: np.ndarray) -> None:
     ax.plot(summary["mean"], y, "o", color=INK, markersize=5)
 
 
-def checks(results: Results) -> Figure | None:
-    table, groups = results.checks, results.groups
-    names = [name for name in STATISTICS if name in set(table["statistic"])]
-    rows = -(-len(names) // 4)
+def checks(results: Results) -> Figure:
+    return check_panels(results.checks, results.groups, STATISTICS)
+
+
+def check_panels(table: pd.DataFrame, groups: list[str], titles: Mapping[str, str]) -> Figure:
+    """A panel for each statistic, with a row for each of `groups`."""
+    names = [name for name in titles if name in set(table["statistic"])]
+    columns = 4 if len(names) in (4, 7, 8) and max(map(len, groups)) < 14 else 3
+    rows = -(-len(names) // columns)
     figure = Figure((WIDTH, rows * (0.95 + 0.2 * len(groups)) + 0.3))
-    axes = figure.subplots(rows, 4, sharey=True, squeeze=False).ravel()
+    axes = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
     for ax, name in zip(axes, names, strict=False):
         for row in table[table["statistic"] == name].to_dict("records"):
             y = -groups.index(row["group"])
             ax.plot([row["lower"], row["upper"]], [y, y], color="#b8c7d6", linewidth=7)
             ax.plot(row["observed"], y, **(MISFIT if row["misfit"] else FITS))
-        words = STATISTICS[name].split()
-        half = (len(words) + 1) // 2 if len(STATISTICS[name]) > 22 else len(words)
-        ax.set_title(f"{' '.join(words[:half])}\n{' '.join(words[half:])}".strip(), size=8.5)
+        ax.set_title(fill(titles[name], 25), size=8.5)
         ax.xaxis.set_major_locator(MaxNLocator(3))
         ax.margins(x=0.12)
-        ax.set_yticks(-np.arange(len(groups)), [label(g, 16) * (len(groups) > 1) for g in groups])
+        ax.set_yticks(-np.arange(len(groups)), [label(g, 28) * (len(groups) > 1) for g in groups])
         ax.set_ylim(0.4 - len(groups), 0.6)
     for ax in axes[len(names) :]:
         ax.set_visible(False)
@@ -110,8 +120,10 @@ def checks(results: Results) -> Figure | None:
     return figure
 
 
-def paper(results: Results) -> Figure:
+def paper(results: Results) -> Figure | None:
     """The paper's Figure 2: λ, the largest sizes, and α, by maximum likelihood."""
+    if results.mle.empty:
+        return None
     groups, mle = results.groups, results.mle.set_index("group")
     figure = Figure((WIDTH, 3.4))
     axes = figure.subplot_mosaic([["lambda", "sizes"], ["alpha", "sizes"]], width_ratios=[1, 1.6])
@@ -123,8 +135,14 @@ def paper(results: Results) -> Figure:
         )
         axes[name].set_xlabel(NAMES[name])
         axes[name].set_xlim(left=0)
+    largest_sizes(axes["sizes"], results, groups)
+    has_corpus = results.corpus and results.mle_sizes
+    legend(figure, groups, [("Corpus frequency", CORPUS)] if has_corpus else [])
+    return figure
 
-    ax, sizes = axes["sizes"], results.mle_sizes
+
+def largest_sizes(ax: Any, results: Results, groups: list[str]) -> None:
+    sizes = results.mle_sizes
     ax.set_visible(bool(sizes))
     if sizes:
         top = np.argsort(-np.mean(list(sizes.values()), axis=0), kind="stable")[:TOP_ITEMS]
@@ -138,8 +156,6 @@ def paper(results: Results) -> Figure:
         ax.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.3g}%"))
         ax.grid(axis="y", color="#eeeeee")
         ax.set(title="Largest sizes", xlabel="Share of a full urn", xlim=(0, None))
-    legend(figure, groups, [("Corpus frequency", CORPUS)] if results.corpus and sizes else [])
-    return figure
 
 
 def people(results: Results) -> Figure | None:
@@ -186,4 +202,5 @@ def people(results: Results) -> Figure | None:
     return figure
 
 
-FIGURES = {"findings": findings, "checks": checks, "paper": paper, "people": people}
+FIGURES: dict[str, Any] = {"findings": findings, "checks": checks, "paper": paper, "people": people}
+FIGURES |= {"network": network}

@@ -8,8 +8,14 @@ NAMES = {
     "distinct_words": "Distinct words per list",
     "repeats": "Repeats per list",
     "alpha": "Tendency to repeat (α)",
+    "eta": "Pull to similar words (η)",
+    "strength": "Strength of the network",
+    "kappa": "Likeness to the group (κ)",
+    "dispersion": "Dispersion of length",
 }
 DECIMALS = {"lambda": 1, "distinct_words": 1, "repeats": 2, "alpha": 3}
+DECIMALS |= {"eta": 2, "strength": 2, "kappa": 0, "dispersion": 2}
+LINK_NAMES = {"lambda": "log λ", "alpha": "logit α", "eta": "η"}
 
 
 def effect_name(row: Row) -> str:

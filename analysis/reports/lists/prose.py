@@ -8,21 +8,31 @@ from ...lists.results import Results
 from .. import fit_text
 from ..fit_text import Finding
 from ..formats import Row, bounds, listing, number, percent, rows_of
-from .labels import DECIMALS, effect_name
+from .labels import DECIMALS, LINK_NAMES, effect_name
 
 MEASURES = {
     "lambda": "words per list",
     "distinct_words": "distinct words per list",
     "repeats": "repeats per list",
     "alpha": "α",
+    "eta": "η",
+    "strength": "network strength",
+    "kappa": "κ",
+    "dispersion": "dispersion",
 }
 # What a positive and a negative difference mean.
 DIRECTIONS = {
     "lambda": ("longer lists", "shorter lists"),
     "repeats": ("more repeats", "fewer repeats"),
     "alpha": ("a stronger tendency to repeat", "a weaker tendency to repeat"),
+    "eta": ("a stronger pull to similar words", "a weaker pull to similar words"),
+    "strength": ("more use of the network", "less use of the network"),
+    "kappa": ("less personal vocabularies", "more personal vocabularies"),
+    "dispersion": ("more variable lengths", "less variable lengths"),
 }
 TOPICS = {"lambda": "list length", "repeats": "repeats", "alpha": "the tendency to repeat"}
+TOPICS |= {"eta": "the pull to similar words", "strength": "the use of the network"}
+TOPICS |= {"kappa": "how personal vocabularies are", "dispersion": "the variability of length"}
 
 
 def findings(results: Results) -> list[Finding]:
@@ -47,8 +57,9 @@ def findings(results: Results) -> list[Finding]:
 def _amount(row: Row, *, signed: bool) -> str:
     name = row["parameter"]
     value = number(row["mean"], DECIMALS[name], signed=signed)
-    text = f"{value} {'in ' * (signed and name == 'alpha')}{MEASURES[name]}"
-    text = f"α = {value}" if name == "alpha" and not signed else text
+    text = f"{value} {MEASURES[name]}"
+    if not text.endswith("per list"):
+        text = f"{value} in {MEASURES[name]}" if signed else f"{MEASURES[name]} = {value}"
     if pd.isna(row["lower"]):
         return text
     direction = f", pd\u00a0{_equals(percent(row['p_direction']))}" if signed else ""
@@ -76,6 +87,14 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
             over = f", averaged over {listing(levels)}" if (levels := results.design.levels) else ""
             yes = f"Compared with {b}, {a} had {shown}{over}."
             no = f"{a} and {b} did not clearly differ in {unclear}{over}."
+        case "change" if results.design.categories:
+            yes = f"For {a}, {who} had {shown} than for {b}."
+            no = f"For {who}, {a} and {b} did not clearly differ in {unclear}."
+        case "change_contrast" if results.design.categories:
+            yes = (
+                f"The gap between tasks ({within}) went further towards {shown} in {a} than in {b}."
+            )
+            no = f"{a} and {b} had no clearly different gap between tasks ({within}) in {unclear}."
         case "change":
             yes = f"At {a}, {who} had {shown} than at {b}."
             no = f"From {b} to {a}, {who} did not clearly change in {unclear}."
@@ -90,6 +109,62 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
     return (
         no if not clear else yes + (f" There was no clear difference in {unclear}." * bool(unclear))
     )
+
+
+def survival(results: Results) -> str:
+    """Whether the clear differences in α remain when people have their own favourite words."""
+    parts = [
+        f"{r['a']} − {r['b']} {'remained clear' if r['survives'] else 'was no longer clear'} "
+        f"({number(r['mean'], 3, signed=True)}, 95%\u00a0CrI\u00a0{bounds(r, 3)})"
+        + ", though that short fit did not converge"
+        * (not r["reliable"])
+        for r in rows_of(results.survival)
+        if r["was_clear"]
+    ]
+    opening = (
+        "When each person had their own favourite words, to a degree that could differ by group,"
+    )
+    return f"{opening} the difference in α for {listing(parts)}." if parts else ""
+
+
+def bayes_factor(row: Row) -> str:
+    value = row["bf10"]
+    text = f"{value:,.0f}" if value >= 100 else f"{value:.2g}"
+    return f">\u00a0{text}" if row["is_bound"] else f"{text} ±\u00a0{row['mc_error'] / value:.0%}"
+
+
+def _bayes_factors(results: Results) -> str:
+    parts = [
+        f"{bayes_factor(r)} for {r['a']} − {r['b']} in {LINK_NAMES[r['parameter']]} "
+        f"(prior SD {r['width']:g})"
+        for r in rows_of(results.bayes_factors)
+        if r["prior"] == "medium"
+    ]
+    return (
+        f"Savage–Dickey Bayes factors for a difference (BF₁₀) were {listing(parts)}."
+        if parts
+        else ""
+    )
+
+
+def _extensions(results: Results) -> list[str]:
+    model, lists = results.fit.model, results.lists
+    pulls = []
+    if model.uses_similarity(lists):
+        pulls.append(f"by their similarity ({lists.similarity.description}), with weight η")
+    if model.network:
+        among = f" among the {model.network_items} commonest words" * bool(model.network_items)
+        pulls.append(f"by symmetric associations{among} learned from the lists")
+    last = "response" if model.lags == 1 else f"{model.lags} responses"
+    return [
+        f"The last {last} raised the log sizes of other words {listing(pulls)}." if pulls else "",
+        "Each participant’s sizes were Dirichlet around their group’s, with concentration κ."
+        * model.personal_sizes,
+        f"The categories ({listing(lists.categories)}) each had their own urn, and shared the "
+        "participants’ effects."
+        if model.joint
+        else "",
+    ]
 
 
 def misfit(results: Results) -> list[str]:
@@ -143,14 +218,14 @@ def methods(results: Results) -> str:
     groups = "; ".join(f"{group}, n = {sizes[group]}" for group in results.groups)
     left_out = pd.Series([person.reason.split(" (list")[0] for person in lists.log.left_out])
     steps = [step.name[0].lower() + step.name[1:] for step in lists.log.cleaning]
-    priors = model.list_priors().query("prior != 'not set'")
+    priors = model.priors_in_use(lists)
     differences = ["single words’ sizes"] * model.group_sizes + [
         "the spread of sizes"
     ] * model.group_spread
     predictors = [
         (model.by_group, "group"),
         *((True, name) for name in model.covariates),
-        (model.within, f"{model.within} (within people{', by group' * model.by_group})"),
+        (design.levels, f"{model.within_of(lists)} (within people{', by group' * model.by_group})"),
     ]
     used = [text for is_used, text in predictors if is_used]
     links = "Log λ and logit α" if model.discount else "Log λ"
@@ -162,15 +237,17 @@ def methods(results: Results) -> str:
         *(f"We excluded {n} with {reason}." for reason, n in left_out.value_counts().items()),
         f"Before fitting, we {'; '.join(steps)}." * bool(steps),
         "Lists were modelled by sampling with reduced replacement (Jun et al., 2013): a list’s "
-        "length is Poisson with mean λ, and each word is drawn with probability proportional to "
+        f"length is {'Poisson' if model.lengths == 'poisson' else 'double Poisson'} with mean λ, "
+        "and each word is drawn with probability proportional to "
         + (
             "its size, which is multiplied by α each time it is said."
             if model.discount
             else "its size (α = 1)."
         ),
+        *_extensions(results),
         f"{links} depended on {listing(used)}." if used else "",
         f"Each participant had their own {links[0].lower()}{links[1:]}"
-        f"{', and their own change,' * bool(model.within)} drawn from normal distributions."
+        f"{', and their own change,' * bool(design.levels)} drawn from normal distributions."
         * model.by_person,
         f"Groups could also differ in {listing(differences)}." if differences else "",
         fit_text.priors_sentence(priors) * (fit.method != "mle"),
@@ -214,6 +291,8 @@ def results_paragraph(results: Results) -> str:
         fit_text.convergence(results.fit),
         _group_estimates(results),
         *(f"{finding.answer} {finding.detail}" for finding in findings(results)),
+        survival(results),
+        _bayes_factors(results),
         checks if len(results.groups) > 1 else checks.replace(" in at least one group", ""),
         sensitivity(results),
     ]

@@ -1,12 +1,15 @@
 """The tables of a list model's report, as text."""
 
+from typing import Any
+
 import pandas as pd
 
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
 from ..formats import NOTHING, Grid, bounds, estimate, number, percent, rows_of
-from .labels import DECIMALS, NAMES, effect_name
+from .labels import DECIMALS, LINK_NAMES, NAMES, effect_name
+from .prose import bayes_factor
 from .scores import salience_grid, score_grid
 
 TOP_ITEMS = 10
@@ -27,6 +30,47 @@ def estimates(results: Results) -> Grid:
     return Grid(["", "People", *(NAMES[name] for name in names)], rows)
 
 
+def of_groups(results: Results) -> Grid:
+    names = list(results.person.of_group(0))
+    cells = {(r["group"], r["parameter"]): r for r in rows_of(results.estimates)}
+    rows = [
+        [group if len(results.groups) > 1 else "Whole sample"]
+        + [estimate(cells[group, name], DECIMALS[name]) for name in names]
+        for group in results.groups
+    ]
+    return Grid(["", *(NAMES[name] for name in names)], rows if names else [])
+
+
+def survival(results: Results) -> Grid:
+    rows = [
+        [
+            f"{r['a']} − {r['b']}" + " †" * (not r["reliable"]),
+            estimate(r, 3, signed=True),
+            percent(r["p_direction"]),
+            f"{number(r['kappa_a'], 0)} and {number(r['kappa_b'], 0)}",
+        ]
+        for r in rows_of(results.survival)
+    ]
+    return Grid(["Comparison", "Difference in α", "Probability of direction", "Median κ"], rows)
+
+
+def bayes_factors(results: Results) -> Grid:
+    cells: dict[tuple[str, str], list[str]] = {}
+    for r in rows_of(results.bayes_factors):
+        key = f"{r['a']} − {r['b']}", LINK_NAMES[r["parameter"]]
+        cells.setdefault(key, []).append(f"{bayes_factor(r)} (SD\u00a0{r['width']:g})")
+    rows = [[*key, *texts] for key, texts in cells.items()]
+    return Grid(["Comparison", "In", "Narrow prior", "Medium prior", "Wide prior"], rows, 2)
+
+
+def edges(results: Results) -> Grid:
+    rows = [
+        [f"{r['source']} – {r['target']}", estimate(r, 2), r["times_adjacent"]]
+        for r in rows_of(results.edges.head(TOP_ITEMS))
+    ]
+    return Grid(["Pair", "Association", "Times adjacent"], rows)
+
+
 def effects(results: Results) -> Grid:
     table = results.effect_table
     rows = []
@@ -44,11 +88,10 @@ def effects(results: Results) -> Grid:
 
 
 def slopes(results: Results) -> Grid:
-    scales = {"lambda": "log λ", "alpha": "logit α"}
     rows = [
         [
             r["covariate"],
-            scales[r["parameter"]],
+            LINK_NAMES[r["parameter"]],
             estimate(r, 3, signed=True),
             percent(r["p_direction"]),
         ]
@@ -79,17 +122,32 @@ def changes(results: Results) -> Grid:
     return Grid(["Step", "As written", "As analysed", "Responses", "Repeats added"], rows, 3)
 
 
+def _by_category(table: pd.DataFrame, grid: Any, groups: list[str]) -> Grid:
+    """One category's grid, or several under one another with the category in the first column."""
+    parts = {name: grid(part, groups) for name, part in table.groupby("category", sort=False)}
+    if len(parts) == 1:
+        return next(iter(parts.values()))  # type: ignore[no-any-return]
+    first = max(parts.values(), key=lambda part: len(part.head))
+    rows = []
+    for name, part in parts.items():
+        for k, row in enumerate(part.rows):
+            cells = dict(zip(part.head, row, strict=True))
+            rows.append(
+                [name if k == 0 else "", *(cells.get(title, NOTHING) for title in first.head)]
+            )
+    return Grid(["Category", *first.head], rows, first.labels + 1)
+
+
 def scores(results: Results) -> Grid:
-    return score_grid(results.scores["group_scores"], results.groups)
+    return _by_category(results.scores["group_scores"], score_grid, results.groups)
 
 
 def salience(results: Results) -> Grid:
-    return salience_grid(results.scores["salience"], results.groups)
+    return _by_category(results.scores["salience"], salience_grid, results.groups)
 
 
 def priors(results: Results) -> Grid:
-    table = results.fit.model.for_design(results.design).list_priors()
-    rows = table.query("prior != 'not set'").to_numpy().tolist()
+    rows = results.fit.model.priors_in_use(results.lists).to_numpy().tolist()
     return Grid(["Name", "Prior", "Meaning"], [] if results.fit.method == "mle" else rows, 3)
 
 
@@ -126,6 +184,8 @@ def sensitivity(results: Results) -> Grid:
 def top_items(results: Results) -> Grid:
     table = results.items.query(f"rank <= {TOP_ITEMS}").copy()
     table[["mean", "lower", "upper"]] *= 100
+    if "category" in table:
+        table = table.query("rank <= 5").assign(item=table["category"] + ": " + table["item"])
     cells = {(r["item"], r["group"]): estimate(r, 1) for r in rows_of(table)}
     rows = [[item, *(cells[item, g] for g in results.groups)] for item in table["item"].unique()]
     return Grid(["Word", *(results.groups if len(results.groups) > 1 else ["Share (%)"])], rows)
@@ -144,6 +204,7 @@ def mle(results: Results) -> Grid:
             number(by_group[group]["alpha"], 3),
         ]
         for group in results.groups
+        if group in by_group
     ]
     return Grid(["Group", "Lists", "Responses", "Items", "Repeats", "λ", "α"], rows)
 
@@ -192,5 +253,6 @@ TABLES = {
     for table in (
         *(estimates, effects, slopes, cleaning, changes, scores, salience, priors),
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
+        *(of_groups, survival, bayes_factors, edges),
     )
 }

@@ -1,0 +1,36 @@
+"""Several categories, each fitted apart, for a report that shows them side by side."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ...data import Lists, SwirlError
+from ...inference import Fit, fit
+from ...models import Swirl
+
+
+@dataclass(frozen=True)
+class CategoryFits:
+    fits: dict[str, Fit]
+
+    @property
+    def folders(self) -> dict[str, str]:
+        """A safe and distinct folder name for each category's own report."""
+        safe = (re.sub(r"[^\w]+", "-", name).strip("-")[:40] for name in self.fits)
+        return {
+            name: f"{k}-{text}"
+            for k, (name, text) in enumerate(zip(self.fits, safe, strict=True), 1)
+        }
+
+
+def by_category(lists: Lists) -> dict[str, Lists]:
+    if (lists.table["category"] == "").any():
+        nameless = lists.table["list"][lists.table["category"] == ""].iloc[0]
+        raise SwirlError(f"{lists.log.source}: list {nameless} has no category. Fill it in.")
+    return {name: lists.select(category=name) for name in lists.categories}
+
+
+def fit_categories(model: Swirl, lists: Lists, *arguments: Any, **settings: Any) -> CategoryFits:
+    """`fit` on each category alone. `report` and `write_results` take the result."""
+    parts = by_category(lists).items()
+    return CategoryFits({name: fit(model, own, *arguments, **settings) for name, own in parts})

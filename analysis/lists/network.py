@@ -1,0 +1,25 @@
+"""The network that a fit learned from the lists."""
+
+import numpy as np
+import pandas as pd
+
+from ...data import SwirlError
+from ...inference import Fit
+from ...models.lists.pull import Relations, neighbour_counts
+from ..intervals import flat, summarise
+
+
+def network_edges(fit: Fit) -> pd.DataFrame:
+    """Each pair of words, strongest first: its association in log odds, with a 95% interval.
+
+    Saying one word multiplies the other's size by exp(`mean`), beyond any pull of their similarity.
+    `times_adjacent` counts how often they were said one after the other. MAP gives no intervals.
+    """
+    if "association" not in fit.posterior:
+        raise SwirlError("This fit has no network. Fit the model 'network'.")
+    pairs, draws = Relations.of(fit.model, fit.data).pairs, flat(fit.posterior["association"])
+    source, target = np.array(fit.data.items, dtype=object)[pairs.T]
+    table = pd.DataFrame({"source": source, "target": target} | summarise(draws))
+    table["p_positive"] = np.nan if fit.is_point else (draws > 0).mean(axis=0)
+    table["times_adjacent"] = neighbour_counts(fit.data, pairs).astype(int)
+    return table.sort_values("mean", ascending=False, kind="stable", ignore_index=True)

@@ -1,0 +1,174 @@
+"""New people against a fitted sample, without refitting. Not a diagnosis."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ...data import Lists, SwirlError, SwirlWarning
+from ...data.errors import some
+from ...data.files import records
+from ...data.progress import stage
+from ...data.text import fold
+from ...inference import Fit
+from ...models.lists.design import Design
+from ...models.lists.kernel import Floats
+from ...models.lists.preparation import TASK
+from ..intervals import flat, summarise
+from .effects import choose_reference, find_level
+from .new_people import LINKS, Newcomers, evidence
+
+DRAWS = 500
+PEOPLE_AT_ONCE = 50
+NOT_A_DIAGNOSIS = (
+    "This is not a diagnosis. It says how a list compares with one sample's, under a model, and "
+    "holds only for people who were tested and recruited as that sample was."
+)
+NATURAL: dict[str, Any] = {"lambda": np.exp, "alpha": special.expit}
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """`people` has a row for each person. `unseen_share` is what each urn keeps for new words."""
+
+    fit: Fit
+    lists: Lists
+    people: pd.DataFrame
+    reference: str
+    base_rates: dict[str, float]
+    unseen_share: float
+    warnings: tuple[str, ...]
+    command: str | None = None
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"people": self.people.assign(note="not a diagnosis")}
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "note": NOT_A_DIAGNOSIS,
+            "people": records(self.people),
+            "reference": self.reference,
+            "base_rates": self.base_rates,
+            "unseen_share": self.unseen_share,
+            "simulated": self.fit.data.log.simulated or self.lists.log.simulated,
+            "warnings": [*self.lists.log.warnings, *self.warnings],
+        }
+
+
+def score_people(
+    fit: Fit,
+    lists: Lists,
+    *,
+    reference: str | None = None,
+    base_rates: Mapping[str, float] | None = None,
+    progress: bool = True,
+) -> Scoring:
+    """Each new person's λ and α, their percentiles, and each group's probability.
+
+    `base_rates` are the groups' probabilities before the list is seen; groups that it does not name
+    share the rest equally. Percentiles are among people with the same covariates.
+    """
+    if not getattr(fit.model, "by_person", False):
+        raise SwirlError(
+            "Scoring needs a list model with people's own parameters, such as 'hierarchical'."
+        )
+    fitted: Design = fit.model.design(fit.data)
+    index, rates = choose_reference(fitted, reference), _base_rates(fitted, base_rates or {})
+    lists = _matched(fit, fitted, lists)
+    people = pd.factorize(lists.table["subject"])[0]
+    parts = []
+    with stage("Scoring", progress) as update:
+        for start in range(0, people.max() + 1, PEOPLE_AT_ONCE):
+            some_lists = lists.take((people >= start) & (people < start + PEOPLE_AT_ONCE))
+            design = fitted.of_new(some_lists, fit.model.within_of(fit.data))
+            newcomers = Newcomers.of(fit.data, some_lists, design, fitted)
+            parts.append(_score(fit, some_lists, newcomers, index, rates))
+            if start:
+                update(f"{start + len(parts[-1]):,} people")
+    table = pd.concat(parts, ignore_index=True)
+
+    cautions = [f"The fit failed a check. {problem}" for problem in fit.diagnostics.problems]
+    cautions += ["The fit is a point estimate, so the intervals are too narrow."] * fit.is_point
+    if (strange := table["unseen_words"] > table["words"] / 2).any():
+        cautions.append(
+            f"Most words of {some(table['subject'][strange])} are not in the fit. Check the "
+            "category and language, and clean these lists as the fitted ones were."
+        )
+    if known := [name for name in lists.subjects if name in set(fit.data.subjects)]:
+        cautions.append(
+            f"The fit has people with the same ids ({some(known, 4)}). If they are the same "
+            "people, "
+            "their group probabilities are too confident: use classify."
+        )
+    for message in cautions:
+        warnings.warn(message, SwirlWarning, stacklevel=2)
+    shares = flat(fit.posterior["sizes"]).mean(axis=0).reshape(-1, len(fit.data.items))
+    unseen = float(newcomers.unseen_share(shares).mean())
+    named = dict(zip(fitted.groups, rates.tolist(), strict=True))
+    return Scoring(fit, lists, table, fitted.groups[index], named, unseen, tuple(cautions))
+
+
+def _base_rates(design: Design, given: Mapping[str, float]) -> Floats:
+    rates = np.full(len(design.groups), np.nan)
+    for name, rate in given.items():
+        rates[find_level(design.groups, name, "group", "--base-rate")] = rate
+    is_free, rest = np.isnan(rates), 1 - np.nansum(rates)
+    if (
+        not all(0 <= r <= 1 for r in given.values())
+        or rest < -1e-6
+        or (rest > 1e-6 and not is_free.any())
+    ):
+        raise SwirlError("Base rates are probabilities that add up to 1, as in SZ=0.01.")
+    return np.where(is_free, max(rest, 0) / max(1, is_free.sum()), rates)
+
+
+def _matched(fit: Fit, fitted: Design, lists: Lists) -> Lists:
+    """Lists of the fit's categories, with their tasks."""
+    ours, theirs = ({fold(name) for name in one.categories} for one in (fit.data, lists))
+    if len(theirs) > max(1, len(ours)) or (ours and not theirs <= ours):
+        raise SwirlError(
+            f"The fit is of {some(fit.data.categories) or 'one category'}, but {lists.log.source} "
+            "has "
+            f"{some(lists.categories)}. Choose with --category."
+        )
+    if not fitted.categories:
+        return lists
+    task = dict(zip(fit.data.table["category"].map(fold), fit.data.variable(TASK), strict=True))
+    return lists.with_variable(TASK, (task.get(fold(name), "") for name in lists.table["category"]))
+
+
+def _score(
+    fit: Fit, lists: Lists, people: Newcomers, reference: int, rates: Floats
+) -> pd.DataFrame:
+    design = people.design
+    draws = DRAWS // 5 if fit.model.has_pull or fit.model.personal_sizes or design.levels else DRAWS
+    found = [evidence(fit, people, design.group_index + g, draws) for g in range(len(rates))]
+    with np.errstate(divide="ignore"):
+        log_rates = np.log(rates)
+    counts = {"words": lists.lengths, "repeats": lists.repeats}
+    counts["unseen_words"] = (people.padded >= len(fit.data.items)).sum(axis=1)
+    table = pd.DataFrame(counts).groupby(design.subject_index).sum()
+    table.insert(0, "lists", np.bincount(design.subject_index))
+    table.insert(0, "subject", design.subjects)
+
+    for name, other in [("lambda", "alpha"), ("alpha", "lambda")][: 1 + fit.model.discount]:
+        # Each is groups × draws × nodes × people.
+        own = np.array([one.own[name] for one in found])
+        joint = np.array([one.log_joint[name] + one.by_draw(other)[:, None] for one in found])
+        weights = special.softmax(joint + log_rates[:, None, None, None], axis=(0, 1, 2))
+        tau = flat(fit.spaced_draws(own.shape[1])[f"tau_{name}"])[:, None, None]
+        percentile = 100 * special.ndtr((own - found[reference].typical[name][:, None]) / tau)
+        for column, values in [(name, NATURAL[name](own)), (f"{name}_percentile", percentile)]:
+            each = (
+                summarise(values[..., k].ravel(), weights[..., k].ravel())
+                for k in range(len(table))
+            )
+            table[[column, f"{column}_lower", f"{column}_upper"]] = pd.DataFrame(each).to_numpy()
+    if len(rates) > 1:
+        log_p = np.array([one.log_predictive(*LINKS) for one in found]) + log_rates[:, None]
+        table[[f"p[{group}]" for group in design.groups]] = special.softmax(log_p, axis=0).T
+    return table

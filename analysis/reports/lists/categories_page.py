@@ -1,0 +1,138 @@
+"""Categories side by side, as in the paper's Figure 2."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ....data.files import records
+from ...intervals import stacked
+from ...lists.results import Results
+from ..drawing import WIDTH, label, legend, look
+from ..fit_text import Finding
+from ..formats import Grid, estimate, percent, rows_of
+from ..page import Page
+from .figures import largest_sizes
+from .labels import DECIMALS, NAMES, effect_name
+
+SHOWN = ("lambda", "repeats", "alpha")
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    pages: dict[str, Page]
+
+    @property
+    def each(self) -> dict[str, Results]:
+        return {category: page.results for category, page in self.pages.items()}
+
+    @property
+    def groups(self) -> list[str]:
+        return list(dict.fromkeys(group for one in self.each.values() for group in one.groups))
+
+    def stacked(self, name: str) -> pd.DataFrame:
+        tables = {category: getattr(one, name) for category, one in self.each.items()}
+        return stacked(tables, "category")
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        names = {"effects": "effect_table", "estimates": "estimates", "group_mle": "mle"}
+        return {file: self.stacked(name) for file, name in names.items()}
+
+    def to_json(self) -> dict[str, Any]:
+        """As for one category, with a `category` in each row and the worst diagnostics."""
+        each = {category: page.summary() for category, page in self.pages.items()}
+        first, checks = next(iter(each.values())), [one["diagnostics"] for one in each.values()]
+
+        def worst(choose: Any, key: str) -> Any:
+            return (
+                choose(found) if (found := [c[key] for c in checks if c[key] is not None]) else None
+            )
+
+        diagnostics = {key: worst(min, key) for key in ("min_ess_bulk", "min_ess_tail", "min_bfmi")}
+        diagnostics |= {
+            "max_rhat": worst(max, "max_rhat"),
+            "divergences": worst(sum, "divergences"),
+        }
+        rows = {
+            key: [{"category": name} | row for name, one in each.items() for row in one[key]]
+            for key in ("contrasts", "slopes", "effects")
+        }
+        return (
+            {key: first[key] for key in ("model", "method", "seed", "simulated", "reference")}
+            | {"diagnostics": diagnostics | {"ok": worst(all, "ok")}}
+            | rows
+            | {"estimates": records(self.stacked("estimates")), "categories": each}
+        )
+
+
+def page(pages: dict[str, Page], folders: dict[str, str]) -> Page:
+    findings = [
+        Finding(f"{category[0].upper()}{category[1:]}: {finding.answer}", finding.detail)
+        for category, one in pages.items()
+        for finding in one.findings
+    ]
+    figures, grids = {"estimates": _estimates, "sizes": _sizes}, {"effects": _effects}
+    parts = {folders[category]: one for category, one in pages.items()}
+    results = SideBySide(pages)
+    return Page(
+        "categories.html", results, figures, grids, {"folders": folders}, findings, None, parts
+    )
+
+
+def _estimates(results: SideBySide) -> Figure:
+    table, groups, categories = results.stacked("estimates"), results.groups, list(results.pages)
+    names = [name for name in SHOWN if name in set(table["parameter"])]
+    figure = Figure((WIDTH, 3))
+    for ax, name in zip(figure.subplots(1, len(names)), names, strict=True):
+        for index, group in enumerate(groups):
+            rows = table[
+                (table["parameter"] == name) & (table["group"] == group) & (table["level"] == "")
+            ]
+            x = rows["category"].map(categories.index) + (
+                index - (len(groups) - 1) / 2
+            ) * 0.5 / len(groups)
+            ax.vlines(x, rows["lower"], rows["upper"], color=look(index)["color"], linewidth=2)
+            ax.plot(x, rows["mean"], linestyle="", markersize=5, **look(index))
+        ticks = [label(category, 14) for category in categories]
+        ax.set_xticks(range(len(ticks)), ticks, rotation=25 * (sum(map(len, ticks)) > 22))
+        ax.set(title=NAMES[name], ylim=(0, None), xlim=(-0.5, len(ticks) - 0.5))
+    legend(figure, groups)
+    return figure
+
+
+def _sizes(results: SideBySide) -> Figure:
+    count = len(results.pages)
+    rows, columns = -(-count // 3), min(count, 3)
+    figure = Figure((WIDTH, 0.4 + 2.6 * rows))
+    axes = np.ravel(figure.subplots(rows, columns, squeeze=False))
+    for ax, (category, one) in zip(axes, results.each.items(), strict=False):
+        largest_sizes(ax, one, results.groups)
+        ax.set_title(label(category))
+    for ax in axes[count:]:
+        ax.set_visible(False)
+    has_corpus = any(one.corpus for one in results.each.values())
+    legend(
+        figure,
+        results.groups,
+        [("Corpus frequency", {"color": "#222222", "marker": "x"})] * has_corpus,
+    )
+    return figure
+
+
+def _effects(results: SideBySide) -> Grid:
+    has_effects = not results.stacked("effect_table").empty
+    cells: dict[tuple[str, str], dict[str, str]] = {}
+    for row in rows_of(results.stacked("effect_table" if has_effects else "estimates")):
+        if (name := row["parameter"]) != "distinct_words":
+            text = estimate(row, DECIMALS[name], signed=has_effects)
+            if has_effects and pd.notna(row["p_direction"]):
+                text += f" pd\u00a0{percent(row['p_direction'])}"
+            title = effect_name(row) if has_effects else "Whole sample"
+            cells.setdefault((title, name), {})[row["category"]] = text
+    rows = [
+        [title * (name == "lambda"), NAMES[name], *(own.get(c, "–") for c in results.pages)]
+        for (title, name), own in cells.items()
+    ]
+    return Grid(["", "Measure", *results.pages], rows, 2)

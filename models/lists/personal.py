@@ -1,0 +1,145 @@
+"""Each person's own sizes, s_p ~ Dirichlet(κ w), by the exact reduction to a few Gammas.
+
+The items that a person never said add up to one Gamma. So a person's urn needs a slot for each
+item that they said, and one for the remainder.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pymc as pm
+import pytensor.tensor as pt
+from scipy import special
+
+from ..folds import Fold, given, whitened
+from ..transforms import WhitenedGamma
+from .kernel import Floats, Integers, log_likelihood_and_gradient
+
+# The log size of a slot that a person does not have.
+EMPTY = -1e3
+USUAL_KAPPA, USUAL_GAMMA = 150.0, -3.0
+
+
+@dataclass(frozen=True)
+class OwnUrns:
+    """`lists` in slot numbers. `items` and `counts` are people × slots.
+
+    Slot 0 is the remainder, for all who left some of the `n_items` unsaid. In `items`, that and
+    the empty slots are −1.
+    """
+
+    lists: Integers
+    owner: Integers
+    items: Integers
+    counts: Floats
+    n_items: int
+
+    @classmethod
+    def of(cls, padded: Integers, owner: Integers, n_items: int) -> "OwnUrns":
+        row, position = np.nonzero(padded >= 0)
+        said = pd.DataFrame({"person": owner[row], "item": padded[row, position]})
+        distinct = said.drop_duplicates()
+        slots = distinct.assign(slot=distinct.groupby("person").cumcount() + 1)
+        slot = said.merge(slots, how="left")["slot"].to_numpy()
+        shape = owner.max() + 1, slot.max(initial=0) + 1
+        lists, items, counts = np.full(padded.shape, -1), np.full(shape, -1), np.zeros(shape)
+        lists[row, position], items[owner[row], slot] = slot, padded[row, position]
+        np.add.at(counts, (owner[row], slot), 1)
+        return cls(lists, owner, items, counts, n_items)
+
+    @property
+    def is_used(self) -> np.ndarray:
+        used = self.items >= 0
+        used[:, 0] = used.sum(axis=1) < self.n_items
+        return used
+
+    def expected(self, shares: Floats, group: Integers) -> Floats:
+        """Each slot's share in its person's group."""
+        own = np.where(self.items >= 0, shares[group[:, None], self.items], 0.0)
+        own[:, 0] = np.maximum(1 - own.sum(axis=1), 1e-12)
+        return own
+
+    def log_sizes(self, sizes: Floats) -> Floats:
+        """From one size for each slot in use, to people × slots."""
+        logs = np.full(self.items.shape, EMPTY)
+        logs[self.is_used] = np.log(np.maximum(sizes, 1e-300))
+        return logs
+
+    def exposure(self, shapes: Floats, kappa: Floats, gamma: Floats) -> Floats:
+        """Σ α^c / Z over a person's responses, for each slot, near the posterior's centre.
+
+        Given that, a size's posterior is about Gamma(shape + count, κ + exposure).
+        """
+        exposure, ones = np.zeros(shapes.shape), np.ones(len(self.lists))
+        for _ in range(6):
+            sizes = (shapes + self.counts + 1e-12) / (kappa[:, None] + exposure)
+            sizes /= sizes.sum(axis=1, keepdims=True)
+            slope = log_likelihood_and_gradient(self.lists, np.log(sizes), gamma, self.owner, ones)[
+                1
+            ]
+            exposure = np.maximum(self.counts - slope, 0) / sizes
+        return exposure
+
+    def log_marginal(
+        self, shapes: Floats, gammas: Floats, rng: np.random.Generator, samples: int
+    ) -> Floats:
+        """log p(each person's lists | α), sizes integrated out, for each row of per-list `gammas`.
+
+        By importance sampling from Dirichlet(shapes + counts), tilted by each slot's exposure,
+        without which the weights of long lists vary too much.
+        """
+        kappa, used, people = shapes.sum(axis=1), self.is_used, len(shapes)
+        rates = kappa[:, None] + self.exposure(shapes, kappa, np.median(gammas, axis=0))
+        after, before = (np.where(used, x, 1.0) for x in (shapes + self.counts, shapes))
+        total = kappa + self.counts.sum(axis=1)
+        constant = special.gammaln(kappa) - special.gammaln(total)
+        each = special.gammaln(after) - special.gammaln(before) - after * np.log(rates)
+        constant += (each * used).sum(axis=1)
+
+        sizes = np.maximum(rng.gamma(after, size=(samples, *after.shape)), 1e-300) / rates * used
+        sizes /= sizes.sum(axis=-1, keepdims=True)
+        logs = np.log(sizes, out=np.full(sizes.shape, EMPTY), where=used)
+        log_weights = constant + total * np.log((rates * sizes).sum(axis=-1))
+        log_weights -= (self.counts * logs).sum(axis=-1)
+        lists, urns = np.tile(self.lists, (samples, 1)), logs.reshape(samples * people, -1)
+        urn = (np.arange(samples)[:, None] * people + self.owner).ravel()
+        found = np.empty((len(gammas), people))
+        for node, gamma in enumerate(gammas):
+            tiled, ones = np.tile(gamma, samples), np.ones(len(urn))
+            log_p = log_likelihood_and_gradient(lists, urns, tiled, urn, ones)[0]
+            by_person = np.bincount(urn, log_p, samples * people).reshape(samples, people)
+            found[node] = special.logsumexp(by_person + log_weights, axis=0) - np.log(samples)
+        return found
+
+
+def declare_own_sizes(
+    urns: OwnUrns,
+    shares: Any,
+    kappa: Any,
+    group: Integers,
+    rough_shares: Floats,
+    is_fitted: np.ndarray,
+    fold: Fold | None,
+) -> Any:
+    """People × slots log sizes. `group` and `is_fitted` have a value for each person."""
+    person, slot = np.nonzero(urns.is_used)
+    is_item = slot > 0
+    said = shares[group[person], np.maximum(urns.items[person, slot], 0)] * is_item
+    remainder = 1 - pt.zeros(len(group))[person].inc(said)
+    expected = pt.switch(is_item, said, remainder[person])
+
+    rough = USUAL_KAPPA * urns.expected(rough_shares[None], 0 * group)
+    usual = np.full(len(group), USUAL_KAPPA), np.full(len(urns.lists), USUAL_GAMMA)
+    evidence = {"own_counts": urns.counts, "own_exposure": urns.exposure(rough, *usual)}
+    fitted = is_fitted[person].astype(float)
+    transform = WhitenedGamma(
+        *(given(n, x[person, slot] * fitted, fold) for n, x in evidence.items())
+    )
+    # A held-out person's sizes get a fixed distribution, which ties them to nothing.
+    fitted = given("own_fitted", fitted, fold)
+    rate = fitted * kappa[group[person]] + (1 - fitted)
+    shape = fitted * rate * expected + 10 * (1 - fitted)
+    sizes = whitened(pm.Gamma, "own_sizes_z", shape, rate, transform=transform, shape=len(person))
+    return pt.full(urns.items.shape, EMPTY)[person, slot].set(pt.log(sizes))

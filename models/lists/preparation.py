@@ -1,0 +1,68 @@
+"""What some list models need added to the lists: a similarity, or each category's task."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ...data import Lists, SwirlError, limits, vectors
+from ...data.errors import some
+from ...data.text import fold
+
+TASK = "task"
+# The most items whose full network NUTS samples in a few minutes.
+WORKABLE_ITEMS = 60
+
+
+def default_similarity(lists: Lists) -> str | None:
+    if vectors.has_minilm():
+        return "minilm"
+    if lists.lexicon.scheme:
+        return "scheme"
+    return "spelling" if (lists.table["letter"] != "").all() else None
+
+
+def with_similarity(lists: Lists, *, needed: bool) -> Lists:
+    limits.check(lists.log.source, len(lists.items), limits.RELATED_ITEMS, "items to relate")
+    if lists.similarity is None and (name := default_similarity(lists)):
+        lists = lists.with_similarity(name)
+        *notes, last = lists.log.notes
+        said = f"{last} None was named: --similarity changes it."
+        lists = replace(lists, log=replace(lists.log, notes=(*notes, said)))
+    if needed and (lists.similarity is None or lists.similarity.table is None):
+        raise SwirlError(
+            "The model 'runs' needs to know which words are alike. Give --similarity a file or "
+            "'spelling', or install the 'vectors' extra. The model 'network' needs neither."
+        )
+    return lists
+
+
+def refuse_full_network(lists: Lists) -> None:
+    count = len(lists.items)
+    if count > 1.5 * WORKABLE_ITEMS:
+        raise SwirlError(
+            f"A network of all {count:,} items has {(edges := count * (count - 1) // 2):,} "
+            f"associations. NUTS would be slow, and its draws would take {edges * 32e-6:.1f} GB. "
+            "Link "
+            f"only the commonest items, with --network-items {WORKABLE_ITEMS}; or fit all of them "
+            "by "
+            f"--method advi or map. To go ahead anyway, give --network-items {count}."
+        )
+
+
+def with_tasks(lists: Lists, tasks: Mapping[str, Sequence[str]]) -> Lists:
+    """Categories that `tasks` does not name are tasks of their own, but letters make one."""
+    table = lists.table
+    if len(lists.categories) < 2 or (table["category"] == "").any():
+        raise SwirlError(
+            f"{lists.log.source}: --joint needs several categories, one for every list."
+        )
+    named = [(fold(name), task) for task, names in tasks.items() for name in names]
+    if unknown := dict(named).keys() - set(map(fold, lists.categories)):
+        raise SwirlError(
+            f"--tasks names {some(sorted(unknown))}, but the categories are: "
+            f"{some(lists.categories)}."
+        )
+    if len(dict(named)) < len(named):
+        raise SwirlError("--tasks puts one category in two tasks.")
+    usual = table["category"].mask(table["letter"] != "", "letters")
+    task_of, both = dict(named), zip(table["category"], usual, strict=True)
+    return lists.with_variable(TASK, (task_of.get(fold(name), own) for name, own in both))

@@ -1,0 +1,139 @@
+"""Runs, networks, personal sizes and joint fits of simulated studies, against what made them."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from swirlmc.analysis import changes, compare_groups, network_edges, score_people, write_results
+from swirlmc.data import SwirlWarning, read_lists
+from swirlmc.inference import fit, load
+from swirlmc.models import Swirl
+from swirlmc.models.lists.study import SimulatedGroup, simulate_study
+
+RNG = np.random.default_rng(0)
+BETA = RNG.normal(0, 1, 60)
+POINTS = RNG.normal(size=(60, 8))
+POINTS -= POINTS.mean(axis=0)
+UNIT = POINTS / np.linalg.norm(POINTS, axis=1, keepdims=True)
+SIMILARITY = UNIT @ UNIT.T - np.eye(60)
+VECTORS = {f"item{k}": point for k, point in enumerate(POINTS)}
+PLAIN = {"group_sizes": False, "group_spread": False}
+
+
+def assert_recovers(draws, truth):
+    """Within 3.3 posterior SDs, which are under a third of the value."""
+    over = ("chain", "draw")
+    assert (abs(draws.mean(over) - truth) < 3.3 * draws.std(over)).all()
+    assert (draws.std(over) < np.abs(truth) / 3).all()
+
+
+def test_runs_with_flexible_lengths(tmp_path):
+    groups = {
+        "control": SimulatedGroup(30, 15, 0.1, eta=3, dispersion=0.4),
+        "patient": SimulatedGroup(30, 15, 0.1, eta=1.5, dispersion=2.5),
+    }
+    lists, _ = simulate_study(
+        groups, BETA, seed=1, visits="123", similarity=SIMILARITY, tau_lambda=0.1
+    )
+    model = Swirl.preset("runs", lengths="flexible", **PLAIN)
+    result = fit(model, lists.with_similarity(VECTORS), seed=1)
+    for name, truth in [("eta", [3, 1.5]), ("decay", 0.3), ("dispersion", [0.4, 2.5])]:
+        assert_recovers(result.posterior[name], truth)
+    found = write_results(result, tmp_path)
+    contrasts = {row["parameter"]: row for row in found["contrasts"]}
+    assert contrasts["eta"]["upper"] < 0 < contrasts["dispersion"]["lower"]
+    checks = pd.read_csv(tmp_path / "tables/checks.csv").set_index("statistic")["misfit"]
+    assert checks[["neighbour_similarity", "length_sd"]].isna().sum() >= 3
+    pd.testing.assert_frame_equal(compare_groups(load(tmp_path / "fit.nc")), compare_groups(result))
+    new = score_people(result, read_lists({"N": ["item1", "zebra", "item2"]})).people
+    assert new["p[control]"][0] + new["p[patient]"][0] == pytest.approx(1)
+
+
+@pytest.mark.filterwarnings("ignore:ADVI's approximation")
+def test_a_network_by_every_method(tmp_path):
+    upper = np.triu(np.random.default_rng(1).normal(0, 0.8, (24, 24)), 1)
+    lists, _ = simulate_study(
+        {"all": SimulatedGroup(300, 11, 0.1)},
+        BETA[:24] / 2,
+        seed=1,
+        network=upper + upper.T,
+        tau_alpha=0,
+    )
+    lists = lists.with_similarity("none")
+    for method in ("map", "advi", "nuts"):
+        result = fit(Swirl(network=True), lists, method, seed=1)
+        edges = network_edges(result)
+        pairs = edges[["source", "target"]].map(lambda word: int(word[4:])).to_numpy().T
+        truth = pd.Series((upper + upper.T)[*pairs])
+        assert np.corrcoef(edges["mean"], truth)[0, 1] > 0.85
+        assert result.posterior["sigma_network"].mean() == pytest.approx(0.8, abs=0.15)
+    assert 0.9 < truth.between(edges["lower"], edges["upper"]).mean() < 0.99
+    assert_recovers(result.posterior["decay"], 0.3)
+    write_results(result, tmp_path)
+    assert len(pd.read_csv(tmp_path / "tables/edges.csv")) == 24 * 23 / 2
+    assert edges["source"][0] in (tmp_path / "figures/network.svg").read_text("utf-8")
+
+
+def test_personal_sizes_converge_with_three_lists_each_and_warn_with_one():
+    groups = {
+        "control": SimulatedGroup(40, 14, 0.1, kappa=80),
+        "patient": SimulatedGroup(40, 14, 0.1, kappa=20),
+    }
+    lists, _ = simulate_study(groups, BETA, seed=1, visits="123")
+    result = fit(Swirl.preset("personal"), lists, seed=1)
+    assert result.diagnostics.ok
+    assert_recovers(result.posterior["kappa"], [80, 20])
+    assert_recovers(result.posterior["alpha"], 0.1)
+    assert compare_groups(result).set_index("parameter")["upper"]["kappa"] < 0
+    single, _ = simulate_study(groups, BETA, seed=1)
+    assert any("κ and α trade off" in text for text in result.model.cautions(single))
+
+
+def several_categories():
+    """Patients list fewer animals than controls, and as many words for each letter."""
+    frames = []
+    for seed, (category, lam) in enumerate([("f", 12), ("s", 15), ("animals", 22)]):
+        lost = 7 * (category == "animals")
+        groups = {
+            "control": SimulatedGroup(30, lam, 0.1),
+            "patient": SimulatedGroup(30, lam - lost, 0.1),
+        }
+        items = [f"{category[0]}word{k}" for k in range(60)]
+        lists, _ = simulate_study(groups, BETA, seed=seed, items=items, tau_lambda=0)
+        frames.append(lists.to_frame().drop(columns="age").assign(category=category))
+    return pd.concat(frames)
+
+
+def test_a_joint_fit_finds_the_group_by_task_difference(tmp_path):
+    lists = read_lists(several_categories())
+    result = fit(Swirl.preset("hierarchical", joint=True, **PLAIN), lists, seed=1)
+    table = changes(result, baseline="letters").query("parameter == 'lambda'").set_index("within")
+    for within, truth in [("control", 22 - 13.5), ("animals − letters", -7)]:
+        row = table.loc[within]
+        assert abs(row["mean"] - truth) < 3.3 * (row["upper"] - row["lower"]) / 3.92 < abs(truth)
+    sizes = result.posterior["sizes"].mean(["chain", "draw", "group"]).to_pandas()
+    np.testing.assert_allclose(sizes.filter(like="fword").sum(axis=1), [1, 0, 0])
+    assert any(
+        "gap between tasks" in f["answer"] for f in write_results(result, tmp_path)["findings"]
+    )
+    with pytest.warns(SwirlWarning, match="same ids"):
+        scored = score_people(result, lists.take(lists.table["subject"].eq("S001").to_numpy()))
+    assert scored.people["lists"].tolist() == [3]
+
+
+def test_categories_side_by_side(cli, tmp_path):
+    several_categories().to_csv(tmp_path / "lists.csv", index=False)
+    arguments = [tmp_path / "lists.csv", "--json", "--out"]
+    options = ["--model", "swirl", "--method", "map"]
+    found = json.loads(cli("analyze", *arguments, tmp_path / "out", *options)[1])
+    words = {r["category"]: r["mean"] for r in found["contrasts"] if r["parameter"] == "lambda"}
+    assert words["animals"] < -4 < min(words["f"], words["s"])
+    assert 'href="3-animals/report.html"' in (tmp_path / "out/report.html").read_text("utf-8")
+    assert load(tmp_path / "out/3-animals/fit.nc").data.categories == ("animals",)
+    found = json.loads(
+        cli("classify", *arguments, tmp_path / "roc", "--rule", "likelihood-ratio")[1]
+    )
+    auc = {r["category"]: r["auc"] for r in found["rules"] if r["rule"] == "likelihood-ratio"}
+    assert auc["animals"] > 0.75 > max(auc["f"], auc["s"])

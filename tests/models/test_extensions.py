@@ -1,0 +1,198 @@
+"""The ladder for runs and networks, personal sizes and flexible lengths."""
+
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import integrate, optimize, special, stats
+
+from swirlmc.data import SwirlError, read_lists
+from swirlmc.models import RunsList, Swirl
+from swirlmc.models.lists import lengths
+from swirlmc.models.lists.dense import dense_log_probability
+from swirlmc.models.lists.personal import OwnUrns
+from swirlmc.models.lists.pull_kernel import log_likelihood_and_gradient
+from swirlmc.models.lists.urns import Urns
+from swirlmc.models.transforms import WhitenedGamma
+
+PLAIN = "FAST_COMPILE"
+SIMILARITY = np.array([[0, 0.8, -0.3], [0.8, 0, 0.1], [-0.3, 0.1, 0]])
+PULL = {"similarity": SIMILARITY, "eta": 1.5, "pairs": [[0, 2]], "edges": [1.0]}
+
+
+@pytest.mark.parametrize("mode", [PLAIN, None])
+def test_pulled_lists_sum_to_one_and_match_the_simulator(mode):
+    options = PULL | {"lag_weights": [1, 0.4], "lengths": 4}
+    every = list(product(range(3), repeat=4))
+    p = np.exp(
+        pm.logp(RunsList.dist([0.5, 0, -0.5], 0.5, **options), np.array(every)).eval(mode=mode)
+    )
+    assert p.sum() == pytest.approx(1)
+    many = RunsList.dist([0.5, 0, -0.5], 0.5, **options, size=100_000)
+    drawn = Counter(map(tuple, pm.draw(many, random_seed=1, mode=mode)))
+    assert stats.chisquare([drawn[one] for one in every], 100_000 * p).pvalue > 1e-3
+
+
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([0.5, 30]),
+    st.booleans(),
+    st.booleans(),
+    st.integers(1, 3),
+)
+def test_the_pull_kernel_equals_the_dense_form(seed, spread, has_similarity, has_network, lags):
+    rng = np.random.default_rng(seed)
+    lists = np.where(np.arange(7) < rng.integers(0, 8, (4, 1)), rng.integers(5, size=(4, 7)), -1)
+    lists[0, 0], urn, weights = 1, rng.integers(2, size=4), rng.normal(size=4)
+    similarity = rng.normal(size=(5, 5)) * has_similarity
+    pairs = np.array([[0, 1], [1, 3], [2, 4]])[: 3 * has_network]
+    free = [
+        rng.normal(0, spread, (2, 5)),
+        -rng.exponential(spread, 4) - 0.01,
+        *rng.normal(size=(2, 2)),
+    ]
+    free += [rng.uniform(size=lags), rng.normal(0, spread, len(pairs))]
+
+    def kernel(*values):
+        fixed = lists, urn, pairs, similarity[: 5 * has_similarity]
+        return log_likelihood_and_gradient(*fixed, *values, weights)
+
+    value, *gradients = kernel(*free)
+    beta, gamma, eta, strength, lag_weights, edges = free
+    network = np.zeros((5, 5))
+    network[pairs[:, 0], pairs[:, 1]] = edges
+    pull = eta[:, None, None] * similarity + strength[:, None, None] * (network + network.T)
+    dense = dense_log_probability(lists, beta, gamma, urn, pull, lag_weights).eval(mode=PLAIN)
+    np.testing.assert_allclose(value, dense, atol=1e-9)
+    for k, gradient in enumerate(gradients):
+
+        def total(x, k=k):
+            return weights @ kernel(*free[:k], x.reshape(free[k].shape), *free[k + 1 :])[0]
+
+        if gradient.size:
+            numeric = optimize.approx_fprime(free[k].ravel(), total, 1e-7)
+            np.testing.assert_allclose(gradient.ravel(), numeric, rtol=1e-3, atol=1e-4 * spread)
+
+
+def test_with_no_discount_personal_sizes_are_a_polya_urn():
+    shapes = 3 * np.array([0.5, 0.3, 0.15, 0.05])
+    own = OwnUrns.of(np.array([[0, 2, 0], [2, -1, -1]]), np.zeros(2, int), 4)
+    slots = 3 * own.expected(shapes[None] / 3, np.zeros(1, int))
+    found = own.log_marginal(slots, np.zeros((1, 2)), np.random.default_rng(0), 4000)
+    exact = shapes[0] * shapes[2] * (shapes[0] + 1) * (shapes[2] + 1) / (3 * 4 * 5 * 6)
+    assert found.item() == pytest.approx(np.log(exact), abs=0.01)
+
+
+def test_the_gamma_reduction_equals_the_whole_dirichlet_and_the_simulator():
+    shares, kappa, gamma, rng = (
+        np.array([[0.4, 0.3, 0.2, 0.1]]),
+        4.0,
+        np.log(0.3),
+        np.random.default_rng(0),
+    )
+    every = np.array(list(product(range(4), repeat=3)))
+    people = np.arange(len(every))
+    own = OwnUrns.of(every, people, 4)
+    shapes, gammas = kappa * own.expected(shares, 0 * people), np.full((1, len(every)), gamma)
+    p = np.exp(own.log_marginal(shapes, gammas, rng, 20_000)[0])
+    assert p.sum() == pytest.approx(1, abs=0.002)
+
+    count = 100_000
+    beta, who = np.log(rng.dirichlet(kappa * shares[0], count)), np.arange(count)
+    same = np.tile([0, 1, 0], (count, 1))
+    dense = dense_log_probability(same, beta, np.full(count, gamma), who).eval(mode=PLAIN)
+    assert p[4] == pytest.approx(np.exp(dense).mean(), rel=0.015)
+    drawn = Urns(shares, np.array([kappa])).draw(
+        rng, np.full(count, 3), np.full(count, gamma), 0 * who, who
+    )
+    assert stats.chisquare(np.bincount(drawn @ [16, 4, 1]), count * p / p.sum()).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("shape", [0.1, 1.0, 20.0])
+def test_the_gamma_transform_keeps_the_density_and_knows_laplaces_error(shape):
+    transform, inputs, x = (
+        WhitenedGamma(1.0, 0.0),
+        (None, None, pt.as_tensor(shape), 0.5),
+        pt.scalar(),
+    )
+    size = transform.backward(x, *inputs)
+    log_p = pm.logp(pm.Gamma.dist(shape + 1, 2), size) + transform.log_jac_det(x, *inputs)
+    outputs = [log_p, pt.grad(pt.grad(log_p, x), x), transform.forward(size, *inputs)]
+    at = pytensor.function([x], outputs, mode=PLAIN)
+    assert at(-2.0)[2] == pytest.approx(-2)
+    assert integrate.quad(lambda v: np.exp(at(v)[0]), -12, 12)[0] == pytest.approx(1, abs=1e-6)
+    peak, curvature, _ = at(optimize.minimize_scalar(lambda v: -at(v)[0], (-1, 1)).x)
+    laplace = peak + np.log(2 * np.pi / -curvature) / 2
+    assert transform.laplace_error(*inputs).eval(mode=PLAIN) == pytest.approx(-laplace, abs=2e-4)
+
+
+@pytest.mark.parametrize("dispersion", [0.3, 1.0, 3.0])
+def test_flexible_lengths_have_the_stated_mean_and_variance(dispersion):
+    counts, rate, spread = np.arange(120), np.array([20.0]), np.array([dispersion])
+    p = np.exp(lengths.log_probabilities(rate, spread, counts)[0])
+    assert p @ counts == pytest.approx(20, rel=0.005)
+    assert p @ (counts - 20) ** 2 == pytest.approx(20 * dispersion, rel=0.02)
+    if dispersion == 1:
+        np.testing.assert_allclose(p, stats.poisson.pmf(counts, 20), atol=1e-12)
+    drawn = lengths.draw(
+        np.random.default_rng(0), np.repeat(rate, 20_000), np.repeat(spread, 20_000)
+    )
+    assert drawn.var() == pytest.approx(20 * dispersion, rel=0.05)
+    assert lengths.reached(rate, spread).sum() == pytest.approx(p @ counts, rel=1e-3)
+    assert special.logsumexp(
+        lengths.log_probability(counts, np.repeat(rate, 120), np.repeat(spread, 120))
+    ) == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"personal_sizes": True, "runs": True}, "never said act as one"),
+        ({"joint": True, "network": True}, "Fit the categories apart"),
+        ({"network_items": 5}, "needs the model 'network'"),
+        ({"runs": True, "lags": 0}, "--lags"),
+    ],
+)
+def test_combinations_that_cannot_work(options, message):
+    with pytest.raises(SwirlError, match=message):
+        Swirl(**options)
+
+
+def test_a_full_network_is_refused_for_nuts_with_a_way_out():
+    lists = read_lists([[f"w{k}" for k in range(200)]], similarity="none")
+    with pytest.raises(SwirlError, match=r"19,900 .*--network-items 60"):
+        Swirl.preset("network").check_method(lists, "nuts")
+    model = Swirl.preset("network", network_items=10).build(lists)
+    assert len(model.coords["edge"]) == 45
+
+
+def test_every_source_of_similarity(write, monkeypatch):
+    said = [["cat", "dog", "cow", "yeti"]]
+    matrix = pd.DataFrame(
+        [[1, 0.9, 0.3], [0.9, 1, 0.3], [0.3, 0.3, 1]], *[["Dog", "cat", "cow"]] * 2
+    )
+    sources = {
+        write("# SNAFU\nPets,cat\nPets,dog\nFarm,cow", "scheme.csv"): (0, 1),
+        write(matrix.to_csv(), "matrix.csv"): (-0.5, 1),
+        write("cat 3 1\ndog 3 1\ncow 0 1", "glove.txt"): (-1, 1),
+    }
+    for source, (far, near) in sources.items():
+        lists = read_lists(said, similarity=source)
+        found = lists.similarity.among(["cat", "cow", "dog", "yeti"])
+        np.testing.assert_allclose(found[0], [0, far, near, 0], atol=1e-12)
+        assert "1 of the 4 items" in lists.log.warnings[-1]
+        np.testing.assert_array_equal(
+            type(lists).from_dict(lists.to_dict()).similarity.among(lists.items), found
+        )
+    monkeypatch.setattr("swirlmc.data.vectors.has_minilm", lambda: False)
+    with pytest.raises(SwirlError, match="needs to know which words are alike"):
+        Swirl.preset("runs").prepare(read_lists(said))
+    letters = Swirl.preset("runs").prepare(read_lists([["fat", "fate", "fig"]], letter="f"))
+    assert "spelling" in letters.log.notes[-1]
