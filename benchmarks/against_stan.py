@@ -1,4 +1,7 @@
-"""NUTS and `analyze` beside Stan. Needs CmdStan: see docs/validation.md."""
+"""NUTS and `analyze` beside Stan. Needs CmdStan: see docs/validation.md.
+
+With the argument `analyze`, only that is timed.
+"""
 
 import shutil
 import statistics
@@ -102,4 +105,5 @@ if __name__ == "__main__":
         program, compile_seconds = timed(cmdstanpy.compile_stan_file, source, force=True)
         model = cmdstanpy.CmdStanModel(exe_file=program)
         compare_analysis(model, compile_seconds, Path(name))
-        compare_sampling(model)
+        if sys.argv[1:] != ["analyze"]:
+            compare_sampling(model)

@@ -1,4 +1,4 @@
-"""The fused kernel against the dense graph, its scaling, and the MLE's memory. Simulated data."""
+"""The fused kernels against the dense graphs, scaling, and the MLE's memory."""
 
 import resource
 import subprocess
@@ -6,12 +6,14 @@ import sys
 from functools import partial
 
 import numpy as np
+import pymc as pm
 import pytensor
 import pytensor.tensor as pt
 from measure import peak_bytes, seconds, show
 
+from swirlmc.data import load_dataset
 from swirlmc.inference import fit
-from swirlmc.models import Swirl
+from swirlmc.models import RunsList, Swirl
 from swirlmc.models.lists.dense import dense_log_probability
 from swirlmc.models.lists.distribution import swirl_log_probability
 from swirlmc.models.lists.simulate import draw_lists
@@ -38,6 +40,29 @@ def large_mle():
     show("Peak memory of its whole process, MB", resource.getrusage(0).ru_maxrss / 1000, most=1000)
 
 
+def pull_against_dense():
+    model = Swirl(runs=True)
+    lists = model.prepare(load_dataset("hills2012"))
+    padded, similarity = lists.padded(), lists.similarity.among(lists.items)
+    beta, gamma, eta, decay = inputs = [pt.matrix(shape=(1, len(lists.items))), *pt.scalars("abc")]
+    shared = beta, pt.full(len(lists), gamma), np.zeros(len(lists), int)
+    pull = {"similarity": similarity, "eta": eta, "lag_weights": [1, decay]}
+    runs = RunsList.dist(beta, log_alpha=gamma, urn=0, lengths=lists.lengths, **pull)
+    forms = (
+        pm.logp(runs, padded),
+        dense_log_probability(padded, *shared, eta * similarity[None], [1, decay]),
+    )
+    values = np.log(lists.item_counts)[None], -4.0, 5.0, 0.3
+    fused, dense = (
+        partial(pytensor.function(inputs, [x.sum(), *pt.grad(x.sum(), inputs)]), *values)
+        for x in forms
+    )
+    np.testing.assert_allclose(fused()[1], dense()[1], atol=1e-7)
+    fused_time, dense_time = seconds(fused, dense, calls=5)
+    print(f"runs on hills2012: fused {fused_time * 1e3:.1f} ms, dense {dense_time * 1e3:.0f} ms")
+    show("Fused time over dense time", fused_time / dense_time, most=0.2)
+
+
 def main():
     # First and in a process of its own, because a child inherits its parent's peak.
     subprocess.run([sys.executable, __file__, "mle"], check=True)
@@ -53,6 +78,7 @@ def main():
     show("Time for ten times the responses", larger_time / fused_time, most=12)
     memory = (peak_bytes(larger) + larger_input) / (peak_bytes(fused) + fused_input)
     show("Memory for ten times the responses, inputs included", memory, most=12)
+    pull_against_dense()
 
 
 if __name__ == "__main__":

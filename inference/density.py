@@ -1,6 +1,6 @@
 """A PyMC model as functions of one flat vector of its unconstrained parameters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import arviz as az
@@ -19,7 +19,7 @@ class FlatModel:
     def __init__(self, model: Any) -> None:
         self.model = model
         self._point = model.initial_point()
-        self._expanders: dict[bool, Callable[..., Any]] = {}
+        self._expanders: dict[Any, Callable[..., Any]] = {}
 
     def start(self) -> Floats:
         return self.flatten(self.model.initial_point())
@@ -41,15 +41,15 @@ class FlatModel:
         (logp,), vector = self._join([self.model.logp()])
         return self._compile(vector, logp)
 
-    def to_draws(self, vectors: Floats) -> xr.Dataset:
-        """Every named parameter, as one chain with a draw for each row."""
-        variables = self.model.unobserved_RVs
-        # One point is not worth compiling for.
-        if (is_point := len(vectors) == 1) not in self._expanders:
+    def to_draws(self, vectors: Floats, names: Collection[str] = ()) -> xr.Dataset:
+        """Every parameter, or those in `names`, as one chain with a draw for each row."""
+        variables = [v for v in self.model.unobserved_RVs if v.name in names or not names]
+        # One point, or a few variables, are not worth compiling for.
+        key = "FAST_COMPILE" if len(vectors) == 1 or names else None, *names
+        if key not in self._expanders:
             outputs, vector = self._join(self.model.replace_rvs_by_values(variables))
-            mode = "FAST_COMPILE" if is_point else None
-            self._expanders[is_point] = self._compile(vector, outputs, mode)
-        function = self._expanders[is_point]
+            self._expanders[key] = self._compile(vector, outputs, key[0])
+        function = self._expanders[key]
         values = zip(*([np.array(x) for x in function(row)] for row in vectors), strict=True)
         draws: xr.Dataset = az.dict_to_dataset(
             {v.name: np.array(rows)[None] for v, rows in zip(variables, values, strict=True)},

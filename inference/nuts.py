@@ -2,9 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+import xarray as xr
+
 from ..data import SwirlError
 from ..data.progress import stage
 from .backend import Run, Stopwatch
+from .density import FlatModel
 from .program import Program
 
 DEFAULTS = {"chains": 4, "tune": 1000, "draws": 1000, "target_accept": 0.9, "cores": None}
@@ -55,3 +59,37 @@ def fit_nuts(program: Program, seed: int, progress: bool, **settings: Any) -> Ru
     posterior, stats = trace["posterior"].to_dataset(), trace["sample_stats"].to_dataset()
     kept = ["diverging", "energy", "logp", "n_steps", "depth", "step_size", "maxdepth_reached"]
     return Run(posterior, compile_seconds, watch.lap(), stats[kept])
+
+
+def sample_briefly(model: Any, names: list[str], seed: int, **settings: Any) -> xr.Dataset:
+    """A few variables from a short run on one core, with the divergences in its attrs.
+
+    nutpie calls a Python function here, which PyTensor caches whole. That saves more in compiling
+    than a short run loses in speed.
+    """
+    import nutpie
+    from nutpie.compiled_pyfunc import from_pyfunc
+
+    flat = FlatModel(model)
+    density, start = flat.with_gradient(model.logp()), flat.start()
+
+    def log_density(point: Any) -> tuple[float, Any]:
+        value, gradient = density(np.array(point))
+        return float(value), gradient
+
+    compiled = from_pyfunc(
+        len(start),
+        lambda: log_density,
+        lambda *_: lambda point: {"point": np.array(point)},
+        [np.dtype(float)],
+        [start.shape],
+        ["point"],
+        make_initial_point_fn=lambda seed: np.random.default_rng(seed).normal(start, 0.3),
+    )
+    trace = nutpie.sample(
+        compiled, **settings, cores=1, seed=seed, save_warmup=False, progress_bar=False
+    )
+    chains = [flat.to_draws(points, names) for points in trace["posterior"]["point"].to_numpy()]
+    draws = xr.concat(chains, "chain").assign_coords(chain=range(len(chains)))
+    draws.attrs = {"divergences": int(trace["sample_stats"]["diverging"].sum())}
+    return draws

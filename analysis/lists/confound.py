@@ -13,14 +13,14 @@ import xarray as xr
 
 from ...data import Lists, SwirlError
 from ...inference import Fit
-from ...inference.nuts import DEFAULTS, fit_nuts
-from ...inference.program import Program
+from ...inference.nuts import sample_briefly
 from ...models import Swirl
 from ..intervals import flat, probability_of_direction, summarise
 
 GROUP = "personal_sizes"
-# Only the groups' α is read from this fit, so a short one will do.
-SHORT_RUN = {"chains": 2, "tune": 300, "draws": 500, "target_accept": 0.8}
+# Only the groups' α is read from this fit, so a short one will do. It lies on a ridge with κ,
+# which long trajectories cross soonest.
+SHORT_RUN = {"chains": 2, "tune": 100, "draws": 250, "target_accept": 0.8, "mindepth": 6}
 MOST_RHAT, LEAST_ESS = 1.05, 100
 
 
@@ -36,12 +36,8 @@ def personal_draws(model: Swirl, lists: Lists, seed: int, **settings: Any) -> xr
     priors = {name: prior for name, prior in model.priors.items() if name not in pull}
     without = {"runs": False, "network": False, "network_items": None}
     personal = replace(model, personal_sizes=True, priors=priors, **without)  # type: ignore[arg-type]
-    program = Program(personal, lists)
-    run = fit_nuts(program, seed, False, **DEFAULTS | SHORT_RUN | settings)
-    draws = run.posterior[["alpha", "logit_alpha", "kappa"]]
-    assert run.sample_stats is not None
-    draws.attrs = {"divergences": int(run.sample_stats["diverging"].sum())}
-    return draws
+    names = ["alpha", "logit_alpha", "kappa"]
+    return sample_briefly(personal.build(lists), names, seed, **SHORT_RUN | settings)
 
 
 def with_check(fit: Fit, draws: xr.Dataset) -> Fit:
@@ -67,17 +63,22 @@ def survival(fit: Fit, reference: int) -> pd.DataFrame:
         draws = flat(check["alpha"])[:, g] - flat(check["alpha"])[:, reference]
         before, after = summarise(own[:, g] - own[:, reference]), summarise(draws)
         link = links[..., g] - links[..., reference]
-        is_mixed = az.rhat(link) <= MOST_RHAT and az.ess(link, method="bulk") >= LEAST_ESS
+        ess, z = float(az.ess(link, method="bulk")), abs(link.mean()) / link.std()
+        is_mixed = az.rhat(link) <= MOST_RHAT and ess >= LEAST_ESS
+        # Within two Monte Carlo errors of where the interval would touch zero.
+        is_borderline = abs(z - 1.96) < 2 * np.sqrt((1 + z**2 / 2) / ess)
         rows.append(
             {"a": groups[g], "b": groups[reference]}
             | after
             | {"p_direction": probability_of_direction(draws)}
+            | {"mean_in_fit": before["mean"]}
             | {"was_clear": bool(before["lower"] * before["upper"] > 0)}
             | {"survives": bool(min(after[end] * before["mean"] for end in ("lower", "upper")) > 0)}
             | {
                 f"kappa_{side}": np.median(flat(check["kappa"])[:, k])
                 for side, k in [("a", g), ("b", reference)]
             }
+            | {"borderline": bool(is_borderline)}
             | {"reliable": bool(is_mixed and check.attrs["divergences"] <= 0.01 * len(draws))}
         )
     return pd.DataFrame(rows)

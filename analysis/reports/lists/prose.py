@@ -113,22 +113,27 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
 
 def survival(results: Results) -> str:
     """Whether the clear differences in α remain when people have their own favourite words."""
-    parts = [
-        f"{r['a']} − {r['b']} {'remained clear' if r['survives'] else 'was no longer clear'} "
-        f"({number(r['mean'], 3, signed=True)}, 95%\u00a0CrI\u00a0{bounds(r, 3)})"
-        + ", though that short fit did not converge"
-        * (not r["reliable"])
-        for r in rows_of(results.survival)
-        if r["was_clear"]
-    ]
+    parts = []
+    for r in (row for row in rows_of(results.survival) if row["was_clear"]):
+        verdict = "remained clear" if r["survives"] else "was no longer clear"
+        before, after = (number(r[name], 3, signed=True) for name in ("mean_in_fit", "mean"))
+        parts.append(
+            f"{r['a']} − {r['b']} went from {before} to {after} "
+            f"(95%\u00a0CrI\u00a0{bounds(r, 3)}), "
+            f"which {'was borderline' if r['borderline'] else verdict}"
+            + " in a short fit that did not converge"
+            * (not r["reliable"])
+        )
     opening = (
         "When each person had their own favourite words, to a degree that could differ by group,"
     )
-    return f"{opening} the difference in α for {listing(parts)}." if parts else ""
+    return f"{opening} the difference in α for {'; and '.join(parts)}." if parts else ""
 
 
 def bayes_factor(row: Row) -> str:
     value = row["bf10"]
+    if row["is_bound"] and value < 1:
+        return "unknown"
     text = f"{value:,.0f}" if value >= 100 else f"{value:.2g}"
     return f">\u00a0{text}" if row["is_bound"] else f"{text} ±\u00a0{row['mc_error'] / value:.0%}"
 
