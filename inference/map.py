@@ -4,6 +4,7 @@ The joint mode is no use where a scale is learned: it collapses to 0, or blows u
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,13 @@ from .program import Program
 MOST_EXACT = 400
 # A variable with no more elements than this belongs to the groups, not to people or items.
 MOST_GLOBAL = 20
-PROBES, LANCZOS_STEPS = 4, 10
+# Past this many, as in a network, each evaluation is dear, and the search is coarser.
+MANY = 10_000
+LANCZOS_STEPS = 10
 STEP = 1e-5
 RESTARTS = 5
 
+type Mask = NDArray[np.bool_]
 type Density = Callable[[Floats], tuple[Any, Floats]]
 
 
@@ -38,10 +42,10 @@ def fit_map(program: Program, seed: int, progress: bool) -> Run:
             for kind in (ScaleTransform | LogTransform, IntervalTransform)
         )
         is_scale, integrated = flat.mask(scales), ~flat.mask(scales + bounded)
+        is_global = flat.mask([rv for rv in model.free_RVs if flat.mask([rv]).sum() <= MOST_GLOBAL])
         if integrated.sum() > MOST_EXACT:
             # The rest are nearly independent, so that a few probes measure their determinant well.
-            sizes = {rv: flat.mask([rv]).sum() for rv in model.free_RVs}
-            integrated &= flat.mask([rv for rv, size in sizes.items() if size > MOST_GLOBAL])
+            integrated &= ~is_global
 
         def compile_density() -> Density:
             # A bounded parameter's mode is on its own scale, as in the paper, so has no Jacobian.
@@ -62,10 +66,10 @@ def fit_map(program: Program, seed: int, progress: bool) -> Run:
 
     # L-BFGS makes many tiny BLAS calls, which threads only slow down.
     with stage("Finding the mode", progress) as update, threadpool_limits(1):
-        found_scales = True
+        mode, found_scales = partial(_conditional_mode, density, ~is_scale, is_global), True
         if scales:
-            start, found_scales = _marginal_mode(density, start, is_scale, integrated, update)
-        point, converged = _conditional_mode(density, start, ~is_scale, 1e-7)
+            start, found_scales = _marginal_mode(density, mode, start, is_scale, integrated, update)
+        point, converged = mode(start, 1e-7)
         posterior = flat.to_draws(point[None]).assign_attrs(
             converged=int(converged and found_scales)
         )
@@ -73,33 +77,42 @@ def fit_map(program: Program, seed: int, progress: bool) -> Run:
 
 
 def _conditional_mode(
-    density: Density, start: Floats, free: NDArray[np.bool_], tolerance: float
+    density: Density, free: Mask, is_global: Mask, start: Floats, tolerance: float
 ) -> tuple[Floats, bool]:
-    point = start.copy()
+    """The mode over the `free` coordinates, and whether it was reached."""
+    point, widths = start.copy(), np.ones(len(start))
+    # The transforms give people and items unit curvature. This does so for the few others.
+    slope = density(point)[1].copy()
+    for index in np.flatnonzero(free & is_global):
+        point[index] += STEP
+        widths[index] = np.fmax((slope[index] - density(point)[1][index]) / STEP, 1) ** -0.5
+        point[index] = start[index]
+    widths = np.clip(widths[free], 1e-3, 1)
 
     def loss(values: Floats) -> tuple[float, Floats]:
-        point[free] = values
+        point[free] = values * widths
         logp, gradient = density(point)
-        return -float(logp), -gradient[free]
+        return -float(logp), -gradient[free] * widths
 
-    memory = 20 if len(point) < 10_000 else 6
+    memory = 20 if len(point) < MANY else 6
     options: Any = {"ftol": 1e-15, "gtol": tolerance, "maxiter": 5000, "maxcor": memory}
-    best = start[free]
+    best = start[free] / widths
     # L-BFGS gives up when a trial step overflows, and a fresh start then goes on.
     for _ in range(RESTARTS):
         found = optimize.minimize(loss, best, jac=True, method="L-BFGS-B", options=options)
         best, converged = found.x, bool(np.abs(loss(found.x)[1]).max() < 1e-2)
         if converged:
             break
-    point[free] = best
+    point[free] = best * widths
     return point, converged
 
 
 def _marginal_mode(
     density: Density,
+    mode: Callable[[Floats, float], tuple[Floats, bool]],
     start: Floats,
-    is_scale: NDArray[np.bool_],
-    integrated: NDArray[np.bool_],
+    is_scale: Mask,
+    integrated: Mask,
     update: Callable[[str], None],
 ) -> tuple[Floats, bool]:
     """Maximise p(scales | data) ≈ p(mode, scales, data) / √det(Hessian), as NUTS sees scales."""
@@ -112,7 +125,7 @@ def _marginal_mode(
         if tries % 10 == 0:
             update(f"{tries} values of the scales tried")
         point[is_scale] = scales
-        point, _ = _conditional_mode(density, point, ~is_scale, 1e-5 if is_exact else 3e-3)
+        point, _ = mode(point, 1e-5 if is_exact else 3e-3 if len(point) < MANY else 9e-3)
         logp, base = density(point)
         base = base[indices]
 
@@ -124,7 +137,8 @@ def _marginal_mode(
         determinant = _log_determinant if is_exact else _estimated_log_determinant
         return -float(logp) + determinant(curvature, len(indices)) / 2
 
-    options: Any = {"initial_tr_radius": 0.5, "final_tr_radius": 0.005 if is_exact else 0.03}
+    radius = 0.005 if is_exact else 0.03 if len(point) < MANY else 0.1
+    options: Any = {"initial_tr_radius": 0.5, "final_tr_radius": radius}
     found = optimize.minimize(loss, start[is_scale], method="COBYQA", options=options)
     point[is_scale] = found.x
     return point, bool(found.success and np.isfinite(found.fun))
@@ -141,8 +155,8 @@ def _log_determinant(product: Callable[[Floats], Floats], size: int) -> float:
 
 def _estimated_log_determinant(product: Callable[[Floats], Floats], size: int) -> float:
     """By stochastic Lanczos quadrature. The probes are fixed, so it is smooth in the matrix."""
-    total = 0.0
-    for signs in np.random.default_rng(0).choice([-1.0, 1.0], (PROBES, size)):
+    total, probes = 0.0, 4 if size < MANY else 2
+    for signs in np.random.default_rng(0).choice([-1.0, 1.0], (probes, size)):
         vector, previous, beside = signs / np.sqrt(size), 0 * signs, [0.0]
         diagonal: list[float] = []
         while len(diagonal) < LANCZOS_STEPS and (not diagonal or beside[-1] > 1e-6):
@@ -157,4 +171,4 @@ def _estimated_log_determinant(product: Callable[[Floats], Floats], size: int) -
         if values.min() <= 0:
             return np.inf
         total += size * vectors[0] ** 2 @ np.log(values)
-    return total / PROBES
+    return total / probes
