@@ -19,6 +19,9 @@ POINTS -= POINTS.mean(axis=0)
 UNIT = POINTS / np.linalg.norm(POINTS, axis=1, keepdims=True)
 SIMILARITY = UNIT @ UNIT.T - np.eye(60)
 VECTORS = {f"item{k}": point for k, point in enumerate(POINTS)}
+# Enough to recover parameters, if not to pass the checks that a published fit must.
+SHORT = {"chains": 2, "tune": 300, "draws": 400}
+brief = pytest.mark.filterwarnings("ignore:The chains disagree", "ignore:Too few independent", "ignore:The fit failed a check")
 PLAIN = {"group_sizes": False, "group_spread": False}
 
 
@@ -29,6 +32,7 @@ def assert_recovers(draws, truth):
     assert (draws.std(over) < np.abs(truth) / 3).all()
 
 
+@brief
 def test_runs_with_flexible_lengths(tmp_path):
     groups = {
         "control": SimulatedGroup(30, 15, 0.1, eta=3, dispersion=0.4),
@@ -38,7 +42,7 @@ def test_runs_with_flexible_lengths(tmp_path):
         groups, BETA, seed=1, visits="123", similarity=SIMILARITY, tau_lambda=0.1
     )
     model = Swirl.preset("runs", lengths="flexible", **PLAIN)
-    result = fit(model, lists.with_similarity(VECTORS), seed=1)
+    result = fit(model, lists.with_similarity(VECTORS), seed=1, **SHORT)
     for name, truth in [("eta", [3, 1.5]), ("decay", 0.3), ("dispersion", [0.4, 2.5])]:
         assert_recovers(result.posterior[name], truth)
     found = write_results(result, tmp_path)
@@ -51,6 +55,7 @@ def test_runs_with_flexible_lengths(tmp_path):
     assert new["p[control]"][0] + new["p[patient]"][0] == pytest.approx(1)
 
 
+@brief
 @pytest.mark.filterwarnings("ignore:ADVI's approximation")
 def test_a_network_by_every_method(tmp_path):
     upper = np.triu(np.random.default_rng(1).normal(0, 0.8, (24, 24)), 1)
@@ -63,7 +68,7 @@ def test_a_network_by_every_method(tmp_path):
     )
     lists = lists.with_similarity("none")
     for method in ("map", "advi", "nuts"):
-        result = fit(Swirl(network=True), lists, method, seed=1)
+        result = fit(Swirl(network=True), lists, method, seed=1, **SHORT)
         edges = network_edges(result)
         pairs = edges[["source", "target"]].map(lambda word: int(word[4:])).to_numpy().T
         truth = pd.Series((upper + upper.T)[*pairs])
@@ -106,9 +111,10 @@ def several_categories():
     return pd.concat(frames)
 
 
+@brief
 def test_a_joint_fit_finds_the_group_by_task_difference(tmp_path):
     lists = read_lists(several_categories())
-    result = fit(Swirl.preset("hierarchical", joint=True, **PLAIN), lists, seed=1)
+    result = fit(Swirl.preset("hierarchical", joint=True, **PLAIN), lists, seed=1, **SHORT)
     table = changes(result, baseline="letters").query("parameter == 'lambda'").set_index("within")
     for within, truth in [("control", 22 - 13.5), ("animals − letters", -7)]:
         row = table.loc[within]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from swirlmc.analysis import bayes_factors
 from swirlmc.inference import fit, load
 
 pytestmark = pytest.mark.filterwarnings("default::swirlmc.data.SwirlWarning")
@@ -127,6 +128,10 @@ def test_the_main_job(lundin):
     page = (out / "report.html").read_text("utf-8")
     assert f"[{lower:.3f}," in page
     assert "25 with no group: 10716," in page
+    # With personal sizes, the patients' smaller κ takes up much of their excess of repeats.
+    check = {row["a"]: row for row in found["personal_sizes"]}["SZ"]
+    assert 0 < check["mean"] < check["mean_in_fit"] == pytest.approx(contrasts["alpha", "SZ", "HC"]["mean"])
+    assert "their own favourite words" in page
 
 
 def test_a_saved_fit_gives_the_same_files(lundin, cli, tmp_path):
@@ -134,6 +139,12 @@ def test_a_saved_fit_gives_the_same_files(lundin, cli, tmp_path):
     before, after = contents(lundin[1]), contents(tmp_path)
     assert before.keys() == after.keys()
     assert [name for name in before if name.suffix != ".nc" and before[name] != after[name]] == []
+
+
+def test_bayes_factors_on_request(lundin):
+    table = bayes_factors(load(lundin[1] / "fit.nc")).query("a == 'SZ' and prior == 'wide'")
+    assert table.set_index("parameter")["is_bound"].to_dict() == {"lambda": False, "alpha": True}
+    assert (table["bf10"] > 1).all()
 
 
 def test_maps_scales_on_real_data(lundin):

@@ -257,3 +257,11 @@ def test_python_sources():
     assert by_subject(read_lists(frame.groupby("subject").agg(list))) == TWO
     with pytest.raises(SwirlError, match="not a list of words"):
         read_lists(["dog", "cat"])
+
+
+def test_a_file_with_no_header_may_have_its_ids_second(write):
+    assert list(read_lists(write("dog\tP1\ncat\tP1\ndog\tP2\n"))) == [("dog", "cat"), ("dog",)]
+
+
+def test_valid_utf8_is_never_read_as_a_code_page(write):
+    assert "lomo 👨‍🔧 ✅" in read_lists(write("id,item\n1,Lomo 👨‍🔧 ✅\n1,ñandú\n2,cat\n")).items
