@@ -41,6 +41,7 @@ def fit_map(program: Program, seed: int, progress: bool) -> Run:
             [rv for rv in model.free_RVs if isinstance(model.rvs_to_transforms[rv], kind)]
             for kind in (ScaleTransform | LogTransform, IntervalTransform)
         )
+        scales += [rv for rv in model.free_RVs if getattr(rv.tag, "is_scale", False)]
         is_scale, integrated = flat.mask(scales), ~flat.mask(scales + bounded)
         is_global = flat.mask([rv for rv in model.free_RVs if flat.mask([rv]).sum() <= MOST_GLOBAL])
         if integrated.sum() > MOST_EXACT:

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import xarray as xr
+from scipy.special import expit, logit
 
 from ...inference import Fit
 from ...models.lists.design import WHOLE_SAMPLE, Design
@@ -63,7 +65,10 @@ def predictive_checks(
     `misfit` is 'above' or 'below' where the data lie outside that range.
     """
     design: Design = fit.model.design(fit.data)
-    simulated = flat(fit.posterior_predictive(draws)["posterior_predictive"]["responses"])
+    rng, chosen = np.random.default_rng([fit.seed, 1]), fit.spaced_draws(draws)
+    if fit.is_point and fit.model.by_person:
+        chosen = _with_new_people(chosen, design, rng)
+    simulated = flat(fit.model.simulate(fit.data, chosen, rng, True)["responses"])
     padded = fit.data.padded()
     rows = []
     known = fit.data.similarity
@@ -73,13 +78,33 @@ def predictive_checks(
         predicted = pd.DataFrame(statistics(study[members], similarity) for study in simulated)
         for name, observed in statistics(padded[members], similarity).items():
             values = predicted[name].dropna()
-            if np.isnan(observed) or values.empty:
+            # No simulation can pass a vocabulary that was defined as what these lists said.
+            is_whole = name == "vocabulary" and observed == len(fit.data.items)
+            if np.isnan(observed) or values.empty or is_whole:
                 continue
             lower, upper = np.quantile(values, TAILS)
             misfit = "above" if observed > upper else "below" if observed < lower else ""
             rows.append((name, group, observed, values.mean(), lower, upper, misfit))
     columns = ["statistic", "group", "observed", "mean", "lower", "upper", "misfit"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def _with_new_people(draws: xr.Dataset, design: Design, rng: np.random.Generator) -> xr.Dataset:
+    """People's modes vary less than people do, so each simulation draws them afresh."""
+    for name, link, to_link, back in [
+        ("lambda", "log_lambda", np.log, np.exp),
+        ("alpha", "logit_alpha", logit, expit),
+    ]:
+        if f"subject_{link}" in draws:
+            point = draws.isel(chain=0, draw=0)
+            usual = point[link].to_numpy()[design.group_index]
+            if design.covariates:
+                usual = usual + design.matrix @ point[f"slope_{name}"].to_numpy()
+            own = draws[f"subject_{link}"].to_numpy()
+            new = rng.normal(design.by_subject(usual), float(point[f"tau_{name}"]), own.shape)
+            moved = to_link(draws[f"list_{name}"]) + (new - own)[..., design.subject_index]
+            draws = draws.assign({f"list_{name}": back(moved)})
+    return draws
 
 
 def prior_predictions(fit: Fit, draws: int = 200) -> pd.DataFrame:

@@ -81,7 +81,7 @@ def _findings(result: Comparison) -> list[Finding]:
     by_all = list(is_missed.index[is_missed])
     mine = checks[(checks["model"] == best["model"]) & (checks["misfit"] != "")]
     cases = "; ".join(
-        f"{_lower_first(names[r['statistic']])} is {number(r['observed'], 2)}, {r['misfit']} its "
+        f"{_lower_first(names[r['statistic']])}: {number(r['observed'], 2)}, {r['misfit']} its "
         f"{number(r['lower'], 2)} to {number(r['upper'], 2)}"
         for r in rows_of(mine)
     )
@@ -89,9 +89,9 @@ def _findings(result: Comparison) -> list[Finding]:
     if by_all:
         answer = f"Every model missed {counted(len(by_all), 'check')}: "
         answer += f"{'; '.join(_lower_first(names[name]) for name in by_all)}."
-    detail = f"For {best['model']}, " + (
-        f"{cases}." if cases else "every statistic was as it predicted."
-    )
+    detail = f"Every statistic lay in the range that {best['model']} predicted."
+    if cases:
+        detail = f"The data lay outside the range that {best['model']} predicted for {cases}."
     return [*found, Finding(answer, detail)]
 
 

@@ -73,5 +73,7 @@ def declare_pull(spec: "Swirl", lists: Lists, fold: Fold | None) -> dict[str, An
     if spec.network and spec.by_group:
         sigma = declare("sigma_strength", spec.prior("sigma_strength"))
         log_strength = pm.ZeroSumNormal("log_strength", sigma, dims="group")
+        # It multiplies every association, so MAP must learn it as it does their SD.
+        log_strength.tag.is_scale = True
         terms["strength"] = pm.Deterministic("strength", pt.exp(log_strength), dims="group")
     return terms

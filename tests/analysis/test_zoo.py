@@ -21,7 +21,9 @@ SIMILARITY = UNIT @ UNIT.T - np.eye(60)
 VECTORS = {f"item{k}": point for k, point in enumerate(POINTS)}
 # Enough to recover parameters, if not to pass the checks that a published fit must.
 SHORT = {"chains": 2, "tune": 300, "draws": 400}
-brief = pytest.mark.filterwarnings("ignore:The chains disagree", "ignore:Too few independent", "ignore:The fit failed a check")
+brief = pytest.mark.filterwarnings(
+    "ignore:The chains disagree", "ignore:Too few independent", "ignore:The fit failed a check"
+)
 PLAIN = {"group_sizes": False, "group_spread": False}
 
 
@@ -79,6 +81,15 @@ def test_a_network_by_every_method(tmp_path):
     write_results(result, tmp_path)
     assert len(pd.read_csv(tmp_path / "tables/edges.csv")) == 24 * 23 / 2
     assert edges["source"][0] in (tmp_path / "figures/network.svg").read_text("utf-8")
+
+
+def test_map_does_not_trade_a_groups_strength_against_the_network():
+    upper = np.triu(np.random.default_rng(1).normal(0, 0.8, (60, 60)), 1)
+    groups = {name: SimulatedGroup(30, 15, 0.1) for name in "ab"}
+    lists, _ = simulate_study(groups, BETA, seed=1, network=upper + upper.T)
+    result = fit(Swirl(by_group=True, network=True, lags=1), lists.with_similarity("none"), "map")
+    np.testing.assert_allclose(np.log(result.posterior["strength"]), 0, atol=0.3)
+    assert result.posterior["sigma_network"].item() == pytest.approx(0.8, abs=0.3)
 
 
 def test_personal_sizes_converge_with_three_lists_each_and_warn_with_one():

@@ -130,7 +130,12 @@ def test_the_main_job(lundin):
     assert "25 with no group: 10716," in page
     # With personal sizes, the patients' smaller κ takes up much of their excess of repeats.
     check = {row["a"]: row for row in found["personal_sizes"]}["SZ"]
-    assert 0 < check["mean"] < check["mean_in_fit"] == pytest.approx(contrasts["alpha", "SZ", "HC"]["mean"])
+    assert (
+        0
+        < check["mean"]
+        < check["mean_in_fit"]
+        == pytest.approx(contrasts["alpha", "SZ", "HC"]["mean"])
+    )
     assert "their own favourite words" in page
 
 

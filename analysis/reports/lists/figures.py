@@ -74,7 +74,8 @@ def _groups(ax: Any, results: Results, name: str) -> None:
     turn = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     ax.set_xticks(range(len(ticks)), [label(tick, 18) for tick in ticks], **turn)
     ax.set_xlim(-0.6, len(ticks) - 0.4)
-    ax.set_ylim(bottom=min(-0.03 * ax.get_ylim()[1], ax.get_ylim()[0] * (name == "eta")))
+    low, high = ax.get_ylim()
+    ax.set_ylim(min(-0.03 * high, low * (name == "eta")), high + 0.04 * abs(high))
     ax.set_title(fill(NAMES[name], 22))
 
 
