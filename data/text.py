@@ -67,6 +67,12 @@ def to_numbers(values: pd.Series) -> pd.Series:
     return numbers.where(np.isfinite(numbers))
 
 
+def unclear_commas(values: pd.Series) -> pd.Series:
+    """Cells such as '1,200', where no other cell shows the comma to be a decimal one."""
+    thousands = values.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}")
+    return thousands & bool((thousands == values.str.contains(",")).all())
+
+
 def mostly_numbers(values: pd.Series) -> bool:
     """Whether most of a column's first filled cells are numbers."""
     filled = blank_missing(values[values != ""].head(2000))

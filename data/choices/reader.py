@@ -13,7 +13,16 @@ from .. import limits
 from ..errors import SwirlError, counted, first_marked, some
 from ..log import Notebook, ReadingLog
 from ..tables import TableSource, read_table
-from ..text import fold, mostly_numbers, natural_key, split_names, tidy, to_numbers, unify
+from ..text import (
+    fold,
+    mostly_numbers,
+    natural_key,
+    split_names,
+    tidy,
+    to_numbers,
+    unclear_commas,
+    unify,
+)
 from ..vectors import Vectors, VectorSource, read_vectors
 from .dataset import Answer, Answers
 from .layouts import Record, by_alternative, by_question
@@ -70,7 +79,7 @@ def read_answers(
     described = _describe(asked, [tidy(w).lower() for w in predict], vectors, item_attributes)
     kept, dropped = _sift(log.source, records, unwanted, described, drop_bad_rows, notebook)
 
-    names, values = _attributes(sheet, split_names(attributes), kept)
+    names, values = _attributes(sheet, split_names(attributes), kept, notebook)
     log = replace(log, notes=tuple(notebook.notes), warnings=tuple(notebook.warnings))
     return Answers(tuple(r.answer for r in kept), described, names, values, dropped, log)
 
@@ -188,7 +197,7 @@ def _sift(
 
 
 def _attributes(
-    sheet: Sheet | None, wanted: Sequence[str], records: list[Record]
+    sheet: Sheet | None, wanted: Sequence[str], records: list[Record], notebook: Notebook
 ) -> tuple[tuple[str, ...], np.ndarray | None]:
     """A number stays one column, and categories become a column for each level but the first."""
     if not wanted:
@@ -206,6 +215,14 @@ def _attributes(
         if (bad := to_numbers(cells).isna() if is_number else cells == "").any():
             row = first_marked(bad)
             raise sheet.table.error(f"'{cells[row]}' is no value for {name}. Mend it.", row)
+        if is_number and (unclear := unclear_commas(cells)).any():
+            row = first_marked(unclear)
+            raise sheet.table.error(f"'{cells[row]}' may have a thousands or a decimal comma.", row)
+        if not is_number and cells.str.contains(r"\d").all():
+            notebook.warnings.append(
+                f"The attribute {name} was read as categories, such as '{cells.iloc[0]}'. If it "
+                "holds amounts, write them without units."
+            )
         levels = sorted(cells.unique(), key=natural_key)
         if len(levels) < 2 or (not is_number and len(levels) > MOST_LEVELS):
             raise sheet.table.error(

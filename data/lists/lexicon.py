@@ -8,7 +8,15 @@ import pandas as pd
 
 from ..errors import SwirlError, first_marked
 from ..tables import TableSource, read_table
-from ..text import blank_missing, compact, fold, mostly_numbers, name_key, to_numbers
+from ..text import (
+    blank_missing,
+    compact,
+    fold,
+    mostly_numbers,
+    name_key,
+    to_numbers,
+    unclear_commas,
+)
 
 WORD_NAMES = frozenset({"word", "words", "item", "items", "entry", "response", "exemplar"})
 NORM_NAMES = {
@@ -92,9 +100,7 @@ def read_norms(source: TableSource | Mapping[str, float], kind: str) -> dict[str
     if bad.any():
         row = first_marked(bad)
         raise table.error(f"'{cells[row]}' is not a number of 0 or more. Mend it.", row)
-    if (thousands := cells.str.fullmatch(r"[1-9]\d{0,2},\d{3}")).any() and (
-        thousands == cells.str.contains(",")
-    ).all():
+    if (thousands := unclear_commas(cells)).any():
         row = first_marked(thousands)
         raise table.error(
             f"'{cells[row]}' may have a thousands or a decimal comma. Write it without.", row

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 
 from ...data import Lists, SwirlError
 from ...data.errors import some
-from ...data.text import blank_missing, fold, mostly_numbers, natural_key, to_numbers, unify
+from ...data.text import (
+    blank_missing,
+    fold,
+    mostly_numbers,
+    natural_key,
+    to_numbers,
+    unclear_commas,
+    unify,
+)
 
 WHOLE_SAMPLE = "all"
 MOST_LEVELS = 20
@@ -226,6 +234,11 @@ def _encode(
             raise SwirlError(
                 f"The covariate '{column}' holds numbers, but also {some(found)}. Mend that, name "
                 "it under --missing, or pass the column as --categorical."
+            )
+        if (unclear := unclear_commas(text)).any():
+            raise SwirlError(
+                f"'{text[unclear].iloc[0]}' in the covariate '{column}' may have a thousands or a "
+                "decimal comma. Write it without."
             )
         mean = float(np.average(numbers, weights=weights))
         sd = float(np.sqrt(np.average((numbers - mean) ** 2, weights=weights))) or 1.0

@@ -182,6 +182,11 @@ def test_attributes(write):
     answers = read_answers(path, attributes="Price, brand")
     assert answers.attributes == ("price", "brand[Y]")
     assert answers.attribute_values.tolist() == [[1.5, 0], [2, 1], [3, 1], [4, 0]]
+    rows = "set;item;chosen;price\n1;a;1;{}\n1;b;0;{}"
+    with pytest.raises(SwirlError, match=r"row 2: '1,200' may have a thousands"):
+        read_answers(write(rows.format("1,200", "900")), attributes="price")
+    with_units = read_answers(write(rows.format("$12", "$9")), attributes="price")
+    assert "without units" in with_units.log.warnings[0]
 
 
 @pytest.mark.parametrize(

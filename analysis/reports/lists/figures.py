@@ -70,7 +70,7 @@ def _groups(ax: Any, results: Results, name: str) -> None:
         ax.vlines(x, rows["lower"], rows["upper"], color=look(index)["color"], linewidth=2)
         ax.plot(x, rows["mean"], linewidth=1, markeredgecolor="white", markersize=7, **look(index))
     ticks = levels or (groups if len(groups) > 1 else ["Whole sample"])
-    crowded = sum(map(len, ticks)) > 26
+    crowded = len(ticks) * max(map(len, ticks)) > 24
     turn = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     ax.set_xticks(range(len(ticks)), [label(tick, 18) for tick in ticks], **turn)
     ax.set_xlim(-0.6, len(ticks) - 0.4)
