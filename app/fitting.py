@@ -1,5 +1,6 @@
 """The commands that fit list models and report on them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -188,7 +189,6 @@ def _analyze(
     from ..analysis.lists import confound
     from ..analysis.lists.categories import CategoryFits, by_category
     from ..analysis.lists.results import Questions
-    from ..data.progress import stage
     from ..inference.runner import in_background
 
     questions = (comparisons or Comparisons()).questions()
@@ -207,11 +207,24 @@ def _analyze(
             seed = abs((sampling or Sampling()).seed)
             with in_background(confound.personal_draws, specification, lists, seed) as draws:
                 result = _fit(specification, lists, method, sampling)
-                with stage("Checking α against personal vocabularies"):
-                    fits[name] = confound.with_check(result, draws())
+                fits[name] = _with_check(result, draws)
         else:
             fits[name] = _fit(specification, lists, method, sampling)
     finish(CategoryFits(fits) if is_apart else fits[""], out, as_json, **questions)
+
+
+def _with_check(result: "Fit", draws: Callable[[], Any]) -> "Fit":
+    """The main fit is worth keeping even if the check fails."""
+    from ..analysis.lists.confound import with_check
+    from ..data.progress import stage
+
+    try:
+        with stage("Checking α against personal vocabularies"):
+            return with_check(result, draws())
+    except (RuntimeError, ValueError) as error:
+        message = f"α could not be checked against personal sizes ({error}). Try --model personal."
+        warn(message)
+        return replace(result, warnings=(*result.warnings, message))
 
 
 def _fit(specification: "Swirl", data: "Lists", method: str, sampling: Sampling | None) -> "Fit":

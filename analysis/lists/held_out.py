@@ -47,7 +47,8 @@ def score(fit: Fit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
     """For each held-out person: their responses, and the log probability of items and lengths."""
     design = fit.model.design(fit.data).take(fold.held_out)
     lists = fit.data.take(fold.held_out, keep_vocabulary=True)
-    found = evidence(fit, Newcomers(lists.padded(), design), design.group_index, DRAWS)
+    people = Newcomers(lists.padded(), design, fit.data.emptied(fold.held_out))
+    found = evidence(fit, people, design.group_index, DRAWS)
     columns = {
         "unit": design.subjects,
         "responses": np.bincount(design.subject_index, lists.lengths),

@@ -30,6 +30,8 @@ class Newcomers:
 
     padded: Integers
     design: Design
+    # The responses that were fitted, which in a fold are fewer than the fit's data.
+    known: Lists
     # The fit's items that were said just once, which stand for the words that nobody said.
     singletons: np.ndarray | None = None
     new_words: int = 0
@@ -49,7 +51,7 @@ class Newcomers:
         padded[owner, lists.positions] = codes
         rarest = np.where(counts > 0, counts, np.inf).min(axis=1, keepdims=True)
         room = max(LEAST_NEW_WORDS, int(codes.max(initial=0)) + 1 - len(known.items))
-        return cls(padded, design, counts == rarest, room)
+        return cls(padded, design, known, counts == rarest, room)
 
     def unseen_share(self, shares: Floats) -> Floats:
         """For each urn, after Good and Turing: as much again as the words that were said once."""
@@ -107,7 +109,7 @@ def evidence(fit: Fit, people: Newcomers, group: Integers, draws: int) -> Eviden
     joints: dict[str, list[Floats]] = {name: [] for name in LINKS}
     owns: dict[str, list[Floats]] = {name: [] for name in LINKS}
     typicals: dict[str, list[Floats]] = {name: [] for name in LINKS}
-    every_urns = urns_of(spec, fit.data, chosen, people.new_words)
+    every_urns = urns_of(spec, people.known, chosen, people.new_words)
     for draw, urns in zip(each_draw(chosen), every_urns, strict=True):
         for name in LINKS:
             values, typical, own, log_weights = _nodes(name, draw, design, group, rng)

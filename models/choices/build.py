@@ -46,14 +46,14 @@ def build(spec: "ResponseModel", answers: Answers, fold: Fold | None = None) -> 
             utility = utility[design.item_of] + pt.dot(design.attributes, slope)
 
         who = design.annotator_of * spec.annotators
-        information = given("answers", INFORMATION_PER_ANSWER * np.bincount(who, is_fitted), fold)
         sensitivity, threshold = pt.ones(1), pt.zeros(1)
-        if "tau_sensitivity" in used:
-            log_sensitivity = _by_annotator("log_sensitivity", "tau_sensitivity", used, information)
+        if spec.annotators:
+            told = given("answers", INFORMATION_PER_ANSWER * np.bincount(who, is_fitted), fold)
+            log_sensitivity = _by_annotator("log_sensitivity", "tau_sensitivity", used, told)
             sensitivity = pm.Deterministic("sensitivity", pt.exp(log_sensitivity), dims="subject")
             threshold = pt.zeros_like(sensitivity)
-        if "tau_threshold" in used:
-            threshold = _by_annotator("threshold", "tau_threshold", used, information)
+            if "tau_threshold" in used:
+                threshold = _by_annotator("threshold", "tau_threshold", used, told)
 
         if len(design.question):
             Selections(

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import arviz as az
 import numpy as np
 import nutpie
 import pandas as pd
@@ -79,6 +80,23 @@ def test_held_out_scores_against_adaptive_quadrature(folded):
     for name, likelihood in [("items", of_items), ("lengths", of_length)]:
         exact = integrate.quad(lambda z, f=likelihood: f(z) * stats.norm.pdf(z), -8, 8, epsabs=0)[0]
         assert person[name] == pytest.approx(np.log(exact), abs=1e-4)
+
+
+def test_held_out_people_meet_the_network_that_their_fold_fitted():
+    lists = read_lists([list("abab"), list("cdcdcdcd")], similarity="none")
+    model, fold = (
+        Swirl(discount=False, network=True, network_items=2, lags=1),
+        Fold(np.array([False, True])),
+    )
+    assert model.build(lists, fold)["given_pairs"].get_value().tolist() == [[0, 1]]
+    values = {"sizes": [[0.25] * 4], "association": [3.0], "log_lambda": [1.0]}
+    posterior = az.dict_to_dataset({name: np.array([[x]]) for name, x in values.items()})
+    result = replace(
+        fit(Swirl(discount=False), lists, "mle"),
+        model=model,
+        idata=xr.DataTree.from_dict({"posterior": posterior}),
+    )
+    assert held_out.score(result, fold, None)["items"].item() == pytest.approx(8 * np.log(0.25))
 
 
 @pytest.mark.parametrize("method", ["nuts", "advi"])
