@@ -266,13 +266,6 @@ class Swirl:
                 "between "
                 "people in λ trade off. Only their sum is well measured."
             )
-        if 2 * (lists.lengths - lists.repeats).mean() > len(lists.items):
-            yield (
-                f"The average list holds over half of the {len(lists.items)} known words, so the "
-                "model expects a longer list to run out of words and repeat. Unless the category "
-                "is really that small, α and the expected repeats are distorted: give more lists, "
-                "or a fuller --vocabulary."
-            )
         repeats = pd.Series(lists.repeats).groupby(design.group_index).sum()
         for group in repeats.index[repeats == 0] if self.discount else ():
             who = "Nobody" if len(design.groups) == 1 else f"Nobody in {design.groups[group]}"

@@ -69,6 +69,11 @@ def test_the_permutation_baseline_tells_real_divergence_from_noise():
 def test_check_statistics():
     found = statistics(np.array([[0, 1, 2, 0], [0, 2, 1, -1], [3, -1, -1, -1]]))
     # Neighbours: {01, 12, 02} and {02, 12}, of which four are in both lists.
+    assert np.isnan(found.pop("neighbour_similarity"))
+    # Of the neighbours 0-1, 1-2, 2-0 and 2-2, the first two have similarities 1 and 5.
+    similarity = np.array([[0, 1, 0], [0, 0, 5], [0, 0, 0]])
+    pairs = statistics(np.array([[0, 1, 2, 0], [2, 2, -1, -1]]), similarity)
+    assert pairs["neighbour_similarity"] == 1.5
     assert found == pytest.approx(
         {
             "length": 8 / 3,

@@ -51,6 +51,14 @@ def findings(results: Results) -> list[Finding]:
         answer = f"The median person lists {words} words, of which {repeats} are repeats."
         amounts = listing(_amount(row, signed=False) for row in rows.values())
         found.insert(0, Finding(answer, f"The estimates were {amounts}."))
+    lists = results.lists
+    if 2 * (lists.lengths - lists.repeats).mean() > len(lists.items):
+        detail = (
+            f"The average list holds over half of the {len(lists.items)} known words, so the model "
+            "expects a longer one to run out of words. Unless the category is really that small, "
+            "give more lists or a fuller --vocabulary."
+        )
+        found.append(Finding("The expected repeats are probably too high.", detail))
     return found
 
 
