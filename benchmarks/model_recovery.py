@@ -29,7 +29,7 @@ if __name__ == "__main__":
         group = SimulatedGroup(**{"people": 60, "lam": 14, "alpha": 0.1} | own)
         lists, _ = simulate_study({"all": group}, BETA, seed=seed, visits="12", **study)
         table = compare(
-            list(MAKERS), lists.with_similarity(VECTORS), folds=3, progress=False
+            list(MAKERS), lists.with_similarity(VECTORS), folds=3, workers=1, progress=False
         ).table()
         true = table.set_index("model").loc[maker]
         print(

@@ -56,7 +56,7 @@ if __name__ == "__main__":
     answers = read_answers(
         DATA / "ruddit/Ruddit_individual_annotations.csv", exclude="gold_comment"
     )
-    result = fit(ResponseModel(), answers, seed=1)
+    result = fit(ResponseModel(), answers, seed=1, chains=2, tune=300, draws=500)
     print(answers, result.seconds, result.diagnostics)
     table = utilities(result).set_index("item")
     published = pd.read_csv(DATA / "ruddit/Ruddit.csv", index_col=0)["offensiveness_score"]

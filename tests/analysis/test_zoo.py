@@ -75,7 +75,7 @@ def test_a_network_by_every_method(tmp_path):
         pairs = edges[["source", "target"]].map(lambda word: int(word[4:])).to_numpy().T
         truth = pd.Series((upper + upper.T)[*pairs])
         assert np.corrcoef(edges["mean"], truth)[0, 1] > 0.85
-        assert result.posterior["sigma_network"].mean() == pytest.approx(0.8, abs=0.15)
+        assert result.posterior["sigma_network"].mean() == pytest.approx(truth.std(), abs=0.1)
     assert 0.9 < truth.between(edges["lower"], edges["upper"]).mean() < 0.99
     assert_recovers(result.posterior["decay"], 0.3)
     write_results(result, tmp_path)
