@@ -15,9 +15,9 @@ from ...models.choices.predictive import responders
 from ...models.folds import Fold
 from .checks import STATISTICS, predictive_checks
 
-DRAWS = 200
-# Sensitivities and thresholds tried for a new annotator, shared among the draws.
-NEW_ANNOTATORS = 2048
+DRAWS = 100
+# Sensitivities and thresholds tried for a new annotator, by whether the fit is one point.
+NEW_ANNOTATORS = {True: 1024, False: 128}
 PARTS = {"items": "Answers"}
 CHECK_NAMES = STATISTICS
 TERMS = ("identity", "vectors", "annotators")
@@ -57,28 +57,33 @@ def units(answers: Answers, folds: int) -> tuple[pd.Series, pd.Series, str]:
 def score(fit: Fit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
     """For each held-out unit: its answers, and their log probability.
 
-    An annotator who has no training answers gets their own parameters integrated out.
+    An annotator with no training answers has their own parameters integrated out over all their
+    answers together. The fit's draws are averaged answer by answer, since no few draws could
+    cover the joint probability of so many.
     """
     design, posterior = Design.of(fit.data), fit.posterior
     codes, names = pd.factorize(unit[fold.held_out])
-    chosen = fit.spaced_draws(min(DRAWS, posterior.sizes["chain"] * posterior.sizes["draw"]))
+    count = min(DRAWS, posterior.sizes["chain"] * posterior.sizes["draw"])
+    chosen, testing = fit.spaced_draws(count), design.without(~fold.held_out)
+    drawn = [replace(one, design=testing) for one in responders(fit.data, chosen)]
     is_new = ~np.isin(np.arange(len(fit.data.subjects)), design.annotator_of[~fold.held_out])
-    each = NEW_ANNOTATORS // chosen.sizes["draw"] if fit.model.annotators and is_new.any() else 1
-    points = iter(normal_points(NEW_ANNOTATORS, 2))
-    testing, totals = design.without(~fold.held_out), []
-    for k, one in enumerate(responders(fit.data, chosen)):
-        taus = [
-            float(chosen[name][0, k]) if name in chosen else 0.0
+    has_new = fit.model.annotators and is_new.any()
+    taus = np.transpose(
+        [
+            chosen[name][0] if name in chosen else np.zeros(count)
             for name in ("tau_sensitivity", "tau_threshold")
         ]
-        for _ in range(each):
-            tried = replace(one, design=testing)
-            if each > 1:
-                log_sensitivity, threshold = taus * next(points)
+    )
+    totals = []
+    for point in normal_points(NEW_ANNOTATORS[fit.is_point] if has_new else 1, 2):
+        by_draw = []
+        for one, (log_sensitivity, threshold) in zip(drawn, taus * point, strict=True):
+            if has_new:
                 sensitivity = np.where(is_new, np.exp(log_sensitivity), one.sensitivity)
                 threshold = np.where(is_new, threshold, one.threshold)
-                tried = replace(tried, sensitivity=sensitivity, threshold=threshold)
-            totals.append(np.bincount(codes, tried.log_probability()[fold.held_out]))
+                one = replace(one, sensitivity=sensitivity, threshold=threshold)
+            by_draw.append(one.log_probability()[fold.held_out])
+        totals.append(np.bincount(codes, logsumexp(by_draw, axis=0) - np.log(count)))
     log_p = logsumexp(totals, axis=0) - np.log(len(totals))
     return pd.DataFrame({"unit": names, "responses": np.bincount(codes), "items": log_p})
 
