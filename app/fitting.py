@@ -1,7 +1,9 @@
 """The commands that fit list models and report on them."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -199,32 +201,28 @@ def _analyze(
         specification.check_method(lists, method)
         Questions(**questions).check(specification, lists, method)
     check_writable(out)
-    fits = {}
-    for name, lists in studies.items():
-        if is_apart:
-            warn(name, "Category")
-        if personal_check and method == "nuts" and confound.can_check(specification, lists):
-            seed = abs((sampling or Sampling()).seed)
-            with in_background(confound.personal_draws, specification, lists, seed) as draws:
-                result = _fit(specification, lists, method, sampling)
-                fits[name] = _with_check(result, draws)
-        else:
+    fits, checks = {}, {}
+    with ExitStack() as running:
+        for name, lists in studies.items():
+            if is_apart:
+                warn(name, "Category")
+            if personal_check and method == "nuts" and confound.can_check(specification, lists):
+                job = specification, lists, abs((sampling or Sampling()).seed)
+                checks[name] = running.enter_context(in_background(confound.personal_draws, *job))
             fits[name] = _fit(specification, lists, method, sampling)
-    finish(CategoryFits(fits) if is_apart else fits[""], out, as_json, **questions)
+        result = CategoryFits(fits) if is_apart else fits[""]
+        finish(result, out, as_json, last=partial(_add_checks, fits, checks), **questions)
 
 
-def _with_check(result: "Fit", draws: Callable[[], Any]) -> "Fit":
-    """The main fit is worth keeping even if the check fails."""
-    from ..analysis.lists.confound import with_check
-    from ..data.progress import stage
+def _add_checks(fits: dict[str, "Fit"], checks: dict[str, Callable[[], Any]]) -> None:
+    """A main fit is worth keeping even if its check fails."""
+    from ..analysis.lists.confound import GROUP
 
-    try:
-        with stage("Checking α against personal vocabularies"):
-            return with_check(result, draws())
-    except (RuntimeError, ValueError) as error:
-        message = f"α could not be checked against personal sizes ({error}). Try --model personal."
-        warn(message)
-        return replace(result, warnings=(*result.warnings, message))
+    for name, draws in checks.items():
+        try:
+            fits[name].idata[GROUP] = draws()
+        except (RuntimeError, ValueError) as error:
+            warn(f"α could not be checked against personal sizes ({error}). Try --model personal.")
 
 
 def _fit(specification: "Swirl", data: "Lists", method: str, sampling: Sampling | None) -> "Fit":

@@ -40,17 +40,13 @@ def personal_draws(model: Swirl, lists: Lists, seed: int, **settings: Any) -> xr
     return sample_briefly(personal.build(lists), names, seed, **SHORT_RUN | settings)
 
 
-def with_check(fit: Fit, draws: xr.Dataset) -> Fit:
-    idata = fit.idata.copy()
-    idata[GROUP] = draws
-    return replace(fit, idata=idata)
-
-
 def check_personal_sizes(fit: Fit, **settings: Any) -> Fit:
     """The fit with a short second one, from which its report says if α's contrasts survive."""
     if not can_check(fit.model, fit.data):
         raise SwirlError("This check needs a hierarchical fit of one category, with groups and α.")
-    return with_check(fit, personal_draws(fit.model, fit.data, fit.seed, **settings))
+    idata = fit.idata.copy()
+    idata[GROUP] = personal_draws(fit.model, fit.data, fit.seed, **settings)
+    return replace(fit, idata=idata)
 
 
 def survival(fit: Fit, reference: int) -> pd.DataFrame:

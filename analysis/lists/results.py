@@ -85,7 +85,6 @@ class Results:
                 fit, questions.reference, language=questions.language
             )
         self.edges = network_edges(fit) if fit.model.network else pd.DataFrame()
-        self.survival = confound.survival(fit, reference)
         asked = questions.bayes_factors
         self.bayes_factors = bayes_factors(fit, questions.reference) if asked else pd.DataFrame()
         self.checks = checks.predictive_checks(fit)
@@ -98,6 +97,10 @@ class Results:
     def headline(self) -> list[Effect]:
         """All effects but the contrasts between two groups of which neither is the reference."""
         return [e for e in self.effects if e.kind != "contrast" or e.b == self.reference]
+
+    @cached_property
+    def survival(self) -> pd.DataFrame:
+        return confound.survival(self.fit, self.design.groups.index(self.reference))
 
     @cached_property
     def scales(self) -> pd.DataFrame:
