@@ -29,6 +29,8 @@ app.command(people.compare, sort_key=5)
 app.command(people.classify, sort_key=6)
 app.command(people.score, sort_key=7)
 app.command(choices.app)
+app.command("swirlmc.app.volunteer:volunteer", name="volunteer", sort_key=8)
+app.command("swirlmc.app.collect.command:app", name="collect", sort_key=9)
 
 
 def main() -> int:
