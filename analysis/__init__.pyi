@@ -29,3 +29,4 @@ from .lists.scores import salience as salience
 from .lists.scoring import score_people as score_people
 from .reports.output import report as report
 from .reports.output import write_results as write_results
+from .volunteering.study import classify_documents as classify_documents

@@ -12,10 +12,13 @@ from .lists.reader import read_lists
 from .lists.suggestions import suggest_corrections
 from .tables import Table, read_table
 from .vectors import Vectors, read_vectors
+from .volunteering.corpus import Corpus, read_corpus
+from .volunteering.volunteered import Volunteered, read_volunteered
 
 __all__ = [
     "Answer",
     "Answers",
+    "Corpus",
     "Lists",
     "Ratings",
     "ReadOptions",
@@ -23,12 +26,15 @@ __all__ = [
     "SwirlWarning",
     "Table",
     "Vectors",
+    "Volunteered",
     "load_dataset",
     "read_answers",
+    "read_corpus",
     "read_lists",
     "read_ratings",
     "read_table",
     "read_vectors",
+    "read_volunteered",
     "suggest_corrections",
     "write_csv",
 ]

@@ -2,9 +2,10 @@
 
 import os
 import sys
+import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 import pandas as pd
 
@@ -12,10 +13,12 @@ from .errors import SwirlError
 from .lists.dataset import Lists
 from .lists.reader import read_lists
 from .tables import read_table
+from .volunteering.corpus import Corpus, read_corpus
 
 _GITHUB = "https://raw.githubusercontent.com/thelexiconlab"
 _FORAGER = f"{_GITHUB}/forager-analyses/9e1120f3c875f59c331e0e181cb8cc3971c6a7cb/data"
 _CLUSTER = f"{_GITHUB}/whats-in-my-cluster/1772b3a3e2260e394a4d0f491d0d1e7fa8874f03"
+_NLTK = "https://raw.githubusercontent.com/nltk/nltk_data/5db857e6f7df11eabb5e5665836db9ec8df07e28"
 
 
 @dataclass(frozen=True)
@@ -59,17 +62,33 @@ DATASETS = {
             ),
         },
     ),
+    "polarity": Dataset(
+        "Pang & Lee (2004), polarity data set v2.0. CC BY 4.0, as NLTK lists it.",
+        f"{_NLTK}/packages/corpora/",
+        {"movie_reviews.zip": "a41211ae685019137410268134db6a1a14428c89b671eb83056151a878539008"},
+    ),
 }
 
 
-def load_dataset(name: str, **options: Any) -> Lists:
-    """Read `lundin2020`, `hills2012` or `kumar2024`, and print whom to cite.
+@overload
+def load_dataset(name: Literal["polarity"]) -> Corpus: ...  # type: ignore[overload-overlap]
+@overload
+def load_dataset(name: str, **options: Any) -> Lists: ...
+def load_dataset(name: str, **options: Any) -> Lists | Corpus:
+    """Read `lundin2020`, `hills2012`, `kumar2024` or the corpus `polarity`, and print whom to cite.
 
     Looks in the folder that SWIRLMC_DATA names, then in the download cache, then downloads.
     `options` are those of `read_lists`, such as `category="animals"`.
     """
     if name not in DATASETS:
         raise SwirlError(f"There is no data set '{name}'. Choose from: {', '.join(DATASETS)}.")
+    citation = DATASETS[name].citation
+    data = _polarity(**options) if name == "polarity" else _lists(name, options)
+    print(f"{name}: please cite {citation}", file=sys.stderr)
+    return replace(data, log=replace(data.log, source=name, citation=citation))
+
+
+def _lists(name: str, options: dict[str, Any]) -> Lists:
     dataset = DATASETS[name]
     files = {file: _fetch(name, file) for file in dataset.hashes}
     groups = files.pop(dataset.groups) if dataset.groups else None
@@ -77,9 +96,22 @@ def load_dataset(name: str, **options: Any) -> Lists:
     source = (
         paths[0] if len(paths) == 1 else pd.concat(read_table(p).below_header(0) for p in paths)
     )
-    lists = read_lists(source, groups, **options)
-    print(f"{name}: please cite {dataset.citation}", file=sys.stderr)
-    return replace(lists, log=replace(lists.log, source=name, citation=dataset.citation))
+    return read_lists(source, groups, **options)
+
+
+def _polarity() -> Corpus:
+    """The film reviews, from a local copy as JSON Lines or else from NLTK's archive."""
+    folder = os.environ.get("SWIRLMC_DATA")
+    if folder and (local := Path(folder, "polarity", "reviews.jsonl.gz")).exists():
+        return read_corpus(local)
+    labels = {"neg": "negative", "pos": "positive"}
+    with zipfile.ZipFile(_fetch("polarity", "movie_reviews.zip")) as archive:
+        rows = [
+            (file.stem, labels[file.parent.name], archive.read(name).decode())
+            for name in sorted(archive.namelist())
+            if (file := Path(name)).suffix == ".txt" and file.parent.name in labels
+        ]
+    return read_corpus(pd.DataFrame(rows, columns=["id", "label", "text"]))
 
 
 def _fetch(name: str, file: str) -> Path:

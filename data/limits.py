@@ -12,6 +12,8 @@ RELATED_ITEMS = 3000
 ANSWERS = 1_000_000
 SET_SIZE = 1000
 VECTOR_LENGTH = 4096
+DOCUMENTS = 1_000_000
+LABELS = 100
 
 
 def check(source: str, amount: int, limit: int, what: str) -> None:

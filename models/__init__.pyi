@@ -7,3 +7,11 @@ from .lists.distribution import SwirlList as SwirlList
 from .lists.pull_distribution import RunsList as RunsList
 from .lists.swirl import Swirl as Swirl
 from .priors import Prior as Prior
+from .volunteering.features import PhraseCounter as PhraseCounter
+from .volunteering.ge import GEClassifier as GEClassifier
+from .volunteering.naive_bayes import IDPClassifier as IDPClassifier
+from .volunteering.simulate import simulate_volunteered as simulate_volunteered
+from .volunteering.simulate import simulate_volunteering as simulate_volunteering
+from .volunteering.vote import VoteClassifier as VoteClassifier
+from .volunteering.weights import dirichlet_priors as dirichlet_priors
+from .volunteering.weights import reference_distributions as reference_distributions

@@ -17,10 +17,12 @@ from ..lists.categories import CategoryFits
 from ..lists.classification import Classification
 from ..lists.results import Questions, Results
 from ..lists.scoring import Scoring
+from ..volunteering.results import Volunteering
 from . import comparison_page
 from .choices import curves_page, fit_page
 from .lists import categories_page, classification_page, figures, prose, scoring_page, tables
 from .page import Page
+from .volunteering import volunteering_page
 
 
 def report(
@@ -67,6 +69,7 @@ page.register(Simulation, curves_page.page)
 page.register(Comparison, comparison_page.page)
 page.register(Classification, classification_page.page)
 page.register(Scoring, scoring_page.page)
+page.register(Volunteering, volunteering_page.page)
 
 
 @page.register

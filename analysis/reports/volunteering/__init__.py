@@ -1,0 +1,1 @@
+"""The report of classifiers trained on volunteered phrases."""

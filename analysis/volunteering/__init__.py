@@ -1,0 +1,1 @@
+"""Classifying documents by volunteered phrases, and choosing what to ask next."""

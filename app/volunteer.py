@@ -1,0 +1,150 @@
+"""The `volunteer` command."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Group, Parameter
+
+from .options import Flag, Json, given, pairs
+from .output import check_writable, command, finish, warn
+
+Classifier = Literal["ge/swirl", "ge/equal", "ge/schapire", "idp/swirl", "idp/settles", "vote"]
+
+
+@Parameter(name="*", group=Group.create_ordered("Reading the lists"))
+@dataclass(kw_only=True)
+class ListReading:
+    subject_column: str | None = None
+    """The column of people's ids: its name, or its number from 1."""
+    order_column: str | None = None
+    """The column of each phrase's place in its list."""
+    phrase_column: str | None = None
+    """The column of phrases."""
+    label_column: str | None = None
+    """The column of labels."""
+    sheet: str | None = None
+    """The workbook's sheet: its name, or its number from 1."""
+    separator: str | None = None
+    """One character, or comma, semicolon, tab, bar or space."""
+    encoding: str | None = None
+    """The text encoding, such as cp1250."""
+
+
+@Parameter(name="*", group=Group.create_ordered("Reading the corpus"))
+@dataclass(kw_only=True)
+class CorpusReading:
+    text_column: str | None = None
+    """The column, or JSON key, of the documents' text."""
+    id_column: str | None = None
+    """The column of their ids."""
+    truth_column: str | None = None
+    """The column of their true labels."""
+    corpus_sheet: str | None = None
+    """As --sheet."""
+    corpus_separator: str | None = None
+    """As --separator."""
+    corpus_encoding: str | None = None
+    """As --encoding."""
+
+
+@Parameter(name="*", group=Group.create_ordered("Training"))
+@dataclass(kw_only=True)
+class Training:
+    method: Literal["auto", "mle", "nuts"] = "auto"
+    """How sizes are estimated. nuts gives posterior means; auto uses it if there is no MLE."""
+    train_share: float = 0
+    """Let training see this share of the true labels, at random. The rest score it."""
+    min_count: int = 50
+    """Words that occur this often in the corpus are features, beside the phrases."""
+    em_steps: int = 1
+    """Steps of EM for naive Bayes."""
+    chains: int = 4
+    """NUTS chains."""
+    tune: int = 500
+    """Warm-up draws in each chain."""
+    draws: int = 500
+    """Draws in each chain."""
+    seed: int = 1
+    """The same seed gives the same result."""
+
+
+def volunteer(
+    lists: Path,
+    corpus: Path,
+    /,
+    *,
+    out: Path | None = None,
+    classifier: Classifier = "ge/swirl",
+    labelled: Annotated[tuple[Path, ...], Parameter(negative=(), show_default=False)] = (),
+    suggest: int = 20,
+    rename: Annotated[str, Parameter(show_default=False)] = "",
+    ignore_truth: Flag = False,
+    as_json: Json = False,
+    training: Training | None = None,
+    list_reading: ListReading | None = None,
+    corpus_reading: CorpusReading | None = None,
+) -> None:
+    """Classify documents by the phrases that people listed for each label.
+
+    Parameters
+    ----------
+    lists
+        A table of subject, order, phrase and label.
+    corpus
+        A folder of text files, whose sub-folders may give true labels; or CSV or JSON Lines, with
+        text and perhaps id and label, gzipped or not.
+    out
+        A folder for report.html, results.json, figures/ and tables/, with predictions.csv.
+    classifier
+        Which of the six gives predictions.csv and the suggestions.
+    labelled
+        A filled-in tables/to_label.csv of an earlier run. May be repeated.
+    suggest
+        How many phrases, and how many documents, to suggest for labelling.
+    rename
+        Give the corpus's true labels the lists' names, as pos=positive,neg=negative.
+    ignore_truth
+        Treat the corpus as having no true labels.
+    """
+    from ..data import read_corpus, read_volunteered
+
+    listed = read_volunteered(lists, **given(list_reading))
+    options = {k.removeprefix("corpus_"): v for k, v in given(corpus_reading).items()}
+    documents = read_corpus(corpus, **options)
+    documents = documents.renamed(pairs(filter(None, rename.split(",")), "--rename"))
+    if ignore_truth:
+        documents = documents.renamed(dict.fromkeys(documents.labels, ""))
+    for message in (*listed.log.warnings, *documents.log.warnings):
+        warn(message)
+    if out is not None:
+        _protect_answers(out / "tables" / "to_label.csv", labelled)
+    check_writable(out)
+
+    from ..analysis import classify_documents
+
+    result = classify_documents(
+        listed,
+        documents,
+        classifier=classifier,
+        labelled=labelled,
+        suggest=suggest,
+        **given(training),
+    )
+    finish(replace(result, command=command()), out, as_json, ["accuracy"])
+
+
+def _protect_answers(sheet: Path, labelled: tuple[Path, ...]) -> None:
+    """Refuse to write over labels that someone typed, unless this run carries them forward."""
+    from ..data import SwirlError
+    from ..data.volunteering.labelled import read_answered
+
+    def answers(path: Path) -> set[tuple[str, str, str]]:
+        rows = read_answered(path)
+        return set(zip(rows["kind"], rows["item"], rows["label"].str.casefold(), strict=True))
+
+    if sheet.exists() and answers(sheet).difference(*map(answers, labelled)):
+        raise SwirlError(
+            f"{sheet} holds labels that this run would write over. Use them with --labelled "
+            f"{sheet}, or give another --out."
+        )

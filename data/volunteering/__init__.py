@@ -1,0 +1,1 @@
+"""Volunteered phrases, the documents that they classify, and labels given on request."""

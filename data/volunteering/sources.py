@@ -1,0 +1,190 @@
+"""The places that documents come from: a folder, JSON Lines or a table, gzipped or not."""
+
+import csv
+import gzip
+import json
+import os
+import tempfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import pandas as pd
+
+from .. import limits
+from ..errors import SwirlError, counted, some
+from ..log import Notebook
+from ..tables import ENCODINGS, Table, cell_text, read_table
+from ..text import name_key, natural_key
+from .columns import (
+    LABEL_NAMES,
+    SIMULATED_NAMES,
+    Roles,
+    choose_columns,
+    guessed_encoding,
+    read_columns,
+)
+
+ROLES: Roles = {
+    "text": ({"text", "texts"}, {"body", "content", "review", "article"}, {"document", "abstract"}),
+    "id": ({"id"}, {"documentid", "docid", "document"}, {"file", "filename", "name"}),
+    "truth": LABEL_NAMES,
+    "simulated": SIMULATED_NAMES,
+}
+TEXT_SUFFIXES = ("", ".txt", ".text", ".md")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+NO_LABEL_FOLDERS = ("unlabelled", "unlabeled", "unsup")
+
+type Chosen = Mapping[str, str | None]
+
+
+@dataclass
+class Documents:
+    """`rows` has the column text and perhaps id, truth and simulated, by the file's row numbers."""
+
+    name: str
+    layout: str
+    rows: pd.DataFrame
+    columns: dict[str, str] = field(default_factory=dict)
+
+
+def from_table(table: Table, chosen: Chosen, notebook: Notebook) -> Documents:
+    rows, columns = read_columns(table, ROLES, ["text"], chosen, notebook)
+    return Documents(table.name, f"one document to a row, in {table.form}", rows, columns)
+
+
+def from_file(path: Path, chosen: Chosen, options: dict[str, Any], notebook: Notebook) -> Documents:
+    if not path.exists():
+        raise SwirlError(f"{path}: there is no such file or folder. Check the name.")
+    content = _unpacked(path)
+    if _suffix(path) in JSON_SUFFIXES or content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b'{"'):
+        text, guessed = _decoded(path.name, content, options["encoding"])
+        if guessed:
+            notebook.warnings.append(guessed_encoding(path.name, guessed))
+        return _from_json_lines(path.name, text, chosen)
+    # A document may be far longer than the csv module expects of a cell.
+    usual = csv.field_size_limit(limits.FILE_BYTES)
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            plain = Path(folder, path.name)
+            plain.write_bytes(content)
+            table = read_table(plain, **options)
+    finally:
+        csv.field_size_limit(usual)
+    return from_table(table, chosen, notebook)
+
+
+def from_folder(folder: Path, encoding: str | None, notebook: Notebook) -> Documents:
+    """A document for each text file. The sub-folder that it lies in is its true label."""
+    name, files, others = folder.resolve().name, [], []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [child for child in folders if not child.startswith((".", "__MACOSX"))]
+        for path in (Path(parent, child) for child in names if not child.startswith(".")):
+            is_text = _suffix(path) in TEXT_SUFFIXES or _suffix(path)[1:].isdecimal()
+            (files if is_text and path.is_file() else others).append(path.relative_to(folder))
+        others += [
+            Path(parent, f).relative_to(folder) for f in folders if Path(parent, f).is_symlink()
+        ]
+        limits.check(name, len(files) + len(others), limits.DOCUMENTS, "files or more")
+    if not files:
+        instead = f" It holds {some(sorted(others), 4)}." if others else ""
+        raise SwirlError(
+            f"{folder} has no text files.{instead} Save each document as .txt, or name one CSV "
+            "or JSON Lines file."
+        )
+    if others:
+        notebook.warnings.append(
+            f"Left out of {name}, as not plain text files (.txt): {some(sorted(others))}."
+        )
+    rows, size, guesses = [], 0, dict[str, list[str]]()
+    for file in sorted(files, key=lambda file: (natural_key(file.as_posix()), file)):
+        content = _unpacked(folder / file)
+        size += len(content)
+        limits.check(name, size, limits.FILE_BYTES, "bytes of text or more")
+        text, guessed = _decoded(str(folder / file), content, encoding)
+        if guessed:
+            guesses.setdefault(guessed, []).append(file.as_posix())
+        is_labelled = len(file.parts) > 1 and name_key(file.parts[0]) not in NO_LABEL_FOLDERS
+        rows.append((file.as_posix(), text, file.parts[0] if is_labelled else ""))
+    notebook.warnings += [guessed_encoding(some(names), code) for code, names in guesses.items()]
+    loose = [file for file in files if len(file.parts) == 1]
+    if 0 < len(loose) < len(files):
+        notebook.notes.append(
+            f"Read with no true label, as outside the sub-folders: {counted(len(loose), 'file')} "
+            f"({some(sorted(loose))})."
+        )
+    return Documents(
+        name, "a folder of text files", pd.DataFrame(rows, columns=["id", "text", "truth"])
+    )
+
+
+def _from_json_lines(name: str, text: str, chosen: Chosen) -> Documents:
+    records = {}
+    # Not splitlines, which also breaks at characters that a JSON string may hold.
+    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line, strict=False)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise SwirlError(
+                f"{name}, row {number}: this is not a JSON object. JSON Lines has one on each "
+                'line, such as {"id": "a", "text": "…"}.'
+            )
+        records[number] = record
+        limits.check(name, len(records), limits.DOCUMENTS, "documents or more")
+    if not records:
+        raise SwirlError(f"{name} is empty.")
+    keys = pd.DataFrame(columns=list(dict.fromkeys(k for row in records.values() for k in row)))
+    columns = choose_columns(Table(name, keys, "JSON Lines"), keys, ROLES, ["text"], chosen)
+    rows = {
+        role: [cell_text(record.get(key)).strip() for record in records.values()]
+        for role, key in columns.items()
+    }
+    try:
+        return Documents(name, "JSON Lines", pd.DataFrame(rows, index=list(records)), columns)
+    except UnicodeError as error:
+        raise SwirlError(
+            f"{name} holds half of a character ({error.args[1][error.args[2]]!a}), as when text "
+            "is cut inside an emoji. Delete it."
+        ) from error
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _unpacked(path: Path) -> bytes:
+    limits.check(path.name, path.stat().st_size, limits.FILE_BYTES, "bytes")
+    with path.open("rb") as file:
+        if not file.peek(2).startswith(b"\x1f\x8b"):
+            return file.read()
+        content = bytearray()
+        try:
+            with gzip.open(file) as packed:
+                while piece := packed.read(1 << 20):
+                    content += piece
+                    limits.check(path.name, len(content), limits.FILE_BYTES, "bytes or more inside")
+        except (OSError, EOFError, zlib.error) as error:
+            raise SwirlError(f"{path} is a damaged gzip file ({error}). Copy it again.") from error
+    return bytes(content)
+
+
+def _decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, str | None]:
+    """The text, and its encoding if that was a guess."""
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1
+    )
+    match = min(matches, key=lambda m: m.encoding != "utf_8" or b"\0" in content, default=None)
+    if match is None or "\0" in str(match):
+        raise SwirlError(
+            f"{name} cannot be read as {encoding or 'plain'} text. Save it as UTF-8, or name its "
+            "encoding with --corpus-encoding."
+        )
+    is_guess = not (encoding or match.encoding.startswith(("utf", "ascii")))
+    return str(match).removeprefix("\ufeff"), match.encoding if is_guess else None

@@ -1,0 +1,1 @@
+"""The urns behind volunteered lists."""

@@ -1,0 +1,41 @@
+"""Naive Bayes with informative Dirichlet priors (Settles, 2011; the paper's equation 13)."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from ...data import SwirlError
+from .estimator import Counts, PhraseClassifier
+from .weights import Floats, dirichlet_priors
+
+
+class IDPClassifier(PhraseClassifier):
+    """φ_fy ∝ d_fy + Σ_x p(y|x) x_f, with equally likely labels. `coef_` is log φ.
+
+    `prior` is "swirl" or "settles", and `k` its strength. EM starts from the prior alone, as in the
+    paper, and labelled documents keep their labels. With `em_steps=0`, only those are counted.
+    """
+
+    def __init__(self, sizes: Any, prior: str = "swirl", k: float = 50, em_steps: int = 1) -> None:
+        self.sizes = sizes
+        self.prior = prior
+        self.k = k
+        self.em_steps = em_steps
+
+    def _learn(self, counts: Counts, sizes: Floats, known: Floats) -> Floats:
+        if self.em_steps < 0:
+            raise SwirlError("The number of EM steps must be 0 or more.")
+        prior = np.ones((counts.shape[1], sizes.shape[1]))
+        prior[: len(sizes)] = dirichlet_priors(sizes, self.prior, self.k)
+        if self.em_steps == 0:
+            return _log_shares(prior + counts.T @ known)
+        log_phi, is_labelled = _log_shares(prior), known.any(axis=1, keepdims=True)
+        for _ in range(self.em_steps):
+            p = np.where(is_labelled, known, special.softmax(counts @ log_phi, axis=1))
+            log_phi = _log_shares(prior + counts.T @ p)
+        return log_phi
+
+
+def _log_shares(amounts: Floats) -> Floats:
+    return np.asarray(np.log(amounts / amounts.sum(axis=0)))
