@@ -1,5 +1,6 @@
 """`Learner`: ask a question, take the answer, and stop when little is left to learn."""
 
+import copy
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -174,6 +175,19 @@ class Learner:
         """The answers so far, ready for `fit`."""
         log = ReadingLog("a learner’s answers", "a list of answers")
         return Answers(tuple(self._answers), self.vectors, log=log)
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that a `copy` takes."""
+        return sum(candidate.belief.root.nbytes for candidate in self._candidates)
+
+    def copy(self, *, seed: int | None = None) -> "Learner":
+        """A learner that goes on alone from here. Quick to make, as it shares the features."""
+        twin = copy.copy(self)
+        twin.settings = self.settings if seed is None else replace(self.settings, seed=seed)
+        twin._candidates, twin._variances = copy.deepcopy((self._candidates, self._variances))
+        twin._answers, twin._asked = list(self._answers), None
+        return twin
 
     def features(self, words: Sequence[str], vectors: VectorSource | None = None) -> Floats:
         """Each word's scaled vector and a constant, then a zero for the lean if there is one."""

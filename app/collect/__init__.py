@@ -1,0 +1,1 @@
+"""Collecting data from participants in the browser."""

@@ -1,0 +1,203 @@
+"""A participant's way through a study. All of its state is in the database.
+
+Every step is one transaction and may be repeated, so a page resends whatever was not acknowledged.
+"""
+
+import json
+import sqlite3
+import time
+from dataclasses import asdict, dataclass
+from typing import Any
+from urllib.parse import quote
+
+from ...data import Answer
+from .guards import Refusal
+from .learners import Turn
+from .messages import End, Reply, Response, Start
+from .participants import Participants
+from .store import Store, insert
+from .study import Study, Timed
+
+# How far a browser's clock may gain on the server's over a round.
+DRIFT_SECONDS = 1.0
+# A second tab may end a round while the first still has a response on its way.
+GRACE_SECONDS = 10.0
+
+type Screen = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class History:
+    """What the learner needs before there is a next screen."""
+
+    participant: int
+    seed: int
+    answers: list[Answer]
+
+
+class Tasks:
+    def __init__(self, study: Study, store: Store, people: Participants) -> None:
+        self._study, self._store, self._people = study, store, people
+        self._total = len(study.fluency.categories) if study.fluency else 1
+
+    def screen(self, key: str) -> Screen | History:
+        with self._store.transaction() as db:
+            return self._screen(db, self._people.find(db, key))
+
+    def _screen(self, db: sqlite3.Connection, person: sqlite3.Row) -> Screen | History:
+        study, who = self._study, person["participant"]
+        if person["finished"]:
+            url = (study.completion_url or "").replace("{id}", quote(person["id"], safe=""))
+            url = url.replace("{code}", quote(person["code"], safe=""))
+            return {"screen": "done", "code": person["code"], "url": url, "debrief": study.debrief}
+        last = _last_round(db, who)
+        if last is None or last["ended"]:
+            return {"screen": "ready", "round": _next_round(last), "rounds": self._total}
+        if study.timed is None:
+            return _question(db, person)
+        query = (
+            "SELECT text, label FROM responses WHERE participant = ? AND round = ? "
+            "ORDER BY seconds, arrival"
+        )
+        said = db.execute(query, [who, last["round"]]) if study.timed.show_responses else []
+        return {
+            "screen": study.task,
+            "round": last["round"],
+            "rounds": self._total,
+            "category": last["category"],
+            "prompt": study.fluency and study.fluency.prompts.get(last["category"]),
+            "labels": study.volunteering and json.loads(person["arrangement"]),
+            "elapsed": max(0.0, time.time() - last["started"]),
+            "responses": [dict(row) for row in said],
+        }
+
+    def start(self, key: str, start: Start) -> None:
+        with self._store.transaction(write=True) as db:
+            person = self._people.find(db, key)
+            who = person["participant"]
+            last = _last_round(db, who)
+            if start.round < _next_round(last):
+                return
+            if start.round > min(self._total, _next_round(last)) or (last and not last["ended"]):
+                raise Refusal(409, "out_of_turn", f"Round {start.round} cannot start now.")
+            order = json.loads(person["arrangement"])
+            category = order[start.round - 1] if self._study.fluency else None
+            row = {"participant": who, "round": start.round, "category": category}
+            insert(db, "rounds", **row, started=time.time())
+
+    def respond(self, key: str, response: Response) -> None:
+        """The time of typing decides whether a response is in time, however late it arrives."""
+        with self._store.transaction(write=True) as db:
+            who = self._people.find(db, key)["participant"]
+            row = response.model_dump()
+            query = "SELECT * FROM responses WHERE participant = ? AND uid = ?"
+            if stored := db.execute(query, [who, response.uid]).fetchone():
+                if any(stored[name] != value for name, value in row.items()):
+                    raise Refusal(409, "changed", "A response cannot be changed once it is stored.")
+                return
+            task, timing = self._timed_round(db, who, response.round)
+            self._check(response, task)
+            if timing["ended"] and time.time() > timing["ended"] + GRACE_SECONDS:
+                raise Refusal(409, "late", "This round has ended.")
+            query = "SELECT count(*) FROM responses WHERE participant = ? AND round = ?"
+            most = self._study.limits.responses
+            if db.execute(query, [who, response.round]).fetchone()[0] >= most:
+                raise Refusal(409, "too_many", f"A round takes up to {most:,} responses.")
+            insert(db, "responses", participant=who, **row, received=time.time())
+
+    def _check(self, response: Response, task: Timed) -> None:
+        study, most = self._study, self._study.limits.response_characters
+        if len(response.text) > most:
+            raise Refusal(422, "too_long", study.phrases["too_long"].replace("{number}", str(most)))
+        if not response.text.strip():
+            raise Refusal(422, "invalid", "The response is empty.")
+        if response.label not in (study.volunteering.labels if study.volunteering else [None]):
+            raise Refusal(422, "invalid", "The label is not one of this study's.")
+        if response.seconds > task.seconds:
+            raise Refusal(409, "late", "The response was given after the time was up.")
+
+    def end(self, key: str, end: End) -> None:
+        """A page sends this after its last response, so a round that has ended is complete."""
+        with self._store.transaction(write=True) as db:
+            who = self._people.find(db, key)["participant"]
+            task, timing = self._timed_round(db, who, end.round)
+            earliest = task.seconds if task.finish_after is None else task.finish_after
+            if not timing["ended"] and time.time() - timing["started"] < earliest - DRIFT_SECONDS:
+                raise Refusal(409, "out_of_turn", "The time is not up yet.")
+            db.execute(
+                "UPDATE rounds SET ended = coalesce(ended, ?), unsent = coalesce(unsent, ?) "
+                "WHERE participant = ? AND round = ?",
+                [time.time(), end.unsent or None, who, end.round],
+            )
+            if end.round == self._total:
+                self._people.finish(db, who)
+
+    def _timed_round(
+        self, db: sqlite3.Connection, who: int, number: int
+    ) -> tuple[Timed, sqlite3.Row]:
+        query = "SELECT * FROM rounds WHERE participant = ? AND round = ?"
+        row = db.execute(query, [who, number]).fetchone()
+        if row is None or self._study.timed is None:
+            raise Refusal(409, "not_started", f"No timed round {number} has started.")
+        return self._study.timed, row
+
+    def answer(self, key: str, reply: Reply) -> None:
+        with self._store.transaction(write=True) as db:
+            which = [self._people.find(db, key)["participant"], reply.number]
+            query = "SELECT * FROM questions WHERE participant = ? AND number = ?"
+            asked = db.execute(query, which).fetchone()
+            if asked is None or self._study.judgements is None:
+                raise Refusal(409, "not_started", f"Question {reply.number} has not been asked.")
+            items, kind = tuple(json.loads(asked["items"])), self._study.judgements.question
+            parts = asdict(reply.answer(kind, items, bool(asked["most_positive"])))
+            answer = json.dumps({k: parts[k] for k in ("best", "worst", "positive", "negative")})
+            if asked["answer"] is None:
+                db.execute(
+                    "UPDATE questions SET answer = ?, seconds = ?, received = ? "
+                    "WHERE participant = ? AND number = ?",
+                    [answer, reply.seconds, time.time(), *which],
+                )
+            elif asked["answer"] != answer:
+                raise Refusal(409, "changed", "This question already has another answer.")
+
+    def advance(self, history: History, turn: Turn) -> Screen | History:
+        """Store the learner's next question before anyone sees it, or finish."""
+        who, number = history.participant, len(history.answers) + 1
+        with self._store.transaction(write=True) as db:
+            query = "SELECT 1 FROM questions WHERE participant = ? AND number = ?"
+            if not db.execute(query, [who, number]).fetchone():
+                query = "UPDATE participants SET uncertainty = ? WHERE participant = ?"
+                db.execute(query, [turn.uncertainty, who])
+                if turn.items:
+                    row = {"items": json.dumps(turn.items), "most_positive": turn.most_positive}
+                    insert(db, "questions", participant=who, number=number, **row)
+                else:
+                    query = "UPDATE rounds SET ended = coalesce(ended, ?) WHERE participant = ?"
+                    db.execute(query, [time.time(), who])
+                    self._people.finish(db, who)
+            query = "SELECT * FROM participants WHERE participant = ?"
+            return self._screen(db, db.execute(query, [who]).fetchone())
+
+
+def _last_round(db: sqlite3.Connection, who: int) -> sqlite3.Row | None:
+    query = "SELECT * FROM rounds WHERE participant = ? ORDER BY round DESC LIMIT 1"
+    last: sqlite3.Row | None = db.execute(query, [who]).fetchone()
+    return last
+
+
+def _next_round(last: sqlite3.Row | None) -> int:
+    return int(last["round"]) + 1 if last else 1
+
+
+def _question(db: sqlite3.Connection, person: sqlite3.Row) -> Screen | History:
+    query = "SELECT * FROM questions WHERE participant = ? ORDER BY number"
+    asked = db.execute(query, [person["participant"]]).fetchall()
+    if asked and asked[-1]["answer"] is None:
+        return {
+            "screen": "question",
+            "number": asked[-1]["number"],
+            "items": json.loads(asked[-1]["items"]),
+            "most_positive": bool(asked[-1]["most_positive"]),
+        }
+    answers = [Answer(json.loads(row["items"]), **json.loads(row["answer"])) for row in asked]
+    return History(person["participant"], person["seed"], answers)
