@@ -1,11 +1,12 @@
 """What the backends ask of any model, and the registry of those that can be stored."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, NoReturn, Protocol, Self
 
 import numpy as np
 import xarray as xr
 
+from ..data import SwirlError
 from .choices.response import ResponseModel
 from .folds import Fold
 from .lists.swirl import Swirl
@@ -35,7 +36,27 @@ class Specification(Protocol):
     def from_dict(cls, stored: dict[str, Any]) -> Self: ...
 
 
-SPECIFICATIONS: dict[str, type[Specification]] = {
-    Swirl.kind: Swirl,
-    ResponseModel.kind: ResponseModel,
-}
+class _Registry(dict[str, type[Specification]]):
+    def __missing__(self, kind: str) -> NoReturn:
+        raise SwirlError(
+            f"This fit is of a model of the kind '{kind}', which is not registered. Load it in "
+            "Python, after running the code that defines and registers that model."
+        )
+
+
+SPECIFICATIONS = _Registry({Swirl.kind: Swirl, ResponseModel.kind: ResponseModel})
+BUILT_IN = frozenset(SPECIFICATIONS)
+
+
+def register[S: type[Specification]](specification: S) -> S:
+    """A class decorator that lets `load` restore fits of your own model, by its `kind`.
+
+    Registering a kind again replaces it, as when a notebook's cell is run twice.
+    """
+    if specification.kind in BUILT_IN:
+        raise SwirlError(
+            f"The kind '{specification.kind}' is built in. Give {specification.__name__} a `kind` "
+            "of its own, or its saved fits would load as another model's."
+        )
+    SPECIFICATIONS[specification.kind] = specification
+    return specification
