@@ -14,6 +14,7 @@ from ...models import Swirl
 from ..fitting import LEAST
 from ..mle import NoMaximumError, maximum_likelihood
 from ..nuts import sample_briefly
+from ..program import Program
 
 METHODS = ("auto", "mle", "nuts")
 # Only means are used, so a looser bound than for intervals will do.
@@ -90,8 +91,8 @@ def _mle(label: str, urn: Lists) -> np.ndarray:
 def _posterior_means(
     label: str, urn: Lists, seed: int, settings: dict[str, int], warnings: list[str]
 ) -> np.ndarray:
-    model = Swirl.preset("swirl").build(urn)
-    draws = sample_briefly(model, ["sizes"], seed, target_accept=0.95, **settings)
+    program = Program(Swirl.preset("swirl"), urn)
+    draws = sample_briefly(program, ["sizes"], seed, target_accept=0.95, **settings)
     rhat = float(az.rhat(draws)["sizes"].max()) if settings["chains"] > 1 else 1.0
     divergences = draws.attrs["divergences"]
     if rhat > MOST_RHAT or divergences:
