@@ -88,6 +88,8 @@ def classify_documents(
         raise SwirlError("These urns were fitted to other lists. Call fit_urns on these.")
     sizes = with_phrases(method.sizes, pairs)
     cautions = [*method.warnings, *_cautions(corpus, truth, sizes, counts, is_empty)]
+    if len(sources) and answers.empty:
+        cautions.append("--labelled gave no labels. Fill in the column 'label', and save the file.")
     for message in cautions:
         warnings.warn(message, SwirlWarning, stacklevel=2)
 
@@ -137,7 +139,8 @@ def _in_lists_spelling(corpus: Corpus, lists: Volunteered) -> NDArray[Any]:
         raise SwirlError(
             f"Nobody in {lists.log.source} used any of the true labels of {corpus.log.source} "
             f"({some(corpus.labels)}). They used {some(lists.labels)}. Match them with --rename "
-            "OLD=NEW,OLD=NEW, or give --ignore-truth."
+            "OLD=NEW,OLD=NEW, or give --ignore-truth. In a folder, the true labels are the names "
+            "of the sub-folders directly inside it."
         )
     return np.array([spelling[label] for label in corpus.truth], dtype=object)
 
@@ -159,9 +162,8 @@ def _known_labels(
         chosen = np.random.default_rng(seed).permutation(usable)[: round(share * len(usable))]
         known[chosen] = truth[chosen]
     documents = given[given["kind"] == "document"]
-    known[pd.Index(corpus.ids).get_indexer(pd.Index(documents["item"]))] = documents[
-        "label"
-    ].to_numpy()
+    places = pd.Index(corpus.ids).get_indexer(pd.Index(documents["item"]))
+    known[places] = documents["label"].to_numpy()
     return known
 
 

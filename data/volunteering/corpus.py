@@ -10,10 +10,10 @@ import pandas as pd
 from .. import limits
 from ..errors import SwirlError, first_marked, some
 from ..log import Notebook, ReadingLog
-from ..tables import TableSource, read_table
+from ..tables import TableSource
 from ..text import blank_missing, fold, unify
 from .columns import says_simulated
-from .sources import from_file, from_folder, from_table
+from .sources import from_file, from_folder, from_python
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +54,7 @@ class Corpus:
 
 
 def read_corpus(
-    source: TableSource | Iterable[str],
+    source: TableSource | Iterable[str] | Mapping[str, str],
     *,
     text_column: str | None = None,
     id_column: str | None = None,
@@ -63,7 +63,7 @@ def read_corpus(
     separator: str | None = None,
     encoding: str | None = None,
 ) -> Corpus:
-    """Read a folder of text files, a table, JSON Lines, a DataFrame or a list of strings.
+    """Read a folder of text files, a table, JSON Lines, a DataFrame, texts, or texts by id.
 
     Any file may be gzipped. Sub-folders, or a column `label`, give the true labels. Without a
     column `id`, documents are numbered from 1.
@@ -71,9 +71,7 @@ def read_corpus(
     notebook = Notebook()
     chosen = {"text": text_column, "id": id_column, "truth": truth_column}
     if not isinstance(source, str | os.PathLike):
-        if not isinstance(source, pd.DataFrame):
-            source = pd.DataFrame(enumerate(source, 1), columns=["id", "text"])
-        found = from_table(read_table(source), chosen, notebook)
+        found = from_python(source, chosen, notebook)
     elif Path(source).is_dir():
         if any(chosen.values()):
             raise SwirlError(f"{source} is a folder, so it has no columns to name.")

@@ -4,9 +4,10 @@ import csv
 import gzip
 import json
 import os
+import re
 import tempfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -51,9 +52,19 @@ class Documents:
     columns: dict[str, str] = field(default_factory=dict)
 
 
-def from_table(table: Table, chosen: Chosen, notebook: Notebook) -> Documents:
-    rows, columns = read_columns(table, ROLES, ["text"], chosen, notebook)
-    return Documents(table.name, f"one document to a row, in {table.form}", rows, columns)
+def from_python(
+    source: pd.DataFrame | Iterable[str], chosen: Chosen, notebook: Notebook
+) -> Documents:
+    """Every row is a document, even an empty one, so that results line up with the source."""
+    if not isinstance(source, pd.DataFrame):
+        pairs = source.items() if isinstance(source, Mapping) else enumerate(source, 1)
+        source = pd.DataFrame(list(pairs), columns=["id", "text"])
+        if not source["text"].dropna().map(lambda text: isinstance(text, str)).all():
+            raise SwirlError("Each document must be a string. For files, name their folder.")
+    found = _from_table(read_table(source), chosen, notebook)
+    if "id" not in found.rows:
+        found.rows = found.rows.reindex(range(2, len(source) + 2), fill_value="")
+    return found
 
 
 def from_file(path: Path, chosen: Chosen, options: dict[str, Any], notebook: Notebook) -> Documents:
@@ -65,16 +76,18 @@ def from_file(path: Path, chosen: Chosen, options: dict[str, Any], notebook: Not
         if guessed:
             notebook.warnings.append(guessed_encoding(path.name, guessed))
         return _from_json_lines(path.name, text, chosen)
-    # A document may be far longer than the csv module expects of a cell.
-    usual = csv.field_size_limit(limits.FILE_BYTES)
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            plain = Path(folder, path.name)
-            plain.write_bytes(content)
-            table = read_table(plain, **options)
-    finally:
-        csv.field_size_limit(usual)
-    return from_table(table, chosen, notebook)
+    # Under a lone header there is no separator to find, and the prose's punctuation would mislead.
+    first_line = content[:100].decode(errors="ignore").replace("\0", "").strip().splitlines()[:1]
+    if any(line.strip('"').lower() in tier for line in first_line for tier in ROLES["text"]):
+        options = options | {"separator": options["separator"] or ","}
+    found = _from_table(_table(path.name, content, options), chosen, notebook)
+    rows = found.rows.index
+    if "id" not in found.rows and len(rows) and (gaps := rows[-1] - rows[0] + 1 - len(rows)):
+        notebook.warnings.append(
+            f"{path.name} has no ids, so documents are numbered from 1, passing over "
+            f"{counted(gaps, 'row')} with no document. Add a column 'id' to match results to rows."
+        )
+    return found
 
 
 def from_folder(folder: Path, encoding: str | None, notebook: Notebook) -> Documents:
@@ -119,6 +132,27 @@ def from_folder(folder: Path, encoding: str | None, notebook: Notebook) -> Docum
     return Documents(
         name, "a folder of text files", pd.DataFrame(rows, columns=["id", "text", "truth"])
     )
+
+
+def _table(name: str, content: bytes, options: dict[str, Any]) -> Table:
+    # A document may be far longer than the csv module expects of a cell.
+    usual = csv.field_size_limit(limits.FILE_BYTES)
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            plain = Path(folder, name)
+            plain.write_bytes(content)
+            return read_table(plain, **options)
+    except SwirlError as error:
+        # On the command line, the plain options belong to the lists.
+        message = re.sub("--(sheet|separator|encoding)", r"--corpus-\1", str(error))
+        raise SwirlError(message) from error
+    finally:
+        csv.field_size_limit(usual)
+
+
+def _from_table(table: Table, chosen: Chosen, notebook: Notebook) -> Documents:
+    rows, columns = read_columns(table, ROLES, ["text"], chosen, notebook)
+    return Documents(table.name, f"one document to a row, in {table.form}", rows, columns)
 
 
 def _from_json_lines(name: str, text: str, chosen: Chosen) -> Documents:

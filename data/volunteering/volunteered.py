@@ -81,10 +81,8 @@ def read_volunteered(
 
     Without an order, the rows' own is used. What was changed or left out is in the result's `log`.
     """
-    table, notebook = (
-        read_table(source, sheet=sheet, separator=separator, encoding=encoding),
-        Notebook(),
-    )
+    table = read_table(source, sheet=sheet, separator=separator, encoding=encoding)
+    notebook = Notebook()
     chosen = {
         "subject": subject_column,
         "order": order_column,
@@ -151,9 +149,8 @@ def _with_phrases(table: Table, rows: pd.DataFrame, notebook: Notebook) -> pd.Da
     kept = phrases != ""
     if not kept.any():
         raise table.error("there are no phrases. Check --phrase-column.")
-    if changed := dict(
-        zip(typed[kept & (phrases != typed)], phrases[kept & (phrases != typed)], strict=True)
-    ):
+    differs = kept & (phrases != typed)
+    if changed := dict(zip(typed[differs], phrases[differs], strict=True)):
         examples = some((f"'{before}' to '{after}'" for before, after in changed.items()), 20)
         notebook.notes.append(
             f"Case and punctuation were removed, as in the documents: {examples}."

@@ -29,7 +29,9 @@ _SPACING = _Spacing()
 
 def words(text: str) -> list[str]:
     """Lower case, without punctuation: "Don't MISS-it!" gives dont, miss, it. Emoji are words."""
-    return fold(text).translate(_SPACING).split()
+    # Folding would turn an acute accent, which many type for an apostrophe, into a space.
+    spaced = fold(text.replace("´", "'")).translate(_SPACING)
+    return unicodedata.normalize("NFC", spaced).split()
 
 
 def clean_phrase(text: str) -> str:

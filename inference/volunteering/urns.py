@@ -65,10 +65,8 @@ def fit_urns(
             warnings.append(f"{error} So all sizes are posterior means.")
             method = "nuts"
     if method == "nuts":
-        for label, urn in to_fit.items():
-            with stage(
-                f"Sampling an urn ({list(to_fit).index(label) + 1} of {len(to_fit)})", progress
-            ):
+        for number, (label, urn) in enumerate(to_fit.items(), 1):
+            with stage(f"Sampling urn {number} of {len(to_fit)}", progress):
                 sizes[label] = _posterior_means(label, urn, seed, settings, warnings)
     table = pd.DataFrame({label: pd.Series(sizes[label], urns[label].items) for label in urns})
     return Urns(table.reindex(lists.phrases).fillna(0.0), method, tuple(warnings))

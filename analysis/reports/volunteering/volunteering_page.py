@@ -22,10 +22,14 @@ NAMES = {
     "idp/settles": "IDP/Settles",
     "vote": "Vote",
 }
-FRAMEWORKS = {"ge": "GE (logistic regression)", "idp": "IDP (naive Bayes)"}
+FRAMEWORKS = {"ge": "Logistic regression", "idp": "Naive Bayes"}
 # Each pair differs only in whether phrases are weighted by their sizes.
 ORDER_PAIRS = (("ge/swirl", "ge/equal"), ("idp/swirl", "idp/settles"))
 MOST_PANELS = 12
+FLATTERED = (
+    " Documents labelled on request are not scored. They tend to be the hardest, so this flatters "
+    "the classifier beside an earlier round."
+)
 
 
 def page(result: Volunteering) -> Page:
@@ -52,7 +56,9 @@ def _findings(result: Volunteering) -> Iterator[Finding]:
             f"{name} was right for {own['accuracy']:.1%} of "
             f"{counted(len(result.credits), 'document')} whose labels it never saw.",
             f"The 95% interval is {own['lower']:.1%} to {own['upper']:.1%}. Always naming the "
-            f"commonest label scores {result.majority:.1%}. Its predictions: {shares}.",
+            f"commonest label scores {result.majority:.1%}. Its predictions: {shares}."
+            + FLATTERED
+            * bool((result.answers["kind"] == "document").any()),
         )
         yield _order(result)
     else:
@@ -63,8 +69,11 @@ def _findings(result: Volunteering) -> Iterator[Finding]:
     bare = int((labelled["phrases_found"] == 0).sum())
     missing, total = result.not_found["phrase"].nunique(), len(result.sizes)
     yield Finding(
-        f"The documents hold {total - missing:,} of the {counted(total, 'phrase')}.",
-        f"In {counted(bare, 'document')} there is none, so only other words can guide the label."
+        f"The documents hold {total - missing:,} of the {counted(total, 'phrase')}."
+        if missing
+        else f"Every phrase ({total:,}) is in some document.",
+        f"{counted(bare, 'document holds', 'documents hold')} no phrase, so only other words can "
+        "guide the label."
         if bare
         else "Every document with words holds at least one.",
     )
@@ -113,7 +122,7 @@ def _accuracy(result: Volunteering) -> Grid:
         ]
         for r in rows_of(result.table3)
     ]
-    return Grid(["Framework", "Classifier", "Accuracy", "p", "Among the best"], rows, 2)
+    return Grid(["Framework", "Classifier", "Accuracy", "p", "Best"], rows, 2)
 
 
 def _tests(result: Volunteering) -> Grid:
@@ -175,7 +184,7 @@ def _phrase_figure(result: Volunteering) -> Figure:
         fills = [colour if found else "white" for found in own["documents"]]
         axes.barh(range(len(own)), own["size"], color=fills, edgecolor=colour, height=0.7)
         axes.set_yticks(range(len(own)), [label(phrase, 18) for phrase in own["phrase"]])
-        axes.set(
-            title=label(name), xlabel="Size", ylim=(top.groupby("label").size().max() - 0.4, -0.6)
-        )
+        axes.set(title=label(name), xlabel="Size", xlim=(0, 1.05 * top["size"].max()))
+        axes.set_ylim(top.groupby("label").size().max() - 0.4, -0.6)
+        axes.locator_params("x", nbins=4)
     return figure
