@@ -59,6 +59,8 @@ class Training:
     """Words that occur this often in the corpus are features, beside the phrases."""
     em_steps: int = 1
     """Steps of EM for naive Bayes."""
+    balance: Flag = False
+    """Keep naive Bayes from favouring the label with the fewest phrases. Not in the paper."""
     chains: int = 4
     """NUTS chains."""
     tune: int = 500

@@ -13,10 +13,15 @@ from scipy import stats
 
 from swirlmc.analysis import classify_documents
 from swirlmc.data import SwirlWarning, load_dataset, read_volunteered
-from swirlmc.models import simulate_volunteering
+from swirlmc.models import GEClassifier, IDPClassifier, simulate_volunteering
 
 STUDIES = 30
 PAIRS = [("ge/swirl", "ge/equal"), ("idp/swirl", "idp/settles")]
+FURTHER_PAIRS = [
+    ("balanced/swirl", "balanced/settles"),
+    ("ge/swirl", "ge/counts"),
+    ("idp/swirl", "idp/counts"),
+]
 
 
 def on_reviews():
@@ -30,16 +35,31 @@ def on_reviews():
     show("Largest gap", (table["ours"] - table["reference"]).abs().max(), most=0.02)
 
 
+def accuracies(lists, corpus):
+    """The six; IDP balanced; and SWIRL's sizes replaced by counts, which ignore the order."""
+    found = classify_documents(lists, corpus, progress=False)
+    table, scores = lists.to_frame(), found.accuracy
+    counts = pd.crosstab(table["phrase"], table["label"], normalize="columns")
+    others = {
+        "ge/counts": GEClassifier(counts),
+        "idp/counts": IDPClassifier(counts),
+        "balanced/swirl": IDPClassifier(found.sizes, balance=True),
+        "balanced/settles": IDPClassifier(found.sizes, "settles", balance=True),
+    }
+    for name, model in others.items():
+        scores[name] = model.fit(found.counts).score(found.counts, corpus.truth)
+    return scores
+
+
 def on_simulations(order_matters, confusion):
-    studies = (
-        simulate_volunteering(order_matters=order_matters, confusion=confusion, seed=seed)
-        for seed in range(1, STUDIES + 1)
+    options = {"order_matters": order_matters, "confusion": confusion}
+    table = pd.DataFrame(
+        accuracies(*simulate_volunteering(**options, seed=seed)) for seed in range(1, STUDIES + 1)
     )
-    table = pd.DataFrame(classify_documents(*study, progress=False).accuracy for study in studies)
     order = "Earlier phrases are more telling" if order_matters else "The order is arbitrary"
     print(f"\n{order}; {confusion:.0%} strays; {STUDIES} simulated studies")
     print(table.mean().round(3).to_frame().T.to_string(index=False))
-    for a, b in PAIRS:
+    for a, b in PAIRS + FURTHER_PAIRS:
         gain = table[a] - table[b]
         interval = stats.ttest_1samp(gain, 0).confidence_interval() if gain.any() else (0, 0)
         print(
@@ -49,7 +69,7 @@ def on_simulations(order_matters, confusion):
 
 
 if __name__ == "__main__":
-    warnings.filterwarnings("ignore", "Listed under every label", SwirlWarning)
+    warnings.filterwarnings("ignore", "Listed under every label|The paper's naive", SwirlWarning)
     on_reviews()
     for order_matters, confusion in [(True, 0.3), (True, 0), (False, 0.3)]:
         on_simulations(order_matters, confusion)

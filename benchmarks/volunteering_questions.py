@@ -1,17 +1,19 @@
 """Suggested labels against random ones. The lists and the answers are simulated.
 
 Half of the documents are the corpus, and their true labels answer the questions. The other half
-only score the classifier, so that labelling hard documents does not make the test easier.
+only score the classifier, so that labelling hard documents does not make the test easier. Naive
+Bayes is balanced throughout.
 """
 
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from measure import DATA
 from scipy import stats
 
-from swirlmc.analysis.volunteering.questions import best_documents, best_phrases
+from swirlmc.analysis.volunteering.questions import best_documents, best_phrases, new_words
 from swirlmc.analysis.volunteering.study import classifiers
 from swirlmc.data import load_dataset, read_volunteered
 from swirlmc.inference.volunteering.urns import fit_urns
@@ -45,13 +47,15 @@ class Trial:
         """The probabilities in the corpus, and the accuracy on the other half."""
         sizes = with_phrases(self.sizes, pairs)
         columns = self.features.get_indexer(sizes.index.append(self.features).unique())
-        model = classifiers(sizes)[name].fit(self.counts[:, columns], known)
+        model = classifiers(sizes, balance=True)[name].fit(self.counts[:, columns], known)
         accuracy = model.score(self.test_counts[:, columns], self.test_truth)
         return model.predict_proba(self.counts[:, columns]), accuracy
 
     def after_questions(self, name, kind, suggested, p):
         pairs, known = [], np.full(len(self.truth), "", dtype=object)
-        is_open = ~self.features.isin(self.sizes.index) if kind == "phrases" else known == ""
+        is_open = known == ""
+        if kind == "phrases":
+            is_open = new_words(self.counts, self.features, self.sizes.index)
         for _ in range(ROUNDS):
             if not suggested:
                 asked = self.rng.permutation(np.flatnonzero(is_open))[:QUESTIONS]
@@ -73,7 +77,7 @@ def compare(title, study):
     rows = []
     for seed in range(1, RUNS + 1):
         print(f"Run {seed} of {RUNS}", file=sys.stderr)
-        trial = Trial(*study(seed), seed)
+        trial = Trial(*study(seed=seed), seed)
         for name in ("ge/swirl", "idp/swirl"):
             p, before = trial.train(name, [], None)
             for kind in ("phrases", "documents"):
@@ -88,7 +92,16 @@ def compare(title, study):
         print(f"  {name}, {kind}: {means}; gain {gain.mean():+.3f} [{lower:+.3f}, {upper:+.3f}]")
 
 
+def some_people(lists, number, seed):
+    table = lists.to_frame()
+    chosen = np.random.default_rng(seed).choice(lists.subjects, number, replace=False)
+    return read_volunteered(table[table["subject"].isin(chosen)])
+
+
 if __name__ == "__main__":
-    compare("Simulated documents", lambda seed: simulate_volunteering(documents=2000, seed=seed))
-    reviews = read_volunteered(DATA / "volunteered/movies.csv"), load_dataset("polarity")
-    compare("Real reviews", lambda seed: reviews)
+    simulated = partial(simulate_volunteering, documents=2000)
+    compare("Simulated documents, 5 short lists", partial(simulated, people=5, length=4))
+    compare("Simulated documents, 27 lists", simulated)
+    lists, reviews = read_volunteered(DATA / "volunteered/movies.csv"), load_dataset("polarity")
+    compare("Real reviews, 3 lists", lambda seed: (some_people(lists, 3, seed), reviews))
+    compare("Real reviews, 27 lists", lambda seed: (lists, reviews))

@@ -1,5 +1,6 @@
 """What to have labelled next, by the information that the answer is expected to bring."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,6 +29,19 @@ def phrase_information(counts: Counts, probabilities: Floats) -> tuple[Floats, N
     independent = joint.sum(axis=2, keepdims=True) * prior
     bits = special.rel_entr(joint, independent).sum(axis=(0, 2)) / np.log(2)
     return np.maximum(bits, 0), (holding - independent[0]).argmax(axis=1)
+
+
+def new_words(counts: Counts, features: Sequence[str], phrases: Sequence[str]) -> NDArray[np.bool_]:
+    """The features that are not among `phrases`, and mostly occur outside them.
+
+    If "kick" nearly always follows "penalty", its label would only repeat that of "penalty kick".
+    """
+    totals = dict(zip(features, counts.sum(axis=0), strict=True))
+    inside: Counter[str] = Counter()
+    for phrase in phrases:
+        for word in {phrase, *phrase.split()}:
+            inside[word] += totals[phrase]
+    return np.array([inside[feature] < totals[feature] / 2 for feature in features])
 
 
 def best_phrases(

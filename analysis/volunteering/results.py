@@ -152,7 +152,8 @@ class Volunteering:
             kind: self.answers["item"][self.answers["kind"] == kind]
             for kind in ("phrase", "document")
         }
-        is_new = ~pd.Index(features).isin([*self.sizes.index, *asked["phrase"]])
+        is_new = questions.new_words(self.counts, features, list(self.sizes.index))
+        is_new &= ~pd.Index(features).isin(asked["phrase"])
         phrases = questions.best_phrases(
             self.counts, p, features, self.labels, is_new, self.suggest
         )

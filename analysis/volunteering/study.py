@@ -8,29 +8,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.base import clone
 
 from ...data import Corpus, SwirlError, SwirlWarning, Volunteered
 from ...data.errors import counted, some
 from ...data.progress import stage
 from ...data.tables import TableSource
-from ...data.text import fold
 from ...data.volunteering.labelled import read_labelled
-from ...data.volunteering.words import words
+from ...data.volunteering.words import label_key, words
 from ...inference.volunteering.urns import Urns, fit_urns
 from ...models import GEClassifier, IDPClassifier, PhraseCounter, VoteClassifier
 from ...models.volunteering.estimator import Counts, PhraseClassifier, presence
 from ...models.volunteering.weights import with_phrases
 from .results import Volunteering
 
+# The share of predictions that balancing may change without a warning.
+MOST_SWAYED = 0.25
+
 
 def classifiers(
-    sizes: pd.DataFrame, em_steps: int = 1, seed: int = 1
+    sizes: pd.DataFrame, em_steps: int = 1, seed: int = 1, balance: bool = False
 ) -> dict[str, PhraseClassifier]:
     """The paper's six, not yet fitted."""
     return {
         **{f"ge/{kind}": GEClassifier(sizes, kind) for kind in ("swirl", "equal", "schapire")},
         **{
-            f"idp/{kind}": IDPClassifier(sizes, kind, em_steps=em_steps)
+            f"idp/{kind}": IDPClassifier(sizes, kind, em_steps=em_steps, balance=balance)
             for kind in ("swirl", "settles")
         },
         "vote": VoteClassifier(sizes, seed),
@@ -47,6 +50,7 @@ def classify_documents(
     train_share: float = 0,
     min_count: int = 50,
     em_steps: int = 1,
+    balance: bool = False,
     suggest: int = 20,
     seed: int = 1,
     progress: bool = True,
@@ -58,6 +62,7 @@ def classify_documents(
     `classifier` gives the predictions, and `suggest` phrases and documents to label next.
     `labelled` takes those back in: filled-in copies of the result's `to_label`. The corpus's true
     labels only score the classifiers, except for a random `train_share` of them.
+    `balance` is that of `IDPClassifier`, and is always on once phrases have been labelled.
     Reasons for care are raised as `SwirlWarning`, and kept in the result's `warnings`.
     """
     if not (isinstance(lists, Volunteered) and isinstance(corpus, Corpus)):
@@ -88,12 +93,13 @@ def classify_documents(
         raise SwirlError("These urns were fitted to other lists. Call fit_urns on these.")
     sizes = with_phrases(method.sizes, pairs)
     cautions = [*method.warnings, *_cautions(corpus, truth, sizes, counts, is_empty)]
+    models = classifiers(sizes, em_steps, seed, balance or bool(pairs))
+    cautions += _imbalance(models["idp/swirl"], counts, known)
     if len(sources) and answers.empty:
         cautions.append("--labelled gave no labels. Fill in the column 'label', and save the file.")
     for message in cautions:
         warnings.warn(message, SwirlWarning, stacklevel=2)
 
-    models = classifiers(sizes, em_steps, seed)
     with stage("Training the classifiers", progress) as update:
         for name, model in models.items():
             update(name)
@@ -133,8 +139,8 @@ def _check_options(
 
 
 def _in_lists_spelling(corpus: Corpus, lists: Volunteered) -> NDArray[Any]:
-    ours = {fold(label): label for label in lists.labels}
-    spelling = {label: ours.get(fold(label), label) for label in {*corpus.truth}}
+    ours = {label_key(label): label for label in lists.labels}
+    spelling = {label: ours.get(label_key(label), label) for label in {*corpus.truth}}
     if corpus.labels and not set(spelling.values()) & set(lists.labels):
         raise SwirlError(
             f"Nobody in {lists.log.source} used any of the true labels of {corpus.log.source} "
@@ -165,6 +171,18 @@ def _known_labels(
     places = pd.Index(corpus.ids).get_indexer(pd.Index(documents["item"]))
     known[places] = documents["label"].to_numpy()
     return known
+
+
+def _imbalance(model: PhraseClassifier, counts: Counts, known: NDArray[Any]) -> Iterator[str]:
+    plain, balanced = (
+        clone(model).set_params(**change).fit(counts, known).predict(counts)
+        for change in ({}, {"balance": True})
+    )
+    if (share := np.mean(plain != balanced)) > MOST_SWAYED:
+        yield (
+            "The paper's naive Bayes (IDP) leans to a label with few phrases, or with common ones. "
+            f"Here that decides {share:.0%} of IDP/SWIRL's predictions. --balance corrects it."
+        )
 
 
 def _cautions(

@@ -11,9 +11,10 @@ from .. import limits
 from ..errors import SwirlError, first_marked, some
 from ..log import Notebook, ReadingLog
 from ..tables import TableSource
-from ..text import blank_missing, fold, unify
+from ..text import blank_missing, unify
 from .columns import says_simulated
 from .sources import from_file, from_folder, from_python
+from .words import label_key
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,13 +32,13 @@ class Corpus:
 
     def renamed(self, names: Mapping[str, str]) -> "Corpus":
         """With true labels renamed, as {"pos": "positive"}. Empty text makes one unknown."""
-        new = {fold(old): name for old, name in names.items()}
-        if absent := new.keys() - set(map(fold, self.labels)):
+        new = {label_key(old): name for old, name in names.items()}
+        if absent := new.keys() - set(map(label_key, self.labels)):
             raise SwirlError(
                 f"{self.log.source} has no true label {some(map(repr, sorted(absent)))} to rename. "
                 f"Its labels are: {some(self.labels) or 'none'}."
             )
-        spelt = {label: new.get(fold(label), label) for label in {*self.truth}}
+        spelt = {label: new.get(label_key(label), label) for label in {*self.truth}}
         return replace(self, truth=tuple(spelt[label] for label in self.truth))
 
     def to_frame(self) -> pd.DataFrame:
@@ -92,7 +93,8 @@ def read_corpus(
             "column with --id-column."
         )
     truth = rows.get("truth", pd.Series("", rows.index))
-    known = blank_missing(truth)
+    # Beside a plus, a dash is a label and not a gap.
+    known = blank_missing(truth).mask((truth == "-") & (truth == "+").any(), "-")
     if codes := sorted(set(truth[known == ""]) - {""}):
         notebook.notes.append(f"Read as 'no true label': {some(map(repr, codes))}.")
     log = ReadingLog(
@@ -103,4 +105,4 @@ def read_corpus(
         tuple(notebook.warnings),
         simulated=says_simulated(rows),
     )
-    return Corpus(tuple(ids), tuple(rows["text"]), tuple(unify(known)), log)
+    return Corpus(tuple(ids), tuple(rows["text"]), tuple(unify(known, label_key)), log)

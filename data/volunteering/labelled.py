@@ -9,7 +9,7 @@ from ..log import Notebook
 from ..tables import TableSource, read_table
 from ..text import fold, map_distinct
 from .columns import Roles, read_columns
-from .words import clean_phrase
+from .words import clean_phrase, label_key
 
 FORMAT = 1
 KINDS = ("phrase", "document")
@@ -44,12 +44,12 @@ def read_labelled(
     sources: Sequence[TableSource], labels: Sequence[str], ids: Sequence[str]
 ) -> pd.DataFrame:
     """The answers in `sources`, once each, checked against the lists' labels and documents' ids."""
-    spelling, known = {fold(label): label for label in (SKIP, *labels)}, set(ids)
+    spelling, known = {label_key(label): label for label in (SKIP, *labels)}, set(ids)
     answers: dict[tuple[str, str, str], None] = {}
     of_document: dict[str, str] = {}
     for source in sources:
         for kind, item, typed, where in read_answered(source).to_numpy():
-            label = spelling.get(fold(typed))
+            label = spelling.get(label_key(typed))
             if label is None:
                 raise SwirlError(
                     f"{where}: nobody listed a phrase for the label '{typed}'. Write one of "

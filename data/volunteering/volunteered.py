@@ -12,9 +12,9 @@ from ..lists.dataset import Lists
 from ..lists.reader import read_lists
 from ..log import Notebook, ReadingLog
 from ..tables import Table, TableSource, read_table
-from ..text import map_distinct, natural_key, to_numbers, unify
+from ..text import map_distinct, natural_key, tidy, to_numbers, unify
 from .columns import LABEL_NAMES, SIMULATED_NAMES, Roles, read_columns, says_simulated
-from .words import clean_phrase
+from .words import clean_phrase, label_key
 
 PHRASE_NAMES = ({"phrase", "phrases"}, {"feature", "keyword", "term"}, *ROLE_NAMES["item"][:2])
 ROLES: Roles = {
@@ -103,6 +103,12 @@ def read_volunteered(
             f"every phrase has the label '{labels[0]}', and nobody used another. A classifier "
             "needs phrases for two labels or more."
         )
+    users = rows.groupby("label")["subject"].nunique()
+    if users.max() > 2 and len(lone := users.index[users == 1]):
+        notebook.warnings.append(
+            f"Only one person used the label {some(map(repr, lone))}. It is a class like any "
+            "other, so mend it if it is a slip."
+        )
     simulated = says_simulated(rows)
     if not simulated and rows["subject"].str.fullmatch(r"sim\d+").all():
         simulated = True
@@ -155,12 +161,12 @@ def _with_phrases(table: Table, rows: pd.DataFrame, notebook: Notebook) -> pd.Da
         notebook.notes.append(
             f"Case and punctuation were removed, as in the documents: {examples}."
         )
-    return rows[kept].assign(phrase=phrases[kept], label=unify(rows["label"][kept]))
+    return rows[kept].assign(phrase=phrases[kept], label=unify(rows["label"][kept], label_key))
 
 
 def _in_order(table: Table, rows: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
     if "order" in rows:
-        order = to_numbers(rows["order"])
+        order = to_numbers(map_distinct(rows["order"], tidy))
         if order.isna().any():
             row = first_marked(order.isna())
             raise table.error(

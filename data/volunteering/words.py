@@ -36,3 +36,8 @@ def words(text: str) -> list[str]:
 
 def clean_phrase(text: str) -> str:
     return " ".join(words(text))
+
+
+def label_key(label: str) -> str:
+    """'Soccer.' is 'soccer'. Other marks stay, as they tell C++ from C# and + from -."""
+    return fold(label).rstrip(".,;") or label

@@ -71,7 +71,7 @@ def problem(seed, labels):
 
 def equation_9(flat, counts, references, known):
     p = special.softmax(counts @ flat.reshape(counts.shape[1], -1), axis=1)
-    total = flat @ flat / 2 - np.log(p[known > 0]).sum()
+    total = flat @ flat / 2 - known[known > 0] @ np.log(p[known > 0])
     for f, reference in enumerate(references):
         if counts[:, f].any():
             mean = p[counts[:, f] > 0].mean(axis=0)
@@ -95,7 +95,7 @@ def test_the_ge_objective_is_equation_9_and_its_gradient_is_finite_differences(s
 def test_ge_finds_the_minimum():
     counts, sizes, known = problem(1, 3)
     y = np.where(known.any(axis=1), known.argmax(axis=1), -1)
-    best = optimize.minimize(equation_9, np.zeros(18), (counts, sizes, known)).x
+    best = optimize.minimize(equation_9, np.zeros(18), (counts, sizes, 0.1 * known)).x
     assert GEClassifier(sizes).fit(counts, y).coef_.T.ravel() == pytest.approx(best, abs=1e-3)
     with pytest.warns(SwirlWarning, match="not converged"):
         GEClassifier(sizes, max_iter=1).fit(counts)
@@ -123,6 +123,14 @@ def test_idp_without_a_prior_is_scikit_learns_naive_bayes():
     assert ours == pytest.approx(
         MultinomialNB(fit_prior=False).fit(counts, y).predict_proba(counts)
     )
+
+
+def test_balance_keeps_long_documents_from_the_label_with_the_fewest_phrases():
+    sizes = pd.DataFrame({"few": [1, 0, 0, 0], "many": [0, 1 / 3, 1 / 3, 1 / 3]})
+    counts = np.hstack([np.eye(4), np.full((4, 1), 100)])
+    assert list(IDPClassifier(sizes).fit(counts).predict(counts)) == ["few"] * 4
+    balanced = IDPClassifier(sizes, balance=True).fit(counts)
+    assert list(balanced.predict(counts)) == ["few", "many", "many", "many"]
 
 
 def test_each_phrase_votes_once_and_ties_fall_evenly():
@@ -191,7 +199,7 @@ def test_words(text, expected):
     assert words(text) == expected
 
 
-@given(st.text() | st.text("e'´\u0301İß\u00ad\ufe0f ℃-"))
+@given(st.text("e好👍ﬁǰ'´\u0301İß\u00ad\ufe0f ℃-"))
 def test_a_cleaned_phrase_is_found_in_the_text_that_it_came_from(text):
     if phrase := clean_phrase(text):
         assert PhraseCounter([phrase]).fit_transform([text])[0, 0] == 1

@@ -31,7 +31,10 @@ DOCUMENTS = pd.DataFrame(
         ("Sports study\n\n" + LISTS, "utf-8-sig"),
         (HEAD + "\n".join(reversed(LISTS.splitlines()[1:])), "utf-8"),
         (LISTS.replace(HEAD, "Participant ID,Position,Feature,Class\n"), "utf-8"),
-        (LISTS.replace("slap shot", " Slap-Shot! ").replace("null,soccer", "null,Soccer"), "utf-8"),
+        (
+            LISTS.replace("slap shot", " Slap-Shot! ").replace("null,soccer", "null,Soccer."),
+            "utf-8",
+        ),
         (LISTS.replace("\nP2,2", "\n,2"), "utf-8"),
     ],
 )
@@ -51,6 +54,16 @@ def test_what_collect_exports_needs_no_options(write):
     assert (lists.phrases, lists.subjects) == (("goal", "puck"), ("a",))
     assert "'?!' (row 4)" in lists.log.warnings[0]
     assert "no phrase: row 5" in lists.log.notes[0]
+
+
+def test_a_label_that_one_person_used_is_pointed_out(write):
+    lists = read_volunteered(write(LISTS + "P3,1,puck,hockey\nP4,1,net,soccer\nP4,2,ice,hocky\n"))
+    assert "Only one person used the label 'hocky'." in lists.log.warnings[0]
+
+
+def test_a_dash_is_a_true_label_only_beside_a_plus(write):
+    assert read_corpus(write("text,label\na,+\nb,-\nc,NA\n")).truth == ("+", "-", "")
+    assert read_corpus(write("text,label\na,x\nb,-\nc,X.\n")).truth == ("x", "", "x")
 
 
 def test_a_labels_urn_keeps_order_repeats_and_every_phrase():

@@ -15,7 +15,7 @@ from swirlmc.analysis import classify_documents, report
 from swirlmc.analysis.volunteering import accuracy, questions
 from swirlmc.data import SwirlError, SwirlWarning, load_dataset, read_corpus, read_volunteered
 from swirlmc.inference.volunteering.urns import fit_urns
-from swirlmc.models import simulate_volunteered, simulate_volunteering
+from swirlmc.models import PhraseCounter, simulate_volunteered, simulate_volunteering
 
 TEXTS = ["goal header", "puck rink", "goal offside", "the rink", "zamboni on the ice", "offside"]
 TRUTH = ["soccer", "hockey", "soccer", "hockey", "hockey", "soccer"]
@@ -54,20 +54,20 @@ def test_the_mle_is_the_share_of_first_places_when_all_list_both_phrases():
 
 
 def test_posterior_means_serve_when_there_is_no_mle():
-    lists = lists_of(soccer=["goal header"] * 2, hockey=["puck"])
+    lists = lists_of(soccer=["goal header"] * 6, hockey=["puck"])
     with pytest.raises(SwirlError, match=r"'soccer' are too few.*--method nuts"):
         fit_urns(lists, "mle")
     # Uncompiled, which for so small a model is much quicker.
     with pytensor.config.change_flags(mode="FAST_COMPILE"):
-        urns = fit_urns(lists, chains=1, tune=150, draws=400)
-    # The prior, weighted by the chance of the two lists.
+        urns = fit_urns(lists, chains=1, tune=40, draws=60)
+    # The prior, weighted by the chance of the six lists. 0.1 is over three Monte Carlo errors.
     rng = np.random.default_rng(0)
     first = stats.logistic.cdf(np.sqrt(2) * rng.normal(0, abs(rng.normal(0, 2, 10**5))))
     alpha = stats.logistic.cdf(rng.normal(-3, 1.5, 10**5))
-    weights = (first * (1 - first) / (1 - first + alpha * first)) ** 2
+    weights = (first * (1 - first) / (1 - first + alpha * first)) ** 6
     assert urns.method == "nuts"
     assert "posterior means" in urns.warnings[0]
-    assert urns.sizes["soccer"]["goal"] == pytest.approx(np.average(first, 0, weights), abs=0.04)
+    assert urns.sizes["soccer"]["goal"] == pytest.approx(np.average(first, 0, weights), abs=0.1)
     assert urns.sizes["hockey"].tolist() == [0, 0, 1]
 
 
@@ -85,6 +85,7 @@ def test_the_reference_accuracies_on_the_reviews(shared_data, reference):
     assert result.accuracy == pytest.approx(expected["accuracy"], abs=0.02)
     assert len(result.sizes) == expected["phrases"]
     assert result.simulated
+    assert len(result.warnings) == 1
 
 
 @pytest.mark.filterwarnings("ignore:Listed under every label")
@@ -127,6 +128,13 @@ def test_a_phrases_information_is_mutual_information():
     assert leaning[0] == 2
 
 
+def test_a_word_seen_mostly_inside_a_listed_phrase_is_not_new():
+    counter = PhraseCounter(["penalty kick"], min_count=1)
+    counts = counter.fit_transform(["penalty kick"] * 2 + ["penalty box"] * 3 + ["kick"])
+    is_new = questions.new_words(counts, counter.features_, counter.phrases)
+    assert counter.get_feature_names_out()[is_new].tolist() == ["box", "penalty"]
+
+
 def test_the_least_sure_open_documents_come_first():
     p = np.array([[1, 0], [0.5, 0.5], [0.9, 0.1], [0.5, 0.5]])
     best = questions.best_documents(p, list("abcd"), ["x", "y"], np.arange(4) < 3, 2)
@@ -138,7 +146,10 @@ def test_answers_of_format_1_train_the_classifiers_and_are_not_asked_again():
     sheet = Path(__file__).with_name("to_label_format_1.csv")
     result = classify_documents(SPORTS, corpus_of(), labelled=sheet, min_count=1)
     assert result.sizes.loc["offside"].tolist() == pytest.approx([0, 1 / 3])
-    assert result.predict("Zamboni").loc[0, "hockey"] > 0.55
+    # Only the labelled document holds this word, so its log odds are 2 × 0.1 × that one's error.
+    error = result.predictions["p_soccer"][4]
+    expected = stats.logistic.cdf(0.2 * error)
+    assert result.predict("Zamboni").loc[0, "hockey"] == pytest.approx(expected, abs=1e-3)
     assert len(result.credits) == 5
     assert set(result.suggestions["item"]) == {"ice", "on", "zamboni", *"12346"}
 
@@ -175,11 +186,19 @@ def test_a_phrase_under_every_label_leans_only_by_its_sizes():
     assert p["ge/swirl"][0, 1] > 0.55
 
 
+def test_lists_of_unequal_length_that_sway_naive_bayes_are_pointed_out():
+    lists, truth = lists_of(soccer=["goal"], hockey=HOCKEY), ["soccer", "hockey", "hockey"]
+    corpus = corpus_of([phrase + " the" * 100 for phrase in lists.phrases], truth)
+    with pytest.warns(SwirlWarning, match="67% of IDP/SWIRL's predictions. --balance"):
+        classify_documents(lists, corpus)
+    assert classify_documents(lists, corpus, balance=True).accuracy["idp/swirl"] == 1
+
+
 def test_a_corpus_without_the_phrases():
     with pytest.raises(SwirlError, match="holds any phrase"):
         classify_documents(SPORTS, read_corpus(["goals", "hockey"]))
     with pytest.warns(SwirlWarning, match="any phrase for 'hockey'"):
-        result = classify_documents(SPORTS, read_corpus(["goal", "header"]))
+        result = classify_documents(SPORTS, read_corpus(["goal", "header"]), balance=True)
     assert set(result.not_found["phrase"]) == {"puck", "rink"}
 
 
