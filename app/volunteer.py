@@ -94,8 +94,7 @@ def volunteer(
     lists
         A table of subject, order, phrase and label.
     corpus
-        A folder of text files, whose sub-folders may give true labels; or CSV or JSON Lines, with
-        text and perhaps id and label, gzipped or not.
+        A folder of text files, or CSV or JSON Lines with text and perhaps id and label.
     out
         A folder for report.html, results.json, figures/ and tables/, with predictions.csv.
     classifier

@@ -21,7 +21,7 @@ FRAMEWORKS = {
 def credit(probabilities: Floats, truth: NDArray[np.int64], seed: int) -> Floats:
     """The share of 20 trials, with ties at random, in which each document's label is right."""
     rng = np.random.default_rng(seed)
-    return np.asarray(sum(break_ties(probabilities, rng) == truth for _ in range(TRIALS))) / TRIALS
+    return np.asarray(np.mean([break_ties(probabilities, rng) == truth for _ in range(TRIALS)], 0))
 
 
 def paired_tests(credits: pd.DataFrame) -> pd.DataFrame:

@@ -20,8 +20,7 @@ def document_information(probabilities: Floats) -> Floats:
 def phrase_information(counts: Counts, probabilities: Floats) -> tuple[Floats, NDArray[np.int64]]:
     """The bits that each feature's presence gives about a document's label, and where it points.
 
-    Expected under the classifier's own probabilities, as in Settles (2011), since the true labels
-    are unknown.
+    Expected under the classifier's own probabilities, since the true labels are unknown.
     """
     prior = probabilities.mean(axis=0)
     holding = presence(counts, counts.shape[1]).T @ probabilities / len(probabilities)

@@ -73,7 +73,7 @@ class Volunteering:
     def _predictions(self, name: str) -> pd.DataFrame:
         p, about = self.probabilities[name], self.documents
         best = np.array(self.labels)[break_ties(p, np.random.default_rng(self.seed))]
-        notes = {
+        notes: dict[str, Any] = {
             "empty": about["empty"],
             "trained on its label": about["given"] != "",
             "tie, broken at random": leaders(p).sum(axis=1) > 1,
@@ -83,7 +83,7 @@ class Volunteering:
         table["phrases_found"] = self._holds.sum(axis=1).astype(int)
         if self.corpus.labels:
             table["truth"] = about["truth"]
-        return table.assign(note=np.select(list(notes.values()), list(notes), ""))
+        return table.assign(note=np.select(list(notes.values()), list(map(np.array, notes)), ""))
 
     @cached_property
     def _holds(self) -> Counts:
@@ -126,8 +126,8 @@ class Volunteering:
     def phrases(self) -> pd.DataFrame:
         """A row for each label and phrase, largest first. `people` is 0 if labelled on request."""
         said = self.lists.to_frame().groupby(["label", "phrase"])["subject"].nunique()
-        table = self.sizes.rename_axis("phrase").T.stack().rename("size")
-        table = table[table > 0].rename_axis(["label", "phrase"]).to_frame()
+        table = pd.DataFrame({"size": self.sizes.T.stack()}).rename_axis(["label", "phrase"])
+        table = table[table["size"] > 0]
         table["people"] = said.reindex(table.index, fill_value=0)
         table = table.reset_index()
         found = pd.Series(self._holds.sum(axis=0).astype(int), self.sizes.index)

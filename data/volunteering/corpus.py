@@ -94,7 +94,7 @@ def read_corpus(
         )
     truth = rows.get("truth", pd.Series("", rows.index))
     # Beside a plus, a dash is a label and not a gap.
-    known = blank_missing(truth).mask((truth == "-") & (truth == "+").any(), "-")
+    known = blank_missing(truth).mask((truth == "-") & bool((truth == "+").any()), "-")
     if codes := sorted(set(truth[known == ""]) - {""}):
         notebook.notes.append(f"Read as 'no true label': {some(map(repr, codes))}.")
     log = ReadingLog(

@@ -92,7 +92,7 @@ def from_file(path: Path, chosen: Chosen, options: dict[str, Any], notebook: Not
 
 def from_folder(folder: Path, encoding: str | None, notebook: Notebook) -> Documents:
     """A document for each text file. The sub-folder that it lies in is its true label."""
-    name, files, others = folder.resolve().name, [], []
+    name, files, others = folder.resolve().name, list[Path](), list[Path]()
     for parent, folders, names in os.walk(folder):
         folders[:] = [child for child in folders if not child.startswith((".", "__MACOSX"))]
         for path in (Path(parent, child) for child in names if not child.startswith(".")):

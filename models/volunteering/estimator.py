@@ -75,7 +75,7 @@ class PhraseClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise SwirlError(
                 f"Nobody listed a phrase for {some(strange)}. The labels are {some(self.classes_)}."
             )
-        return (codes[:, None] == np.arange(len(self.classes_))).astype(float)
+        return np.asarray(codes[:, None] == np.arange(len(self.classes_)), dtype=float)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -86,7 +86,7 @@ class PhraseClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 def presence(counts: Counts, phrases: int) -> Counts:
     """Documents × phrases: 1 where x_f > 0."""
-    return sparse.csr_array(counts[:, :phrases] > 0, dtype=np.float64)
+    return (counts[:, :phrases] > 0).astype(np.float64)
 
 
 def leaders(probabilities: Floats) -> NDArray[np.bool_]:

@@ -95,7 +95,7 @@ def simulate_volunteering(
     for number in range(documents):
         truth, size = texts.integers(len(labels)), max(texts.poisson(words), 1)
         text = " ".join(vocabulary[np.searchsorted(cumulative[truth], texts.random(size))])
-        rows.append((f"doc{number + 1}", labels[truth], text, "yes"))
+        rows.append((f"doc{number + 1}", labels[int(truth)], text, "yes"))
     corpus = read_corpus(pd.DataFrame(rows, columns=["id", "label", "text", "simulated"]))
 
     pools = {}

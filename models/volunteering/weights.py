@@ -1,4 +1,4 @@
-"""What the classifiers make of the sizes s(f, y): a row for each phrase, a column for each label."""
+"""What the classifiers make of the sizes s(f, y): a table of phrases × labels."""
 
 import numpy as np
 import pandas as pd

@@ -40,8 +40,9 @@ SPORTS = lists_of(soccer=SOCCER, hockey=HOCKEY)
 
 
 @pytest.fixture(scope="module")
-def study():
-    return simulate_volunteering(documents=600)
+def simulated():
+    with pytest.warns(SwirlWarning, match="Listed under every label"):
+        return classify_documents(*simulate_volunteering(documents=600))
 
 
 def test_the_mle_is_the_share_of_first_places_when_all_list_both_phrases():
@@ -88,25 +89,23 @@ def test_the_reference_accuracies_on_the_reviews(shared_data, reference):
     assert len(result.warnings) == 1
 
 
+def test_sizes_help_when_earlier_phrases_are_more_telling(simulated):
+    assert simulated.accuracy["ge/swirl"] > simulated.accuracy["ge/equal"]
+    assert simulated.accuracy["idp/swirl"] > simulated.accuracy["idp/settles"]
+
+
 @pytest.mark.filterwarnings("ignore:Listed under every label")
-class TestOnASimulatedStudy:
-    def test_sizes_help_when_earlier_phrases_are_more_telling(self, study):
-        found = classify_documents(*study).accuracy
-        assert found["ge/swirl"] > found["ge/equal"]
-        assert found["idp/swirl"] > found["idp/settles"]
+def test_true_labels_reach_training_only_on_request(simulated):
+    lists, corpus, urns = simulated.lists, simulated.corpus, simulated.urns
+    wrong = classify_documents(lists, replace(corpus, truth=corpus.truth[::-1]), method=urns)
+    for name, p in simulated.probabilities.items():
+        assert np.array_equal(p, wrong.probabilities[name])
+    assert simulated.to_label.equals(wrong.to_label)
 
-    def test_true_labels_reach_training_only_on_request(self, study):
-        lists, corpus = study
-        wrong = replace(corpus, truth=corpus.truth[::-1])
-        first, second = (classify_documents(lists, each) for each in (corpus, wrong))
-        for name, p in first.probabilities.items():
-            assert np.array_equal(p, second.probabilities[name])
-        assert first.to_label.equals(second.to_label)
-
-        trained = classify_documents(lists, corpus, train_share=0.5)
-        unseen = trained.documents["given"] == ""
-        assert len(trained.credits) == unseen.sum() == 300
-        assert trained.accuracy["ge/swirl"] > first.credits["ge/swirl"][unseen].mean()
+    trained = classify_documents(lists, corpus, method=urns, train_share=0.5)
+    unseen = trained.documents["given"] == ""
+    assert len(trained.credits) == unseen.sum() == 300
+    assert trained.accuracy["ge/swirl"] > simulated.credits["ge/swirl"][unseen].mean()
 
 
 def test_table_3_marks_those_that_a_paired_test_cannot_tell_from_the_best():

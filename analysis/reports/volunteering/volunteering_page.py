@@ -24,7 +24,10 @@ NAMES = {
 }
 FRAMEWORKS = {"ge": "Logistic regression", "idp": "Naive Bayes"}
 # Each pair differs only in whether phrases are weighted by their sizes.
-ORDER_PAIRS = (("ge/swirl", "ge/equal"), ("idp/swirl", "idp/settles"))
+ORDER_PAIRS = {
+    "logistic regression": ("ge/swirl", "ge/equal"),
+    "naive Bayes": ("idp/swirl", "idp/settles"),
+}
 MOST_PANELS = 12
 FLATTERED = (
     " Documents labelled on request are not scored. They tend to be the hardest, so this flatters "
@@ -56,7 +59,7 @@ def _findings(result: Volunteering) -> Iterator[Finding]:
             f"{name} was right for {own['accuracy']:.1%} of "
             f"{counted(len(result.credits), 'document')} whose labels it never saw.",
             f"The 95% interval is {own['lower']:.1%} to {own['upper']:.1%}. Always naming the "
-            f"commonest label scores {result.majority:.1%}. Its predictions: {shares}."
+            f"commonest label scores {result.majority:.1%}. {name} predicted {shares}."
             + FLATTERED
             * bool((result.answers["kind"] == "document").any()),
         )
@@ -82,12 +85,12 @@ def _findings(result: Volunteering) -> Iterator[Finding]:
 def _order(result: Volunteering) -> Finding:
     tests = {(row["a"], row["b"]): row for row in rows_of(result.tests)}
     verdicts, details = {}, []
-    for pair in ORDER_PAIRS:
+    for framework, pair in ORDER_PAIRS.items():
         row = tests[pair]
         verdict = "helped" if row["difference"] > 0 else "hurt"
         if row["p"] < LEVEL:
-            verdicts[pair[0].split("/")[0].upper()] = verdict
-        test = "" if pd.isna(row["p"]) else f", t({len(result.credits) - 1}) = {_test(row)}"
+            verdicts[framework] = verdict
+        test = "" if math.isnan(row["p"]) else f", t({len(result.credits) - 1}) = {_test(row)}"
         details.append(f"{NAMES[pair[0]]} minus {NAMES[pair[1]]}: {_difference(row)}{test}.")
     effect = "made no clear difference"
     if verdicts:
@@ -184,7 +187,8 @@ def _phrase_figure(result: Volunteering) -> Figure:
         fills = [colour if found else "white" for found in own["documents"]]
         axes.barh(range(len(own)), own["size"], color=fills, edgecolor=colour, height=0.7)
         axes.set_yticks(range(len(own)), [label(phrase, 18) for phrase in own["phrase"]])
-        axes.set(title=label(name), xlabel="Size", xlim=(0, 1.05 * top["size"].max()))
+        axes.set(title=label(name), xlim=(0, 1.05 * top["size"].max()))
         axes.set_ylim(top.groupby("label").size().max() - 0.4, -0.6)
         axes.locator_params("x", nbins=4)
+        axes.set_xlabel("Size" * (index >= len(shown) - columns))
     return figure
