@@ -1,5 +1,9 @@
 """The `collect` commands: serve a study, export its data, and write an example."""
 
+import os
+import shlex
+import signal
+import subprocess
 import sys
 from contextlib import closing, suppress
 from importlib.resources import files
@@ -17,7 +21,7 @@ app = App(name="collect", help="Serve a task to participants in the browser, and
 
 @app.default
 def collect(
-    study: Path,
+    study: Path | None = None,
     /,
     *,
     port: int = 8000,
@@ -48,7 +52,13 @@ def collect(
 
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise SwirlError(
-            "Serving a study needs the 'collect' extra. In the clone, run: pip install '.[collect]'"
+            "Serving a study needs the 'collect' extra. In the clone, run: "
+            'pip install ".[collect]"'
+        )
+    if study is None:
+        raise SwirlError(
+            "Name a study file, as in: swirlmc collect STUDY.toml. For one to start from, run: "
+            "swirlmc collect example fluency"
         )
     from .server import serving
 
@@ -65,14 +75,22 @@ def collect(
             say(f"  Researcher    {about['researcher_url']}")
             say(f"  Data          {database}")
             say("Keep the researcher's link secret. Ctrl+C stops the server, and loses nothing.")
-        sys.stdout.flush()
+        # A service manager's stop then closes the workers and the database, as Ctrl+C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
+            sys.stdout.flush()
             running.run()
 
 
 @app.command
 def export(
-    study: Path, /, *, out: Path | None = None, finished_only: Flag = False, as_json: Json = False
+    study: Path,
+    /,
+    *,
+    out: Path | None = None,
+    database: Path | None = None,
+    finished_only: Flag = False,
+    as_json: Json = False,
 ) -> None:
     """Write what has been collected as CSV files. The server may be running.
 
@@ -81,17 +99,20 @@ def export(
     study
         The study file, or its database.
     out
-        The folder to write to (the study file's name, ending in -data).
+        The folder to write to (the database's name, ending in -data).
+    database
+        The SQLite file, if the study was served with --database.
     finished_only
         Leave out participants who have not finished.
     """
     from . import export as exports
     from .store import Store
 
-    database = study.with_suffix(".sqlite") if study.suffix.lower() == ".toml" else study
+    if database is None:
+        database = study.with_suffix(".sqlite") if study.suffix.lower() == ".toml" else study
     with closing(Store(database)) as store:
         found = exports.export(store, finished_only=finished_only)
-    written = found.write(out or study.with_name(f"{study.stem}-data"))
+    written = found.write(out or database.with_name(f"{database.stem}-data"))
     if found.caution:
         warn(found.caution)
     if as_json:
@@ -101,7 +122,7 @@ def export(
     for path in written:
         say(f"Wrote {path}")
     if found.counts["responses"]:
-        say(f"Next: {exports.NEXT_COMMAND[found.task].format(written[0])}")
+        say(f"Next: {shell_line(*found.next_command(written[0], study.parent))}")
 
 
 @app.command
@@ -132,4 +153,9 @@ def example(
     if as_json:
         print_json({"study": str(out)})
     else:
-        say(f"Wrote {out}. Serve it with: swirlmc collect {out}")
+        say(f"Wrote {out}. Serve it with: {shell_line('collect', str(out))}")
+
+
+def shell_line(*arguments: str) -> str:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["swirlmc", *arguments])

@@ -13,17 +13,13 @@ from ...data import SwirlError, write_csv
 from ...data.errors import counted
 from ...data.files import staged
 from .store import Store, latest_settings, task_of
+from .words import locate
 
 PARTICIPANT_COLUMNS = [
     *["subject", "status", "responses", "consented", "finished", "completion_code"],
     *["study_version", "order_shown", "uncertainty"],
 ]
 DATA_FILE = {"fluency": "lists", "volunteering": "volunteered", "judgements": "answers"}
-NEXT_COMMAND = {
-    "fluency": "swirlmc describe {}",
-    "volunteering": "swirlmc volunteer {} CORPUS",
-    "judgements": "swirlmc choices fit {}",
-}
 
 type Row = dict[str, Any]
 
@@ -32,6 +28,16 @@ type Row = dict[str, Any]
 class Export:
     task: str
     tables: dict[str, pd.DataFrame]
+    vectors: str | None = None
+
+    def next_command(self, data: Path, study_folder: Path) -> list[str]:
+        if self.task == "fluency":
+            return ["describe", str(data)]
+        if self.task == "volunteering":
+            return ["volunteer", str(data), "CORPUS"]
+        # Questions chosen with vectors show few of the words, and the fit needs them for the rest.
+        vectors = ["--vectors", str(locate(self.vectors, study_folder))] if self.vectors else []
+        return ["choices", "fit", str(data), *vectors]
 
     @property
     def counts(self) -> dict[str, int]:
@@ -85,7 +91,7 @@ def export(store: Store, *, finished_only: bool = False) -> Export:
         | {"settings": json.dumps(_without_secrets(row["settings"]), ensure_ascii=False)}
         for row in versions
     )
-    return Export(task, tables)
+    return Export(task, tables, settings[task].get("vectors"))
 
 
 def progress(store: Store, task: str) -> pd.DataFrame:

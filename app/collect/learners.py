@@ -14,6 +14,8 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ...data import Answer, Vectors
 from .guards import Refusal
 
@@ -45,6 +47,13 @@ class Shelf:
         self._most_questions = task["questions"]
         self._learners: OrderedDict[int, Learner] = OrderedDict()
         self.capacity = max(1, memory // self._untaught.nbytes)
+        self._rehearse()
+
+    def _rehearse(self) -> None:
+        """The updates compile on first use, and no participant should wait for that."""
+        learner = self._untaught.copy()
+        question = learner.ask()
+        learner.tell(question.answer(np.ones(len(question.items))))
 
     def turn(self, participant: int, seed: int, answers: list[Answer]) -> Turn | None:
         """None if the learner has more answers to catch up on: call again."""

@@ -46,10 +46,8 @@ class Participants:
         # 'undefined' and 'null' are what a broken survey puts in a link.
         if not ID.fullmatch(consent.id) or folded in {*MISSING_WORDS, "undefined"}:
             raise self._refusal(422, "id_invalid")
-        if not KEY.fullmatch(key) or consent.version > self._version:
-            raise Refusal(
-                422, "invalid", "The request has no valid key or version. Reload the page."
-            )
+        if not KEY.fullmatch(key):
+            raise Refusal(422, "invalid", "The request has no valid key. Reload the page.")
         draws = random.Random(f"{study.seed} {folded}")
         seed, order = draws.getrandbits(32), []
         if study.fluency:
@@ -67,6 +65,9 @@ class Participants:
                 if tuple(known) != (folded, _hashed(key)):
                     raise self._refusal(409, "id_taken")
                 return
+            # The page holds the consent text and the time limit of the version that it came from.
+            if consent.version != self._version:
+                raise self._refusal(409, "stale")
             (people,) = db.execute("SELECT count(*) FROM participants").fetchone()
             if people >= study.limits.participants:
                 raise self._refusal(409, "full")

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote, urlsplit
 import uvicorn
 
 from ...data import SwirlError, Vectors
-from ...data.errors import counted, some
+from ...data.errors import counted
 from ...data.progress import stage
 from ..output import warn
 from .guards import Gate
@@ -60,7 +60,7 @@ def serving(
         if not has_begun:
             vectors = None
         if task := study.judgements:
-            with stage(f"Preparing {counted(len(task.words), 'word')} ({some(task.words, 3)})"):
+            with stage(f"Preparing the learner for {counted(len(task.words), 'word')}"):
                 if task.vectors and not has_begun:
                     made = word_vectors(task.vectors, path.parent, task.words, task.dimensions)
                     vectors = json.dumps(made.to_dict())

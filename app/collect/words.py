@@ -27,12 +27,20 @@ def read_words(path: Path) -> list[str]:
         words = list(body[next(name for name in body.columns if name_key(name) in HEADINGS)])
     else:
         raise table.error("no column is headed 'word'. Head one so, or put one word on each line.")
-    return list({fold(word): word for word in reversed(words) if word}.values())[::-1]
+    spelling: dict[str, str] = {}
+    for word in filter(None, words):
+        spelling.setdefault(fold(word), word)
+    return list(spelling.values())
+
+
+def locate(vectors: str, folder: Path) -> str | Path:
+    """A built-in name, or a file's path from the study's folder."""
+    return vectors if vectors.lower() in BY_NAME else folder / vectors
 
 
 def word_vectors(source: str, folder: Path, words: Sequence[str], dimensions: int) -> Vectors:
     """At most `dimensions` principal components: a learner's memory grows with their square."""
-    found = read_vectors(source if source.lower() in BY_NAME else folder / source, words)
+    found = read_vectors(locate(source, folder), words)
     matrix = found.of(words)
     if matrix.shape[1] > dimensions:
         left, lengths, _ = np.linalg.svd(matrix - matrix.mean(axis=0), full_matrices=False)

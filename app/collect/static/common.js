@@ -50,5 +50,5 @@ async function request(url, key, body, seconds = 15) {
   if (reply.ok) return reply;
   const reason = await reply.json();
   const isFinal = reason.refused && reply.status !== 429 && reply.status < 500;
-  throw isFinal ? new Refusal(reason) : new Error(reason.message);
+  throw isFinal ? new Refusal(reason) : new Error(reason.message, { cause: reason.refused });
 }

@@ -39,7 +39,7 @@ async function call(route, body) {
         tell("connection", "");
         throw error;
       }
-      if (tries > 0) tell("connection", phrase("offline"));
+      if (tries > 0) tell("connection", phrase(error.cause ? "busy" : "offline"));
       await pause(Math.min(0.25 * 2 ** tries, 2) * (0.5 + Math.random()));
     }
   }

@@ -94,6 +94,7 @@ function putIdInAddress(id) {
 function showReady(state, notice) {
   function start() {
     tell("problem", "");
+    if (kept.get("lag")?.round !== state.round) kept.set("lag", { round: state.round });
     outbox.add("start", { round: state.round });
     proceed();
   }

@@ -71,7 +71,10 @@ const PARTS = {
 };
 
 function showQuestion(state) {
-  const clock = stopwatch();
+  if (kept.get("asked")?.number !== state.number) {
+    kept.set("asked", { number: state.number, at: Date.now() });
+  }
+  const clock = stopwatch(Math.max(0, Date.now() - kept.get("asked").at) / 1000);
   const count = { number: state.number, total: study.questions };
   const place = phrase(study.stop_below ? "question_at_most" : "question", count);
 

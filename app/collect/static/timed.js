@@ -13,6 +13,16 @@ function stopwatch(elapsed = 0) {
   return () => elapsed + Math.max(performance.now() - steady, Date.now() - wall) / 1000;
 }
 
+// The server's clock runs from Start. The wait before the prompt first appeared is given back,
+// so a connection that drops just then costs no time.
+function sincePrompt({ round, elapsed }) {
+  const lag = kept.get("lag");
+  if (lag?.round !== round) return elapsed;
+  lag.seconds ??= elapsed;
+  kept.set("lag", lag);
+  return Math.max(0, elapsed - lag.seconds);
+}
+
 // A box that offers no help, and notes any that a keyboard gives all the same.
 function responseBox(state, clock) {
   const element = make("input", {
@@ -48,7 +58,7 @@ function responseBox(state, clock) {
 }
 
 function showTimed(state) {
-  const clock = stopwatch(state.elapsed);
+  const clock = stopwatch(sincePrompt(state));
   const box = responseBox(state, clock);
   const timer = make("span", { role: "timer" });
   const hint = make("p", { class: "hint", role: "status" });
