@@ -86,7 +86,8 @@ class PhraseClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 def presence(counts: Counts, phrases: int) -> Counts:
     """Documents × phrases: 1 where x_f > 0."""
-    return (counts[:, :phrases] > 0).astype(np.float64)
+    holds: Counts = (counts[:, :phrases] > 0).astype(np.float64)
+    return holds
 
 
 def leaders(probabilities: Floats) -> NDArray[np.bool_]:
