@@ -29,4 +29,8 @@ from .lists.scores import salience as salience
 from .lists.scoring import score_people as score_people
 from .reports.output import report as report
 from .reports.output import write_results as write_results
+from .studies.power import power as power
+from .studies.recovery import recover as recover
+from .studies.scenario import Scenario as Scenario
+from .studies.validation import validate as validate
 from .volunteering.study import classify_documents as classify_documents

@@ -125,13 +125,15 @@ def compare(
     method: str = "map",
     seed: int = 1,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> Comparison:
     """Cross-validate `models`: names, specifications, a dict of them, or None for all that suit.
 
     Folds go by person, and a held-out person's own parameters are integrated out. `method` and
-    `settings` are those of `fit`. With `nuts` or `advi`, PSIS-LOO is given too.
+    `settings` are those of `fit`. With `nuts` or `advi`, PSIS-LOO is given too. `scheduler` is
+    the address of a Dask cluster, to which the data are then sent.
     """
     family = _family(data)
     named = _named(family.usual_models(data) if models is None else models, family)
@@ -147,6 +149,7 @@ def compare(
         settings,
         seed=seed,
         workers=workers,
+        scheduler=scheduler,
         progress=progress,
     )
     by_model = dict(zip(named, outcomes, strict=True))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import stats
 
 TAILS = (0.025, 0.975)
 COLUMNS = ["mean", "lower", "upper"]
@@ -20,6 +21,17 @@ def summarise(draws: NDArray[Any], weights: NDArray[Any] | None = None) -> dict[
     else:
         lower, upper = np.quantile(draws, TAILS, axis=0, weights=weights, method="inverted_cdf")
     return {"mean": np.average(draws, axis=0, weights=weights), "lower": lower, "upper": upper}
+
+
+def is_clear(interval: Mapping[Any, Any]) -> bool:
+    return bool(interval["lower"] > 0 or interval["upper"] < 0)
+
+
+def wilson(name: str, outcomes: NDArray[np.bool_]) -> dict[str, Any]:
+    """The share that are true, with Wilson's 95% interval."""
+    test = stats.binomtest(int(outcomes.sum()), len(outcomes))
+    lower, upper = test.proportion_ci(method="wilson")
+    return {name: outcomes.mean(), f"{name}_lower": lower, f"{name}_upper": upper}
 
 
 def probability_of_direction(draws: NDArray[Any]) -> float:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Group, Parameter
 
-from .options import Flag, Json, Priors, Sampling, Workers, given, pairs
+from .options import Flag, Json, Priors, Sampling, Scheduler, Workers, given, pairs, where
 from .output import check_writable, command, finish, say, warn
 
 if TYPE_CHECKING:
@@ -139,6 +139,7 @@ def compare(
     folds: int = 5,
     method: Literal["map", "advi", "nuts", "closed-form"] = "map",
     workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
     reading: AnswerReading | None = None,
     form: FileForm | None = None,
@@ -171,7 +172,7 @@ def compare(
     features = {"vectors": vectors, "attributes": attributes, "item_attributes": item_attributes}
     data = _read(answers, **features, **given(reading), **given(form))
     check_writable(out)
-    settings: Any = given(sampling or Sampling()) | {"workers": workers, "method": method}
+    settings: Any = given(sampling or Sampling()) | where(workers, scheduler) | {"method": method}
     result = compare_models(models, data, folds=folds, **settings)
     finish(replace(result, command=command()), out, as_json, ["models"])
 
@@ -204,6 +205,7 @@ def simulate(
     out: Path | None = None,
     seed: int = 1,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
     form: FileForm | None = None,
 ) -> None:
@@ -273,6 +275,7 @@ def simulate(
         target=target,
         seed=seed,
         workers=workers,
+        scheduler=scheduler,
     )
     for note in simulation.ratings.notes:
         warn(note, "Note")

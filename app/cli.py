@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from cyclopts import App
 
-from . import choices, fitting, people
+from . import choices, fitting, people, studies
 from .describe import describe
 from .output import warn
 
@@ -31,6 +31,9 @@ app.command(people.score, sort_key=7)
 app.command(choices.app)
 app.command("swirlmc.app.volunteer:volunteer", name="volunteer", sort_key=8)
 app.command("swirlmc.app.collect.command:app", name="collect", sort_key=9)
+app.command(studies.power, sort_key=10)
+app.command(studies.recover, sort_key=11)
+app.command(studies.validate, sort_key=12)
 
 
 def main() -> int:
@@ -42,10 +45,12 @@ def main() -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: warn(message)
-            app(sys.argv[1:])
+            status: int | None = app(sys.argv[1:])
     except KeyboardInterrupt:
         warn("no file was left half-written.", "Interrupted")
         return 130
+    except BrokenPipeError:
+        return 141
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         warn(
@@ -61,4 +66,4 @@ def main() -> int:
             raise
         warn(error, "Error")
         return 1
-    return 0
+    return status or 0

@@ -1,9 +1,7 @@
 """The commands that fit list models and report on them."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -94,7 +92,6 @@ def analyze(
     method: Method = "nuts",
     joint: Flag = False,
     tasks: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = (),
-    personal_check: bool = True,
     as_json: Json = False,
     selection: Selection | None = None,
     comparisons: Comparisons | None = None,
@@ -117,8 +114,6 @@ def analyze(
         Fit several categories together, and compare tasks. Without it, each is fitted apart.
     tasks
         With --joint, a task and its categories, as letters=F,A,S. May be repeated.
-    personal_check
-        Make a short second fit, to see whether differences in α survive personal vocabularies.
     """
     data = read(lists, selection, reading, cleaning)
     options: dict[str, Any] = {"within": selection.within if selection else None}
@@ -126,7 +121,7 @@ def analyze(
     if len(data.groups) > 1:
         options["by_group"] = True
     specification = (predictors or Predictors()).specification(model, **options)
-    _analyze(specification, data, out, comparisons, method, sampling, as_json, personal_check)
+    _analyze(specification, data, out, comparisons, method, sampling, as_json)
 
 
 def demo(
@@ -149,7 +144,7 @@ def demo(
     from ..models.lists.demo import demo_study
 
     data = demo_study()
-    _analyze(Swirl.preset("hierarchical"), data, out, comparisons, method, sampling, as_json, True)
+    _analyze(Swirl.preset("hierarchical"), data, out, comparisons, method, sampling, as_json)
     write_csv(data.to_frame(), out / "simulated_lists.csv")
 
 
@@ -186,7 +181,6 @@ def _analyze(
     method: str,
     sampling: Sampling | None,
     as_json: bool,
-    personal_check: bool,
 ) -> None:
     from ..analysis.lists import confound
     from ..analysis.lists.categories import CategoryFits, by_category
@@ -201,28 +195,21 @@ def _analyze(
         specification.check_method(lists, method)
         Questions(**questions).check(specification, lists, method)
     check_writable(out)
-    fits, checks = {}, {}
+    fits, checks, is_checked = {}, {}, questions.get("personal_check", True)
     with ExitStack() as running:
         for name, lists in studies.items():
             if is_apart:
                 warn(name, "Category")
-            if personal_check and method == "nuts" and confound.can_check(specification, lists):
+            if method == "nuts" and is_checked and confound.can_check(specification, lists):
+                # Begun now on a spare core, and dropped if no difference in α turns out clear.
                 job = specification, lists, abs((sampling or Sampling()).seed)
-                checks[name] = running.enter_context(in_background(confound.personal_draws, *job))
+                started = running.enter_context(in_background(confound.personal_draws, *job))
+                checks[lists.categories] = started
             fits[name] = _fit(specification, lists, method, sampling)
         result = CategoryFits(fits) if is_apart else fits[""]
-        finish(result, out, as_json, last=partial(_add_checks, fits, checks), **questions)
-
-
-def _add_checks(fits: dict[str, "Fit"], checks: dict[str, Callable[[], Any]]) -> None:
-    """A main fit is worth keeping even if its check fails."""
-    from ..analysis.lists.confound import GROUP
-
-    for name, draws in checks.items():
-        try:
-            fits[name].idata[GROUP] = draws()
-        except (RuntimeError, ValueError) as error:
-            warn(f"α could not be checked against personal sizes ({error}). Try --model personal.")
+        finish(
+            result, out, as_json, second_fit=lambda fit: checks[fit.data.categories](), **questions
+        )
 
 
 def _fit(specification: "Swirl", data: "Lists", method: str, sampling: Sampling | None) -> "Fit":

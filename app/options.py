@@ -28,6 +28,10 @@ Priors = Annotated[
         help='Override a prior, as "sigma=HalfNormal(1)". May be repeated.',
     ),
 ]
+Scheduler = Annotated[
+    str | None,
+    Parameter(help="The address of a Dask cluster to run on. Whatever is fitted is sent to it."),
+]
 Workers = Annotated[
     int | None,
     Parameter(help="Processes to use (as many as there are cores). Results do not change."),
@@ -186,6 +190,8 @@ class Comparisons:
     """The lists' language, for wordfreq's corpus frequencies (en)."""
     bayes_factors: bool | None = None
     """Add Bayes factors for the group differences, at three prior widths."""
+    personal_check: bool | None = None
+    """Check a clear difference in α against personal vocabularies, by a short second fit (yes)."""
 
     def questions(self) -> dict[str, Any]:
         asked = {name: value for name, value in given(self).items() if value is not None}
@@ -197,6 +203,15 @@ class Comparisons:
 def given(options: Any) -> dict[str, Any]:
     """The fields of a group of options; none if the user gave no option of that group."""
     return {f.name: getattr(options, f.name) for f in fields(options)} if options else {}
+
+
+def where(workers: int | None, scheduler: str | None) -> dict[str, Any]:
+    """Where to fit folds of people's own responses, which leave this machine only if asked."""
+    from .output import warn
+
+    if scheduler is not None:
+        warn(f"The participants' data will be sent to the cluster at {scheduler}.", "Note")
+    return {"workers": workers, "scheduler": scheduler}
 
 
 def pairs(texts: Any, option: str) -> dict[str, str]:

@@ -5,7 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -66,19 +66,14 @@ def finish(
     out: Path | None,
     as_json: bool,
     tables: Sequence[str] = (),
-    last: Callable[[], None] = lambda: None,
     **questions: Any,
 ) -> None:
-    """Write a result's files if there is a folder for them, and print its findings and `tables`.
-
-    `last` runs once the numbers are computed, so that work in the background has that time too.
-    """
+    """Write a result's files if there is a folder for them, and print its findings and `tables`."""
     from ..analysis.reports.output import page
     from ..data.progress import stage
 
     with stage("Writing the report" if out else "Summarising"):
         report = page(result, **questions)
-        last()
         found = report.write_all(out) if out else report.summary()
     if as_json:
         print_json(found)

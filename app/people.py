@@ -13,11 +13,13 @@ from .options import (
     Predictors,
     Reading,
     Sampling,
+    Scheduler,
     Selection,
     Workers,
     given,
     numbers,
     read,
+    where,
 )
 from .output import check_writable, command, finish, warn
 
@@ -33,6 +35,7 @@ def compare(
     folds: int = 5,
     method: Method = "map",
     workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
     selection: Selection | None = None,
     predictors: Predictors | None = None,
@@ -69,8 +72,8 @@ def compare(
     names = usual_models(data) if models is None else split_names(models.lower())
     chosen = predictors.specifications(names, within=selection.within if selection else None)
     check_writable(out)
-    settings: Any = given(sampling or Sampling())
-    result = compare_models(chosen, data, folds=folds, method=method, workers=workers, **settings)
+    settings: Any = given(sampling or Sampling()) | where(workers, scheduler)
+    result = compare_models(chosen, data, folds=folds, method=method, **settings)
     finish(replace(result, command=command()), out, as_json, ["models"])
 
 
@@ -85,6 +88,7 @@ def classify(
     folds: int = 10,
     method: Method = "nuts",
     workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
     selection: Selection | None = None,
     predictors: Predictors | None = None,
@@ -118,7 +122,7 @@ def classify(
     within = selection.within if selection else None
     specification = (predictors or Predictors()).specification(model, within=within, by_group=True)
     check_writable(out)
-    settings: Any = given(sampling or Sampling()) | {"workers": workers, "method": method}
+    settings: Any = given(sampling or Sampling()) | where(workers, scheduler) | {"method": method}
     result = classify_people(
         data, contrast, rule=rule, model=specification, folds=folds, **settings
     )

@@ -8,12 +8,9 @@ from typing import Any
 from ..models.folds import Fold
 from ..models.specification import Specification
 from .fitting import checked_settings, run_program
-from .program import Program
+from .program import forget_programs, kept_program
 from .result import Fit
 from .runner import run_jobs
-
-# This process's latest program, by its study and model.
-_LATEST: dict[tuple[str, int], Program] = {}
 
 
 def fit_folds[T](
@@ -24,24 +21,22 @@ def fit_folds[T](
     settings: Mapping[str, Any],
     *,
     seed: int,
-    workers: int | None = None,
-    progress: bool = True,
+    **how: Any,
 ) -> list[list[T]]:
     """For each model with its prepared data, and each fold: `evaluate(fit, fold)`.
 
-    Evaluating happens in the worker, so that draws never travel.
+    Evaluating happens in the worker, so that draws never travel. `how` is for `run_jobs`.
     """
     for model, data in models:
-        checked_settings(Program(model, data), method, seed, settings)
+        checked_settings(method, seed, settings)
+        model.check_method(data, method)
     study = uuid.uuid4().hex
     jobs = [((study, m), *models[m], fold) for m in range(len(models)) for fold in folds]
     work = partial(_fit_fold, evaluate, method, {**settings, "cores": 1}, seed)
     try:
-        done = run_jobs(
-            work, jobs, f"Fitting {len(jobs)} folds", workers=workers, progress=progress
-        )
+        done = run_jobs(work, jobs, f"Fitting {len(jobs)} folds", **how)
     finally:
-        _LATEST.clear()
+        forget_programs()
     return [done[start : start + len(folds)] for start in range(0, len(done), len(folds))]
 
 
@@ -52,10 +47,4 @@ def _fit_fold[T](
     seed: int,
     job: tuple[tuple[str, int], Specification, Any, Fold],
 ) -> T:
-    key, model, data, fold = job
-    if key in _LATEST:
-        _LATEST[key].swap(data, fold)
-    else:
-        _LATEST.clear()
-        _LATEST[key] = Program(model, data, fold)
-    return evaluate(run_program(_LATEST[key], method, seed, False, settings), fold)
+    return evaluate(run_program(kept_program(*job), method, seed, False, settings), job[-1])

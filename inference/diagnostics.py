@@ -13,6 +13,8 @@ MOST_RHAT = 1.01
 LEAST_ESS = 400
 LEAST_BFMI = 0.3
 MOST_PARETO_K = 0.7
+# For short runs, from which only a few quantities are read.
+ROUGH_RHAT, ROUGH_ESS, ROUGH_DIVERGENCES = 1.05, 100, 0.01
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,15 @@ def diagnose(method: str, idata: xr.DataTree) -> Diagnostics:
         pareto_k=None if pareto_k is None else float(pareto_k),
         problems=tuple(problems),
     )
+
+
+def is_roughly_mixed(draws: Any, divergences: int) -> bool:
+    """Whether a short run's chain × draw array can be trusted."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        agree = len(draws) == 1 or array_stats.rhat(draws) <= ROUGH_RHAT
+        enough = array_stats.ess(draws, method="bulk") >= ROUGH_ESS
+    return bool(agree and enough and divergences <= ROUGH_DIVERGENCES * draws.size)
 
 
 def reported(posterior: xr.Dataset) -> xr.Dataset:

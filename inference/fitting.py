@@ -58,15 +58,12 @@ def fit(
     return result
 
 
-def checked_settings(
-    program: Program, method: str, seed: int | None, settings: Mapping[str, Any]
-) -> dict[str, Any]:
+def checked_settings(method: str, seed: int | None, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The method's settings with its defaults. Raises what can be known before any work."""
     if method not in METHODS:
         raise SwirlError(f"There is no method '{method}'. Choose from: {', '.join(METHODS)}.")
     if seed is not None and not 0 <= seed < 2**63:
         raise SwirlError("The seed must be a whole number from 0 to 2^63 − 1.")
-    program.specification.check_method(program.data, method)
     given = _checked({name: value for name, value in settings.items() if value is not None})
     return {name: given.get(name, default) for name, default in METHODS[method][1].items()}
 
@@ -75,9 +72,10 @@ def run_program(
     program: Program, method: str, seed: int | None, progress: bool, settings: Mapping[str, Any]
 ) -> Fit:
     """As `fit`, but silent. A fit that holds data out has no pointwise densities."""
-    settings = checked_settings(program, method, seed, settings)
+    settings = checked_settings(method, seed, settings)
     seed = secrets.randbits(31) if seed is None else int(seed)
     model, data = program.specification, program.data
+    model.check_method(data, method)
     is_whole = program.fold is None or not program.fold.held_out.any()
     cautions = tuple(model.cautions(data))
 

@@ -61,7 +61,7 @@ def fit_nuts(program: Program, seed: int, progress: bool, **settings: Any) -> Ru
     return Run(posterior, compile_seconds, watch.lap(), stats[kept])
 
 
-def sample_briefly(model: Any, names: list[str], seed: int, **settings: Any) -> xr.Dataset:
+def sample_briefly(program: Program, names: list[str], seed: int, **settings: Any) -> xr.Dataset:
     """A few variables from a short run on one core, with the divergences in its attrs.
 
     nutpie calls a Python function here, which PyTensor caches whole. That saves more in compiling
@@ -70,8 +70,9 @@ def sample_briefly(model: Any, names: list[str], seed: int, **settings: Any) -> 
     import nutpie
     from nutpie.compiled_pyfunc import from_pyfunc
 
-    flat = FlatModel(model)
-    density, start = flat.with_gradient(model.logp()), flat.start()
+    flat = program.compiled("flat", lambda: FlatModel(program.model))
+    density = program.compiled("gradient", lambda: flat.with_gradient(program.model.logp()))
+    start = flat.start()
 
     def log_density(point: Any) -> tuple[float, Any]:
         value, gradient = density(np.array(point))

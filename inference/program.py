@@ -1,11 +1,13 @@
 """A model with whatever has been compiled for it, so that folds can swap data and compile once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any
 
 from ..models.folds import Fold
 from ..models.specification import Specification
+
+MOST_KEPT = 8
 
 
 class Program:
@@ -28,3 +30,26 @@ class Program:
         for variable in self.specification.build(data, fold).data_vars:
             self.model[variable.name].set_value(variable.get_value())
         self.data, self.fold = data, fold
+
+
+# This process's programs, the least recently used first.
+_KEPT: dict[Hashable, Program] = {}
+
+
+def kept_program(key: Hashable, specification: Specification, data: Any, fold: Fold) -> Program:
+    """The program that `key` last had, with these data in it; or a new one.
+
+    Under one key, only `given` values may differ.
+    """
+    if (program := _KEPT.pop(key, None)) is None:
+        program = Program(specification, data, fold)
+    else:
+        program.swap(data, fold)
+    _KEPT[key] = program
+    if len(_KEPT) > MOST_KEPT:
+        del _KEPT[next(iter(_KEPT))]
+    return program
+
+
+def forget_programs() -> None:
+    _KEPT.clear()

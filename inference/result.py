@@ -13,6 +13,14 @@ from ..models.specification import Specification
 from .diagnostics import Diagnostics
 
 
+def spaced_draws(posterior: xr.Dataset, draws: int) -> xr.Dataset:
+    chains, length = posterior.sizes["chain"], posterior.sizes["draw"]
+    spaced = np.linspace(0, chains * length - 1, draws).round().astype(int)
+    chain, draw = (xr.DataArray(i, dims="draw") for i in np.divmod(spaced, length))
+    chosen = posterior.drop_vars(["chain", "draw"]).isel(chain=chain, draw=draw)
+    return chosen.expand_dims(chain=[0]).assign_coords(draw=range(draws))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
     """A model fitted to data. A point estimate is one draw of one chain.
@@ -62,11 +70,7 @@ class Fit:
 
     def spaced_draws(self, draws: int) -> xr.Dataset:
         """So many evenly spaced draws of the posterior, as one chain."""
-        chains, length = self.posterior.sizes["chain"], self.posterior.sizes["draw"]
-        spaced = np.linspace(0, chains * length - 1, draws).round().astype(int)
-        chain, draw = (xr.DataArray(i, dims="draw") for i in np.divmod(spaced, length))
-        chosen = self.posterior.drop_vars(["chain", "draw"]).isel(chain=chain, draw=draw)
-        return chosen.expand_dims(chain=[0]).assign_coords(draw=range(draws))
+        return spaced_draws(self.posterior, draws)
 
     def prior_predictive(
         self, draws: int = 500, seed: int | None = None, responses: bool = True

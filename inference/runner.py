@@ -1,16 +1,27 @@
-"""Many independent jobs, in parallel: simulated runs, folds and replicates."""
+"""Many independent jobs, on this machine's cores or on a Dask cluster: runs, folds, replicates."""
 
 import signal
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import threading
+import time
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
-from ..data import SwirlError
+from ..data import SwirlError, SwirlWarning
 from ..data.progress import stage
+
+CONNECT_SECONDS = 10
+STOPPED = (
+    "A worker process was stopped, perhaps for lack of memory. Run the command again with fewer "
+    "workers. Replicates that finished under --out are kept."
+)
+# A Dask worker may have several threads, and neither PyTensor nor a kept program can be shared.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 def run_jobs[Job, Result](
@@ -19,31 +30,92 @@ def run_jobs[Job, Result](
     title: str,
     *,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: bool = True,
+    keep: Callable[[int, Result], None] = lambda index, result: None,
 ) -> list[Result]:
-    """`work(job)` for each job, in order. A job carries its own seed.
+    """`work(job)` for each job, in order. `keep` gets each result as soon as it is ready.
 
-    Each runs on one thread, so that its result does not depend on the number of workers. Workers
-    are joblib's processes, which need no `__main__` guard and keep what they have compiled.
+    A job carries its own seed and runs on one thread, so that its result does not depend on the
+    workers. Those are joblib's processes, which need no `__main__` guard, or the ones of the Dask
+    `scheduler` at that address.
     """
     if workers is not None and workers < 1:
         raise SwirlError("--workers must be 1 or more.")
-    count = max(1, min(workers or cpu_count(), len(jobs)))
-    results = []
-    with stage(title, progress) as update:
-        # Arrays are sent as they are: memory maps are read-only, and Numba compiles again for
-        # those.
-        parallel = Parallel(count, return_as="generator", max_nbytes=None)
-        for result in parallel(delayed(_on_one_thread)(work, job) for job in jobs):
-            results.append(result)
-            if len(results) % max(1, len(jobs) // 20) == 0:
-                update(f"{len(results)} of {len(jobs)}")
-    return results
+    if workers is not None and scheduler is not None:
+        raise SwirlError("Give --workers or --scheduler, not both: a cluster has its own workers.")
+    if not jobs:
+        return []
+    finished = _on_cluster(work, jobs, scheduler) if scheduler else _here(work, jobs, workers)
+    results: dict[int, Result] = {}
+    with stage(title, progress) as update, closing(finished):
+        shown = began = time.monotonic()
+        for index, result in finished:
+            keep(index, result)
+            results[index] = result
+            if len(results) % max(1, len(jobs) // 20) == 0 or time.monotonic() > shown + 30:
+                shown = time.monotonic()
+                minutes = (shown - began) / 60 * (len(jobs) / len(results) - 1)
+                # The first few jobs also compile, and so say little about the rest.
+                left = f", about {minutes:.0f} min left" * (minutes > 2 and len(results) >= 10)
+                update(f"{len(results):,} of {len(jobs):,}{left}")
+    return [results[index] for index in range(len(jobs))]
 
 
-def _on_one_thread[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:
-    with threadpool_limits(1):
-        return work(job)
+def _here[Job, Result](
+    work: Callable[[Job], Result], jobs: Sequence[Job], workers: int | None
+) -> Generator[tuple[int, Result]]:
+    count = min(workers or cpu_count(), len(jobs))
+    # Arrays are sent as they are: memory maps are read-only, and Numba compiles again for those.
+    parallel = Parallel(count, return_as="generator_unordered", max_nbytes=None)
+    try:
+        yield from parallel(delayed(_run)(work, *numbered) for numbered in enumerate(jobs))
+    except BrokenProcessPool as error:
+        raise SwirlError(STOPPED) from error
+
+
+def _on_cluster[Job, Result](
+    work: Callable[[Job], Result], jobs: Sequence[Job], address: str
+) -> Generator[tuple[int, Result]]:
+    """Dask gives the jobs of a worker that dies to the others."""
+    try:
+        import distributed
+    except ImportError:
+        raise SwirlError(
+            "--scheduler needs the cluster extra. In the clone, run: pip install '.[cluster]'"
+        ) from None
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SwirlError(
+            f"No Dask scheduler answers at '{address}'. Start one with 'dask scheduler', and give "
+            "the address that it prints."
+        ) from error
+    with client:
+        if not client.nthreads():
+            warnings.warn(f"{address} has no workers yet. Waiting for one.", SwirlWarning, 2)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            # Sent once. Dask would look inside plain arguments, so each is hidden in a function.
+            shared = client.submit(lambda: work, pure=False)
+            futures = [
+                client.submit(_bound(index, job), shared, pure=False, priority=-index)
+                for index, job in enumerate(jobs)
+            ]
+        try:
+            for future in distributed.as_completed(futures, loop=client.loop):
+                yield future.result()
+        except distributed.KilledWorker as error:
+            raise SwirlError(STOPPED) from error
+
+
+def _bound(index: int, job: Any) -> Callable[[Any], tuple[int, Any]]:
+    return lambda work: _run(work, index, job)
+
+
+def _run[Job, Result](work: Callable[[Job], Result], index: int, job: Job) -> tuple[int, Result]:
+    with _ONE_AT_A_TIME, threadpool_limits(1):
+        return index, work(job)
 
 
 @contextmanager

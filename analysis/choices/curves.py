@@ -172,6 +172,7 @@ def learning_curves(
     target: float = 0.8,
     seed: int = 1,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: bool = True,
 ) -> Simulation:
     """Run each of `ways` of asking (`Learner` settings, and perhaps a `budget` of its own).
@@ -199,7 +200,12 @@ def learning_curves(
         (one, n, seed, run) for one, n in zip(settings, budgets, strict=True) for run in range(runs)
     ]
     done = run_jobs(
-        partial(_run, ratings, vectors), jobs, "Simulating runs", workers=workers, progress=progress
+        partial(_run, ratings, vectors),
+        jobs,
+        "Simulating runs",
+        workers=workers,
+        scheduler=scheduler,
+        progress=progress,
     )
     curves = []
     for k, one in enumerate(settings):

@@ -16,7 +16,7 @@ from ...data.text import fold, split_names
 from ...models import Swirl
 from ...models.lists.kernel import Floats
 from ..folds import assign_folds
-from ..intervals import TAILS
+from ..intervals import TAILS, wilson
 from . import rules
 from .effects import choose_reference
 
@@ -57,8 +57,8 @@ class Classification:
                 scores = vote if rule == "majority" else part[rule].to_numpy()
                 is_right = (scores > 0) == truth
                 row = {"category": category, "rule": rule, "people": len(truth)}
-                row |= _share("accuracy", is_right) | _auc(scores, truth)
-                row |= _share("sensitivity", is_right[truth]) | _share(
+                row |= wilson("accuracy", is_right) | _auc(scores, truth)
+                row |= wilson("sensitivity", is_right[truth]) | wilson(
                     "specificity", is_right[~truth]
                 )
                 rows.append(row | _paired(is_right, (vote > 0) == truth))
@@ -95,6 +95,7 @@ def classify(
     method: str = "nuts",
     seed: int = 1,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> Classification:
@@ -132,7 +133,7 @@ def classify(
             people["subject"], people["group"], min(folds, len(people)), seed, "people"
         )
         if rule == "hierarchical":
-            how = {"seed": seed, "workers": workers, "progress": progress}
+            how = {"seed": seed, "workers": workers, "scheduler": scheduler, "progress": progress}
             people[rule], failures = rules.hierarchical(
                 model, own, fold_of[owner], patient, method, settings, **how
             )
@@ -166,13 +167,6 @@ def _two_groups(lists: Lists, contrast: str | Sequence[str] | None) -> tuple[str
         )
         raise SwirlError(f"--contrast takes two groups, as CONTROL,PATIENT. {groups}.")
     return wanted[0], wanted[1]
-
-
-def _share(name: str, outcomes: np.ndarray) -> dict[str, Any]:
-    lower, upper = stats.binomtest(int(outcomes.sum()), len(outcomes)).proportion_ci(
-        method="wilson"
-    )
-    return {name: outcomes.mean(), f"{name}_lower": lower, f"{name}_upper": upper}
 
 
 def _auc(scores: Floats, truth: np.ndarray) -> dict[str, Any]:

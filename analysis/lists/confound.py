@@ -1,8 +1,11 @@
 """Whether a group difference in α survives personal sizes that may differ by group.
 
-Someone with fewer, more favoured words repeats more at the same α.
+Someone with fewer, more favoured words repeats more at the same α. So a report claims a difference
+in α only if it is clear both in the fit and in a short second one with personal sizes.
 """
 
+import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,70 +14,107 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...data import Lists, SwirlError
+from ...data import Lists, SwirlError, SwirlWarning
+from ...data.progress import stage
 from ...inference import Fit
+from ...inference.diagnostics import is_roughly_mixed
 from ...inference.nuts import sample_briefly
+from ...inference.program import Program
 from ...models import Swirl
-from ..intervals import flat, probability_of_direction, summarise
+from ..intervals import flat, is_clear, probability_of_direction, summarise
 
 GROUP = "personal_sizes"
 # Only the groups' α is read from this fit, so a short one will do. It lies on a ridge with κ,
 # which long trajectories cross soonest.
 SHORT_RUN = {"chains": 2, "tune": 100, "draws": 250, "target_accept": 0.8, "mindepth": 6}
-MOST_RHAT, LEAST_ESS = 1.05, 100
+
+
+def is_confounded(model: Swirl) -> bool:
+    return model.discount and model.by_person and not (model.personal_sizes or model.joint)
 
 
 def can_check(model: Swirl, lists: Lists) -> bool:
     in_one_group = lists.table.groupby("subject")["group"].nunique().max() == 1
-    is_open = model.discount and model.by_person and not (model.personal_sizes or model.joint)
-    return bool(is_open and in_one_group and len(model.design(lists).groups) > 1)
+    return bool(is_confounded(model) and in_one_group and len(model.design(lists).groups) > 1)
+
+
+def with_personal_sizes(model: Swirl) -> Swirl:
+    """The same model with personal sizes, in place of any pull."""
+    pull = ("eta", "decay", "sigma_network", "sigma_strength")
+    priors = {name: prior for name, prior in model.priors.items() if name not in pull}
+    return replace(
+        model, personal_sizes=True, runs=False, network=False, network_items=None, priors=priors
+    )
+
+
+def short_fit(program: Program, seed: int, **settings: Any) -> xr.Dataset:
+    return sample_briefly(program, ["alpha", "logit_alpha", "kappa"], seed, **SHORT_RUN | settings)
 
 
 def personal_draws(model: Swirl, lists: Lists, seed: int, **settings: Any) -> xr.Dataset:
-    """The groups' α and κ under the same model with personal sizes, in place of any pull."""
-    pull = ("eta", "decay", "sigma_network", "sigma_strength")
-    priors = {name: prior for name, prior in model.priors.items() if name not in pull}
-    without = {"runs": False, "network": False, "network_items": None}
-    personal = replace(model, personal_sizes=True, priors=priors, **without)  # type: ignore[arg-type]
-    names = ["alpha", "logit_alpha", "kappa"]
-    return sample_briefly(personal.build(lists), names, seed, **SHORT_RUN | settings)
+    """The groups' α and κ under the model with personal sizes."""
+    return short_fit(Program(with_personal_sizes(model), lists), seed, **settings)
 
 
 def check_personal_sizes(fit: Fit, **settings: Any) -> Fit:
     """The fit with a short second one, from which its report says if α's contrasts survive."""
     if not can_check(fit.model, fit.data):
         raise SwirlError("This check needs a hierarchical fit of one category, with groups and α.")
+    return _with_check(fit, lambda fit: personal_draws(fit.model, fit.data, fit.seed, **settings))
+
+
+def checked_if_possible(fit: Fit, second_fit: Callable[[Fit], xr.Dataset] | None) -> Fit:
+    """A main fit is worth reporting even if its check fails."""
+    try:
+        return check_personal_sizes(fit) if second_fit is None else _with_check(fit, second_fit)
+    except (RuntimeError, ValueError) as error:
+        message = f"α could not be checked against personal sizes ({error}). Try --model personal."
+        warnings.warn(message, SwirlWarning, stacklevel=2)
+        return fit
+
+
+def _with_check(fit: Fit, second_fit: Callable[[Fit], xr.Dataset]) -> Fit:
     idata = fit.idata.copy()
-    idata[GROUP] = personal_draws(fit.model, fit.data, fit.seed, **settings)
+    with stage("Checking α against personal vocabularies (about half a minute)"):
+        idata[GROUP] = second_fit(fit)
     return replace(fit, idata=idata)
 
 
-def survival(fit: Fit, reference: int) -> pd.DataFrame:
+def needs_check(fit: Fit) -> bool:
+    """Whether a NUTS fit has a clear difference in α that nobody has checked."""
+    if fit.method != "nuts" or GROUP in fit.idata or not can_check(fit.model, fit.data):
+        return False
+    alpha = flat(fit.posterior["alpha"])
+    return bool((summarise(alpha[:, :, None] - alpha[:, None, :])["lower"] > 0).any())
+
+
+def verdict(check: xr.Dataset, a: str, b: str, in_fit: Mapping[str, Any]) -> dict[str, Any]:
+    """The difference in α with personal sizes, beside the interval that the main fit gave."""
+    difference = check.sel(group=a, drop=True) - check.sel(group=b, drop=True)
+    draws, link = flat(difference["alpha"]), difference["logit_alpha"].to_numpy()
+    after = summarise(draws)
+    ess, z = float(az.ess(link, method="bulk")), abs(link.mean()) / link.std()
+    return (
+        {"a": a, "b": b}
+        | after
+        | {"p_direction": probability_of_direction(draws), "mean_in_fit": in_fit["mean"]}
+        | {"was_clear": is_clear(in_fit)}
+        | {"survives": bool(min(after[end] * in_fit["mean"] for end in ("lower", "upper")) > 0)}
+        | {f"kappa_{k}": np.median(check["kappa"].sel(group=g)) for k, g in [("a", a), ("b", b)]}
+        # Within two Monte Carlo errors of where the interval would touch zero.
+        | {"borderline": bool(abs(z - 1.96) < 2 * np.sqrt((1 + z**2 / 2) / ess))}
+        | {"reliable": is_roughly_mixed(link, check.attrs["divergences"])}
+    )
+
+
+def survival(fit: Fit, reference: str) -> pd.DataFrame:
     """Each contrast in α with personal sizes, and whether it is clear there and in the fit."""
     if GROUP not in fit.idata:
         return pd.DataFrame()
-    check, own, rows = fit.idata[GROUP].to_dataset(), flat(fit.posterior["alpha"]), []
-    groups, links = check["group"].to_numpy().tolist(), check["logit_alpha"].to_numpy()
-    for g in (g for g in range(len(groups)) if g != reference):
-        draws = flat(check["alpha"])[:, g] - flat(check["alpha"])[:, reference]
-        before, after = summarise(own[:, g] - own[:, reference]), summarise(draws)
-        link = links[..., g] - links[..., reference]
-        ess, z = float(az.ess(link, method="bulk")), abs(link.mean()) / link.std()
-        is_mixed = az.rhat(link) <= MOST_RHAT and ess >= LEAST_ESS
-        # Within two Monte Carlo errors of where the interval would touch zero.
-        is_borderline = abs(z - 1.96) < 2 * np.sqrt((1 + z**2 / 2) / ess)
-        rows.append(
-            {"a": groups[g], "b": groups[reference]}
-            | after
-            | {"p_direction": probability_of_direction(draws)}
-            | {"mean_in_fit": before["mean"]}
-            | {"was_clear": bool(before["lower"] * before["upper"] > 0)}
-            | {"survives": bool(min(after[end] * before["mean"] for end in ("lower", "upper")) > 0)}
-            | {
-                f"kappa_{side}": np.median(flat(check["kappa"])[:, k])
-                for side, k in [("a", g), ("b", reference)]
-            }
-            | {"borderline": bool(is_borderline)}
-            | {"reliable": bool(is_mixed and check.attrs["divergences"] <= 0.01 * len(draws))}
-        )
-    return pd.DataFrame(rows)
+    check, alpha = fit.idata[GROUP].to_dataset(), fit.posterior["alpha"]
+    gaps = alpha - alpha.sel(group=reference, drop=True)
+    return pd.DataFrame(
+        verdict(check, group, reference, summarise(flat(gaps.sel(group=group))))
+        for group in check["group"].to_numpy().tolist()
+        if group != reference
+    )

@@ -12,7 +12,7 @@ from ...data import Lists, suggest_corrections
 from ...data.files import records
 from ...inference import Fit
 from ...models import Swirl
-from ..intervals import flat, summarise
+from ..intervals import flat, is_clear, summarise
 from ..sensitivity import power_scalings
 from . import checks, confound, effects, paper
 from .bayes_factors import bayes_factors, check_bayes_factors
@@ -44,6 +44,7 @@ class Questions:
     rope: Mapping[str, float] | None = None
     language: str = "en"
     bayes_factors: bool = False
+    personal_check: bool = True
 
     def check(self, model: Swirl, lists: Lists, method: str) -> None:
         """Raise now what would otherwise be raised after the fit."""
@@ -100,7 +101,21 @@ class Results:
 
     @cached_property
     def survival(self) -> pd.DataFrame:
-        return confound.survival(self.fit, self.design.groups.index(self.reference))
+        return confound.survival(self.fit, self.reference)
+
+    def standing(self, row: Mapping[Any, Any]) -> str:
+        """Of a row of the effects: clear or unclear; or for α between groups, which personal
+        vocabularies can mimic, doubted or unchecked."""
+        if not is_clear(row):
+            return "unclear"
+        if (row["kind"], row["parameter"]) != (
+            "contrast",
+            "alpha",
+        ) or self.fit.model.personal_sizes:
+            return "clear"
+        if self.survival.empty:
+            return "unchecked"
+        return "clear" if self.survival.set_index("a")["survives"][row["a"]] else "doubted"
 
     @cached_property
     def scales(self) -> pd.DataFrame:
@@ -181,7 +196,9 @@ class Results:
         is_main = (table["b"] == self.reference) & table["parameter"].isin(
             ["lambda", "alpha", *OF_GROUPS]
         )
-        contrasts = table[is_main & (table["kind"] == "contrast")].drop(columns=["kind", "within"])
+        contrasts = table[is_main & (table["kind"] == "contrast")]
+        standings = [self.standing(row) for row in contrasts.to_dict("records")]
+        contrasts = contrasts.assign(standing=standings).drop(columns=["kind", "within"])
         return about(self.fit) | {
             "reference": self.reference if len(self.groups) > 1 else None,
             "contrasts": records(contrasts),

@@ -13,15 +13,20 @@ from ...models import ResponseModel
 from ..choices.curves import Simulation
 from ..choices.results import ChoiceResults
 from ..comparison import Comparison
+from ..lists import confound
 from ..lists.categories import CategoryFits
 from ..lists.classification import Classification
 from ..lists.results import Questions, Results
 from ..lists.scoring import Scoring
+from ..studies.power import Power
+from ..studies.recovery import Recovery
+from ..studies.validation import Validation
 from ..volunteering.results import Volunteering
 from . import comparison_page
 from .choices import curves_page, fit_page
 from .lists import categories_page, classification_page, figures, prose, scoring_page, tables
 from .page import Page
+from .studies import power_page, recovery_page, validation_page
 from .volunteering import volunteering_page
 
 
@@ -34,22 +39,20 @@ def report(
     rope: Mapping[str, float] | None = None,
     language: str | None = None,
     bayes_factors: bool | None = None,
+    personal_check: bool | None = None,
 ) -> Path:
     """Write one self-contained HTML report of a fit, or of another result that has one.
 
     For list models, `reference` is the group that the others are compared with, and `baseline` the
     level that changes start from. `rope` gives half-widths of regions of practical equivalence, by
-    parameter. `language` is wordfreq's code. `bayes_factors` adds them. Each defaults to what was
-    saved with the fit.
+    parameter. `language` is wordfreq's code. `bayes_factors` adds them. A clear difference in α
+    costs a short second fit, unless `personal_check` is False. Each defaults to what was saved
+    with the fit.
     """
-    asked: dict[str, Any] = {
-        "reference": reference,
-        "baseline": baseline,
-        "rope": rope,
-        "language": language,
-    }
-    asked["bayes_factors"] = bayes_factors
-    return page(fit, **{k: v for k, v in asked.items() if v is not None}).write(path)
+    asked = {"reference": reference, "baseline": baseline, "rope": rope, "language": language}
+    return _asked(fit, **asked, bayes_factors=bayes_factors, personal_check=personal_check).write(
+        path
+    )
 
 
 def write_results(fit: Any, folder: FilePath, **questions: Any) -> dict[str, Any]:
@@ -57,7 +60,11 @@ def write_results(fit: Any, folder: FilePath, **questions: Any) -> dict[str, Any
 
     Takes the keywords of `report`. Returns what results.json holds.
     """
-    return page(fit, **{k: v for k, v in questions.items() if v is not None}).write_all(folder)
+    return _asked(fit, **questions).write_all(folder)
+
+
+def _asked(result: Any, **questions: Any) -> Page:
+    return page(result, **{name: value for name, value in questions.items() if value is not None})
 
 
 @singledispatch
@@ -69,6 +76,9 @@ page.register(Simulation, curves_page.page)
 page.register(Comparison, comparison_page.page)
 page.register(Classification, classification_page.page)
 page.register(Scoring, scoring_page.page)
+page.register(Validation, validation_page.page)
+page.register(Recovery, recovery_page.page)
+page.register(Power, power_page.page)
 page.register(Volunteering, volunteering_page.page)
 
 
@@ -79,7 +89,7 @@ def _of_categories(result: CategoryFits, **asked: Any) -> Page:
 
 
 @page.register
-def _of_fit(fit: Fit, **asked: Any) -> Page:
+def _of_fit(fit: Fit, second_fit: Any = None, **asked: Any) -> Page:
     if isinstance(fit.model, ResponseModel):
         if asked:
             raise SwirlError(f"The response model's report has no use for {', '.join(asked)}.")
@@ -88,6 +98,9 @@ def _of_fit(fit: Fit, **asked: Any) -> Page:
     questions.check(fit.model, fit.data, fit.method)
     fit = replace(fit, analysis=fit.analysis | {"questions": asdict(questions)})
     results = Results(fit, questions)
+    # Last, so that a `second_fit` that runs in the background has had all that time.
+    if questions.personal_check and confound.needs_check(fit):
+        results.fit = fit = confound.checked_if_possible(fit, second_fit)
     context = {"model": fit.model.for_design(results.design), "log": fit.data.log, "prose": prose}
     found = prose.findings(results)
     return Page("lists.html", results, figures.FIGURES, tables.TABLES, context, found, fit)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -91,5 +92,5 @@ def _templates() -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.globals |= {"fit_text": fit_text, "formats": formats}
+    environment.globals |= {"fit_text": fit_text, "formats": formats, "version": version("swirlmc")}
     return environment

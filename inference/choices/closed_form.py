@@ -1,9 +1,11 @@
 """The closed-form updates as a method of `fit`: one pass through the answers, in a seeded order."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pymc as pm
+import pytensor.tensor as pt
 import xarray as xr
 from scipy import optimize, sparse
 from threadpoolctl import threadpool_limits
@@ -52,7 +54,7 @@ def fit_closed_form(
             passes += 1
             update(f"pass {passes}, to learn the scales")
             scales = with_scales(logs)
-            log_prior = sum(_log_density(priors[name], scales[name]) for name in learned)
+            log_prior = sum(float(_log_density(priors[name])(scales[name])) for name in learned)
             return float(-form.run(scales)[1] - log_prior - logs.sum())
 
         logs, converged = np.zeros(len(learned)), True
@@ -67,8 +69,10 @@ def fit_closed_form(
     return Run(posterior, compile_seconds, watch.lap())
 
 
-def _log_density(prior: Any, value: float) -> float:
-    return float(pm.logp(prior.distribution(), value).eval(mode="FAST_COMPILE"))
+@cache
+def _log_density(prior: Prior) -> Any:
+    value = pt.dscalar()
+    return pm.compile([value], pm.logp(prior.distribution(), value), mode="FAST_COMPILE")
 
 
 class _LinearForm:

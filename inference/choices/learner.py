@@ -111,7 +111,8 @@ class Learner:
         if width > MOST_FEATURES:
             raise SwirlError(
                 f"The learner takes up to {MOST_FEATURES:,} features, and these items have "
-                f"{width:,}. Give shorter vectors."
+                f"{width:,}. "
+                + ("Give shorter vectors." if self.vectors else "Give vectors, or fewer items.")
             )
         self._leans = chosen.leans
         self._standard = self.vectors.standard(self.items) if self.vectors else None
@@ -232,6 +233,9 @@ class Learner:
             raise SwirlError(f"This answer has {' and '.join(faults)}.")
         rows = self._features[[self._row[item] for item in answer.shown]]
         form = {"leans": self._leans, "centred": self.settings.centred}
+        if self.settings.pick == "active":
+            # As `ask` does. Replayed answers then round as live ones did, and break ties alike.
+            self._variance()
         for candidate in self._candidates:
             update = candidate.belief.answer(answer, rows, candidate.scales["label_scale"], **form)
             candidate.log_weight += update.log_predictive

@@ -97,9 +97,10 @@ class ModelAnnotator:
         utilities: Mapping[str, float],
         seed: int | np.random.Generator | None = None,
         label_scale: float = 1.0,
+        lean: float = 0.0,
     ) -> None:
         self._utilities, self._rng = utilities, np.random.default_rng(seed)
-        self._label_scale = label_scale
+        self._label_scale, self._lean = label_scale, lean
 
     def __call__(self, question: Question) -> Answer:
         utility = np.array([self._utilities[item] for item in question.items])
@@ -111,4 +112,5 @@ class ModelAnnotator:
         pick = (sign * scores).argmax()
         # A label has noise of its own, so the scores shift to give the picked item that sign.
         labelled = self._label_scale * utility[pick] + self._rng.logistic()
+        labelled += self._lean * sign * (question.kind == "select")
         return question.answer(scores - scores[pick] + labelled)

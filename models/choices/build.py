@@ -70,13 +70,15 @@ def build(spec: "ResponseModel", answers: Answers, fold: Fold | None = None) -> 
         if len(design.label_value):
             scale = declare("label_scale", used["label_scale"]) if "label_scale" in used else 1.0
             own = who[design.label_answer]
-            margin = utility[design.label_alternative] - threshold[own]
+            margin = (
+                utility[given("labelled_item", design.label_alternative, fold)] - threshold[own]
+            )
             lean = declare("lean", used["lean"]) * design.label_lean if "lean" in used else 0.0
             pm.Bernoulli(
                 "labels",
                 logit_p=(scale * sensitivity[own] * margin + lean)
                 * given("labelled", design.label_weight, fold),
-                observed=design.label_value,
+                observed=given("labels", design.label_value, fold),
                 dims="labelling",
             )
     return model

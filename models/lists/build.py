@@ -15,7 +15,7 @@ from ..priors import declare
 from ..transforms import PartlyCentred
 from .design import Design
 from .distribution import SwirlList
-from .lengths import double_poisson_logits, support
+from .lengths import count_terms, double_poisson_logits, support
 from .personal import OwnUrns, declare_own_sizes
 from .pull import declare_pull
 from .pull_distribution import RunsList
@@ -68,11 +68,13 @@ def build(spec: "Swirl", lists: Lists, fold: Fold | None = None) -> Any:
             dispersion = declare("dispersion", spec.prior("dispersion"), "group")[
                 design.group_index
             ]
-            logits = double_poisson_logits(support(padded.shape[1]), log_lambda, dispersion)
+            terms = given("counts", count_terms(support(padded.shape[1])), fold, any_width=True)
+            logits = double_poisson_logits(terms, log_lambda, dispersion)
             pm.Categorical("length", logit_p=logits, **observed)
 
         if spec.personal_sizes:
-            own = OwnUrns.of(padded, design.subject_index, len(lists.items))
+            in_urns = len(lists.items) - ((fold and fold.spare_items) or 0)
+            own = OwnUrns.of(padded, design.subject_index, in_urns)
             kappa = declare("kappa", spec.prior("kappa"), "group")
             rough = (fitted.item_counts + 0.5) / (fitted.item_counts + 0.5).sum()
             people = design.subject_group, rough, design.by_subject(is_fitted.astype(float)) > 0
@@ -82,14 +84,15 @@ def build(spec: "Swirl", lists: Lists, fold: Fold | None = None) -> Any:
             log_sizes = pt.broadcast_to(log_sizes, (len(design.groups), len(lists.items)))
         elif not (spec.group_sizes or spec.group_spread or design.categories):
             urn = 0 * urn
+        said = given("responses", np.where(is_fitted[:, None], padded, -1), fold, any_width=True)
         (RunsList if spec.has_pull else SwirlList)(
             "responses",
             log_sizes,
             log_alpha=log_alpha,
             urn=urn,
             lengths=observed["observed"],
-            width=padded.shape[1],
-            observed=given("responses", np.where(is_fitted[:, None], padded, -1), fold),
+            width=said.shape[1],
+            observed=said,
             dims=("list", "position"),
             **declare_pull(spec, fitted, fold) if spec.has_pull else {},
         )

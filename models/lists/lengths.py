@@ -16,11 +16,15 @@ def support(longest: int) -> Integers:
     return np.arange(3 * longest + 30)
 
 
-def double_poisson_logits(counts: Integers, log_rate: Any, dispersion: Any) -> Any:
-    """Along a new last axis of `counts`. The parameters are arrays or PyTensor variables."""
+def count_terms(counts: Integers) -> Floats:
+    """The three parts of the double Poisson's logits that depend only on the counts."""
     saturated = special.xlogy(counts, counts) - counts
-    kernel = (log_rate[..., None] * counts - saturated) / dispersion[..., None]
-    return kernel + (saturated - special.gammaln(counts + 1))
+    return np.array([counts, saturated, saturated - special.gammaln(counts + 1)])
+
+
+def double_poisson_logits(terms: Any, log_rate: Any, dispersion: Any) -> Any:
+    """Along a new last axis of counts. The arguments are arrays or PyTensor variables."""
+    return (log_rate[..., None] * terms[0] - terms[1]) / dispersion[..., None] + terms[2]
 
 
 def _poisson(counts: Integers, rates: Floats) -> Floats:
@@ -31,7 +35,7 @@ def log_probabilities(rates: Floats, dispersion: Floats | None, counts: Integers
     """Of each of `counts`, along a new last axis."""
     if dispersion is None:
         return _poisson(counts, rates[..., None])
-    logits = double_poisson_logits(counts, np.log(rates), dispersion)
+    logits = double_poisson_logits(count_terms(counts), np.log(rates), dispersion)
     return np.asarray(special.log_softmax(logits, axis=-1))
 
 

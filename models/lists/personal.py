@@ -20,6 +20,8 @@ from .kernel import Floats, Integers, log_likelihood_and_gradient
 # The log size of a slot that a person does not have.
 EMPTY = -1e3
 USUAL_KAPPA, USUAL_GAMMA = 150.0, -3.0
+# One minus a sum of shares can round to zero or below.
+LEAST_REMAINDER = 1e-12
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,13 @@ class OwnUrns:
     def expected(self, shares: Floats, group: Integers) -> Floats:
         """Each slot's share in its person's group."""
         own = np.where(self.items >= 0, shares[group[:, None], self.items], 0.0)
-        own[:, 0] = np.maximum(1 - own.sum(axis=1), 1e-12)
+        own[:, 0] = np.maximum(1 - own.sum(axis=1), LEAST_REMAINDER)
         return own
 
     def log_sizes(self, sizes: Floats) -> Floats:
         """From one size for each slot in use, to people × slots."""
         logs = np.full(self.items.shape, EMPTY)
-        logs[self.is_used] = np.log(np.maximum(sizes, 1e-300))
+        logs[self.is_used] = np.log(np.maximum(sizes[: self.is_used.sum()], 1e-300))
         return logs
 
     def exposure(self, shapes: Floats, kappa: Floats, gamma: Floats) -> Floats:
@@ -124,22 +126,29 @@ def declare_own_sizes(
     fold: Fold | None,
 ) -> Any:
     """People × slots log sizes. `group` and `is_fitted` have a value for each person."""
-    person, slot = np.nonzero(urns.is_used)
-    is_item = slot > 0
-    said = shares[group[person], np.maximum(urns.items[person, slot], 0)] * is_item
-    remainder = 1 - pt.zeros(len(group))[person].inc(said)
-    expected = pt.switch(is_item, said, remainder[person])
-
     rough = USUAL_KAPPA * urns.expected(rough_shares[None], 0 * group)
     usual = np.full(len(group), USUAL_KAPPA), np.full(len(urns.lists), USUAL_GAMMA)
-    evidence = {"own_counts": urns.counts, "own_exposure": urns.exposure(rough, *usual)}
+    person, slot = np.nonzero(urns.is_used)
+    spare = max(0, (fold.own_sizes if fold else 0) - len(person))
+
+    def each(name: str, values: np.ndarray, of_spare: int = 0) -> Any:
+        return given(f"own_{name}", np.pad(values, (0, spare), constant_values=of_spare), fold)
+
+    # Spare sizes go to a last row, which is nobody's urn.
+    rows, row = len(group) + 1, each("row", person, len(group))
+    home, is_item = each("group", group[person]), each("is_item", (slot > 0) * 1.0)
+    said = shares[home, each("item", np.maximum(urns.items[person, slot], 0))] * is_item
+    remainder = pt.maximum(1 - pt.zeros(rows)[row].inc(said), LEAST_REMAINDER)
+    expected = said + (1 - is_item) * remainder[row]
+
+    evidence = {"counts": urns.counts, "exposure": urns.exposure(rough, *usual)}
     fitted = is_fitted[person].astype(float)
-    transform = WhitenedGamma(
-        *(given(n, x[person, slot] * fitted, fold) for n, x in evidence.items())
-    )
-    # A held-out person's sizes get a fixed distribution, which ties them to nothing.
-    fitted = given("own_fitted", fitted, fold)
-    rate = fitted * kappa[group[person]] + (1 - fitted)
+    transform = WhitenedGamma(*(each(n, x[person, slot] * fitted) for n, x in evidence.items()))
+    # A held-out person's sizes, and spare ones, get a fixed distribution that ties them to nothing.
+    fitted = each("fitted", fitted)
+    rate = fitted * kappa[home] + (1 - fitted)
     shape = fitted * rate * expected + 10 * (1 - fitted)
-    sizes = whitened(pm.Gamma, "own_sizes_z", shape, rate, transform=transform, shape=len(person))
-    return pt.full(urns.items.shape, EMPTY)[person, slot].set(pt.log(sizes))
+    count = len(person) + spare
+    sizes = whitened(pm.Gamma, "own_sizes_z", shape, rate, transform=transform, shape=count)
+    width = given("own_width", urns.items.shape[1:], fold)[0]
+    return pt.full((rows, width), EMPTY)[row, each("slot", slot)].set(pt.log(sizes))

@@ -52,7 +52,7 @@ def declare_pull(spec: "Swirl", lists: Lists, fold: Fold | None) -> dict[str, An
     terms = {"lag_weights": pt.as_tensor(decay) ** np.arange(spec.lags)}
     if len(relations.similarity):
         eta = declare("eta", spec.prior("eta"), "group")
-        terms |= {"similarity": relations.similarity, "eta": eta}
+        terms |= {"similarity": given("similarity", relations.similarity, fold), "eta": eta}
     if spec.network:
         pm.modelcontext(None).add_coord("edge", range(len(relations.pairs)))
         seen = neighbour_counts(lists, relations.pairs)

@@ -38,8 +38,6 @@ def declare_sizes(
 
     if not design.categories:
         log_sizes = _one_category(spec, centre, lists.item_counts, shared, "", fold)
-        if fold is not None and fold.training_vocabulary:
-            log_sizes += given("absent", ABSENT * (lists.item_counts == 0), fold)
         shares = pt.broadcast_to(pt.special.softmax(log_sizes, axis=-1), shape)
         return log_sizes, pm.Deterministic("sizes", shares, dims=("group", "item"))
 
@@ -67,11 +65,11 @@ def _one_category(
     """With several categories, names end with the category's number, and have no item labels."""
     tau, count = spec.priors.get("tau1"), len(counts)
     along: dict[str, Any] = {"shape": count} if suffix else {"dims": "item"}
-    beta = pt.as_tensor(centre)
+    beta, absent = pt.as_tensor(centre), None if fold is None else fold.absent(counts)
     if tau != math.inf:
         transform = PartlyCentredZeroSum(
             given(f"estimate{suffix}", np.log(counts + 0.5) - centre, fold),
-            given(f"information{suffix}", counts + 0.5, fold),
+            given(f"information{suffix}", (counts + 0.5) * (absent is None or ~absent), fold),
         )
         sigma = declare(f"sigma{suffix}", spec.prior("sigma") if tau is None else penalty_sd(tau))
         name = f"beta{suffix}_z" if suffix else "beta_offset" if centre.any() else "beta"
@@ -86,7 +84,9 @@ def _one_category(
         along = {"shape": (groups, count)} if suffix else {"dims": ("group", "item")}
         standard = pm.ZeroSumNormal(f"delta{suffix}_z", n_zerosum_axes=2, **along)
         log_sizes += shared["sigma_delta"] * standard
-    return log_sizes
+    return (
+        log_sizes if absent is None else log_sizes + given(f"absent{suffix}", ABSENT * absent, fold)
+    )
 
 
 def _prior_centre(spec: "Swirl", lists: Lists) -> Floats:

@@ -1,4 +1,4 @@
-"""Simulated studies with known parameters, for the demo, tests and benchmarks."""
+"""Simulated studies with known parameters, for the demo, for planning and for tests."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from ...data import Lists, read_lists
 from . import lengths as list_lengths
 from .pull import Relations
 from .urns import Urns
+
+LAG_WEIGHTS = (1.0, 0.3)
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,55 @@ class SimulatedGroup:
     dispersion: float | None = None
 
 
+@dataclass(frozen=True)
+class Population:
+    """Groups from which new people can be drawn. `urns` has a row for each group."""
+
+    groups: Mapping[str, SimulatedGroup]
+    urns: Urns
+    items: tuple[str, ...]
+    tau_lambda: float
+    tau_alpha: float
+
+    def value(self, name: str, group: str) -> float:
+        """A group's parameter, by its name in a fit. NaN if it has none."""
+        value = getattr(self.groups[group], "lam" if name == "lambda" else name)
+        return np.nan if value is None else float(value)
+
+    def study(
+        self,
+        rng: np.random.Generator,
+        visits: Sequence[str],
+        slope_lambda: float = 0.0,
+        slope_alpha: float = 0.0,
+    ) -> tuple[Lists, pd.DataFrame]:
+        """A list from each person at each visit, and the true λ and α behind each."""
+        rows: list[tuple[object, ...]] = []
+        for urn, (name, group) in enumerate(self.groups.items()):
+            for _ in range(group.people):
+                subject, age = f"S{len(rows) // len(visits) + 1:03}", round(rng.normal(60, 10))
+                log_lambda = np.log(group.lam) + slope_lambda * (age - 60)
+                log_lambda += rng.normal(0, self.tau_lambda)
+                logit_alpha = logit(group.alpha) + slope_alpha * (age - 60)
+                logit_alpha += rng.normal(0, self.tau_alpha)
+                for step, visit in enumerate(visits):
+                    lam = np.exp(log_lambda + step * group.change_lambda)
+                    gamma = log_expit(logit_alpha + step * group.change_alpha)
+                    rows.append((subject, name, age, visit, urn, lam, np.exp(gamma)))
+        columns = ["subject", "group", "age", "visit", "urn", "lambda", "alpha"]
+        truth = pd.DataFrame(rows, columns=columns)
+        gammas, urns = np.log(truth["alpha"].to_numpy()), np.array(truth.pop("urn"))
+        dispersion = _of_groups(self.groups, "dispersion")
+        spread = None if dispersion is None else dispersion[urns]
+        lengths = list_lengths.draw(rng, truth["lambda"].to_numpy(), spread)
+        drawn = self.urns.draw(rng, lengths, gammas, urns, pd.factorize(truth["subject"])[0])
+
+        about = truth[["subject", "group", "age", *(["visit"] if len(visits) > 1 else [])]]
+        words = np.array(self.items)
+        said = pd.Series([list(words[row[row >= 0]]) for row in drawn])
+        return read_lists(about.assign(simulated="yes", item=said).explode("item")), truth
+
+
 def simulate_study(
     groups: Mapping[str, SimulatedGroup],
     beta: ArrayLike,
@@ -41,7 +92,7 @@ def simulate_study(
     slope_alpha: float = 0.0,
     similarity: NDArray[np.float64] | None = None,
     network: NDArray[np.float64] | None = None,
-    lag_weights: Sequence[float] = (1.0, 0.3),
+    lag_weights: Sequence[float] = LAG_WEIGHTS,
 ) -> tuple[Lists, pd.DataFrame]:
     """Lists from the hierarchical model, and the true λ and α behind each.
 
@@ -49,47 +100,29 @@ def simulate_study(
     drawn from Normal(60, 10), and the slopes are for one year of it. `similarity` and `network` are
     items × items. A `kappa` or a `dispersion` must be given for every group, or for none.
     """
-    rng = np.random.default_rng(seed)
-    urns = np.array(
-        np.broadcast_to(beta, (len(groups), np.shape(beta)[-1])), dtype=float, order="C"
-    )
-    words = np.array(items or [f"item{number}" for number in range(urns.shape[1])])
-    rows: list[tuple[object, ...]] = []
-    for urn, (name, group) in enumerate(groups.items()):
-        for _ in range(group.people):
-            subject, age = f"S{len(rows) // len(visits) + 1:03}", round(rng.normal(60, 10))
-            log_lambda = np.log(group.lam) + slope_lambda * (age - 60) + rng.normal(0, tau_lambda)
-            logit_alpha = logit(group.alpha) + slope_alpha * (age - 60) + rng.normal(0, tau_alpha)
-            for step, visit in enumerate(visits):
-                lam = np.exp(log_lambda + step * group.change_lambda)
-                gamma = log_expit(logit_alpha + step * group.change_alpha)
-                rows.append((subject, name, age, visit, urn, lam, np.exp(gamma)))
-    truth = pd.DataFrame(
-        rows, columns=["subject", "group", "age", "visit", "urn", "lambda", "alpha"]
-    )
-    gammas, urn_index = np.log(truth["alpha"].to_numpy()), np.array(truth.pop("urn"))
-    kappa, eta, dispersion = (
-        None
-        if None in (values := [getattr(g, name) for g in groups.values()])
-        else np.array(values, float)
-        for name in ("kappa", "eta", "dispersion")
-    )
-    spread = None if dispersion is None else dispersion[urn_index]
-    lengths = list_lengths.draw(rng, truth["lambda"].to_numpy(), spread)
-    source = Urns(softmax(urns, axis=1), kappa)
-    if eta is not None and (similarity is not None or network is not None):
-        pairs = np.array(
-            np.transpose(np.triu_indices(len(words) * (network is not None), 1)), order="C"
-        )
-        edges = np.empty(0) if network is None else network[pairs[:, 0], pairs[:, 1]]
-        relations = Relations(
-            np.empty((0, len(words))) if similarity is None else similarity, pairs
-        )
-        source = Urns(
-            source.shares, None, relations, (eta, np.ones(len(eta)), np.array(lag_weights), edges)
-        )
-    drawn = source.draw(rng, lengths, gammas, urn_index, pd.factorize(truth["subject"])[0])
+    sizes = np.array(np.broadcast_to(beta, (len(groups), np.shape(beta)[-1])), float, order="C")
+    words = tuple(items or [f"item{number}" for number in range(sizes.shape[1])])
+    urns = urns_for(groups, softmax(sizes, axis=1), similarity, network, lag_weights)
+    population = Population(groups, urns, words, tau_lambda, tau_alpha)
+    return population.study(np.random.default_rng(seed), visits, slope_lambda, slope_alpha)
 
-    about = truth[["subject", "group", "age", *(["visit"] if len(visits) > 1 else [])]]
-    said = pd.Series([list(words[row[row >= 0]]) for row in drawn])
-    return read_lists(about.assign(simulated="yes", item=said).explode("item")), truth
+
+def urns_for(
+    groups: Mapping[str, SimulatedGroup],
+    shares: NDArray[np.float64],
+    similarity: NDArray[np.float64] | None,
+    network: NDArray[np.float64] | None,
+    lag_weights: Sequence[float] = LAG_WEIGHTS,
+) -> Urns:
+    eta, count = _of_groups(groups, "eta"), shares.shape[1]
+    if eta is None or (similarity is None and network is None):
+        return Urns(shares, _of_groups(groups, "kappa"))
+    pairs = np.array(np.transpose(np.triu_indices(count * (network is not None), 1)), order="C")
+    edges = np.empty(0) if network is None else network[pairs[:, 0], pairs[:, 1]]
+    relations = Relations(np.empty((0, count)) if similarity is None else similarity, pairs)
+    return Urns(shares, None, relations, (eta, np.ones(len(eta)), np.array(lag_weights), edges))
+
+
+def _of_groups(groups: Mapping[str, SimulatedGroup], name: str) -> NDArray[np.float64] | None:
+    values = [getattr(group, name) for group in groups.values()]
+    return None if None in values else np.array(values, float)

@@ -1,6 +1,6 @@
 """One draw of a list model's urns: the probability of lists under it, and new lists from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -56,7 +56,7 @@ class Urns:
         if self.kappa is not None:
             home = np.zeros(who.max() + 1, dtype=np.int64)
             home[who] = urn
-            return self._of_people(rng, home).draw(rng, lengths, gamma, who, who)
+            return self.of_people(rng, home).draw(rng, lengths, gamma, who, who)
         return np.asarray(draw_lists(rng, self.beta, gamma, urn, lengths, width))
 
     def mean_repeats(
@@ -73,16 +73,24 @@ class Urns:
             return float(chances.mean(axis=0) @ reached)
         if self.kappa is not None:
             # People differ more than one person's lists do, so more of them are needed.
-            people = self._of_people(rng, np.full(4 * lists, urn)).shares
+            people = self.of_people(rng, np.full(4 * lists, urn)).shares
             return float(expected_repeats(rng, people, alpha, reached, 1))
         return float(expected_repeats(rng, self.shares[urn : urn + 1], alpha, reached, lists))
+
+    def rows(self, index: Sequence[int] | Integers) -> "Urns":
+        """These urns, in this order."""
+        index = np.asarray(index)
+        pull = (*(by_urn[index] for by_urn in self.pull[:2]), *self.pull[2:])
+        kappa = None if self.kappa is None else self.kappa[index]
+        return Urns(self.shares[index], kappa, self.relations, pull)
 
     def with_new_words(self, share: Floats, count: int) -> "Urns":
         """With `count` more items, related to no other, which together have `share` of each urn."""
         new = np.repeat(share[:, None] / count, count, axis=1)
         return replace(self, shares=np.hstack([self.shares * (1 - share[:, None]), new]))
 
-    def _of_people(self, rng: np.random.Generator, home: Integers) -> "Urns":
+    def of_people(self, rng: np.random.Generator, home: Integers) -> "Urns":
+        """An urn for each person, drawn around the one that is their `home`."""
         assert self.kappa is not None
         sizes = np.maximum(rng.gamma(self.kappa[home, None] * self.shares[home]), 1e-200)
         return Urns(sizes / sizes.sum(axis=1, keepdims=True))

@@ -33,6 +33,10 @@ DIRECTIONS = {
 TOPICS = {"lambda": "list length", "repeats": "repeats", "alpha": "the tendency to repeat"}
 TOPICS |= {"eta": "the pull to similar words", "strength": "the use of the network"}
 TOPICS |= {"kappa": "how personal vocabularies are", "dispersion": "the variability of length"}
+DOUBTS = {
+    "doubted": "that may only reflect how personal their vocabularies are",
+    "unchecked": "that was not checked against personal vocabularies, which can have that effect",
+}
 
 
 def findings(results: Results) -> list[Finding]:
@@ -83,8 +87,9 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
     a, b, within = first["a"], first["b"], first["within"]
     named = [name for name in DIRECTIONS if name in rows]
     is_point = results.fit.is_point
-    clear = [n for n in named if is_point or rows[n]["lower"] > 0 or rows[n]["upper"] < 0]
-    topics = [TOPICS[name] for name in named if name not in clear]
+    standing = {name: "clear" if is_point else results.standing(rows[name]) for name in named}
+    clear = [name for name in named if standing[name] == "clear"]
+    topics = [TOPICS[name] for name in named if standing[name] == "unclear"]
     unclear = listing(topics, "or") if topics else ""
     signs = [DIRECTIONS[name][int(rows[name]["mean"] < 0)] for name in clear]
     shown = listing(signs) if signs else ""
@@ -114,9 +119,11 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
             no = f"There was no clear association of {within} with {unclear}."
     if is_point:
         return f"{yes.removesuffix('.')}, by point estimates that may be chance."
-    return (
-        no if not clear else yes + (f" There was no clear difference in {unclear}." * bool(unclear))
-    )
+    answer = yes + f" There was no clear difference in {unclear}." * bool(unclear) if clear else no
+    if doubt := DOUBTS.get(standing.get("alpha", "")):
+        side = "lower" if rows["alpha"]["mean"] < 0 else "higher"
+        answer += f" α was {side} in {a}, but {doubt}."
+    return answer
 
 
 def survival(results: Results) -> str:
@@ -265,6 +272,8 @@ def methods(results: Results) -> str:
         f"Groups could also differ in {listing(differences)}." if differences else "",
         fit_text.priors_sentence(priors) * (fit.method != "mle"),
         fit_text.method_sentence(fit),
+        "A difference in α counted as clear only if it remained so in a shorter second fit, in "
+        "which each participant had their own sizes." * (not results.survival.empty),
         (
             "We report posterior means, 95% equal-tailed credible intervals (CrI) and the "
             "probability of direction (pd) for the median participant"

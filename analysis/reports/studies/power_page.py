@@ -1,0 +1,137 @@
+"""The report of `power`."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from ....data.errors import counted
+from ...studies.power import Power
+from ..drawing import GREY, WIDTH, label, look
+from ..fit_text import Finding
+from ..formats import Grid, Row, number, rows_of
+from ..lists.labels import DECIMALS, NAMES
+from ..lists.prose import TOPICS
+from ..page import Page
+from . import text
+from .text import share, with_error
+
+ENOUGH = 0.8
+CONTRAST = ["parameter", "a", "b"]
+TESTS = {"t_test": ("t-test on counts", "--"), "mann_whitney": ("Mann–Whitney on counts", ":")}
+
+
+def page(result: Power) -> Page:
+    grids = {"power": _power, "assumed": text.assumed}
+    figures = {"power": _power_figure, "width": _width_figure}
+    return Page("power.html", result, figures, grids, {"text": text}, _findings(result))
+
+
+def _design(row: Row) -> str:
+    people = str(row["people"])
+    who = f"{people.replace('/', ' and ')} people" if "/" in people else f"{people} people a group"
+    return f"{who} with {counted(row['lists_each'], 'list')} each"
+
+
+def _rate(row: Row) -> str:
+    low, high = share(row["power_lower"]), share(row["power_upper"])
+    return (
+        f"{share(row['power'])} of {row['replicates']} simulated studies (95% CI {low} to {high})"
+    )
+
+
+def _findings(result: Power) -> list[Finding]:
+    table, found = result.table(), []
+    table = table.assign(cost=table["total"] * table["lists_each"])
+    for _, part in table.sort_values("cost", kind="stable").groupby(CONTRAST, sort=False):
+        rows = rows_of(part)
+        row = next((r for r in rows if r["power"] >= ENOUGH), max(rows, key=lambda r: r["power"]))
+        name, who = row["parameter"], f"{row['a']} − {row['b']}"
+        if pd.isna(row["truth"]):
+            continue
+        places = DECIMALS[name]
+        detail = f"The 95% interval was {number(row['width'], places)} wide on average."
+        if row["truth"] == 0:
+            answer = (
+                f"With no true difference in {TOPICS[name]} ({who}), one was wrongly claimed in "
+                f"{'at most ' * (len(rows) > 1)}{share(row['power'])} of studies."
+            )
+            detail = f"For {_design(row)}, that was {_rate(row)}. {detail}"
+        else:
+            effect = (
+                f"a difference of {number(row['truth'], places, signed=True)} in {TOPICS[name]}"
+            )
+            answer = f"No design tried had {ENOUGH:.0%} power for {effect} ({who})."
+            if row["power"] >= ENOUGH:
+                answer = f"{_design(row)} gave {share(row['power'])} power for {effect} ({who})."
+            best = "The best, " if row["power"] < ENOUGH else "The smallest to reach 80%, "
+            which = f"{best}{_design(row)}," if len(rows) > 1 else "That design"
+            detail = f"{which} found it in {_rate(row)}. {detail}"
+        if pd.notna(row.get("t_test")):
+            detail += (
+                f" On counts of {'repeats' if name == 'alpha' else 'words'}, a t-test was "
+                f"significant in {share(row['t_test'])} and a Mann–Whitney test in "
+                f"{share(row['mann_whitney'])}."
+            )
+        found.append((row["truth"] == 0, Finding(answer, detail)))
+    return [finding for _, finding in sorted(found, key=lambda pair: pair[0])]
+
+
+def _power(result: Power) -> Grid:
+    rows = []
+    for (name, a, b), part in result.table().groupby(CONTRAST, sort=False):
+        places = DECIMALS[str(name)]
+        for k, r in enumerate(rows_of(part)):
+            rows.append(
+                [
+                    f"{NAMES[str(name)]}, {a} − {b}" * (not k),
+                    number(r["truth"], places),
+                    f"{r['people']} × {r['lists_each']}",
+                    *(with_error(r, rate) for rate in ("power", "clear")),
+                    number(r["width"], places),
+                    *(with_error(r, rate) for rate in TESTS),
+                ]
+            )
+    head = ["Difference", "Truth", "People × lists", "Claimed", "Clear", "Width"]
+    return Grid([*head, "t-test", "Mann–Whitney"], rows)
+
+
+def _panels(result: Power, column: str) -> Figure:
+    table = result.table()
+    table = table.assign(each=table["total"] / len(result.scenario.groups(least=2)))
+    parts = table.sort_values("each", kind="stable").groupby(CONTRAST, sort=False)
+    across = min(2, len(parts))
+    figure = Figure((WIDTH, 0.6 + 2.4 * (down := -(-len(parts) // across))))
+    axes, shown = figure.subplots(down, across, squeeze=False).ravel(), {}
+    for ax, ((name, a, b), part) in zip(axes, parts, strict=False):
+        for k, (lists, own) in enumerate(part.groupby("lists_each")):
+            errors = 2 * own[f"{column}_se"]
+            if column == "power":
+                errors = np.abs(own[["power_lower", "power_upper"]].T - own["power"]).to_numpy()
+            title = f"swirlmc, {counted(int(str(lists)), 'list')} each"
+            shown[title] = ax.errorbar(own["each"], own[column], errors, markersize=4, **look(k))
+            for test, (title, dashes) in TESTS.items():
+                if column == "power" and test in own and own[test].notna().all():
+                    style = {"ls": dashes, "lw": 1, "marker": "x+"[dashes == ":"]}
+                    (line,) = ax.plot(own["each"], own[test], color=look(k)["color"], **style)
+                    shown.setdefault(title, line)
+        truth = number(part["truth"].mean(), DECIMALS[str(name)])
+        who = f"{label(str(a))} − {label(str(b))}"
+        ax.set(title=f"{NAMES[str(name)]}\n{who} is truly {truth}", xlabel="People in a group")
+        ax.set(xticks=part["each"].round().unique(), ylim=(0, None), ylabel="Width of the interval")
+        if column == "power":
+            ax.axhline(0.05 if part["truth"].eq(0).all() else ENOUGH, color=GREY, lw=0.8, zorder=0)
+            ax.set(ylim=(-0.02, 1.02), ylabel="Studies that claim a difference")
+            ax.yaxis.set_major_formatter(PercentFormatter(1))
+    for ax in axes[len(parts) :]:
+        ax.set_visible(False)
+    figure.legend(shown.values(), shown.keys(), loc="outside lower center", ncols=4)
+    return figure
+
+
+def _power_figure(result: Power) -> Figure:
+    return _panels(result, "power")
+
+
+def _width_figure(result: Power) -> Figure:
+    return _panels(result, "width")

@@ -1,0 +1,76 @@
+"""What the reports of simulation studies share: names, rates, and what was assumed."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...studies.scenario import USUAL, Scenario
+from ..formats import NOTHING, Grid, listing
+
+METHODS = {"nuts": "NUTS", "advi": "ADVI", "closed-form": "Closed form", "map": "MAP"}
+METHODS["map, flat priors"] = "MAP, flat priors"
+ASSUMED = {
+    "length": "The median person’s words per list (λ)",
+    "alpha": "The median person’s tendency to repeat (α)",
+    "tau_lambda": "SD between people in log λ",
+    "tau_alpha": "SD between people in logit α",
+    "vocabulary": "Words that could be said",
+    "sigma": "SD of their log sizes",
+    "spread": "Multiplier of the log sizes",
+    "kappa": "Likeness of a person’s sizes to their group’s (κ)",
+    "eta": "Pull to similar words (η)",
+    "sigma_network": "SD of the associations between words",
+}
+
+
+def share(value: float) -> str:
+    return NOTHING if pd.isna(value) else f"{value:.0%}"
+
+
+def with_error(row: Any, name: str) -> str:
+    """'81% ± 4', where the second number is a Monte Carlo standard error."""
+    if pd.isna(row.get(name)):
+        return NOTHING
+    return f"{share(row[name])}\u00a0±\u00a0{100 * row[f'{name}_se']:.0f}"
+
+
+def p_value(value: float, equals: str = "") -> str:
+    if pd.isna(value):
+        return NOTHING
+    return "<\u00a00.001" if value < 0.001 else f"{equals}{value:.3f}"
+
+
+def assumed(result: Any) -> Grid:
+    scenario: Scenario = result.scenario
+    values = (USUAL if scenario.pilot is None else {}) | scenario.stated
+    rows = [
+        [
+            meaning,
+            f"--{name.replace('_', '-')}",
+            listing(f"{value:g}" for value in np.atleast_1d(values[name])),
+            "stated" if name in scenario.stated else "default",
+        ]
+        for name, meaning in ASSUMED.items()
+        if name in values
+    ]
+    return Grid(["Quantity", "Option", "Value", "Source"], rows, 4)
+
+
+def source(scenario: Scenario) -> str:
+    """Where the truth came from, as the end of a sentence."""
+    if (pilot := scenario.pilot) is None:
+        return "stated values"
+    changed = ", with some values replaced by stated ones" * bool(scenario.stated)
+    kind = "the estimates" if pilot.is_point else "the posterior"
+    return f"{kind} of a pilot fit to {len(pilot.data.subjects)} people{changed}"
+
+
+def how_fitted(result: Any) -> str:
+    settings = result.settings
+    if result.method != "nuts":
+        return "ADVI, whose intervals are often too narrow"
+    return (
+        f"NUTS, with {settings['chains']} chains of {settings['draws']:,} draws after "
+        f"{settings['tune']:,} warm-up draws"
+    )

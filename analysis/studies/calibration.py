@@ -1,0 +1,181 @@
+"""Simulation-based calibration (Talts et al., 2018; Modrák et al., 2025), at small sizes.
+
+Draw parameters from the priors, simulate data, and fit them. If the fit is right, the truth's rank
+among the posterior's draws is uniform. Lists keep their full vocabulary, said or not: dropping the
+unsaid items would be another model.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pymc as pm
+import xarray as xr
+from scipy import stats
+
+from ...data import Answers, Lists, read_answers, read_lists
+from ...inference.diagnostics import reported
+from ...inference.program import kept_program
+from ...inference.replicates import Outcome, draw_posterior, has_converged, short_settings
+from ...inference.result import spaced_draws
+from ...models import ModelAnnotator, Question, ResponseModel, Swirl
+from ...models.folds import Fold
+from ...models.lists import lengths
+from ...models.lists.urns import each_draw, urns_of
+from ..intervals import flat
+
+WRONG = "swirl, half of the lists counted twice"
+LOG_LIKELIHOOD = "log-likelihood"
+RANKED_DRAWS = 99
+GROUPS, PEOPLE, LISTS_EACH, ITEMS = 2, 12, 2, 12
+ANNOTATORS, QUESTIONS = 4, {"select": 32, "label": 16, "rank": 8}
+# The defaults would often draw lists far longer than this vocabulary, or too short to tell from.
+NARROWER = {"log_lambda": "Normal(2, 0.3)", "tau_lambda": "HalfNormal(0.2)"}
+NARROWER |= {"kappa": "LogNormal(3, 0.7)", "eta": "Normal(0, 1.5)"}
+PRIORS_AT_ONCE = 50
+
+
+@dataclass(frozen=True)
+class Trial:
+    model: str
+    method: str
+    replicate: int
+    seed: int
+
+
+def ranks(trial: Trial) -> Outcome:
+    """A row for the first element of each parameter, and one for the log-likelihood."""
+    name = "swirl" if trial.model == WRONG else trial.model
+    model, template = _setting(name)
+    batch, place = divmod(trial.replicate, PRIORS_AT_ONCE)
+    truth = _prior_draws(name, trial.seed, batch).isel(draw=[place])
+    rng = np.random.default_rng([trial.seed, 3, trial.replicate])
+    data: Any
+    if isinstance(model, Swirl):
+        data, true_density = _simulate_lists(model, template, truth, rng, trial.model == WRONG)
+    else:
+        data, true_density = _simulate_answers(model, template, truth, rng)
+
+    fold = Fold(np.zeros(len(data), dtype=bool), own_sizes=PEOPLE * ITEMS)
+    program, settings = (
+        kept_program(("calibration", name), model, data, fold),
+        short_settings(trial.method, {}),
+    )
+    posterior = draw_posterior(program, trial.method, int(rng.integers(2**31)), settings)
+    names = [str(name) for name in reported(posterior) if name in truth]
+    few = spaced_draws(posterior, RANKED_DRAWS)
+    pairs = {name: (_first(few[name])[0], _first(truth[name]).item()) for name in names}
+    pairs[LOG_LIKELIHOOD] = _log_likelihood(model, data, few), true_density
+    rows = (
+        {"quantity": name, "rank": int((values < true).sum()), "nudge": rng.random()}
+        for name, (values, true) in pairs.items()
+    )
+    return Outcome.of(rows, has_converged(posterior, (_first(posterior[name]) for name in names)))
+
+
+def _first(values: xr.DataArray) -> Any:
+    return values.to_numpy().reshape(*values.shape[:2], -1)[..., 0]
+
+
+def uniformity(rows: pd.DataFrame) -> dict[str, Any]:
+    """Of one quantity's ranks: how often the truth lay in the central intervals, and a p-value.
+
+    Cramér and von Mises's test sees a shift in the ranks, and in the folded ranks a wrong width.
+    """
+    # The nudge spreads each rank over its own cell, so that the tests' null is exact.
+    level = (rows["rank"] + rows["nudge"]).to_numpy() / (RANKED_DRAWS + 1)
+    folded = np.abs(2 * level - 1)
+    p = min(stats.cramervonmises(values, "uniform").pvalue for values in (level, folded))
+    covered = {f"coverage_{mass}": (folded < mass / 100).mean() for mass in (50, 95)}
+    return covered | {"p": float(np.clip(2 * p, 0, 1))}
+
+
+@cache
+def _setting(name: str) -> tuple[Any, Any]:
+    """The model, and data of the right shape."""
+    rng = np.random.default_rng(0)
+    words = [f"item{k:02}" for k in range(ITEMS)]
+    vectors = dict(zip(words, rng.normal(size=(ITEMS, 3)), strict=True))
+    if name in ("response", "annotators"):
+        answers = [
+            replace(question.answer(rng.normal(size=len(question.items))), annotator=who)
+            for who, question in _questions(tuple(words))
+        ]
+        response = ResponseModel(item_effects=True, annotators=name == "annotators")
+        return response, read_answers(answers, vectors=vectors)
+    rows = [
+        (f"S{person:02}", f"group {person % GROUPS + 1}", trial, word)
+        for trial, person, word in product(range(LISTS_EACH), range(PEOPLE), words)
+    ]
+    lists = read_lists(pd.DataFrame(rows, columns=["subject", "group", "trial", "item"]))
+    model = Swirl.preset(name)
+    model = model.with_priors(**{key: prior for key, prior in NARROWER.items() if model.uses(key)})
+    return model, lists.with_similarity(vectors)
+
+
+def _questions(words: tuple[str, ...]) -> Iterator[tuple[str, Question]]:
+    rng = np.random.default_rng(1)
+    for kind, count in QUESTIONS.items():
+        for k in range(count):
+            shown = rng.choice(words, 1 if kind == "label" else 4, replace=False).tolist()
+            yield f"A{k // 2 % ANNOTATORS}", Question(kind, tuple(shown), k % 2 == 0)  # type: ignore[arg-type]
+
+
+@cache
+def _prior_draws(name: str, seed: int, batch: int) -> xr.Dataset:
+    specification, template = _setting(name)
+    model = specification.build(template)
+    names = [one.name for one in model.unobserved_RVs if not one.name.endswith("_z")]
+    prior = pm.sample_prior_predictive(
+        PRIORS_AT_ONCE,
+        model=model,
+        var_names=names,
+        random_seed=np.random.default_rng([seed, 4, batch]),
+        compile_kwargs={"mode": "FAST_COMPILE"},
+    )
+    draws: xr.Dataset = prior["prior"].to_dataset()
+    return draws
+
+
+def _simulate_lists(
+    model: Swirl, template: Lists, truth: xr.Dataset, rng: np.random.Generator, is_wrong: bool
+) -> tuple[Lists, float]:
+    """The lists, and their log probability under the truth, personal sizes included."""
+    design, true = model.design(template), next(each_draw(truth))
+    urns, urn = next(urns_of(model, template, truth)), design.urn_index
+    if model.personal_sizes:
+        urns, urn = urns.of_people(rng, design.subject_group), design.subject_index
+    counts, gamma = lengths.draw(rng, true["list_lambda"], None), np.log(true["list_alpha"])
+    said = urns.draw(rng, counts, gamma, urn, design.subject_index)
+    if is_wrong:
+        copies = np.arange(len(counts)) // 2
+        counts, said = counts[copies], said[copies]
+    of_lengths = lengths.log_probability(counts, true["list_lambda"], None)
+    density = (urns.log_probability(said, gamma, urn) + of_lengths).sum()
+    return replace(template, codes=said[said >= 0], lengths=counts), float(density)
+
+
+def _simulate_answers(
+    model: ResponseModel, template: Answers, truth: xr.Dataset, rng: np.random.Generator
+) -> tuple[Answers, float]:
+    true, people = next(each_draw(truth)), {}
+    for k, name in enumerate(template.subjects):
+        own = true["utility"]
+        if model.annotators:
+            own = true["sensitivity"][k] * (own - true["threshold"][k])
+        utilities = dict(zip(template.items, own, strict=True))
+        people[name] = ModelAnnotator(
+            utilities, rng, float(true["label_scale"]), float(true["lean"])
+        )
+    asked = _questions(template.items)
+    answers = tuple(replace(people[who](question), annotator=who) for who, question in asked)
+    data = replace(template, answers=answers)
+    return data, float(_log_likelihood(model, data, truth)[0])
+
+
+def _log_likelihood(model: Any, data: Any, draws: xr.Dataset) -> Any:
+    return sum(flat(part).sum(axis=1) for part in model.log_likelihood(data, draws).values())

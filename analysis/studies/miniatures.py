@@ -1,0 +1,189 @@
+"""Each model cut down to a few parameters, and written out again from its equations.
+
+Nothing here uses PyMC or a kernel, so the posteriors of these blocks are independent answers.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import linalg, special
+
+from ...data import Answer, read_answers, read_lists
+from ...models import ResponseModel, Swirl
+from ...models.lists.kernel import Floats
+from .quadrature import Block
+
+# Invented lists from two people, over the items a, b and c.
+SAID = (
+    ("abca", "ab", "acb", "abab", "bac", "aabc"),
+    ("cab", "acacb", "bcc", "cacba", "aacc", "acba"),
+)
+VECTORS = {"a": [1.0, 0.0], "b": [0.8, 0.6], "c": [-0.6, 0.8]}
+DECAY, TAU_ALPHA, SIGMA_ITEM = 0.5, 0.8, 1.5
+# Invented answers: picks from the most positive down, picks from the most negative up, and labels.
+PICKS = [("abc", "a", ""), ("abc", "b", "c"), ("abc", "", "c"), ("ab", "a", ""), ("bc", "c", "")]
+PICKS += [("abc", "abc", ""), ("abc", "acb", ""), ("ac", "", "c")]
+LABELS = {"a": "+++-", "b": "+-+", "c": "--+-"}
+
+type Found = tuple[Floats, dict[str, Floats]]
+
+
+@dataclass(frozen=True)
+class Miniature:
+    model: Any
+    data: Any
+    blocks: Sequence[Block]
+
+
+def miniature(name: str) -> Miniature:
+    if name == "response":
+        answers = [Answer(tuple(shown), tuple(best), tuple(worst)) for shown, best, worst in PICKS]
+        answers += [
+            Answer((item,), positive=(item,) * (sign == "+"), negative=(item,) * (sign == "-"))
+            for item, signs in LABELS.items()
+            for sign in signs
+        ]
+        model = ResponseModel(priors={"sigma_item": SIGMA_ITEM, "label_scale": 1})
+        return Miniature(model, read_answers(answers), [Block(4, _response)])
+
+    said = _two_items() if name == "personal" else SAID
+    rows = [
+        (f"P{person}", trial, item)
+        for person, own in enumerate(said)
+        for trial, items in enumerate(own)
+        for item in items
+    ]
+    lists = read_lists(pd.DataFrame(rows, columns=["subject", "trial", "item"]))
+    lists = lists.with_similarity(VECTORS if name == "runs" else "none")
+    similarity = lists.similarity.among(lists.items)  # type: ignore[union-attr]
+    scale, lengths = "LogNormal(0, 0.5)", Block(1, lambda z: _lengths(z, said))
+    options, priors, blocks = {
+        "independent": ({"discount": False}, {"sigma": scale}, [lengths, Block(3, _independent)]),
+        "swirl": ({}, {"sigma": scale}, [lengths, Block(4, _swirl)]),
+        "hierarchical": (
+            {"by_person": True},
+            {"sigma": 1, "tau_alpha": TAU_ALPHA, "tau_lambda": "LogNormal(-1.5, 0.5)"},
+            [Block(4, _own_lengths), Block(5, _hierarchical)],
+        ),
+        "personal": (
+            {"personal_sizes": True},
+            {"sigma": 1, "kappa": "LogNormal(2, 0.5)"},
+            [lengths, Block(5, _personal)],
+        ),
+        "runs": (
+            {"runs": True},
+            {"sigma": 1, "decay": DECAY, "eta": "Normal(0, 1)"},
+            [lengths, Block(4, lambda z: _runs(z, similarity))],
+        ),
+        "network": (
+            {"network": True},
+            {"tau1": np.inf, "decay": DECAY, "sigma_network": 1},
+            [lengths, Block(4, _network)],
+        ),
+    }[name]
+    return Miniature(Swirl(**options, priors=priors), lists, blocks)  # type: ignore[arg-type]
+
+
+def _two_items() -> list[list[str]]:
+    return [[items.replace("c", "b") for items in own] for own in SAID]
+
+
+def _log_lists(
+    lists: Sequence[str], beta: Floats, alpha: Floats, pull: Floats | None = None
+) -> Floats:
+    """Each response is chosen in proportion to exp(β + count × log α + the last two pulls)."""
+    total, gamma = np.zeros(len(beta)), np.log(alpha)
+    for items in lists:
+        codes, own = ["abc".index(item) for item in items], beta.copy()
+        for t, code in enumerate(codes):
+            utility = own
+            for lag in range(min(t, 2) if pull is not None else 0):
+                utility = utility + DECAY**lag * pull[:, codes[t - 1 - lag]]  # type: ignore[index]
+            total += utility[:, code] - np.logaddexp.reduce(utility, axis=1)
+            own[:, code] += gamma
+    return total
+
+
+def _zero_sum(z: Floats) -> Floats:
+    return np.asarray(z @ linalg.helmert(z.shape[1] + 1))
+
+
+def _alpha(z: Floats) -> Floats:
+    return np.asarray(special.expit(-3 + 1.5 * z))
+
+
+def _poisson(lists: Sequence[str], log_rate: Floats) -> Floats:
+    return np.asarray(sum(map(len, lists)) * log_rate - len(lists) * np.exp(log_rate))
+
+
+def _lengths(z: Floats, said: Sequence[Sequence[str]]) -> Found:
+    return _poisson([*said[0], *said[1]], 3 + z[:, 0]), {"lambda": np.exp(3 + z[:, 0])}
+
+
+def _own_lengths(z: Floats) -> Found:
+    group, tau = 3 + z[:, :1], np.exp(-1.5 + 0.5 * z[:, 1:2])
+    own = group + tau * z[:, 2:]
+    found = {"lambda": np.exp(group), "tau_lambda": tau, "subject_lambda": np.exp(own)}
+    return _poisson(SAID[0], own[:, 0]) + _poisson(SAID[1], own[:, 1]), found
+
+
+def _pooled(beta: Floats, alpha: Floats, pull: Floats | None = None, **found: Floats) -> Found:
+    return _log_lists(SAID[0] + SAID[1], beta, alpha, pull), found
+
+
+def _independent(z: Floats) -> Found:
+    beta = (sigma := np.exp(0.5 * z[:, :1])) * _zero_sum(z[:, 1:])
+    return _pooled(beta, np.ones(len(z)), sigma=sigma, sizes=special.softmax(beta, axis=1))
+
+
+def _swirl(z: Floats) -> Found:
+    beta, alpha = (sigma := np.exp(0.5 * z[:, :1])) * _zero_sum(z[:, 1:3]), _alpha(z[:, 3])
+    log_p, found = _pooled(beta, alpha, sigma=sigma, sizes=special.softmax(beta, axis=1))
+    return log_p, found | {"alpha": alpha}
+
+
+def _hierarchical(z: Floats) -> Found:
+    beta, own = _zero_sum(z[:, :2]), _alpha(z[:, 2:3] + TAU_ALPHA / 1.5 * z[:, 3:])
+    found = {"sizes": special.softmax(beta, axis=1), "alpha": _alpha(z[:, 2]), "subject_alpha": own}
+    return _log_lists(SAID[0], beta, own[:, 0]) + _log_lists(SAID[1], beta, own[:, 1]), found
+
+
+def _personal(z: Floats) -> Found:
+    """With two items, Dirichlet(κ w) is a Beta."""
+    shares, alpha = special.softmax(_zero_sum(z[:, :1]), axis=1), _alpha(z[:, 1])
+    kappa, log_p = np.exp(2 + 0.5 * z[:, 2]), np.zeros(len(z))
+    for person, lists in enumerate(_two_items()):
+        of_a, of_b = kappa * shares.T
+        first = special.betaincinv(of_a, of_b, special.ndtr(z[:, 3 + person]))
+        log_p += _log_lists(lists, np.log([first, 1 - first]).T, alpha)
+    return log_p, {"sizes": shares, "alpha": alpha, "kappa": kappa}
+
+
+def _runs(z: Floats, similarity: Floats) -> Found:
+    beta, alpha, eta = _zero_sum(z[:, :2]), _alpha(z[:, 2]), z[:, 3]
+    log_p, found = _pooled(beta, alpha, eta[:, None, None] * similarity, eta=eta)
+    return log_p, found | {"sizes": special.softmax(beta, axis=1), "alpha": alpha}
+
+
+def _network(z: Floats) -> Found:
+    pull, alpha = np.zeros((len(z), 3, 3)), _alpha(z[:, 3])
+    pull[:, [0, 0, 1], [1, 2, 2]] = pull[:, [1, 2, 2], [0, 0, 1]] = z[:, :3]
+    log_p, found = _pooled(np.zeros((len(z), 3)), alpha, pull, association=z[:, :3])
+    return log_p, found | {"alpha": alpha}
+
+
+def _response(z: Floats) -> Found:
+    utility, log_p = z[:, :1] + SIGMA_ITEM * z[:, 1:], np.zeros(len(z))
+    of = dict(zip("abc", utility.T, strict=True))
+    for shown, best, worst in PICKS:
+        left = list(shown)
+        for item, sign in [(item, 1) for item in best] + [(item, -1) for item in worst]:
+            log_p += sign * of[item] - np.logaddexp.reduce([sign * of[one] for one in left])
+            left.remove(item)
+    for item, signs in LABELS.items():
+        log_p += signs.count("+") * special.log_expit(of[item])
+        log_p += signs.count("-") * special.log_expit(-of[item])
+    return log_p, {"intercept": z[:, 0], "utility": utility}

@@ -1,0 +1,94 @@
+"""Whether cross-validation, in a study of this size, picks the model that made the data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...data.progress import stage
+from ...inference.fitting import run_program
+from ...inference.program import Program
+from ...inference.replicates import Outcome
+from ...models import Swirl
+from ...models.folds import Fold
+from ...models.lists.room import TRIAL_STUDIES, Room
+from ..folds import assign_folds
+from ..lists import held_out
+from .plan import Plan, Replicate, Study, planned_studies
+from .scenario import BY_GROUP, Scenario
+
+FOLDS = 3
+# With no pilot and no stated value: how personal, how pulled and how linked the lists are.
+TERMS = {"kappa": 100.0, "eta": 2.0, "sigma_network": 0.8}
+
+
+@dataclass(frozen=True)
+class Contest:
+    study: Study
+    room: Room
+    models: Mapping[str, Swirl]
+
+
+def contests(
+    scenario: Scenario,
+    models: Mapping[str, Swirl],
+    groups: Sequence[str],
+    plan: Plan,
+    count: int,
+    seed: int,
+    progress: bool,
+) -> dict[str, list[Contest]]:
+    """By the model that makes them, `count` studies for all the `models` to predict."""
+    data = scenario.pilot and held_out.share(list(models.values()), scenario.pilot.data)[0]
+    planned = {}
+    for name, model in models.items():
+        with stage(f"Planning studies from {name}", progress):
+            own = _maker(scenario, model, data, seed)
+            populations = own.populations(groups, max(count, TRIAL_STUDIES), seed)
+            planned[name] = planned_studies(own, populations, plan, seed, list(models.values()))
+    # One room and one kind of similarity for all, so that each model compiles once.
+    room = Room(*map(max, zip(*(vars(room).values() for _, room in planned.values()), strict=True)))
+    similarities = [studies[0].similarity for studies, _ in planned.values()]
+    similarity = max(similarities, key=lambda one: bool(one and one.table))
+    return {
+        name: [
+            Contest(replace(one, similarity=similarity), room, models) for one in studies[:count]
+        ]
+        for name, (studies, _) in planned.items()
+    }
+
+
+def _maker(scenario: Scenario, model: Swirl, data: Any, seed: int) -> Scenario:
+    """The scenario as this model would have it: its own fit to a pilot, and only its own terms."""
+    has = {"kappa": model.personal_sizes, "eta": model.runs, "sigma_network": model.network}
+    has |= {"alpha": model.discount, "spread": model.group_spread}
+    has |= dict.fromkeys(["tau_lambda", "tau_alpha"], model.by_person)
+    stated: dict[str, Any] = {
+        name: float(np.mean(value)) if name in BY_GROUP and not model.by_group else value
+        for name, value in scenario.stated.items()
+        if has.get(name, True)
+    }
+    if scenario.pilot is not None:
+        fitted = run_program(Program(model, data), "map", seed, False, {})
+        reference = scenario.groups()[0] if model.by_group and len(data.groups) > 1 else None
+        return Scenario(pilot=fitted, reference=reference, **stated)
+    usual: dict[str, Any] = {name: value for name, value in TERMS.items() if has[name]}
+    none: dict[str, Any] = {"alpha": 1.0, "tau_lambda": 0.0, "tau_alpha": 0.0}
+    return Scenario(**usual | {name: x for name, x in none.items() if not has[name]} | stated)
+
+
+def held_out_scores(contest: Contest) -> Outcome:
+    """A row for each model, as `compare` would score it by MAP."""
+    lists, seed, rows, converged = contest.study.draw()[0], contest.study.fit_seed, [], True
+    unit, strata, what = held_out.units(lists, FOLDS)
+    fold_of = assign_folds(unit, strata, min(FOLDS, unit.nunique()), seed, what)
+    for name, model in contest.models.items():
+        job, total = Replicate(contest.study, contest.room, model, "map", {}), 0.0
+        for k in np.unique(fold_of):
+            fit = run_program(job.program(lists, model, fold_of == k), "map", seed, False, {})
+            scores = held_out.score(fit, Fold(fold_of == k), unit)
+            total += scores[list(held_out.PARTS)].to_numpy().sum()
+            converged &= fit.diagnostics.ok
+        rows.append({"model": name, "elpd": total})
+    return Outcome.of(rows, converged)

@@ -1,0 +1,124 @@
+"""A design's simulated studies, and fitting one of them in a model that is compiled already."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ...data import Lists, SwirlError, limits
+from ...data.lists.similarity import Similarity
+from ...inference.program import Program, kept_program
+from ...inference.replicates import draw_posterior
+from ...models import Swirl
+from ...models.lists.room import TRIAL_STUDIES, Room
+from ...models.lists.study import Population
+from .scenario import Scenario
+
+type People = int | Sequence[int]
+
+MOST_LISTS = 20_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The people in each group, and the lists from each person."""
+
+    people: tuple[int, ...]
+    lists_each: int
+
+    @classmethod
+    def of(cls, people: People, lists_each: int, groups: Sequence[str]) -> "Plan":
+        if np.size(people) not in (1, len(groups)):
+            raise SwirlError(
+                f"There are {len(groups)} groups ({', '.join(groups)}). Give --people one number "
+                "for all of them, or one for each, as 40/21."
+            )
+        plan = cls(tuple(int(n) for n in np.resize(people, len(groups))), lists_each)
+        if min(plan.people) < 2 or lists_each < 1:
+            raise SwirlError("A study needs 2 people or more in each group, and a list from each.")
+        limits.check("The planned study", sum(plan.people) * lists_each, MOST_LISTS, "lists")
+        return plan
+
+    @property
+    def name(self) -> str:
+        return "/".join(map(str, self.people[:1] if len(set(self.people)) == 1 else self.people))
+
+
+@dataclass(frozen=True)
+class Study:
+    """One simulated study, not yet drawn."""
+
+    population: Population
+    plan: Plan
+    similarity: Similarity | None
+    seed: tuple[int, ...]
+
+    def draw(self) -> tuple[Lists, Any]:
+        """The lists, over only the items that were said, and each one's true λ and α."""
+        both = zip(self.population.groups.items(), self.plan.people, strict=True)
+        groups = {name: replace(group, people=people) for (name, group), people in both}
+        visits = [str(visit + 1) for visit in range(self.plan.lists_each)]
+        rng = np.random.default_rng(self.seed)
+        lists, truth = replace(self.population, groups=groups).study(rng, visits)
+        return replace(lists, similarity=self.similarity), truth
+
+    @property
+    def fit_seed(self) -> int:
+        return int(np.random.default_rng([*self.seed, 1]).integers(2**31))
+
+
+@dataclass(frozen=True)
+class Replicate:
+    """One simulated study, and how to fit it."""
+
+    study: Study
+    room: Room
+    model: Swirl
+    method: str
+    settings: dict[str, Any]
+    personal_check: bool = False
+
+    def program(self, lists: Lists, model: Swirl, held_out: Any = None) -> Program:
+        room, groups = self.room.holding(lists), tuple(self.study.population.groups)
+        # Whether there is a similarity changes the model's graph, and its values do not.
+        key = repr(model.to_dict()), self.study.plan, groups, room, model.uses_similarity(lists)
+        filled, fold = room.fill(model.prepare(lists))
+        fold = fold if held_out is None else replace(fold, held_out=held_out)
+        return kept_program(key, model, filled, fold)
+
+    def posterior(self, lists: Lists) -> xr.Dataset:
+        """Over the items said, with the groups in the population's order."""
+        program = self.program(lists, self.model)
+        draws = draw_posterior(program, self.method, self.study.fit_seed, self.settings)
+        draws = draws.isel(item=slice(len(lists.items))).assign_coords(item=list(lists.items))
+        return draws.sel(group=list(self.study.population.groups)) if self.model.by_group else draws
+
+
+def planned_studies(
+    scenario: Scenario,
+    populations: Sequence[Population],
+    plan: Plan,
+    seed: int,
+    models: Sequence[Swirl],
+) -> tuple[list[Study], Room]:
+    """A study from each population, and a room that nearly all fit in.
+
+    Raises now what would stop every one of them from being fitted by the `models`.
+    """
+    similarity = None
+    if any(model.has_pull for model in models):
+        is_known = scenario.eta is not None or any(model.runs for model in models)
+        is_known |= bool(
+            scenario.pilot and scenario.pilot.model.uses_similarity(scenario.pilot.data)
+        )
+        similarity = scenario.similarity if is_known else Similarity("none", None)
+    studies = [
+        Study(population, plan, similarity, (seed, 2, replicate, plan.lists_each, *plan.people))
+        for replicate, population in enumerate(populations)
+    ]
+    trials = [study.draw()[0] for study in studies[:TRIAL_STUDIES]]
+    for model in models:
+        model.design(model.prepare(trials[0]))
+    return studies, Room.around(trials)

@@ -1,0 +1,228 @@
+"""What a planned study assumes of the world: stated values, a pilot fit, or both."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from ...data import SwirlError, limits
+from ...data.lists.similarity import Similarity, read_similarity
+from ...inference import Fit
+from ...models import Swirl
+from ...models.lists.kernel import Floats
+from ...models.lists.study import Population, SimulatedGroup, urns_for
+from ...models.lists.urns import each_draw, urns_of
+from ..lists.effects import choose_reference
+
+# Near what healthy adults give for animals in a minute. With this spread, 61 people say about 285
+# of the 700 words.
+USUAL: dict[str, Any] = {"length": 21.0, "alpha": 0.03, "tau_lambda": 0.15, "tau_alpha": 1.3}
+USUAL |= {"vocabulary": 700, "sigma": 2.0}
+BY_GROUP = ("length", "alpha", "spread", "kappa", "eta")
+# The open interval in which each value must lie.
+RANGES: dict[str, tuple[float, float]] = {
+    "length": (0, 500),
+    "alpha": (0, 1 + 1e-9),
+    "spread": (0, 10),
+    "kappa": (0, np.inf),
+}
+RANGES |= {"eta": (-50, 50), "vocabulary": (2, limits.ITEMS + 1)}
+RANGES |= dict.fromkeys(["tau_lambda", "tau_alpha", "sigma", "sigma_network"], (-1e-9, 10))
+VECTOR_LENGTH = 8
+PILOT_DRAWS = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """The truth behind simulated studies. A stated value replaces the `pilot` fit's.
+
+    The first five take one number, or one for each group with the reference first.
+
+    length         the median person's words per list, λ
+    alpha          the median person's α
+    spread         multiplies the log sizes: above 1, a group keeps more to the common words
+    kappa          gives each person their own sizes; the smaller, the more personal
+    eta            a pull towards similar words, with random vectors unless the pilot has some
+    tau_lambda     the SD between people in log λ
+    tau_alpha      the SD between people in logit α
+    vocabulary     the words that could be said
+    sigma          the SD of their log sizes, which each study draws afresh
+    sigma_network  the SD of associations between words, which each study draws afresh
+    """
+
+    pilot: Fit | None = None
+    reference: str | None = None
+    length: float | Sequence[float] | None = None
+    alpha: float | Sequence[float] | None = None
+    spread: float | Sequence[float] | None = None
+    kappa: float | Sequence[float] | None = None
+    eta: float | Sequence[float] | None = None
+    tau_lambda: float | None = None
+    tau_alpha: float | None = None
+    vocabulary: int | None = None
+    sigma: float | None = None
+    sigma_network: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.pilot is not None and not isinstance(self.pilot.model, Swirl):
+            raise SwirlError("The pilot must be a fit of lists. For answers, see choices simulate.")
+        if self.pilot is not None and self.pilot.model.joint:
+            raise SwirlError("The pilot must be a fit of one category, without --joint.")
+        for name, value in self.stated.items():
+            (least, most), option = RANGES[name], f"--{name.replace('_', '-')}"
+            if not all(least < one < most for one in np.atleast_1d(value)):
+                raise SwirlError(f"{option} must lie between {round(least)} and {most:.7g}.")
+            if self.pilot is not None and name in ("vocabulary", "sigma"):
+                raise SwirlError(f"A pilot brings its own words and sizes. Leave out {option}.")
+        model = self.pilot.model if self.pilot else Swirl()
+        if (self.kappa is not None or model.personal_sizes) and self.has_pull:
+            raise SwirlError("Personal sizes (--kappa) cannot go with runs or a network.")
+        if self.has_pull and not self.pilot:
+            limits.check("--vocabulary", len(self.items), limits.RELATED_ITEMS, "items to relate")
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: values[name] for name in RANGES if values[name] is not None}
+
+    @property
+    def has_pull(self) -> bool:
+        is_stated = self.eta is not None or self.sigma_network is not None
+        return is_stated or bool(self.pilot and self.pilot.model.has_pull)
+
+    @cached_property
+    def items(self) -> tuple[str, ...]:
+        count = self.vocabulary or USUAL["vocabulary"]
+        return self.pilot.data.items if self.pilot else tuple(f"item{k}" for k in range(count))
+
+    @cached_property
+    def similarity(self) -> Similarity:
+        """The pilot's, or one from simulated vectors."""
+        own: Similarity | None = self.pilot.data.similarity if self.pilot else None
+        if own is not None and own.table is not None:
+            return own
+        points = np.random.default_rng(0).normal(size=(len(self.items), VECTOR_LENGTH))
+        return read_similarity(dict(zip(self.items, points, strict=True)), self.items, None)
+
+    @cached_property
+    def _pilot_order(self) -> list[int]:
+        """The pilot's groups, the reference first."""
+        if self.pilot is None:
+            return [0]
+        design = self.pilot.model.design(self.pilot.data)
+        first = choose_reference(design, self.reference)
+        return [first, *(g for g in range(len(design.groups)) if g != first)]
+
+    def groups(self, least: int = 1) -> tuple[str, ...]:
+        """The pilot's, or as many as the stated values need. The first is the reference."""
+        counts = {np.size(self.stated.get(name, 0)) for name in BY_GROUP} | {len(self._pilot_order)}
+        if (
+            len(counts := (counts | {least}) - {1} - ({least} if max(counts) > least else set()))
+            > 1
+        ):
+            raise SwirlError(
+                f"These values are for {' and for '.join(map(str, sorted(counts)))} groups. Give "
+                "each option one number, or one for every group."
+            )
+        if len(self._pilot_order) > 1 and self.pilot:
+            return tuple(
+                self.pilot.model.design(self.pilot.data).groups[g] for g in self._pilot_order
+            )
+        count = max(counts, default=1)
+        return (
+            ("control", "patient") if count == 2 else tuple(f"group {k + 1}" for k in range(count))
+        )
+
+    def model(self, model: Swirl | str | None) -> Swirl:
+        """By default the pilot's without its predictors, or what `analyze` fits."""
+        if model is not None:
+            return Swirl.preset(model) if isinstance(model, str) else model
+        if self.pilot is None or not self.pilot.model.by_person:
+            return Swirl.preset("hierarchical")
+        plain: Swirl = replace(
+            self.pilot.model, covariates=(), categorical=(), within=None, priors={}
+        )
+        # Simulated lists have no corpus counts.
+        dropped = ("beta0", "tau1") * ("beta0" in self.pilot.model.priors)
+        priors = self.pilot.model.priors.items()
+        return plain.with_priors(**{k: v for k, v in priors if plain.uses(k) and k not in dropped})
+
+    def cautions(self) -> Iterator[str]:
+        if self.pilot is None:
+            return
+        if self.pilot.is_point:
+            yield "The pilot is a point estimate, so its uncertainty is left out. Fit it by NUTS."
+        elif not self.pilot.diagnostics.ok:
+            yield f"The pilot fit failed its checks. {self.pilot.diagnostics.problems[0]}"
+        if self.pilot.model.covariates or self.pilot.model.within:
+            yield (
+                "The pilot's covariates, visits and conditions are not simulated: everyone is at "
+                "their mean."
+            )
+        if not self.pilot.model.by_person and self.tau_lambda is None:
+            yield "The pilot's model has no differences between people, nor do these studies."
+
+    def populations(self, groups: Sequence[str], count: int, seed: int) -> list[Population]:
+        """One for each replicate. The first few are the same whatever the `count`."""
+        rngs = [np.random.default_rng([seed, 0, replicate]) for replicate in range(count)]
+        if self.pilot is None:
+            return [self._with_stated(self._usual(rng), groups, rng) for rng in rngs]
+        fitted = self._fitted(self.pilot)
+        order = np.resize(np.random.default_rng([seed, 1]).permutation(len(fitted)), count)
+        return [
+            self._with_stated(fitted[k], groups, rng) for k, rng in zip(order, rngs, strict=True)
+        ]
+
+    def _usual(self, rng: np.random.Generator) -> Population:
+        sigma = USUAL["sigma"] if self.sigma is None else self.sigma
+        groups = {"": SimulatedGroup(0, USUAL["length"], USUAL["alpha"])}
+        shares = softmax(rng.normal(0, sigma, (1, len(self.items))), axis=1)
+        urns = urns_for(groups, shares, None, None)
+        return Population(groups, urns, self.items, USUAL["tau_lambda"], USUAL["tau_alpha"])
+
+    def _fitted(self, pilot: Fit) -> list[Population]:
+        draws, found = pilot.spaced_draws(1 if pilot.is_point else PILOT_DRAWS), []
+        every_urns = urns_of(pilot.model, pilot.data, draws)
+        for draw, urns in zip(each_draw(draws), every_urns, strict=True):
+            terms = [name for name in ("alpha", "kappa", "eta", "dispersion") if name in draw]
+            groups = {
+                str(g): SimulatedGroup(0, draw["lambda"][g], **{n: draw[n][g] for n in terms})
+                for g in self._pilot_order
+            }
+            taus = (float(draw.get(name, 0.0)) for name in ("tau_lambda", "tau_alpha"))
+            found.append(Population(groups, urns.rows(self._pilot_order), self.items, *taus))
+        return found
+
+    def _with_stated(
+        self, base: Population, names: Sequence[str], rng: np.random.Generator
+    ) -> Population:
+        source = np.resize(np.arange(len(base.groups)), len(names))
+        each: dict[str, Floats] = {
+            name: np.resize(self.stated[name], len(names)).astype(float)
+            for name in BY_GROUP
+            if name in self.stated
+        }
+        urns = base.urns.rows(source)
+        if (spread := each.pop("spread", None)) is not None:
+            urns = replace(urns, shares=softmax(spread[:, None] * urns.beta, axis=1))
+        own = {"lam" if name == "length" else name: values for name, values in each.items()}
+        groups = {
+            name: replace([*base.groups.values()][source[g]], **{k: x[g] for k, x in own.items()})
+            for g, name in enumerate(names)
+        }
+        urns = replace(urns, kappa=each.get("kappa", urns.kappa))
+        if self.eta is not None or self.sigma_network is not None:
+            network, count = None, len(self.items)
+            if self.sigma_network is not None:
+                network = rng.normal(0, self.sigma_network, (count, count))
+            similarity = self._matrix if any(g.eta for g in groups.values()) else None
+            urns = urns_for(groups, urns.shares, similarity, network)
+        taus = {name: value for name, value in self.stated.items() if name.startswith("tau_")}
+        return replace(base, groups=groups, urns=urns, **taus)
+
+    @cached_property
+    def _matrix(self) -> Floats:
+        return self.similarity.among(self.items)

@@ -1,0 +1,232 @@
+"""The commands that fit many simulated studies: `validate`, `recover` and `power`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from cyclopts import Group, Parameter
+
+from .options import Flag, Json, Model, Scheduler, Workers, given
+from .output import check_writable, command, finish, warn
+
+if TYPE_CHECKING:
+    from ..analysis import Scenario
+    from ..inference import Execution
+
+Method = Literal["nuts", "advi"]
+
+
+@Parameter(name="*", group=Group.create_ordered("The truth (A,B gives a value for each group)"))
+@dataclass(kw_only=True)
+class Truth:
+    length: str | None = None
+    """The median person's words per list, λ (21)."""
+    alpha: str | None = None
+    """The median person's tendency to repeat, α (0.03)."""
+    spread: str | None = None
+    """Multiplies the log sizes: above 1, a group keeps more to the common words (1)."""
+    kappa: str | None = None
+    """Gives each person their own sizes; the smaller, the more personal (none)."""
+    eta: str | None = None
+    """A pull towards similar words (none)."""
+    tau_lambda: float | None = None
+    """The SD between people in log λ (0.15)."""
+    tau_alpha: float | None = None
+    """The SD between people in logit α (1.3)."""
+    vocabulary: int | None = None
+    """How many words could be said (700)."""
+    sigma: float | None = None
+    """The SD of their log sizes (2)."""
+    sigma_network: float | None = None
+    """The SD of associations between words (none)."""
+    reference: str | None = None
+    """The pilot's group that the others are compared with (as in its report)."""
+
+    def scenario(self, pilot: Path | None) -> "Scenario":
+        from ..analysis import Scenario
+        from ..inference import load
+
+        values, fitted = given(self), None if pilot is None else load(pilot)
+        reference = values.pop("reference")
+        if fitted is not None and reference is None:
+            reference = fitted.analysis.get("questions", {}).get("reference")
+        for name, text in values.items():
+            if isinstance(text, str):
+                values[name] = _numbers(text, float, f"--{name}", "0.03,0.1")
+        return Scenario(pilot=fitted, reference=reference, **values)
+
+
+@Parameter(name="*", group=Group.create_ordered("Running"))
+@dataclass(kw_only=True)
+class Running:
+    out: Path | None = None
+    """A folder for the report. Finished fits are kept there, so the same command resumes."""
+    workers: Workers = None
+    scheduler: Scheduler = None
+    seed: int = 1
+    """The same seed gives the same result, whatever the workers."""
+
+    def keywords(self) -> dict[str, Any]:
+        return {"seed": self.seed, "execution": self._execution()}
+
+    def _execution(self) -> "Execution":
+        from ..inference import Execution
+
+        check_writable(self.out)
+        if self.out is None:
+            warn("With no --out folder, nothing is kept if this is interrupted.", "Note")
+        store = self.out and self.out / "replicates.sqlite"
+        return Execution(workers=self.workers, scheduler=self.scheduler, store=store)
+
+
+@Parameter(name="*", group=Group.create_ordered("Fitting each study"))
+@dataclass(kw_only=True)
+class Fitting:
+    model: Model | None = None
+    """The model to fit (the pilot's, or hierarchical)."""
+    method: Method = "nuts"
+    """advi's intervals are often too narrow."""
+    chains: int | None = None
+    """NUTS chains (2)."""
+    tune: int | None = None
+    """Warm-up draws in each chain (300)."""
+    draws: int | None = None
+    """Draws in each chain (500)."""
+
+
+def validate(
+    *,
+    quick: Flag = False,
+    models: str | None = None,
+    methods: str | None = None,
+    replicates: int | None = None,
+    as_json: Json = False,
+    running: Running | None = None,
+) -> int:
+    """Check that the fitting methods give the right answers. Exits with 1 if one does not.
+
+    Parameters
+    ----------
+    quick
+        Only swirl and the response model, with no ADVI: a few minutes, against about half an hour.
+    models
+        Some of independent, swirl, hierarchical, personal, runs, network, response and annotators.
+    methods
+        Some of nuts, advi, closed-form and map, as A,B.
+    replicates
+        Simulated studies for each calibration (200, or 40 with --quick).
+    """
+    from .. import analysis
+
+    running = running or Running()
+    result = analysis.validate(
+        models, methods, quick=quick, replicates=replicates, **running.keywords()
+    )
+    finish(replace(result, command=command()), running.out, as_json, ["agreement", "calibration"])
+    return 0 if result.passed else 1
+
+
+def recover(
+    pilot: Path | None = None,
+    /,
+    *,
+    people: str | None = None,
+    lists_each: int | None = None,
+    replicates: int = 100,
+    models: str | None = None,
+    model_replicates: int = 10,
+    as_json: Json = False,
+    truth: Truth | None = None,
+    fitting: Fitting | None = None,
+    running: Running | None = None,
+) -> None:
+    """Find how well a design measures each parameter, and tells the models apart.
+
+    Parameters
+    ----------
+    pilot
+        A fit.nc to take the truth and the design from. Stated values replace its own.
+    people
+        People in each group, as 30; or group by group, as 40/21 (the pilot's, or 30).
+    lists_each
+        Lists from each person (the pilot's, or 1).
+    replicates
+        Simulated studies for the parameters.
+    models
+        The models to tell apart, as A,B (independent, swirl, hierarchical and the fitted one).
+    model_replicates
+        Studies from each of those models. 0 skips the confusion matrix.
+    """
+    from .. import analysis
+
+    running = running or Running()
+    result = analysis.recover(
+        (truth or Truth()).scenario(pilot),
+        None if people is None else _people(people),
+        lists_each,
+        replicates=replicates,
+        models=models,
+        model_replicates=model_replicates,
+        **given(fitting),
+        **running.keywords(),
+    )
+    finish(replace(result, command=command()), running.out, as_json, ["parameters", "confusion"])
+
+
+def power(
+    pilot: Path | None = None,
+    /,
+    *,
+    people: str = "20,40,80",
+    lists_each: str = "1",
+    replicates: int = 100,
+    personal_check: bool = True,
+    as_json: Json = False,
+    truth: Truth | None = None,
+    fitting: Fitting | None = None,
+    running: Running | None = None,
+) -> None:
+    """Find how many people and lists it takes to show a difference between groups.
+
+    Parameters
+    ----------
+    pilot
+        A fit.nc to take the truth from. Stated values replace its own.
+    people
+        The numbers of people in each group to try, as A,B. 40/21 gives unequal groups.
+    lists_each
+        The numbers of lists from each person to try, as A,B.
+    replicates
+        Simulated studies for each design.
+    personal_check
+        Count a difference in α only if it survives personal vocabularies, as the report does.
+        Without it, the study is several times as quick, and its power for α is too high.
+    """
+    from .. import analysis
+
+    running = running or Running()
+    result = analysis.power(
+        (truth or Truth()).scenario(pilot),
+        [_people(design) for design in people.split(",")],
+        _numbers(lists_each, int, "--lists-each", "1,2"),
+        replicates=replicates,
+        personal_check=personal_check,
+        **given(fitting),
+        **running.keywords(),
+    )
+    finish(replace(result, command=command()), running.out, as_json, ["power"])
+
+
+def _people(text: str) -> tuple[int, ...]:
+    return _numbers(text, int, "--people", "30, or 40/21 for unequal groups", "/")
+
+
+def _numbers[T](
+    text: str, kind: type[T], option: str, example: str, between: str = ","
+) -> tuple[T, ...]:
+    from ..data import SwirlError
+
+    try:
+        return tuple(map(kind, text.split(between)))
+    except ValueError:
+        raise SwirlError(f"{option} cannot read '{text}'. Write it as {example}.") from None

@@ -1,0 +1,155 @@
+"""The replicates of a simulation study: stored as they finish, and counted when they fail."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+import joblib
+import numpy as np
+import xarray as xr
+
+from ..data import SwirlError
+from ..data.files import FilePath
+from .diagnostics import is_roughly_mixed
+from .fitting import METHODS, checked_settings
+from .program import Program, forget_programs
+from .runner import run_jobs
+
+FORMAT_VERSION = 1
+# A replicate is read for a few quantities, and its noise averages out over the study.
+SHORT_RUN = {"chains": 2, "tune": 300, "draws": 500}
+MOST_REPLICATES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`rows` are plain JSON values. A failed replicate has none, and an `error`."""
+
+    status: Literal["ok", "unconverged", "failed"]
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    error: str = ""
+
+    @classmethod
+    def of(cls, rows: Iterable[dict[str, Any]], converged: bool) -> "Outcome":
+        return cls("ok" if converged else "unconverged", list(rows))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Execution:
+    """Where a study runs. None of it changes the result.
+
+    `store` is a file that keeps finished replicates, from which a repeated call goes on.
+    """
+
+    workers: int | None = None
+    scheduler: str | None = None
+    store: FilePath | None = None
+    progress: bool = True
+
+
+def check_count(replicates: int, fits_each: int, seed: int, option: str = "--replicates") -> None:
+    if replicates < 2 or replicates * fits_each > MOST_REPLICATES:
+        raise SwirlError(f"{option} must be 2 or more, with up to {MOST_REPLICATES:,} fits in all.")
+    if not 0 <= seed < 2**63:
+        raise SwirlError("The seed must be a whole number from 0 to 2^63 − 1.")
+
+
+def short_settings(method: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of `fit` that one replicate uses."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    usual = SHORT_RUN if method == "nuts" else {"draws": 1000}
+    return checked_settings(method, None, usual | given | {"cores": 1})
+
+
+def draw_posterior(
+    program: Program, method: str, seed: int, settings: Mapping[str, Any]
+) -> xr.Dataset:
+    """A fit's draws alone. Its pointwise densities and checks would take longer than they do."""
+    run = METHODS[method][0](program, seed, False, **settings)
+    if run.sample_stats is None:
+        return run.posterior
+    return run.posterior.assign_attrs(divergences=int(run.sample_stats["diverging"].sum()))
+
+
+def has_converged(posterior: xr.Dataset, quantities: Iterable[Any]) -> bool:
+    """By the optimiser's own word, or by the chains of the chain × draw `quantities`."""
+    if "converged" in posterior.attrs:
+        return bool(posterior.attrs["converged"])
+    return all(is_roughly_mixed(draws, posterior.attrs["divergences"]) for draws in quantities)
+
+
+def run_replicates[Job](
+    work: Callable[[Job], Outcome], jobs: Sequence[Job], title: str, execution: Execution
+) -> list[Outcome]:
+    """A job holds everything that decides its outcome, so its hash is that outcome's key."""
+    keys = [joblib.hash((version("swirlmc"), work.__name__, job)) for job in jobs]
+    with _opened(execution.store) as store:
+        known = dict(store.execute("SELECT key, outcome FROM replicates"))
+        waiting = [index for index, key in enumerate(keys) if key not in known]
+        if done := len(jobs) - len(waiting):
+            title += f" ({done:,} are stored already)"
+
+        def keep(index: int, outcome: str) -> None:
+            known[keys[waiting[index]]] = outcome
+            with store:
+                store.execute(
+                    "REPLACE INTO replicates VALUES (?, ?)", (keys[waiting[index]], outcome)
+                )
+
+        try:
+            run_jobs(
+                partial(_attempt, work),
+                [jobs[index] for index in waiting],
+                title,
+                workers=execution.workers,
+                scheduler=execution.scheduler,
+                progress=execution.progress,
+                keep=keep,
+            )
+        finally:
+            forget_programs()
+    return [Outcome(**json.loads(known[key])) for key in keys]
+
+
+def _attempt[Job](work: Callable[[Job], Outcome], job: Job) -> str:
+    try:
+        with np.errstate(all="ignore"):
+            outcome = work(job)
+    except (ValueError, RuntimeError, ArithmeticError) as error:
+        outcome = Outcome("failed", error=str(error).partition("\n")[0])
+    return json.dumps(asdict(outcome), default=np.generic.item)
+
+
+@contextmanager
+def _opened(path: FilePath | None) -> Iterator[sqlite3.Connection]:
+    if path is not None:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(":memory:" if path is None else path)) as store:
+            (found,) = store.execute("PRAGMA user_version").fetchone()
+            if found > FORMAT_VERSION:
+                raise SwirlError(
+                    f"{path} has format {found}, and this swirlmc reads up to {FORMAT_VERSION}. "
+                    "Upgrade swirlmc."
+                )
+            if not found and store.execute("SELECT * FROM sqlite_master").fetchall():
+                raise SwirlError(
+                    f"{path} holds something other than replicates. Name another file."
+                )
+            if not found:
+                store.executescript(
+                    "BEGIN; CREATE TABLE replicates (key TEXT PRIMARY KEY, outcome TEXT NOT NULL);"
+                    f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+                )
+            yield store
+    except sqlite3.Error as error:
+        raise SwirlError(
+            f"{path} cannot keep the replicates ({error}). Check that there is space, or move it "
+            "away to start afresh."
+        ) from error
