@@ -55,10 +55,14 @@ def check_writable(folder: Path | None, file: str = "report.html") -> None:
         pass
 
 
+def shell_line(*arguments: str) -> str:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["swirlmc", *arguments])
+
+
 def command() -> str:
     """What the user typed, for the report to repeat."""
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["swirlmc", *sys.argv[1:]])
+    return shell_line(*sys.argv[1:])
 
 
 def finish(

@@ -1,5 +1,6 @@
 """How many questions it takes to become certain: the bounds, and simulated runs beside them."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,9 +16,9 @@ def stopping_bounds(d: int, epsilon: float, answers: int, bits: float) -> tuple[
     count from a prior with d bits of entropy, which a Gaussian has at variance 2/(πe). They hold
     for the exact posterior; an overconfident update can stop sooner.
     """
-    absolute = epsilon * 2 / (np.pi * np.e)
+    absolute = epsilon * 2 / (math.pi * math.e)
     lower = d / 2 * np.log2(1 / epsilon) / np.log2(float(answers))
-    ratio = np.e**4 * d**2 / (2 * np.sqrt(2) * (d + 2) * absolute)
+    ratio = math.exp(4) * d**2 / (2 * np.sqrt(2) * (d + 2) * absolute)
     return float(lower), float(d / (2 * bits) * np.log2(ratio) - 1) if bits > 0 else np.inf
 
 

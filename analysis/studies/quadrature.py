@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import optimize, special
@@ -28,7 +29,7 @@ class Block:
         def loss(z: Floats) -> float:
             return float(z @ z / 2 - self.at(z[None])[0][0])
 
-        mode = optimize.minimize(loss, np.zeros(self.size), method="BFGS")
+        mode: Any = optimize.minimize(loss, np.zeros(self.size), method="BFGS")
         line, weights = special.roots_hermitenorm(nodes)
         index = np.indices((nodes,) * self.size).reshape(self.size, -1).T
         z = mode.x + line[index] @ np.linalg.cholesky(mode.hess_inv).T

@@ -1,9 +1,6 @@
 """The `collect` commands: serve a study, export its data, and write an example."""
 
-import os
-import shlex
 import signal
-import subprocess
 import sys
 from contextlib import closing, suppress
 from importlib.resources import files
@@ -14,7 +11,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter, validators
 
 from ..options import Flag, Json
-from ..output import print_json, say, warn
+from ..output import print_json, say, shell_line, warn
 
 app = App(name="collect", help="Serve a task to participants in the browser, and export the data.")
 
@@ -154,8 +151,3 @@ def example(
         print_json({"study": str(out)})
     else:
         say(f"Wrote {out}. Serve it with: {shell_line('collect', str(out))}")
-
-
-def shell_line(*arguments: str) -> str:
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["swirlmc", *arguments])

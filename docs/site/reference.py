@@ -78,7 +78,7 @@ def _entry(name: str, thing: Any, module: str) -> str:
 
 
 def _signature(thing: Any) -> str:
-    """Names and defaults. The annotations name private aliases, which would tell a reader little."""
+    """Names and defaults. The annotations name private aliases, which tell a reader little."""
     if inspect.isclass(thing) and issubclass(thing, BaseException):
         return ""
     bare = [

@@ -13,13 +13,13 @@ from unittest.mock import patch
 import joblib
 import matplotlib.pyplot as plt
 import numpy as np
-import pytest
 import nutpie
 import pytensor
+import pytest
 from nutpie.compiled_pyfunc import from_pyfunc
 from scipy import optimize
-
 from threadpoolctl import threadpool_limits
+
 from swirlmc.data import SwirlWarning
 from swirlmc.inference import advi, runner
 from swirlmc.inference import map as map_method

@@ -1,6 +1,5 @@
 """The report of `power`."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -41,7 +40,8 @@ def _rate(row: Row) -> str:
 
 
 def _findings(result: Power) -> list[Finding]:
-    table, found = result.table(), []
+    table = result.table()
+    found: list[tuple[bool, Finding]] = []
     table = table.assign(cost=table["total"] * table["lists_each"])
     for _, part in table.sort_values("cost", kind="stable").groupby(CONTRAST, sort=False):
         rows = rows_of(part)
@@ -105,9 +105,9 @@ def _panels(result: Power, column: str) -> Figure:
     axes, shown = figure.subplots(down, across, squeeze=False).ravel(), {}
     for ax, ((name, a, b), part) in zip(axes, parts, strict=False):
         for k, (lists, own) in enumerate(part.groupby("lists_each")):
-            errors = 2 * own[f"{column}_se"]
+            errors = 2 * own[f"{column}_se"].to_numpy()
             if column == "power":
-                errors = np.abs(own[["power_lower", "power_upper"]].T - own["power"]).to_numpy()
+                errors = (own[["power_lower", "power_upper"]].T - own["power"]).abs().to_numpy()
             title = f"swirlmc, {counted(int(str(lists)), 'list')} each"
             shown[title] = ax.errorbar(own["each"], own[column], errors, markersize=4, **look(k))
             for test, (title, dashes) in TESTS.items():

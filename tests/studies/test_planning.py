@@ -1,0 +1,103 @@
+"""`recover` and `power`, on small simulated designs."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from scipy import stats
+
+from swirlmc.analysis import Scenario
+from swirlmc.analysis.lists import confound
+from swirlmc.analysis.studies.plan import Plan, Replicate, planned_studies
+from swirlmc.inference import fit
+from swirlmc.inference.program import forget_programs
+from swirlmc.models import Swirl
+
+# With nobody differing from their group, a group's total length is Poisson.
+SMALL = ["--vocabulary", 30, "--tau-lambda", 0, "--tau-alpha", 0, "--model", "swirl"]
+SMALL += ["--workers", 1, "--json"]
+
+
+def test_power_follows_the_poisson_formula(cli, tmp_path):
+    design = ["--people", 12, "--length", "8,11", "--alpha", 0.2, "--replicates", 60]
+    status, out, errors = cli("power", *design, *SMALL, "--out", tmp_path)
+    assert status == 0, errors
+    words, alpha = json.loads(out)["power"]
+    error = np.sqrt((8 + 11) / 12)
+    assert words["truth"] == pytest.approx(3)
+    assert words["width"] == pytest.approx(2 * 1.96 * error, rel=0.15)
+    assert words["power_lower"] < stats.norm.cdf(3 / error - 1.96) < words["power_upper"]
+    assert (alpha["truth"], alpha["power_lower"] < 0.05) == (0, True)
+
+    each = pd.read_csv(tmp_path / "tables/replicates.csv").query("parameter == 'lambda'")
+    assert words["t_test"] == (each["t_test"] < 0.05).mean()
+    assert set(each["simulated"]) == {"yes"}
+    assert f"{words['power']:.0%} of 60" in (tmp_path / "report.html").read_text("utf-8")
+
+    _, again, errors = cli("power", *design, *SMALL, "--out", tmp_path)
+    assert again == out
+
+
+def test_recovery_and_the_confusion_matrix(cli, tmp_path):
+    design = ["--people", 24, "--length", 10, "--alpha", 0.2, "--replicates", 30]
+    rivals = ["--models", "independent,swirl", "--model-replicates", 2]
+    status, out, errors = cli("recover", *design, *rivals, *SMALL, "--out", tmp_path)
+    assert status == 0, errors
+    found = json.loads(out)
+    rows = {row["parameter"]: row for row in found["parameters"]}
+    assert abs(rows["lambda"]["bias"]) < 3 * np.sqrt(10 / 24 / 30)
+    assert rows["lambda"]["width"] == pytest.approx(2 * 1.96 * np.sqrt(10 / 24), rel=0.1)
+    assert min(rows[name]["coverage"] for name in ("lambda", "alpha", "sizes")) > 0.8
+    assert rows["sizes"]["correlation"] > 0.8
+    wins = {(row["made"], row["model"]): row["wins"] for row in found["confusion"]}
+    assert wins["swirl", "swirl"] == 2
+    assert (tmp_path / "figures/confusion.svg").exists()
+
+
+def test_a_reused_program_with_spare_items_gives_a_plain_fits_estimates():
+    scenario, model = Scenario(vocabulary=60, length=8, alpha=0.2), Swirl()
+    populations = scenario.populations(["all"], 20, seed=1)
+    studies, room = planned_studies(scenario, populations, Plan((12,), 1), 1, [model])
+    for study in studies[:2]:
+        lists = study.draw()[0]
+        found = Replicate(study, room, model, "map", {}).posterior(lists)
+    forget_programs()
+    assert len(studies[0].draw()[0].items) != len(lists.items) < room.items
+    plain = fit(model, lists, "map", progress=False).posterior
+    for name in ("lambda", "alpha", "sigma", "sizes"):
+        assert np.ravel(found[name]) == pytest.approx(np.ravel(plain[name]), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["power", "--people", "many"], "--people cannot read 'many'"),
+        (["power", "--people", "10/10/10"], "There are 2 groups"),
+        (["power", "--alpha", "0.1,2"], "--alpha must lie between 0 and 1"),
+        (["power", "--alpha", "0.1,0.2", "--length", "9,9,9"], "for 2 and for 3 groups"),
+        (["power", "--people", "50000"], "20,000"),
+        (["recover", "--replicates", "1"], "2 or more"),
+        (["recover", "--models", "swirl"], "two models or more"),
+        (["validate", "--models", "swirly"], "--models takes some of"),
+    ],
+)
+def test_mistakes_get_a_message_before_any_fitting(arguments, message, cli):
+    status, _, errors = cli(*arguments)
+    assert status == 1
+    assert message in " ".join(errors.split())
+
+
+@pytest.mark.parametrize(
+    ("with_personal_sizes", "survives"), [(0.05, True), (0.005, False), (-0.05, False)]
+)
+def test_a_difference_must_stay_clear_and_keep_its_sign(with_personal_sizes, survives):
+    noise = np.random.default_rng(1).normal(0, 0.005, (2, 500, 2))
+    alpha = xr.DataArray(
+        0.1 + noise + [0, with_personal_sizes], {"group": ["b", "a"]}, ["chain", "draw", "group"]
+    )
+    check = xr.Dataset({"alpha": alpha, "logit_alpha": np.log(alpha), "kappa": alpha})
+    in_fit = {"mean": 0.06, "lower": 0.03, "upper": 0.09}
+    found = confound.verdict(check.assign_attrs(divergences=0), "a", "b", in_fit)
+    assert (found["was_clear"], found["survives"]) == (True, survives)
