@@ -259,8 +259,7 @@ def simulate(
     if vectors is None and not has_minilm():
         warn(
             "The vectors extra is not installed, so words are described only by their spelling, "
-            "and "
-            "accuracy will be low. In the clone, run: pip install '.[vectors]'"
+            "and accuracy will be low. In the clone, run: pip install '.[vectors]'"
         )
     check_writable(out)
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy.special import expit, logit
 
 from ...inference import Fit
 from ...models.lists.design import WHOLE_SAMPLE, Design
 from ...models.lists.kernel import Floats, Integers
+from ...models.lists.links import LINKS
 from ..intervals import TAILS, flat
 
 SIMULATED_STUDIES = 400
@@ -91,10 +91,7 @@ def predictive_checks(
 
 def _with_new_people(draws: xr.Dataset, design: Design, rng: np.random.Generator) -> xr.Dataset:
     """People's modes vary less than people do, so each simulation draws them afresh."""
-    for name, link, to_link, back in [
-        ("lambda", "log_lambda", np.log, np.exp),
-        ("alpha", "logit_alpha", logit, expit),
-    ]:
+    for name, (link, to_link, back) in LINKS.items():
         if f"subject_{link}" in draws:
             point = draws.isel(chain=0, draw=0)
             usual = point[link].to_numpy()[design.group_index]

@@ -12,12 +12,12 @@ from ...inference import Fit
 from ...models.lists import lengths
 from ...models.lists.design import Design
 from ...models.lists.kernel import Floats, Integers
+from ...models.lists.links import LINKS
 from ...models.lists.personal import OwnUrns
 from ...models.lists.urns import Urns, each_draw, urns_of
 
 # A person's own log λ and logit α, in SDs from their group's. Lengths are cheap, so get more nodes.
 NODES = {"lambda": np.linspace(-8, 8, 161), "alpha": np.linspace(-5, 5, 41)}
-LINKS = {"lambda": "log_lambda", "alpha": "logit_alpha"}
 # With visits or conditions, each node is tried with this many draws of the person's own changes.
 OWN_CHANGES = 8
 IMPORTANCE_SAMPLES, LEAST_SAMPLES = 512, 8
@@ -133,9 +133,9 @@ def _nodes(
     name: str, draw: dict[str, Floats], design: Design, group: Integers, rng: np.random.Generator
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The link value by node and list; each list's typical one; the nodes' offsets and weights."""
-    if LINKS[name] not in draw:  # α = 1
+    if (link := LINKS[name].variable) not in draw:  # α = 1
         return np.full((1, len(group)), 700.0), np.zeros(len(group)), np.zeros(1), np.zeros(1)
-    usual = draw[LINKS[name]][group]
+    usual = draw[link][group]
     if design.covariates:
         usual = usual + design.matrix @ draw[f"slope_{name}"]
     z = NODES[name] if f"tau_{name}" in draw else np.zeros(1)

@@ -1,20 +1,13 @@
 """Estimates for each person, and for each item."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from ...inference import Fit
 from ...models.lists.design import Design
+from ...models.lists.links import LINKS
 from ..intervals import flat, stacked, summarise
 from .effects import choose_baseline
-
-LINKS: dict[str, tuple[str, Any]] = {
-    "lambda": ("log_lambda", np.exp),
-    "alpha": ("logit_alpha", expit),
-}
 
 
 def people(fit: Fit, baseline: str | None = None) -> pd.DataFrame:
@@ -44,7 +37,7 @@ def people(fit: Fit, baseline: str | None = None) -> pd.DataFrame:
 
     membership = design.by_subject(np.eye(len(design.groups))[design.group_index])
     start = choose_baseline(design, baseline)
-    for name, (link, natural) in LINKS.items():
+    for name, (link, _, natural) in LINKS.items():
         if f"subject_{name}" not in posterior:
             continue
         add(name, flat(posterior[f"subject_{name}"]))

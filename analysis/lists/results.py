@@ -108,10 +108,8 @@ class Results:
         vocabularies can mimic, doubted or unchecked."""
         if not is_clear(row):
             return "unclear"
-        if (row["kind"], row["parameter"]) != (
-            "contrast",
-            "alpha",
-        ) or self.fit.model.personal_sizes:
+        is_alpha_contrast = (row["kind"], row["parameter"]) == ("contrast", "alpha")
+        if self.fit.model.personal_sizes or not is_alpha_contrast:
             return "clear"
         if self.survival.empty:
             return "unchecked"

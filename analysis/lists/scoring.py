@@ -17,10 +17,11 @@ from ...data.text import fold
 from ...inference import Fit
 from ...models.lists.design import Design
 from ...models.lists.kernel import Floats
+from ...models.lists.links import LINKS
 from ...models.lists.preparation import TASK
 from ..intervals import flat, summarise
 from .effects import choose_reference, find_level
-from .new_people import LINKS, Newcomers, evidence
+from .new_people import Newcomers, evidence
 
 DRAWS = 500
 PEOPLE_AT_ONCE = 50
@@ -101,8 +102,7 @@ def score_people(
     if known := [name for name in lists.subjects if name in set(fit.data.subjects)]:
         cautions.append(
             f"The fit has people with the same ids ({some(known, 4)}). If they are the same "
-            "people, "
-            "their group probabilities are too confident: use classify."
+            "people, their group probabilities are too confident: use classify."
         )
     for message in cautions:
         warnings.warn(message, SwirlWarning, stacklevel=2)
@@ -132,8 +132,7 @@ def _matched(fit: Fit, fitted: Design, lists: Lists) -> Lists:
     if len(theirs) > max(1, len(ours)) or (ours and not theirs <= ours):
         raise SwirlError(
             f"The fit is of {some(fit.data.categories) or 'one category'}, but {lists.log.source} "
-            "has "
-            f"{some(lists.categories)}. Choose with --category."
+            f"has {some(lists.categories)}. Choose with --category."
         )
     if not fitted.categories:
         return lists

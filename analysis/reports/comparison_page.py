@@ -67,8 +67,7 @@ def _findings(result: Comparison) -> list[Finding]:
         detail = (
             f"It led {second['model']} by {number(-second['difference'], 1)} nats (SE "
             f"{number(second['difference_se'], 1)}), and gave the {thing} that came next "
-            f"{ratio:.2f} "
-            f"times the probability. {own}"
+            f"{ratio:.2f} times the probability. {own}"
         )
         found = [
             Finding(

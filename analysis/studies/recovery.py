@@ -35,7 +35,7 @@ from .scenario import Scenario
 USUAL_PEOPLE = 30
 USUAL_RIVALS = ("independent", "swirl", "hierarchical")
 # Correlations are taken on these scales, where no few large values decide them.
-LINKS: dict[str, Any] = {"subject_lambda": np.log, "subject_alpha": logit, "sizes": np.log}
+CORRELATED: dict[str, Any] = {"subject_lambda": np.log, "subject_alpha": logit, "sizes": np.log}
 
 
 @dataclass(frozen=True)
@@ -190,10 +190,9 @@ def _estimates(job: Replicate) -> Outcome:
         found = summarise(flat(draws).reshape(-1, len(true)))
         is_inside = (found["lower"] <= true) & (true <= found["upper"])
         correlation = np.nan
-        if name in LINKS and np.ptp(true) > 1e-9 * true.max():
-            correlation = np.corrcoef(flat(LINKS[name](draws)).mean(axis=0), LINKS[name](true))[
-                0, 1
-            ]
+        if name in CORRELATED and np.ptp(true) > 1e-9 * true.max():
+            scale = CORRELATED[name]
+            correlation = np.corrcoef(flat(scale(draws)).mean(axis=0), scale(true))[0, 1]
         rows.append(
             {"parameter": name, "group": group, "truth": true.mean()}
             | {"estimate": found["mean"].mean(), "coverage": is_inside.mean()}

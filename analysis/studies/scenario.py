@@ -119,10 +119,8 @@ class Scenario:
     def groups(self, least: int = 1) -> tuple[str, ...]:
         """The pilot's, or as many as the stated values need. The first is the reference."""
         counts = {np.size(self.stated.get(name, 0)) for name in BY_GROUP} | {len(self._pilot_order)}
-        if (
-            len(counts := (counts | {least}) - {1} - ({least} if max(counts) > least else set()))
-            > 1
-        ):
+        counts = counts - {1} or {least}
+        if len(counts) > 1:
             raise SwirlError(
                 f"These values are for {' and for '.join(map(str, sorted(counts)))} groups. Give "
                 "each option one number, or one for every group."
@@ -131,7 +129,7 @@ class Scenario:
             return tuple(
                 self.pilot.model.design(self.pilot.data).groups[g] for g in self._pilot_order
             )
-        count = max(counts, default=1)
+        (count,) = counts
         return (
             ("control", "patient") if count == 2 else tuple(f"group {k + 1}" for k in range(count))
         )

@@ -192,8 +192,7 @@ class Lists:
             if unknown := [item for item in self.items if item not in similarity.table]:
                 warning = (
                     f"There is no similarity for {len(unknown):,} of the {len(self.items):,} "
-                    "items, "
-                    f"which count as like no other: {some(unknown)}."
+                    f"items, which count as like no other: {some(unknown)}."
                 )
                 log = replace(log, warnings=(*log.warnings, warning))
         return replace(self, similarity=similarity, log=log)

@@ -16,6 +16,7 @@ from ..transforms import PartlyCentred
 from .design import Design
 from .distribution import SwirlList
 from .lengths import count_terms, double_poisson_logits, support
+from .links import LINKS
 from .personal import OwnUrns, declare_own_sizes
 from .pull import declare_pull
 from .pull_distribution import RunsList
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from .swirl import Swirl
 
 # Each personal parameter's name on its link scale, and the inverse of the link.
-LINKS = {"lambda": ("log_lambda", pt.exp), "alpha": ("logit_alpha", pt.sigmoid)}
+FROM_LINK = {"lambda": pt.exp, "alpha": pt.sigmoid}
 NO_TIME = -200.0
 
 
@@ -114,7 +115,7 @@ def _for_each_list(
     name: str, by_group: Any, spec: "Swirl", design: Design, lists: Lists, fold: Fold | None
 ) -> Any:
     """log λ or logit α: the group's, plus covariates, the person's own, and changes."""
-    link, natural = LINKS[name]
+    link, natural = LINKS[name].variable, FROM_LINK[name]
     pm.Deterministic(name, natural(by_group), dims="group")
     coefficients, predictors = by_group, np.eye(len(design.groups))[design.group_index]
     if design.covariates:

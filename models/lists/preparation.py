@@ -41,10 +41,8 @@ def refuse_full_network(lists: Lists) -> None:
         raise SwirlError(
             f"A network of all {count:,} items has {(edges := count * (count - 1) // 2):,} "
             f"associations. NUTS would be slow, and its draws would take {edges * 32e-6:.1f} GB. "
-            "Link "
-            f"only the commonest items, with --network-items {WORKABLE_ITEMS}; or fit all of them "
-            "by "
-            f"--method advi or map. To go ahead anyway, give --network-items {count}."
+            f"Link only the commonest items, with --network-items {WORKABLE_ITEMS}; or fit all of "
+            f"them by --method advi or map. To go ahead anyway, give --network-items {count}."
         )
 
 

@@ -256,15 +256,13 @@ class Swirl:
         if self.personal_sizes and self.discount and is_single:
             yield (
                 "Most people have one list, so κ and α trade off: personal favourites and a "
-                "tendency "
-                f"to repeat both make repeats. α depends on κ's prior, {self.prior('kappa')}. Try "
-                "others, or collect several lists from each person."
+                "tendency to repeat both make repeats. α depends on κ's prior, "
+                f"{self.prior('kappa')}. Try others, or collect several lists from each person."
             )
         if self.lengths == "flexible" and self.by_person and is_single:
             yield (
                 "Most people have one list, so the dispersion of lengths and the differences "
-                "between "
-                "people in λ trade off. Only their sum is well measured."
+                "between people in λ trade off. Only their sum is well measured."
             )
         repeats = pd.Series(lists.repeats).groupby(design.group_index).sum()
         for group in repeats.index[repeats == 0] if self.discount else ():

@@ -14,6 +14,7 @@ import joblib
 import matplotlib.pyplot as plt
 import numpy as np
 import nutpie
+import pandas as pd
 import pytensor
 import pytest
 from nutpie.compiled_pyfunc import from_pyfunc
@@ -51,7 +52,7 @@ def uncompiled(model, **_):
         [np.dtype(float)] * len(names),
         [value.shape for value in expand(start).values()],
         names,
-        coords={name: list(labels) for name, labels in model.coords.items()},
+        coords={name: pd.Index(labels) for name, labels in model.coords.items()},
         dims={
             name: tuple(dims) for name, dims in model.named_vars_to_dims.items() if name in names
         },

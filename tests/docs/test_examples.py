@@ -13,18 +13,20 @@ import pytest
 
 from swirlmc.data import SwirlWarning, read_lists, read_ratings
 from swirlmc.inference import fit
-from swirlmc.models import Swirl
+from swirlmc.models import Swirl, simulate_volunteering
 from swirlmc.models.lists.demo import ANIMALS
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("notebooks/*.md")])
-# Added to a command, after its own options have been parsed as they stand.
+# Added to a command, in place of its own options of the same names.
 SMALLER = {
     "compare": "--folds 2",
     "classify": "--folds 2",
     "choices compare": "--folds 2",
     "choices simulate": "lexicon.csv --budget 3 --runs 2",
+    "power": "--replicates 2 --people 4 --lists-each 1",
+    "recover": "--replicates 2 --people 4 --model-replicates 0",
 }
 
 
@@ -38,6 +40,12 @@ def examples(page):
         for line in code.replace("\\\n", " ").splitlines():
             if found := re.match(r"(?:\.venv/bin/)?swirlmc (.*)", line):
                 yield shlex.split(found[1], comments=True)
+
+
+def smaller(command):
+    extra = (SMALLER.get(" ".join(command[:2])) or SMALLER.get(command[0], "")).split()
+    replaced = [k for k, word in enumerate(command) if word.startswith("--") and word in extra]
+    return [word for k, word in enumerate(command) if not {k, k - 1} & {*replaced}] + extra
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +81,12 @@ def files(hurried, tmp_path_factory):
     (folder / "scheme.csv").write_text("".join(f"{kind},{word}\n" for kind, word in scheme))
     (folder / "spellfile.csv").write_text("elephant,elefant\n")
 
+    volunteered, corpus = simulate_volunteering(documents=60)
+    volunteered.to_frame().to_csv(folder / "lists.csv", index=False)
+    for k, (text, label) in enumerate(zip(corpus.texts, corpus.truth, strict=True)):
+        (folder / "articles" / label).mkdir(parents=True, exist_ok=True)
+        (folder / "articles" / label / f"{k}.txt").write_text(text)
+
     (folder / "out").mkdir()
     with warnings.catch_warnings(action="ignore", category=SwirlWarning):
         result = fit(Swirl.preset("hierarchical"), read_lists(said, people), seed=1)
@@ -89,8 +103,7 @@ def test_examples_run(page, files, tmp_path, monkeypatch, cli, run_cells):
         if isinstance(example, str):
             run_cells([example], names)
             continue
-        extra = SMALLER.get(" ".join(example[:2])) or SMALLER.get(example[0], "")
-        status, out, errors = cli(*example, *extra.split())
+        status, out, errors = cli(*smaller(example))
         assert status == 0, f"swirlmc {shlex.join(example)}\n{errors}"
         assert out.strip()
         if "--out" in example:

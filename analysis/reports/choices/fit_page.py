@@ -49,8 +49,7 @@ def _findings(results: ChoiceResults) -> list[Finding]:
             zero = "neutral" if results.design.is_anchored else "the average item"
             detail += (
                 f" Of {len(table):,} items, {(table['lower'] > 0).sum():,} are clearly above "
-                f"{zero} "
-                f"and {(table['upper'] < 0).sum():,} clearly below."
+                f"{zero} and {(table['upper'] < 0).sum():,} clearly below."
             )
             if (rivals := int((table["upper"] > top["mean"]).sum()) - 1) > 0:
                 detail += (

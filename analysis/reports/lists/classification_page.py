@@ -57,9 +57,8 @@ def _findings(result: Classification) -> list[Finding]:
                 f"{how}, and was right for {own['accuracy']:.0%} "
                 f"of {own['people']} people.",
                 f"Its AUC was {_measure(own, 'auc')}, and its accuracy "
-                f"{_measure(own, 'accuracy')}. "
-                f"Always naming the larger group scores {number(vote['accuracy'], 2)}, {test}. "
-                f"Other AUCs: {others}.",
+                f"{_measure(own, 'accuracy')}. Always naming the larger group scores "
+                f"{number(vote['accuracy'], 2)}, {test}. Other AUCs: {others}.",
             )
         )
     return found

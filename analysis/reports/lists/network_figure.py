@@ -14,11 +14,11 @@ from scipy.spatial.distance import squareform
 from ...lists.results import Results
 from ..drawing import COLOURS, WIDTH, label
 
-LINKS = 60
+MOST_EDGES = 60
 
 
 def network(results: Results) -> Figure | None:
-    if results.edges.empty or (edges := results.edges.query("mean > 0").head(LINKS)).empty:
+    if results.edges.empty or (edges := results.edges.query("mean > 0").head(MOST_EDGES)).empty:
         return None
     codes, words = pd.factorize(edges[["source", "target"]].to_numpy().ravel())
     pairs, weights = codes.reshape(-1, 2), (edges["mean"] / edges["mean"].max()).to_numpy()

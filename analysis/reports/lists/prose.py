@@ -134,8 +134,8 @@ def survival(results: Results) -> str:
         before, after = (number(r[name], 3, signed=True) for name in ("mean_in_fit", "mean"))
         parts.append(
             f"{r['a']} − {r['b']} went from {before} to {after} "
-            f"(95%\u00a0CrI\u00a0{bounds(r, 3)}), "
-            f"which {'was borderline' if r['borderline'] else verdict}"
+            f"(95%\u00a0CrI\u00a0{bounds(r, 3)}), which "
+            f"{'was borderline' if r['borderline'] else verdict}"
             + " in a short fit that did not converge"
             * (not r["reliable"])
         )

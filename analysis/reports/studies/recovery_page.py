@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from ...lists.results import SCALES
 from ...studies.model_recovery import FOLDS, TERMS
-from ...studies.recovery import LINKS, Recovery
+from ...studies.recovery import CORRELATED, Recovery
 from ..drawing import GREY, INK, WIDTH, label, look
 from ..fit_text import Finding
 from ..formats import Grid, Row, listing, number, rows_of
@@ -112,7 +112,7 @@ def _confusion(result: Recovery) -> Grid:
 
 
 def _estimates(result: Recovery) -> Figure:
-    rows = result.replicates[~result.replicates["parameter"].isin(list(LINKS))]
+    rows = result.replicates[~result.replicates["parameter"].isin(list(CORRELATED))]
     parts = rows[rows["width"] > 0].groupby("parameter", sort=False)
     groups, down = list(dict.fromkeys(filter(None, rows["group"]))), -(-len(parts) // 2)
     figure = Figure((WIDTH, 0.5 + 1.7 * down))

@@ -1,0 +1,76 @@
+"""The runner against separate `fit` calls, and on a cluster that loses a worker. All simulated.
+
+python benchmarks/replicates.py [FITS] times only that many of the separate calls, and scales up.
+"""
+
+import os
+import signal
+import sqlite3
+import sys
+import tempfile
+import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+
+import distributed
+from measure import show
+
+from swirlmc.analysis import Scenario, power
+from swirlmc.analysis.studies.plan import Plan, planned_studies
+from swirlmc.data import SwirlWarning
+from swirlmc.inference import Execution, fit
+
+REPLICATES, PEOPLE = 100, 15
+TRUTH = Scenario(length=(14, 11), alpha=0.05, vocabulary=100)
+
+
+def study(**execution):
+    options = {"replicates": REPLICATES, "personal_check": False}
+    return power(TRUTH, [PEOPLE], execution=Execution(**execution), **options)
+
+
+def against_separate_fits(count):
+    """Both on one core, with the same studies and chains. The runner's time includes compiling."""
+    began = time.perf_counter()
+    result = study(workers=1)
+    together = time.perf_counter() - began
+
+    groups = TRUTH.groups(least=2)
+    populations, plan = TRUTH.populations(groups, count, 1), Plan.of(PEOPLE, 1, groups)
+    began = time.perf_counter()
+    for one in planned_studies(TRUTH, populations, plan, 1, [result.model])[0]:
+        fit(result.model, one.draw()[0], seed=one.fit_seed, progress=False, **result.settings)
+    apart = (time.perf_counter() - began) * REPLICATES / count
+    print(f"{REPLICATES} replicates: {together:.0f} s. As fit calls, from {count}: {apart:.0f} s")
+    show("Ratio", together / apart, most=1 / 3)
+    return result
+
+
+def finished(store):
+    with suppress(sqlite3.Error), closing(sqlite3.connect(store)) as db:
+        return db.execute("SELECT count(*) FROM replicates").fetchone()[0]
+    return 0
+
+
+def on_a_cluster(expected):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        tempfile.TemporaryDirectory() as folder,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        store = Path(folder, "replicates.sqlite")
+        running = pool.submit(study, scheduler=cluster.scheduler_address, store=store)
+        while not running.done() and finished(store) < REPLICATES // 2:
+            time.sleep(0.5)
+        os.kill(cluster.workers[0].pid, signal.SIGKILL)
+        print(f"Killed a worker after {finished(store)} of {REPLICATES} replicates")
+        found = running.result().replicates
+    show("Rows that differ from one process's", len(found.compare(expected.replicates)), most=0)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", SwirlWarning)
+    on_a_cluster(against_separate_fits(int(sys.argv[1]) if sys.argv[1:] else REPLICATES))
