@@ -3,12 +3,15 @@ BIN := .venv/bin
 READY := .venv/.installed
 PACKAGES := data models inference analysis app
 
-.PHONY: demo test lint
+.PHONY: demo test test-all lint
 
 demo: $(READY)
 	$(BIN)/swirlmc demo --out out/demo
 
 test: $(READY)
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+
+test-all: $(READY)
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # mypy cannot follow the editable install, so `swirlmc` links to this folder while it runs.

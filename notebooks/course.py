@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +75,9 @@ def load_reviews() -> Corpus:
     except SwirlError as error:
         print(f"{error}\n{STAND_IN} SIMULATED reviews. Nothing below is a finding about films.")
         return invented.reviews(size(2000, quick=100))
-    return data.read_corpus(reviews.to_frame().iloc[::20]) if QUICK else reviews
+    if not QUICK:
+        return reviews
+    return replace(data.read_corpus(reviews.to_frame().iloc[::20]), log=reviews.log)
 
 
 def word_vectors(words: tuple[str, ...]) -> Vectors:

@@ -1,5 +1,7 @@
 """Estimates for each person, and for each item."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 

@@ -69,7 +69,7 @@ def read_scheme(source: TableSource) -> dict[str, list[str]]:
     categories: dict[str, set[str]] = {}
     for category, item in rows.itertuples(index=False):
         if category and item:
-            categories.setdefault(compact(item), set()).add(compact(category))
+            categories.setdefault(compact(item), set()).add(compact(category).rstrip("."))
     return {item: sorted(names) for item, names in categories.items()}
 
 

@@ -8,7 +8,7 @@ from swirlmc.data import SwirlError, read_lists
 
 SCHEME = """# category,item
 Pets,dog
-Pets,cat
+pets.,cat
 Pets,guineapig
 Felines,cat
 Felines,lion

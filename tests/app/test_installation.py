@@ -30,7 +30,7 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_the_demo_runs_once_installed(source, repository, tmp_path, python):
     # The new environment borrows this one's dependencies, but not its editable swirlmc.
     venv.create(tmp_path / "env")

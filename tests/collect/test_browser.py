@@ -159,6 +159,8 @@ def test_volunteering_on_a_phone_and_by_keyboard_to_a_classifier(lab, visit, cli
                 # Enter chooses no label.
                 type_in(page, phrase)
                 press(button(page, label))
+                # A tap returns before its click is delivered.
+                expect(page.get_by_role("textbox")).to_have_value("")
             listed = page.get_by_role("list", name=label).get_by_role("listitem")
             expect(listed).to_have_text(phrases[::step])
         assert 800 < seconds_left(page) <= 900

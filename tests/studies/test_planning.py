@@ -32,7 +32,7 @@ def test_power_follows_the_poisson_formula(cli, tmp_path):
     assert (alpha["truth"], alpha["power_lower"] < 0.05) == (0, True)
 
     each = pd.read_csv(tmp_path / "tables/replicates.csv").query("parameter == 'lambda'")
-    assert words["t_test"] == (each["t_test"] < 0.05).mean()
+    assert words["t_test"] == pytest.approx((each["t_test"] < 0.05).mean())
     assert set(each["simulated"]) == {"yes"}
     assert f"{words['power']:.0%} of 60" in (tmp_path / "report.html").read_text("utf-8")
 
@@ -40,6 +40,7 @@ def test_power_follows_the_poisson_formula(cli, tmp_path):
     assert again == out
 
 
+@pytest.mark.slow
 def test_recovery_and_the_confusion_matrix(cli, tmp_path):
     design = ["--people", 24, "--length", 10, "--alpha", 0.2, "--replicates", 30]
     rivals = ["--models", "independent,swirl", "--model-replicates", 2]

@@ -104,7 +104,7 @@ def test_a_corpus_in_one_file(tmp_path, name):
 def test_a_corpus_in_a_folder(tmp_path):
     files = {
         "good/10.txt": "très bien".encode("utf-16"),
-        "good/2.txt.gz": gzip.compress(b"fine"),
+        "good/2.txt.gz": gzip.compress(b"fine", mtime=0),
         "bad/old/1.txt": b"",
         "unlabelled/1.txt": b"who knows",
         "good/.DS_Store": b"\0",
@@ -142,7 +142,7 @@ def test_a_lone_column_keeps_its_punctuation_and_long_cells(write):
         ("c.csv", b"id,text\na,one\na,two\n", "row 3: the id 'a' is used twice"),
         ("c.csv", b"id,text\na,\nb, \n", "every document is empty"),
         ("c.csv", b"id,words\na,one\n", "--text-column"),
-        ("c.csv.gz", gzip.compress(b"id,text\na,one\n")[:-9], "damaged gzip"),
+        ("c.csv.gz", gzip.compress(b"id,text\na,one\n", mtime=0)[:-9], "damaged gzip"),
         ("c.jsonl", b'{"text": "a"}\n{"text": \n', "row 2: this is not a JSON object"),
         ("c.jsonl", json.dumps({"text": "\ud83d"}).encode(), "half of a character"),
         ("c.jsonl", b"", "is empty"),
