@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import time
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -71,6 +72,8 @@ def by_keyboard(control, key="Enter"):
 
 def by_touch(control, key=None):
     assert control.evaluate("() => document.documentElement.scrollWidth") <= 320
+    # Any sooner, and the page would take it for the second half of a double tap.
+    time.sleep(0.5)
     control.tap()
 
 
@@ -159,7 +162,6 @@ def test_volunteering_on_a_phone_and_by_keyboard_to_a_classifier(lab, visit, cli
                 # Enter chooses no label.
                 type_in(page, phrase)
                 press(button(page, label))
-                # A tap returns before its click is delivered.
                 expect(page.get_by_role("textbox")).to_have_value("")
             listed = page.get_by_role("list", name=label).get_by_role("listitem")
             expect(listed).to_have_text(phrases[::step])

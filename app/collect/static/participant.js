@@ -128,9 +128,13 @@ const SCREENS = {
 };
 
 // The second half of a double click, or a key held down, must not act on the next screen.
+// A click that follows typing is a new one, however soon it comes.
+let hasTyped = false;
 function ignoreEcho(event) {
+  const isSecond = event.detail > 1 && !hasTyped;
+  if (event.type === "click") hasTyped = false;
   const isHeld = event.repeat && event.key === "Enter";
-  if (isHeld || (event.detail > 1 && event.target.closest("button"))) {
+  if (isHeld || (isSecond && event.target.closest("button"))) {
     event.preventDefault();
     event.stopPropagation();
   }
@@ -139,6 +143,7 @@ function ignoreEcho(event) {
 async function begin() {
   addEventListener("click", ignoreEcho, true);
   addEventListener("keydown", ignoreEcho, true);
+  addEventListener("input", ({ target }) => (hasTyped = target.type === "text"), true);
   // A link from the researcher, opened over the page that refused the id, changes only the hash.
   addEventListener("hashchange", () => location.reload());
   try {
