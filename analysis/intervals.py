@@ -20,7 +20,9 @@ def summarise(draws: NDArray[Any], weights: NDArray[Any] | None = None) -> dict[
         lower, upper = np.quantile(draws, TAILS, axis=0)
     else:
         lower, upper = np.quantile(draws, TAILS, axis=0, weights=weights, method="inverted_cdf")
-    return {"mean": np.average(draws, axis=0, weights=weights), "lower": lower, "upper": upper}
+    # np.average cannot take draws of no quantities, as when there are no words to predict.
+    mean = np.mean(draws, axis=0) if weights is None else np.average(draws, axis=0, weights=weights)
+    return {"mean": mean, "lower": lower, "upper": upper}
 
 
 def is_clear(interval: Mapping[Any, Any]) -> bool:

@@ -55,9 +55,6 @@ def write(tmp_path):
 
 def check_promised_keys(words, found):
     """A promise lists the keys at the top, under "", and those inside some of them."""
-    with open(f"/tmp/keys-{os.getpid()}.jsonl", "a") as f:  # RECORD
-        f.write(json.dumps([words, found]) + "\n")  # RECORD
-    return  # RECORD
     promises = json.loads((ROOT / "tests/promises/json_keys.json").read_text())
     for name, keys in (promises.get(" ".join(words[:2])) or promises[words[0]]).items():
         part = found[name] if name else found

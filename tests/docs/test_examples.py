@@ -26,7 +26,8 @@ SMALLER = {
     "choices compare": "--folds 2",
     "choices simulate": "lexicon.csv --budget 3 --runs 2",
     "power": "--replicates 2 --people 4 --lists-each 1",
-    "recover": "--replicates 2 --people 4 --model-replicates 0",
+    "power --length": "--replicates 2 --people 4 --lists-each 1 --vocabulary 30",
+    "recover": "--replicates 2 --people 4 --model-replicates 0 --vocabulary 30",
 }
 
 
