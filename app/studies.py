@@ -108,7 +108,7 @@ def validate(
     Parameters
     ----------
     quick
-        Only swirl and the response model, with no ADVI: a few minutes, against about half an hour.
+        Only swirl and the response model, with no ADVI: some minutes, against an hour or more.
     models
         Some of independent, swirl, hierarchical, personal, runs, network, response and annotators.
     methods

@@ -65,7 +65,7 @@ def _findings(result: Power) -> list[Finding]:
             if row["power"] >= ENOUGH:
                 answer = f"{_design(row)} gave {share(row['power'])} power for {effect} ({who})."
             best = "The best, " if row["power"] < ENOUGH else "The smallest to reach 80%, "
-            which = f"{best}{_design(row)}," if len(rows) > 1 else "That design"
+            which = f"{best}{_design(row)}," if len(rows) > 1 else _design(row)
             detail = f"{which} found it in {_rate(row)}. {detail}"
         if pd.notna(row.get("t_test")):
             detail += (
