@@ -1,9 +1,12 @@
 """The site. From the top of the repository: sphinx-build -W -c docs . out/site"""
 
+import logging
 import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent / "site"))
+# The theme's syntax colours would otherwise turn on every library's INFO messages.
+logging.basicConfig(level=logging.WARNING, force=True)
 
 project = html_title = "swirlmc"
 language = "en_GB"
