@@ -26,7 +26,7 @@ from .swirl_priors import DEFAULT_GAMMA0, penalty_sd
 if TYPE_CHECKING:
     from .swirl import Swirl
 
-# Each personal parameter's name on its link scale, and the inverse of the link.
+# The inverses of the links, for tensors.
 FROM_LINK = {"lambda": pt.exp, "alpha": pt.sigmoid}
 NO_TIME = -200.0
 
