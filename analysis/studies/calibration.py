@@ -37,6 +37,8 @@ ANNOTATORS, QUESTIONS = 4, {"select": 32, "label": 16, "rank": 8}
 NARROWER = {"log_lambda": "Normal(2, 0.3)", "tau_lambda": "HalfNormal(0.2)"}
 NARROWER |= {"kappa": "LogNormal(3, 0.7)", "eta": "Normal(0, 1.5)"}
 PRIORS_AT_ONCE = 50
+# What the diagnostics would tell a user to do with a short run that did not converge.
+SECOND_RUN = {"tune": 600, "draws": 1500, "target_accept": 0.98}
 
 
 @dataclass(frozen=True)
@@ -61,20 +63,24 @@ def ranks(trial: Trial) -> Outcome:
         data, true_density = _simulate_answers(model, template, truth, rng)
 
     fold = Fold(np.zeros(len(data), dtype=bool), own_sizes=PEOPLE * ITEMS)
-    program, settings = (
-        kept_program(("calibration", name), model, data, fold),
-        short_settings(trial.method, {}),
-    )
-    posterior = draw_posterior(program, trial.method, int(rng.integers(2**31)), settings)
-    names = [str(name) for name in reported(posterior) if name in truth]
+    program, seed = kept_program(("calibration", name), model, data, fold), int(rng.integers(2**31))
+    for settings in [{}, SECOND_RUN] if trial.method == "nuts" else [{}]:
+        posterior = draw_posterior(
+            program, trial.method, seed, short_settings(trial.method, settings)
+        )
+        names = [str(name) for name in reported(posterior) if name in truth]
+        if converged := has_converged(posterior, (_first(posterior[name]) for name in names)):
+            break
+
     few = spaced_draws(posterior, RANKED_DRAWS)
     pairs = {name: (_first(few[name])[0], _first(truth[name]).item()) for name in names}
     pairs[LOG_LIKELIHOOD] = _log_likelihood(model, data, few), true_density
     rows = (
         {"quantity": name, "rank": int((values < true).sum()), "nudge": rng.random()}
+        | {"run_again": settings is SECOND_RUN}
         for name, (values, true) in pairs.items()
     )
-    return Outcome.of(rows, has_converged(posterior, (_first(posterior[name]) for name in names)))
+    return Outcome.of(rows, converged)
 
 
 def _first(values: xr.DataArray) -> Any:

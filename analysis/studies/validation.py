@@ -65,9 +65,13 @@ class Validation:
         """A row for each model and method. `p` is the worst quantity's, times their number.
 
         NUTS passes if its ranks are uniform, and the wrong model if its are not. An approximation
-        is measured and not judged, but no method may fail to fit.
+        is measured and not judged, but no method may fail to fit. `run_again` counts the fits
+        whose short run did not converge, and `unconverged` those whose longer one did not either.
         """
         rows = []
+        # Replicates that were stored with no such mark ran once.
+        marked = self.ranks.reindex(columns=[*RUN, "replicate", "run_again"]).drop_duplicates()
+        again = marked[marked["run_again"].eq(True)].value_counts(RUN)
         for row in tally.status_counts(self.fits, RUN).to_dict("records"):
             own = self.quantities[(self.quantities[RUN] == [row[key] for key in RUN]).all(axis=1)]
             if len(own):
@@ -78,6 +82,7 @@ class Validation:
                 row |= {name: parameters[name].mean() for name in ("coverage_50", "coverage_95")}
                 row |= {"least_coverage_95": parameters["coverage_95"].min()}
                 row |= {"worst": worst["quantity"], "p": min(1.0, len(own) * worst["p"])}
+            row["run_again"] = int(again.get((row["model"], row["method"]), 0))
             row["uniform"] = row.get("p", 0) >= LEVEL
             is_mixed = row["unconverged"] <= MOST_UNCONVERGED * row["replicates"]
             is_right = row["uniform"] != (row["model"] == WRONG) and is_mixed

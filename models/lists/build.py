@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 # The inverses of the links, for tensors.
 FROM_LINK = {"lambda": pt.exp, "alpha": pt.sigmoid}
 NO_TIME = -200.0
+# Personal sizes can explain repeats too, which leaves about this share of what they say of α.
+LEFT_BY_PERSONAL_SIZES = 0.3
 
 
 def build(spec: "Swirl", lists: Lists, fold: Fold | None = None) -> Any:
@@ -126,6 +128,8 @@ def _for_each_list(
     if spec.by_person:
         usual = design.by_subject(predictors)
         estimate, information = _own_evidence(name, design, lists)
+        if name == "alpha" and spec.personal_sizes:
+            information = LEFT_BY_PERSONAL_SIZES * information
         evidence = (
             given(f"{name}_estimate", estimate, fold),
             given(f"{name}_weight", information, fold),

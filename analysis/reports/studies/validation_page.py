@@ -84,12 +84,12 @@ def _calibration(result: Validation) -> Grid:
                 METHODS[r["method"]],
                 *(share(r[name]) for name in ("coverage_50", "coverage_95", "least_coverage_95")),
                 p_value(r["p"]),
-                f"{r['unconverged']} and {r['failed']}",
+                *(str(r[name]) for name in ("run_again", "unconverged", "failed")),
                 verdict if r["passed"] else "FAILED",
             ]
         )
-    head = ["Model", "Method", "In 50%", "In 95%", "In 95%, worst", "p", "Unconverged, failed"]
-    return Grid([*head, "Verdict"], rows, 2)
+    head = ["Model", "Method", "In 50%", "In 95%", "In 95%, worst", "p", "Run again"]
+    return Grid([*head, "Unconverged", "Failed", "Verdict"], rows, 2)
 
 
 def _rank_plots(result: Validation, model: str) -> Figure:
