@@ -25,7 +25,7 @@ from .lists import held_out as of_lists
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Evaluation:
     """What a worker returns: held-out scores from a fold, or checks from the fit to everything."""
 
     table: pd.DataFrame
@@ -46,7 +46,7 @@ class Comparison:
     method: str
     seed: int
     scores: pd.DataFrame
-    whole: dict[str, Outcome]
+    whole: dict[str, Evaluation]
     failures: dict[str, list[str]]
     command: str | None = None
 
@@ -191,11 +191,11 @@ def _named(models: Any, family: Any) -> dict[str, Any]:
     }
 
 
-def _evaluate(unit: pd.Series, fit: Fit, fold: Fold) -> Outcome:
+def _evaluate(unit: pd.Series, fit: Fit, fold: Fold) -> Evaluation:
     family, problems = _family(fit.data), fit.diagnostics.problems
     if fold.held_out.any():
-        return Outcome(family.score(fit, fold, unit), problems)
-    return Outcome(family.checks(fit), problems, fit.warnings, _loo(fit), fit.versions)
+        return Evaluation(family.score(fit, fold, unit), problems)
+    return Evaluation(family.checks(fit), problems, fit.warnings, _loo(fit), fit.versions)
 
 
 def _loo(fit: Fit) -> dict[str, Any] | None:

@@ -243,6 +243,7 @@ def simulate(
         The same seed gives the same result.
     """
     from ..data import SwirlError, read_ratings
+    from ..data.errors import install_command
     from ..data.text import split_names
     from ..data.vectors import has_minilm
 
@@ -259,7 +260,7 @@ def simulate(
     if vectors is None and not has_minilm():
         warn(
             "The vectors extra is not installed, so words are described only by their spelling, "
-            "and accuracy will be low. In the clone, run: pip install '.[vectors]'"
+            f"and accuracy will be low. Run: {install_command('vectors')}"
         )
     check_writable(out)
 

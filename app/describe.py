@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def describe(
-    lists: Path,
+    lists: list[Path],
     /,
     *,
     out: Path | None = None,
@@ -27,7 +27,7 @@ def describe(
     Parameters
     ----------
     lists
-        The fluency lists: CSV, TSV, xlsx, xls or ods.
+        The fluency lists, in one file or several: CSV, TSV, xlsx, xls or ods.
     out
         A folder for CSV tables of the scores, the cleaned lists and every change.
     suggest
@@ -40,7 +40,7 @@ def describe(
     if suggest is not None and suggest.exists():
         raise SwirlError(f"{suggest} exists, and may hold your edits. Give --suggest a new name.")
     data = read(lists, selection, reading, cleaning)
-    tables = score_tables(data)
+    tables = score_tables(data, selection.within if selection else None)
     if out is not None:
         with staged(out) as scratch:
             write_tables({**tables, "cleaned_lists": data.to_frame()}, scratch)
@@ -55,6 +55,7 @@ def describe(
             | asdict(data.log)
             | {"groups": people.to_dict(), "categories": data.categories}
             | {name: records(tables[name]) for name in ("scores", "group_scores", "letter_totals")}
+            | {"level_scores": records(tables["level_scores"])}
         )
         return
     _print_reading(data)
@@ -81,10 +82,12 @@ def _print_reading(data: "Lists") -> None:
 
 
 def _print_scores(tables: Any) -> None:
-    from ..analysis.reports.lists.scores import salience_grid, score_grid
+    from ..analysis.reports.lists.labels import category_name
+    from ..analysis.reports.lists.scores import finest, salience_grid, score_grid
 
-    for category, scores in tables["group_scores"].groupby("category", sort=False):
-        say(f"\nClassic scores{f' for {category}' * bool(category)}: mean (SD) over lists")
+    for category, scores in finest(tables, "scores").groupby("category", sort=False):
+        task = f" for {category_name(str(category))}" * bool(category)
+        say(f"\nClassic scores{task}: mean (SD) over lists")
         grid = score_grid(scores)
         print_table(grid.head, grid.rows)
         salience = tables["salience"]
@@ -92,7 +95,7 @@ def _print_scores(tables: Any) -> None:
             say(f"Most salient (Smith's S), {group}: {words}")
     if not (totals := tables["letter_totals"]).empty:
         say("\nTotals over letters: mean (SD) over sittings")
-        grid = score_grid(tables["group_letter_totals"])
+        grid = score_grid(finest(tables, "letter_totals"))
         print_table(grid.head, grid.rows)
         if totals["letters"].str.len().nunique() > 1:
             say("Some people did fewer letters than others: see letter_totals.csv under --out.")

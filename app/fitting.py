@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 def fit(
-    lists: Path,
+    lists: list[Path],
     /,
     *,
     model: Model = "swirl",
@@ -49,7 +49,7 @@ def fit(
     Parameters
     ----------
     lists
-        The fluency lists: CSV, TSV, xlsx, xls or ods.
+        The fluency lists, in one file or several: CSV, TSV, xlsx, xls or ods.
     model
         independent and swirl pool all the lists. The others fit groups and people.
     out
@@ -84,7 +84,7 @@ def fit(
 
 
 def analyze(
-    lists: Path,
+    lists: list[Path],
     /,
     *,
     out: Path,
@@ -105,7 +105,7 @@ def analyze(
     Parameters
     ----------
     lists
-        The fluency lists: CSV, TSV, xlsx, xls or ods.
+        The fluency lists, in one file or several: CSV, TSV, xlsx, xls or ods.
     out
         The folder for report.html, results.json, fit.nc, tables/ and figures/.
     model

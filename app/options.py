@@ -234,7 +234,7 @@ def numbers(text: str, option: str, example: str) -> dict[str, float]:
         raise SwirlError(f"{option} takes numbers, as in {example}.") from None
 
 
-def read(path: Path, *groups: Any) -> "Lists":
+def read(paths: list[Path], *groups: Any) -> "Lists":
     """Read lists with these groups of options, and show the reader's warnings."""
     from ..data import read_lists
     from .output import warn
@@ -245,7 +245,7 @@ def read(path: Path, *groups: Any) -> "Lists":
         for name, value in given(group).items()
         if value != "" or name == "missing"
     }
-    lists = read_lists(path, **options)
+    lists = read_lists(paths, **options)
     for message in lists.log.warnings:
         warn(message)
     return lists

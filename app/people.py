@@ -27,7 +27,7 @@ Method = Literal["map", "advi", "nuts"]
 
 
 def compare(
-    lists: Path,
+    lists: list[Path],
     /,
     *,
     models: str | None = None,
@@ -78,7 +78,7 @@ def compare(
 
 
 def classify(
-    lists: Path,
+    lists: list[Path],
     /,
     *,
     contrast: str | None = None,
@@ -131,7 +131,7 @@ def classify(
 
 def score(
     saved: Path,
-    lists: Path,
+    lists: list[Path],
     /,
     *,
     reference: str | None = None,

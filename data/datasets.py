@@ -12,7 +12,6 @@ import pandas as pd
 from .errors import SwirlError
 from .lists.dataset import Lists
 from .lists.reader import read_lists
-from .tables import read_table
 from .volunteering.corpus import Corpus, read_corpus
 
 _GITHUB = "https://raw.githubusercontent.com/thelexiconlab"
@@ -92,11 +91,7 @@ def _lists(name: str, options: dict[str, Any]) -> Lists:
     dataset = DATASETS[name]
     files = {file: _fetch(name, file) for file in dataset.hashes}
     groups = files.pop(dataset.groups) if dataset.groups else None
-    paths = list(files.values())
-    source = (
-        paths[0] if len(paths) == 1 else pd.concat(read_table(p).below_header(0) for p in paths)
-    )
-    return read_lists(source, groups, **options)
+    return read_lists(list(files.values()), groups, **options)
 
 
 def _polarity() -> Corpus:

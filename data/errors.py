@@ -12,6 +12,11 @@ class SwirlWarning(UserWarning):
     """The result exists, but should be read with care."""
 
 
+def install_command(extra: str) -> str:
+    """pip takes an installed package's extras from that copy, so this needs no clone or index."""
+    return f'pip install "swirlmc[{extra}]"'
+
+
 def some(things: Iterable[object], most: int = 8) -> str:
     """The first few of `things`, for a message."""
     names = [str(thing) for thing in things]

@@ -14,10 +14,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
 
 from . import limits
+from .decoding import decoded
 from .errors import SwirlError
 from .text import find_name, name_key
 from .workbooks import is_workbook, read_sheet
@@ -25,8 +25,6 @@ from .workbooks import is_workbook, read_sheet
 type TableSource = str | os.PathLike[str] | pd.DataFrame
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
-# What spreadsheets save. A longer menu makes the detector misread short files.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1253"]
 FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -95,12 +93,17 @@ def read_table(
     if path.is_dir():
         raise SwirlError(f"{path} is a folder. Name a file.")
     limits.check(path.name, path.stat().st_size, limits.FILE_BYTES, "bytes")
-    content = path.read_bytes()
+    return table_of(path.name, path.read_bytes(), sheet, separator, encoding)
+
+
+def table_of(
+    name: str, content: bytes, sheet: str | None, separator: str | None, encoding: str | None
+) -> Table:
     if is_workbook(content):
-        sheet, cells = read_sheet(path.name, content, sheet)
+        sheet, cells = read_sheet(name, content, sheet)
         rows = {number: list(map(cell_text, row)) for number, row in enumerate(cells, 1)}
-        return _from_rows(path.name, rows, f"sheet '{sheet}' of a workbook")
-    return _from_text(path.name, content, separator, encoding)
+        return _from_rows(name, rows, f"sheet '{sheet}' of a workbook")
+    return _from_text(name, content, separator, encoding)
 
 
 def cell_text(value: Any) -> str:
@@ -127,23 +130,7 @@ def _from_frame(frame: pd.DataFrame) -> Table:
 
 
 def _from_text(name: str, content: bytes, separator: str | None, encoding: str | None) -> Table:
-    guessed = None
-    if encoding is None:
-        matches = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1)
-        # Other text is almost never valid UTF-8 by chance, whatever the detector prefers.
-        match = min(matches, key=lambda m: m.encoding != "utf_8" or b"\0" in content, default=None)
-        encoding = match.encoding if match else "utf_8"
-        guessed = None if encoding.startswith(("utf", "ascii")) else encoding
-    try:
-        text = content.decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise SwirlError(
-            f"{name} cannot be read as {encoding} text ({error}). "
-            "Save it as 'CSV UTF-8', or name its encoding with --encoding."
-        ) from error
-    if "\0" in text:
-        raise SwirlError(f"{name} is not text or a workbook. Save it as CSV, xlsx, xls or ods.")
-
+    text, guessed = decoded(name, content, encoding)
     if hint := re.match(r"sep=(.)(?=[\r\n])", text):
         separator, text = separator or hint[1], text[hint.end() :]
     separator = SEPARATORS.get(separator or "", separator) or _find_separator(text)

@@ -16,7 +16,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import limits
-from .errors import SwirlError, first_marked, some
+from .errors import SwirlError, first_marked, install_command, some
 from .progress import stage
 from .tables import Table, TableSource, read_table
 from .text import fold, mostly_numbers, name_key, to_numbers
@@ -253,9 +253,7 @@ def _minilm(words: list[str]) -> Floats:
 @cache
 def _minilm_model() -> Any:
     if not has_minilm():
-        raise SwirlError(
-            "MiniLM needs the 'vectors' extra. In the clone, run: pip install '.[vectors]'"
-        )
+        raise SwirlError(f"MiniLM needs the vectors extra. Run: {install_command('vectors')}")
     import pooch
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType

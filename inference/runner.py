@@ -13,6 +13,7 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
 from ..data import SwirlError, SwirlWarning
+from ..data.errors import install_command
 from ..data.progress import stage
 
 CONNECT_SECONDS = 10
@@ -82,7 +83,7 @@ def _on_cluster[Job, Result](
         import distributed
     except ImportError:
         raise SwirlError(
-            "--scheduler needs the cluster extra. In the clone, run: pip install '.[cluster]'"
+            f"--scheduler needs the cluster extra. Run: {install_command('cluster')}"
         ) from None
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

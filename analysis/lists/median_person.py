@@ -52,8 +52,9 @@ class MedianPerson:
         """With several categories, the mean over those of the level's task, or over all tasks."""
         if condition not in self._known:
             tasks = self.design.task_of_category
-            if not self.design.categories:
-                parts, weights = [self._in_category(condition, 0)], np.ones(1)
+            if not self.design.compares_tasks:
+                parts = [self._in_category(condition, k) for k in range(len(tasks))]
+                weights = np.ones(len(parts))
             else:
                 chosen = np.flatnonzero((tasks == condition.level) | (condition.level is None))
                 parts = [

@@ -60,7 +60,7 @@ def _wordfreq(items: tuple[str, ...], language: str) -> dict[str, float]:
         return {item: word_frequency(item, language) for item in items}
     except ImportError as error:
         raise SwirlError(
-            f"This language needs more: pip install 'wordfreq[cjk]' ({error})."
+            f'This language needs more ({error}). Run: pip install "wordfreq[cjk]"'
         ) from error
 
 

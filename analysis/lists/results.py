@@ -91,7 +91,8 @@ class Results:
         self.checks = checks.predictive_checks(fit)
         has_priors = fit.method != "mle" and fit.model.has_proper_priors
         self.prior_predictions = checks.prior_predictions(fit) if has_priors else pd.DataFrame()
-        self.scores = score_tables(self.lists)
+        within = fit.model.within_of(self.lists)
+        self.scores = score_tables(self.lists, None if design.compares_tasks else within)
         self.suggestions = len(suggest_corrections(self.lists))
 
     @property

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...data import Lists
-from ...data.text import compact
+from ...data.text import compact, unify
+from ..intervals import stacked
 
 BIN_SECONDS = 15
 MOST_BINS = 40
@@ -129,8 +130,24 @@ def salience(lists: Lists) -> pd.DataFrame:
     return result.reset_index().sort_values(**order, kind="stable", ignore_index=True)  # type: ignore[call-overload,no-any-return]
 
 
-def score_tables(lists: Lists) -> Mapping[str, pd.DataFrame]:
-    """Every table of classic scores that these lists allow, by the name of its file."""
+def score_tables(lists: Lists, within: str | None = None) -> Mapping[str, pd.DataFrame]:
+    """Every table of classic scores that these lists allow, by the name of its file.
+
+    With `within`, the groups' scores are also given at each level of that column.
+    """
+    tables = _tables(lists)
+    tables |= {"salience": salience(lists), "cleaning": cleaning_table(lists)}
+    each = {}
+    if within is not None:
+        tables["scores"].insert(len(ABOUT), "level", levels := unify(lists.variable(within)))
+        each = {name: _tables(lists.take(levels.eq(name).to_numpy())) for name in levels.unique()}
+    for name in ("scores", "letter_totals"):
+        parts = {level: own[f"group_{name}"] for level, own in each.items()}
+        tables[f"level_{name}"] = stacked(parts, "level") if parts else pd.DataFrame()
+    return tables
+
+
+def _tables(lists: Lists) -> dict[str, pd.DataFrame]:
     scores = classic_scores(lists)
     totals = letter_totals(lists, scores)
     as_scores = totals.filter(["subject", "group", *COUNTS, "switches"]).assign(
@@ -141,8 +158,6 @@ def score_tables(lists: Lists) -> Mapping[str, pd.DataFrame]:
         "group_scores": group_scores(scores),
         "letter_totals": totals,
         "group_letter_totals": totals if totals.empty else group_scores(as_scores),
-        "salience": salience(lists),
-        "cleaning": cleaning_table(lists),
     }
 
 

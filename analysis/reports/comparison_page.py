@@ -8,7 +8,7 @@ from ...data.errors import counted
 from ..comparison import Comparison
 from .drawing import GREY, INK, WIDTH, label
 from .fit_text import Finding
-from .formats import Grid, Row, listing, number, rows_of
+from .formats import Grid, Row, listing, lower_first, number, rows_of
 from .lists.figures import check_panels
 from .page import Page
 
@@ -44,10 +44,6 @@ def _gap(row: Row, prefix: str = "") -> str:
     return f"{gap} (SE\u00a0{error})"
 
 
-def _lower_first(text: str) -> str:
-    return text if text.startswith("SD") else text[0].lower() + text[1:]
-
-
 def _findings(result: Comparison) -> list[Finding]:
     best, *rest = rows_of(result.table())
     thing = "word" if "lengths" in result.family.PARTS else "answer"
@@ -80,14 +76,14 @@ def _findings(result: Comparison) -> list[Finding]:
     by_all = list(is_missed.index[is_missed])
     mine = checks[(checks["model"] == best["model"]) & (checks["misfit"] != "")]
     cases = "; ".join(
-        f"{_lower_first(names[r['statistic']])}: {number(r['observed'], 2)}, {r['misfit']} its "
+        f"{lower_first(names[r['statistic']])}: {number(r['observed'], 2)}, {r['misfit']} its "
         f"{number(r['lower'], 2)} to {number(r['upper'], 2)}"
         for r in rows_of(mine)
     )
     answer = "No check was missed by every model."
     if by_all:
         answer = f"Every model missed {counted(len(by_all), 'check')}: "
-        answer += f"{'; '.join(_lower_first(names[name]) for name in by_all)}."
+        answer += f"{'; '.join(lower_first(names[name]) for name in by_all)}."
     detail = f"Every statistic lay in the range that {best['model']} predicted."
     if cases:
         detail = f"The data lay outside the range that {best['model']} predicted for {cases}."

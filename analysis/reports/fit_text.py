@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...data.errors import counted
 from ...inference import Fit
+from ...inference.diagnostics import LEAST_BFMI, LEAST_ESS, MOST_PARETO_K, MOST_RHAT
 from .formats import Grid, estimate, number, rows_of
 
 
@@ -18,12 +19,12 @@ class Finding:
 def diagnostics(fit: Fit) -> Grid:
     found = fit.diagnostics
     rows = [
-        ("Largest R-hat", "at most 1.01", found.max_rhat, 3),
-        ("Smallest bulk effective sample size", "at least 400", found.min_ess_bulk, 0),
-        ("Smallest tail effective sample size", "at least 400", found.min_ess_tail, 0),
+        ("Largest R-hat", f"at most {MOST_RHAT}", found.max_rhat, 3),
+        ("Smallest bulk effective sample size", f"at least {LEAST_ESS}", found.min_ess_bulk, 0),
+        ("Smallest tail effective sample size", f"at least {LEAST_ESS}", found.min_ess_tail, 0),
         ("Divergent draws", "none", found.divergences, 0),
-        ("Smallest BFMI", "at least 0.3", found.min_bfmi, 2),
-        ("Pareto k of the approximation", "at most 0.7", found.pareto_k, 2),
+        ("Smallest BFMI", f"at least {LEAST_BFMI}", found.min_bfmi, 2),
+        ("Pareto k of the approximation", f"at most {MOST_PARETO_K}", found.pareto_k, 2),
     ]
     shown = [
         [name, rule, number(value, places)]
@@ -47,6 +48,14 @@ def convergence(fit: Fit) -> str:
         f"{verdict} (largest R-hat = {number(found.max_rhat, 3)}; smallest bulk and tail effective "
         f"sample sizes = {number(found.min_ess_bulk, 0)} and {number(found.min_ess_tail, 0)}; "
         f"{counted(found.divergences or 0, 'divergent transition')})."
+    )
+
+
+def priors_moved(shifts: pd.Series) -> str:
+    """The start of a sentence on power-scaling, from each estimate's shift in posterior SDs."""
+    return (
+        "Making the priors wider or narrower (power-scaling by 0.5 and 2; Kallioinen et al., 2024) "
+        f"moved no estimate by more than {number(shifts.abs().max(), 2)} posterior SDs"
     )
 
 

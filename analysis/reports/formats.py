@@ -41,6 +41,11 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
+def lower_first(name: str) -> str:
+    """A name as part of a sentence."""
+    return name if name.startswith("SD") else name[0].lower() + name[1:]
+
+
 def listing(things: Iterable[str], word: str = "and") -> str:
     """'a, b and c'."""
     *others, last = things

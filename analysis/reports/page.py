@@ -13,10 +13,12 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ...data.errors import install_command
 from ...data.files import FilePath, remove_stale, replacing, staged, write_tables
 from ...inference import Fit
 from . import fit_text, formats
 from .drawing import svg
+from .lists.labels import category_name
 
 
 @dataclass(frozen=True)
@@ -93,4 +95,6 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.globals |= {"fit_text": fit_text, "formats": formats, "version": version("swirlmc")}
+    environment.globals["install_command"] = install_command
+    environment.filters["category_name"] = category_name
     return environment

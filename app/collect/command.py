@@ -45,12 +45,11 @@ def collect(
     workers
         Processes for the learners of a judgement study.
     """
-    from ...data import SwirlError
+    from ...data.errors import SwirlError, install_command
 
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise SwirlError(
-            "Serving a study needs the 'collect' extra. In the clone, run: "
-            'pip install ".[collect]"'
+            f"Serving a study needs the collect extra. Run: {install_command('collect')}"
         )
     if study is None:
         raise SwirlError(

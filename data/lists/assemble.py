@@ -117,7 +117,11 @@ def _warn_of_mixed_categories(cells: pd.DataFrame, numbered: bool, notebook: Not
         )
     else:
         switch = (cells["sitting"] == cells["sitting"].shift()) & (cells["list"].diff() != 0)
-        mixed &= switch if numbered else switch & cells["list"].duplicated()
+        # Where most sittings have several categories, as with F, A and S at each visit, that is
+        # the design.
+        sittings = mixed.groupby(cells["sitting"]).first()
+        is_design = not numbered or sittings.sum() > max(1, len(sittings) / 2)
+        mixed &= switch & cells["list"].duplicated() if is_design else switch
     if mixed.any():
         notebook.warnings.append(
             f"A list has two categories (subject {_who(cells, mixed)}; first at row "

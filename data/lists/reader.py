@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,6 @@ import pandas as pd
 from .. import limits
 from ..errors import SwirlError, first_marked, some
 from ..log import Notebook, ReadingLog
-from ..tables import Table, TableSource, cell_text, read_table
 from ..text import find_name, name_key
 from . import cleaning, timing
 from .assemble import Draft, assemble
@@ -20,21 +19,18 @@ from .checks import check_lists
 from .columns import names_of
 from .corrections import corrected
 from .dataset import Lists, matching
-from .layouts import read_responses
 from .lexicon import Lexicon, look_up, read_norms, read_scheme, read_words, starts_with
 from .options import ReadOptions
 from .people import GroupSource, join_people, read_people
-from .responses import Responses
-
-type PlainLists = Iterable[Sequence[str]] | Mapping[Any, Sequence[str]]
+from .sources import ListsSource, read_source
 
 
 def read_lists(
-    source: TableSource | PlainLists,
+    source: ListsSource,
     groups: GroupSource | Sequence[str] | None = None,
     **options: Any,
 ) -> Lists:
-    """Read fluency lists from a file, a DataFrame, lists of words, or a dict of them by subject.
+    """Read fluency lists from one or several files, a DataFrame, or lists of words (or a dict).
 
     `groups` is a table of people (id, group, covariates), a dict from id to group, or a group
     for each subject in order. `options` are the fields of `ReadOptions`. What was decided,
@@ -46,19 +42,9 @@ def read_lists(
     if groups is not None and not isinstance(groups, list | tuple | np.ndarray):
         people = read_people(groups, settings)  # type: ignore[arg-type]
 
-    if isinstance(source, str | os.PathLike | pd.DataFrame):
-        table = read_table(
-            source, sheet=settings.sheet, separator=settings.separator, encoding=settings.encoding
-        )
-        in_people = people and find_name(people[1].columns, settings.group_column or "")
-        for_lists = replace(settings, group_column=None) if in_people else settings
-        responses = read_responses(table, for_lists, notebook)
-        _warn_of_encoding(table, responses, notebook)
-        name, layout = table.name, f"{responses.layout}, in {table.form}"
-    else:
-        responses = _from_python(source)
-        name, layout = "Python lists", responses.layout
-
+    in_people = people and find_name(people[1].columns, settings.group_column or "")
+    for_lists = replace(settings, group_column=None) if in_people else settings
+    name, layout, responses = read_source(source, for_lists, notebook)
     draft = assemble(name, responses, settings, notebook)
     if isinstance(groups, list | tuple | np.ndarray):
         people = read_people(_by_subject(draft, list(groups)), settings)
@@ -93,37 +79,11 @@ def read_lists(
     return lists if settings.similarity is None else lists.with_similarity(settings.similarity)
 
 
-def _from_python(source: PlainLists) -> Responses:
-    named = source.items() if isinstance(source, Mapping) else enumerate(source, 1)
-    rows = []
-    for number, (subject, words) in enumerate(named, 1):
-        if isinstance(words, str) or not isinstance(words, Iterable):
-            raise SwirlError(
-                f"List {subject} is {words!r}, not a list of words. Pass lists of lists, such as "
-                "[['dog', 'cat'], ['cat', 'lion']]."
-            )
-        rows += [(number, cell_text(subject), word) for word in list(map(cell_text, words)) or [""]]
-    if not rows:
-        raise SwirlError("There are no lists to read.")
-    cells = pd.DataFrame(rows, columns=["row", "subject", "item"])
-    return Responses("lists of words", {}, cells, pd.DataFrame(index=cells.index), [])
-
-
 def _by_subject(draft: Draft, groups: list[str]) -> dict[str, str]:
     subjects = draft.table["subject"].unique()
     if len(groups) != len(subjects):
         raise SwirlError(f"There are {len(subjects)} subjects but {len(groups)} group names.")
     return dict(zip(subjects, groups, strict=True))
-
-
-def _warn_of_encoding(table: Table, responses: Responses, notebook: Notebook) -> None:
-    if table.guessed_encoding:
-        words = [word for word in responses.cells["item"].unique() if not word.isascii()]
-        notebook.warnings.append(
-            f"The file is not Unicode, and was read as {table.guessed_encoding}"
-            f"{f', which gives: {some(words, 4)}' if words else ''}. If letters look wrong, name "
-            "its --encoding or save it as 'CSV UTF-8'."
-        )
 
 
 def _settle_groups(draft: Draft, group_column: str | None, options: ReadOptions) -> None:

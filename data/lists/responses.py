@@ -19,6 +19,3 @@ class Responses:
     cells: pd.DataFrame
     other: pd.DataFrame
     list_columns: list[str]
-
-    def keep(self, rows: pd.Series) -> None:
-        self.cells, self.other = self.cells[rows], self.other[rows]

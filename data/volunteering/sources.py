@@ -5,20 +5,20 @@ import gzip
 import json
 import os
 import re
-import tempfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
 
 from .. import limits
+from ..decoding import decoded
 from ..errors import SwirlError, counted, some
 from ..log import Notebook
-from ..tables import ENCODINGS, Table, cell_text, read_table
+from ..tables import Table, cell_text, read_table, table_of
 from ..text import name_key, natural_key
 from .columns import (
     LABEL_NAMES,
@@ -138,16 +138,25 @@ def _table(name: str, content: bytes, options: dict[str, Any]) -> Table:
     # A document may be far longer than the csv module expects of a cell.
     usual = csv.field_size_limit(limits.FILE_BYTES)
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            plain = Path(folder, name)
-            plain.write_bytes(content)
-            return read_table(plain, **options)
-    except SwirlError as error:
-        # On the command line, the plain options belong to the lists.
-        message = re.sub("--(sheet|separator|encoding)", r"--corpus-\1", str(error))
-        raise SwirlError(message) from error
+        with _corpus_options():
+            return table_of(name, content, **options)
     finally:
         csv.field_size_limit(usual)
+
+
+def _decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, str | None]:
+    with _corpus_options():
+        return decoded(name, content, encoding)
+
+
+@contextmanager
+def _corpus_options() -> Iterator[None]:
+    """On the command line, the plain options belong to the lists."""
+    try:
+        yield
+    except SwirlError as error:
+        message = re.sub("--(sheet|separator|encoding)", r"--corpus-\1", str(error))
+        raise SwirlError(message) from error
 
 
 def _from_table(table: Table, chosen: Chosen, notebook: Notebook) -> Documents:
@@ -207,18 +216,3 @@ def _unpacked(path: Path) -> bytes:
         except (OSError, EOFError, zlib.error) as error:
             raise SwirlError(f"{path} is a damaged gzip file ({error}). Copy it again.") from error
     return bytes(content)
-
-
-def _decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, str | None]:
-    """The text, and its encoding if that was a guess."""
-    matches = charset_normalizer.from_bytes(
-        content, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1
-    )
-    match = min(matches, key=lambda m: m.encoding != "utf_8" or b"\0" in content, default=None)
-    if match is None or "\0" in str(match):
-        raise SwirlError(
-            f"{name} cannot be read as {encoding or 'plain'} text. Save it as UTF-8, or name its "
-            "encoding with --corpus-encoding."
-        )
-    is_guess = not (encoding or match.encoding.startswith(("utf", "ascii")))
-    return str(match).removeprefix("\ufeff"), match.encoding if is_guess else None

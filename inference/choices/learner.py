@@ -142,7 +142,7 @@ class Learner:
             root = axes * axis_sds(variances, sigma, focus)
             covariance = linalg.block_diag(root @ root.T, np.diag(others))
             belief = Gaussian(np.zeros(len(covariance)), covariance)
-            # The response model's default priors.
+            # The response model's default priors, fixed here because saved learners are replayed.
             log_prior = stats.norm.logpdf(
                 [np.log(sigma), focus, np.log(scale)], [0.3, 0, 0], [1, 1, 0.7]
             )

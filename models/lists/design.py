@@ -51,6 +51,8 @@ class Design:
     categories: tuple[str, ...]
     vocabularies: tuple[NDArray[np.int64], ...]
     category_index: NDArray[np.int64]
+    # Whether the levels are the categories' tasks. If not, all the categories are of one task.
+    compares_tasks: bool = False
 
     @classmethod
     def of(
@@ -61,6 +63,7 @@ class Design:
         covariates: Sequence[str],
         categorical: Sequence[str],
         within: str | None,
+        compares_tasks: bool = False,
     ) -> "Design":
         table = lists.table
         grouped = by_group and bool(lists.groups)
@@ -88,6 +91,7 @@ class Design:
             categories,
             tuple(np.unique(lists.codes[said_in == k]) for k in range(len(categories))),
             category_index,
+            compares_tasks,
         )
         design._refuse_confounded()
         return design
@@ -139,7 +143,8 @@ class Design:
 
     @property
     def task_of_category(self) -> NDArray[np.int64]:
-        return self.level_index[np.unique(self.category_index, return_index=True)[1]]
+        first_lists = np.unique(self.category_index, return_index=True)[1]
+        return self.level_index[first_lists] * self.compares_tasks
 
     @property
     def within_task(self) -> NDArray[np.float64]:

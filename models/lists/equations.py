@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 def equations(spec: "Swirl", has_similarity: bool) -> list[str]:
-    group, within = "[group]" * spec.by_group, "task" if spec.joint else spec.within
+    group, within = "[group]" * spec.by_group, spec.within or ("task" if spec.joint else None)
 
     def predictor(name: str) -> str:
         terms = [

@@ -106,8 +106,6 @@ class Swirl:
             ),
             "A joint fit of several categories has no personal sizes, runs or network. Fit the "
             "categories apart for those.": self.joint and (self.personal_sizes or self.has_pull),
-            "A joint fit compares tasks within people, so it takes no other --within. Pass that "
-            "column under --covariates.": self.joint and self.within not in (None, TASK),
             "--network-items needs the model 'network', and 2 items or more.": (
                 self.network_items is not None and not (self.network and self.network_items >= 2)
             ),
@@ -210,6 +208,12 @@ class Swirl:
             )
         if self.joint:
             lists = with_tasks(lists, self.tasks)
+            if self.within not in (None, TASK) and (tasks := lists.variable(TASK)).nunique() > 1:
+                raise SwirlError(
+                    f"A joint fit compares its tasks ({some(tasks.unique())}) or --within, not "
+                    f"both. Gather the categories in one task with --tasks, pass {self.within} "
+                    "under --covariates, or leave out --joint."
+                )
         elif len(lists.categories) > 1:
             raise SwirlError(
                 f"{lists.log.source} has several categories ({some(lists.categories)}), which "
@@ -246,6 +250,7 @@ class Swirl:
             covariates=self.covariates,
             categorical=self.categorical,
             within=self.within_of(lists),
+            compares_tasks=self.joint and self.within_of(lists) == TASK,
         )
 
     def cautions(self, lists: Lists) -> Iterator[str]:

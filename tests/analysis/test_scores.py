@@ -1,6 +1,10 @@
 """Small cases worked out from the definitions in docs/scores.md."""
 
+import json
+import re
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from swirlmc.analysis import classic_scores, group_scores, letter_totals, salience
@@ -104,3 +108,21 @@ def test_scores_by_group(inputs):
     rows = table.query("score == 'responses'")
     assert list(rows["group"]) == ["control", "patient"]
     assert rows[["mean", "sd"]].to_numpy() == pytest.approx(np.array([[5, 2**0.5], [4, 2**0.5]]))
+
+
+def test_letters_at_two_visits_are_scored_by_visit_with_no_warning(cli, write):
+    said = {"pre": ["fa", "fe", "sa"], "post": ["fa", "fi", "fo", "so", "su"]}
+    rows = [
+        f"{who},{visit},{word[0]},{word}{who}"
+        for who in "xy"
+        for visit, words in said.items()
+        for word in words
+    ]
+    path = write("\n".join(["id,visit,letter,item", *rows]))
+    _, out, errors = cli("describe", path, "--within", "visit", "--json")
+    assert errors == ""
+    found = pd.DataFrame(json.loads(out)["level_scores"]).query("score == 'responses'")
+    means = found.set_index(["level", "category"])["mean"].to_dict()
+    assert means == {("pre", "f"): 2, ("pre", "s"): 1, ("post", "f"): 3, ("post", "s"): 2}
+    _, out, _ = cli("describe", path, "--within", "visit")
+    assert re.search(r"letter F:.*Totals.*pre.*post.*Responses +3\.00 \(0\.00\) +5\.00", out, re.S)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from swirlmc.analysis import changes, compare_groups, network_edges, score_people, write_results
-from swirlmc.data import SwirlWarning, read_lists
+from swirlmc.data import SwirlError, SwirlWarning, read_lists
 from swirlmc.inference import fit, load
 from swirlmc.models import Swirl
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
@@ -159,3 +159,36 @@ def test_categories_side_by_side(cli, tmp_path):
     )
     auc = {r["category"]: r["auc"] for r in found["rules"] if r["rule"] == "likelihood-ratio"}
     assert auc["animals"] > 0.75 > max(auc["f"], auc["s"])
+
+
+def letters_at_two_visits():
+    """F has a median λ of 10 and S of 14. Both grow by half at the second visit."""
+    frames = []
+    for seed, (letter, lam) in enumerate([("f", 10), ("s", 14)]):
+        lists, _ = simulate_study(
+            {"all": SimulatedGroup(40, lam, 0.1, change_lambda=np.log(1.5))},
+            BETA,
+            seed=seed,
+            items=[f"{letter}word{k}" for k in range(60)],
+            visits=["pre", "post"],
+            tau_lambda=0,
+        )
+        frames.append(lists.to_frame().drop(columns=["age", "list"]).assign(category=letter))
+    return pd.concat(frames)
+
+
+@brief
+def test_a_joint_fit_of_one_task_measures_change_between_visits(tmp_path):
+    model = Swirl(discount=False, joint=True, within="visit")
+    result = fit(model, read_lists(letters_at_two_visits()), "map")
+    found = write_results(result, tmp_path)
+    words = {r["level"]: r["mean"] for r in found["estimates"] if r["parameter"] == "lambda"}
+    # The mean of 80 Poisson lengths has an SD under 0.5.
+    assert [words["pre"], words["post"]] == pytest.approx([12, 18], abs=1.5)
+    assert found["findings"][1]["answer"].startswith("At post, people had longer lists")
+
+
+def test_a_joint_fit_compares_tasks_or_visits_and_not_both():
+    lists = read_lists(letters_at_two_visits())
+    with pytest.raises(SwirlError, match=r"its tasks \(one, letters\) or --within, not both"):
+        Swirl(tasks={"one": "f"}, within="visit").prepare(lists)

@@ -152,4 +152,4 @@ assert "pydantic" not in sys.modules
 """
     printed = python("-c", script, cwd=lab.folder)
     assert [line[-1] for line in printed.splitlines() if line.startswith("status")] == list("0110")
-    assert printed.count('pip install ".[collect]"') == 2
+    assert printed.count('pip install "swirlmc[collect]"') == 2

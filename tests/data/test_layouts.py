@@ -265,3 +265,33 @@ def test_a_file_with_no_header_may_have_its_ids_second(write):
 
 def test_valid_utf8_is_never_read_as_a_code_page(write):
     assert "lomo 👨‍🔧 ✅" in read_lists(write("id,item\n1,Lomo 👨‍🔧 ✅\n1,ñandú\n2,cat\n")).items
+
+
+def test_several_files_read_as_one_whatever_their_forms(write):
+    pets = write("id,task,word,Age\nP1,pets,dog,70\nP1,pets,cat,70\nP2,pets,cat,61", "pets.csv")
+    food = write("Food\nSubject;Category;Item;age\np2;food;pie;61\nP3;food;egg;58", "food.csv")
+    lists = read_lists([pets, str(food)])
+    assert list(lists) == [("dog", "cat"), ("cat",), ("pie",), ("egg",)]
+    assert lists.table["list"].tolist() == ["P1", "P2 pets", "P2 food", "P3"]
+    assert lists.variable("age").tolist() == ["70", "61", "61", "58"]
+    assert any(note.startswith("food.csv: Skipped above") for note in lists.log.notes)
+
+
+def test_files_of_different_people_may_have_different_layouts(write):
+    wide = write("id,r1,r2\nP1,dog,cat\nP2,ox,", "wide.csv")
+    lists = read_lists([wide, write("id,item\nP3,hen\nP3,dog")])
+    assert by_subject(lists) == {"P1": ("dog", "cat"), "P2": ("ox",), "P3": ("hen", "dog")}
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ("id,order,item\nP2,1,hen\np1,1,cow", "row 3 of b.csv: p1 has a list in an earlier file"),
+        ("id,item\nP2,hen\nP2,cow", "Only one of a.csv and b.csv has a column for: position"),
+        ("id,order,item\nP2,1,hen\nP2,x,cow", "row 3 of b.csv: the position 'x'"),
+    ],
+)
+def test_files_that_cannot_be_joined_name_the_cause(second, message, write):
+    first = write("id,order,item\nP1,1,dog\nP1,2,cat", "a.csv")
+    with pytest.raises(SwirlError, match=message):
+        read_lists([first, write(second, "b.csv")])

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import integrate, stats
 
-from swirlmc.analysis.studies import agreement, calibration
+from swirlmc.analysis.studies import agreement, calibration, tally
 from swirlmc.analysis.studies.miniatures import miniature
 from swirlmc.analysis.studies.quadrature import Block
 from swirlmc.analysis.studies.validation import Validation
@@ -60,6 +60,21 @@ def test_biased_narrow_and_wide_posteriors_fail(shift, scale):
     assert result.passed == ((shift, scale) == (0, 1))
     covered = np.diff(stats.norm.cdf(stats.norm(shift, scale).interval(0.95))).item()
     assert result.calibration["coverage_95"].item() == pytest.approx(covered, abs=0.08)
+
+
+def test_an_unconverged_fit_is_run_again_and_counted(monkeypatch):
+    lengths, verdicts = [], iter([True, False, True, False, False])
+
+    def has_converged(posterior, quantities):
+        lengths.append(posterior.sizes["draw"])
+        return next(verdicts)
+
+    monkeypatch.setattr(calibration, "has_converged", has_converged)
+    about = [{"model": "swirl", "method": "nuts", "replicate": k} for k in range(3)]
+    outcomes = [calibration.ranks(calibration.Trial(**one, seed=1)) for one in about]
+    assert lengths == [500, 500, 1500, 500, 1500]
+    table = Validation(1, pd.DataFrame(), *tally.rows_and_counts(about, outcomes)).calibration
+    assert table[["run_again", "unconverged", "passed"]].to_numpy().tolist() == [[2, 1, False]]
 
 
 def test_a_failure_is_named_and_exits_with_one(cli, monkeypatch):

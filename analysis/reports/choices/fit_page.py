@@ -7,9 +7,10 @@ import pandas as pd
 from ....data.errors import counted
 from ...choices.checks import STATISTICS
 from ...choices.results import ChoiceResults
+from ...intervals import is_clear
 from .. import fit_text
 from ..fit_text import Finding
-from ..formats import Grid, Row, bounds, estimate, listing, number, percent, rows_of
+from ..formats import Grid, Row, bounds, estimate, listing, lower_first, number, percent, rows_of
 from ..page import Page
 from .fit_figures import FIGURES, extremes
 
@@ -58,12 +59,12 @@ def _findings(results: ChoiceResults) -> list[Finding]:
         answer = f"“{top['item']}” has the highest estimate, and “{bottom['item']}” the lowest."
         found.append(Finding(answer, detail))
     for row in rows_of(results.slopes.head(8)):
-        is_clear = row["lower"] * row["upper"] > 0 or results.fit.is_point
+        is_stated = is_clear(row) or results.fit.is_point
         effect = f"goes with {'higher' if row['mean'] > 0 else 'lower'} utility"
         pd_ = "" if results.fit.is_point else f", pd {percent(row['p_direction'])}"
         found.append(
             Finding(
-                f"{row['attribute']} {effect if is_clear else 'has no clear effect'}.",
+                f"{row['attribute']} {effect if is_stated else 'has no clear effect'}.",
                 f"The slope for one unit of it is {_amount(row, 3)}{pd_}.",
             )
         )
@@ -110,13 +111,8 @@ def _sensitivity(results: ChoiceResults) -> str:
     table = results.sensitivity
     if table.empty:
         return "Sensitivity to the priors was not assessed."
-    return (
-        "Making the priors wider or narrower (power-scaling by 0.5 and 2; Kallioinen et al., 2024) "
-        f"moved no estimate by more than {number(table['largest_shift_in_sd'].max(), 2)} posterior "
-        "SDs."
-        + " This check was itself unreliable (Pareto k > 0.7)."
-        * (not table["reliable"].all())
-    )
+    doubt = " This check was itself unreliable (Pareto k > 0.7)." * (not table["reliable"].all())
+    return f"{fit_text.priors_moved(table['largest_shift_in_sd'])}.{doubt}"
 
 
 def _methods(results: ChoiceResults) -> str:
@@ -134,14 +130,14 @@ def _methods(results: ChoiceResults) -> str:
         "partly pooled." * fit.model.annotators,
         fit_text.priors_sentence(fit.model.list_priors(answers)),
         fit_text.method_sentence(fit),
-        "We report posterior means and 95% equal-tailed credible intervals (CrI)."
+        "We report posterior means and 95% equal-tailed credible intervals (CrI; Kruschke, 2021)."
         * (not fit.is_point),
     ]
     return " ".join(filter(None, sentences))
 
 
 def _paragraph(results: ChoiceResults) -> str:
-    missed = [name[0].lower() + name[1:] if name[0] != "“" else name for name in _misfit(results)]
+    missed = list(map(lower_first, _misfit(results)))
     sentences = [
         "These data are simulated." * results.answers.log.simulated,
         fit_text.convergence(results.fit),

@@ -15,7 +15,7 @@ from ..fit_text import Finding
 from ..formats import Grid, estimate, percent, rows_of
 from ..page import Page
 from .figures import largest_sizes
-from .labels import DECIMALS, NAMES, effect_name
+from .labels import DECIMALS, NAMES, category_name, effect_name
 
 SHOWN = ("lambda", "repeats", "alpha")
 
@@ -69,8 +69,8 @@ class SideBySide:
 
 def page(pages: dict[str, Page], folders: dict[str, str]) -> Page:
     findings = [
-        Finding(f"{category[0].upper()}{category[1:]}: {finding.answer}", finding.detail)
-        for category, one in pages.items()
+        Finding(f"{name[0].upper()}{name[1:]}: {finding.answer}", finding.detail)
+        for name, one in zip(map(category_name, pages), pages.values(), strict=True)
         for finding in one.findings
     ]
     figures, grids = {"estimates": _estimates, "sizes": _sizes}, {"effects": _effects}
@@ -95,7 +95,7 @@ def _estimates(results: SideBySide) -> Figure:
             ) * 0.5 / len(groups)
             ax.vlines(x, rows["lower"], rows["upper"], color=look(index)["color"], linewidth=2)
             ax.plot(x, rows["mean"], linestyle="", markersize=5, **look(index))
-        ticks = [label(category, 14) for category in categories]
+        ticks = [label(category_name(category), 14) for category in categories]
         ax.set_xticks(range(len(ticks)), ticks, rotation=25 * (sum(map(len, ticks)) > 22))
         ax.set(title=NAMES[name], ylim=(0, None), xlim=(-0.5, len(ticks) - 0.5))
     legend(figure, groups)
@@ -109,7 +109,7 @@ def _sizes(results: SideBySide) -> Figure:
     axes = np.ravel(figure.subplots(rows, columns, squeeze=False))
     for ax, (category, one) in zip(axes, results.each.items(), strict=False):
         largest_sizes(ax, one, results.groups)
-        ax.set_title(label(category))
+        ax.set_title(label(category_name(category)))
     for ax in axes[count:]:
         ax.set_visible(False)
     has_corpus = any(one.corpus for one in results.each.values())
@@ -135,4 +135,4 @@ def _effects(results: SideBySide) -> Grid:
         [title * (name == "lambda"), NAMES[name], *(own.get(c, "–") for c in results.pages)]
         for (title, name), own in cells.items()
     ]
-    return Grid(["", "Measure", *results.pages], rows, 2)
+    return Grid(["", "Measure", *map(category_name, results.pages)], rows, 2)

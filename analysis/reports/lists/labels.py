@@ -18,6 +18,11 @@ DECIMALS |= {"eta": 2, "strength": 2, "kappa": 0, "dispersion": 2}
 LINK_NAMES = {"lambda": "log λ", "alpha": "logit α", "eta": "η"}
 
 
+def category_name(category: str) -> str:
+    """A lone 'a' would not read as a task."""
+    return f"letter {category.upper()}" if len(category) == 1 and category.isalpha() else category
+
+
 def effect_name(row: Row) -> str:
     """'SZ − HC', 'SZ: post − pre' or 'age: 70 − 60'."""
     difference = f"{row['a']} − {row['b']}"

@@ -7,8 +7,8 @@ from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
 from ..fit_text import Finding
-from ..formats import Row, bounds, listing, number, percent, rows_of
-from .labels import DECIMALS, LINK_NAMES, effect_name
+from ..formats import Row, bounds, listing, lower_first, number, percent, rows_of
+from .labels import DECIMALS, LINK_NAMES, category_name, effect_name
 
 MEASURES = {
     "lambda": "words per list",
@@ -100,10 +100,10 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
             over = f", averaged over {listing(levels)}" if (levels := results.design.levels) else ""
             yes = f"Compared with {b}, {a} had {shown}{over}."
             no = f"{a} and {b} did not clearly differ in {unclear}{over}."
-        case "change" if results.design.categories:
+        case "change" if results.design.compares_tasks:
             yes = f"For {a}, {who} had {shown} than for {b}."
             no = f"For {who}, {a} and {b} did not clearly differ in {unclear}."
-        case "change_contrast" if results.design.categories:
+        case "change_contrast" if results.design.compares_tasks:
             yes = (
                 f"The gap between tasks ({within}) went further towards {shown} in {a} than in {b}."
             )
@@ -180,8 +180,8 @@ def _extensions(results: Results) -> list[str]:
         f"The last {last} raised the log sizes of other words {listing(pulls)}." if pulls else "",
         "Each participant’s sizes were Dirichlet around their group’s, with concentration κ."
         * model.personal_sizes,
-        f"The categories ({listing(lists.categories)}) each had their own urn, and shared the "
-        "participants’ effects."
+        f"The categories ({listing(map(category_name, lists.categories))}) each had their own urn, "
+        "and shared the participants’ effects."
         if model.joint
         else "",
     ]
@@ -216,12 +216,7 @@ def sensitivity(results: Results) -> str:
     table = results.sensitivity
     if table.empty:
         return "Sensitivity to the priors was not assessed."
-    shown = table.query("parameter != 'distinct_words'")
-    largest = number(shown["shift_in_sd"].abs().max(), 2)
-    text = (
-        "Making the priors wider or narrower (power-scaling by 0.5 and 2; Kallioinen et al., "
-        f"2024) moved no estimate by more than {largest} posterior SDs"
-    )
+    text = fit_text.priors_moved(table.query("parameter != 'distinct_words'")["shift_in_sd"])
     if flipped := fragile(results):
         text += f", but changed whether the interval includes zero for {flipped}"
     elif results.headline:
@@ -237,7 +232,7 @@ def methods(results: Results) -> str:
     sizes = dict(zip(design.groups, design.people_in_group, strict=True))
     groups = "; ".join(f"{group}, n = {sizes[group]}" for group in results.groups)
     left_out = pd.Series([person.reason.split(" (list")[0] for person in lists.log.left_out])
-    steps = [step.name[0].lower() + step.name[1:] for step in lists.log.cleaning]
+    steps = [lower_first(step.name) for step in lists.log.cleaning]
     priors = model.priors_in_use(lists)
     differences = ["single words’ sizes"] * model.group_sizes + [
         "the spread of sizes"
@@ -266,7 +261,7 @@ def methods(results: Results) -> str:
         ),
         *_extensions(results),
         f"{links} depended on {listing(used)}." if used else "",
-        f"Each participant had their own {links[0].lower()}{links[1:]}"
+        f"Each participant had their own {lower_first(links)}"
         f"{', and their own change,' * bool(design.levels)} drawn from normal distributions."
         * model.by_person,
         f"Groups could also differ in {listing(differences)}." if differences else "",
@@ -275,8 +270,8 @@ def methods(results: Results) -> str:
         "A difference in α counted as clear only if it remained so in a shorter second fit, in "
         "which each participant had their own sizes." * (not results.survival.empty),
         (
-            "We report posterior means, 95% equal-tailed credible intervals (CrI) and the "
-            "probability of direction (pd) for the median participant"
+            "We report posterior means, 95% equal-tailed credible intervals (CrI; Kruschke, 2021) "
+            "and the probability of direction (pd) for the median participant"
             f"{' at mean covariates' * bool(model.covariates)}."
         )
         * (not fit.is_point),
@@ -300,8 +295,7 @@ def _group_estimates(results: Results) -> str:
 
 def results_paragraph(results: Results) -> str:
     missed = dict.fromkeys(results.checks.query("misfit != ''")["statistic"])
-    names = [STATISTICS[name] for name in missed]
-    names = [name if name.startswith("SD") else name[0].lower() + name[1:] for name in names]
+    names = [lower_first(STATISTICS[name]) for name in missed]
     checks = (
         f"In predictive checks, the model did not reproduce the following in at least one group: "
         f"{'; '.join(names)}."

@@ -1,6 +1,6 @@
 """The classic scores as tables, for reports and for `describe`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -25,19 +25,30 @@ NAMES = {
 }
 
 
+def finest(tables: Mapping[str, pd.DataFrame], name: str) -> pd.DataFrame:
+    """The summary of `scores` or `letter_totals` by level if there are levels, else by group."""
+    return tables[f"group_{name}" if tables[f"level_{name}"].empty else f"level_{name}"]
+
+
 def score_grid(summary: pd.DataFrame, order: Sequence[str] = ()) -> Grid:
-    """One category's rows of `group_scores`, with a column for each group."""
-    groups = _groups(summary, order)
-    cells = {
-        (row["score"], row["group"]): f"{number(row['mean'], 2)} ({number(row['sd'], 2)})"
-        for row in rows_of(summary)
+    """One category's rows of a summary, with a column for each group, or each group and level."""
+    summary = summary if "level" in summary else summary.assign(level="")
+    lists = summary.groupby(["group", "level"])["lists"].max()
+    columns = {
+        (group, level): ", ".join(filter(None, [name, level]))
+        for group, name in _groups(summary, order).items()
+        for level in summary["level"].unique()
+        if (group, level) in lists
     }
-    lists = summary.groupby("group")["lists"].max()
-    rows = [["n", *(lists[group] for group in groups)]] + [
-        [_score_name(score), *(cells.get((score, group), NOTHING) for group in groups)]
+    cells = {
+        (r["score"], r["group"], r["level"]): f"{number(r['mean'], 2)} ({number(r['sd'], 2)})"
+        for r in rows_of(summary)
+    }
+    rows = [["n", *(lists[key] for key in columns)]] + [
+        [_score_name(score), *(cells.get((score, *key), NOTHING) for key in columns)]
         for score in summary["score"].unique()
     ]
-    return Grid(["", *groups.values()], rows)
+    return Grid(["", *columns.values()], rows)
 
 
 def salience_grid(salience: pd.DataFrame, order: Sequence[str] = ()) -> Grid:

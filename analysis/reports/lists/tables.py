@@ -8,9 +8,9 @@ from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
 from ..formats import NOTHING, Grid, bounds, estimate, number, percent, rows_of
-from .labels import DECIMALS, LINK_NAMES, NAMES, effect_name
+from .labels import DECIMALS, LINK_NAMES, NAMES, category_name, effect_name
 from .prose import bayes_factor
-from .scores import salience_grid, score_grid
+from .scores import finest, salience_grid, score_grid
 
 TOP_ITEMS = 10
 
@@ -133,13 +133,21 @@ def _by_category(table: pd.DataFrame, grid: Any, groups: list[str]) -> Grid:
         for k, row in enumerate(part.rows):
             cells = dict(zip(part.head, row, strict=True))
             rows.append(
-                [name if k == 0 else "", *(cells.get(title, NOTHING) for title in first.head)]
+                [
+                    category_name(str(name)) * (not k),
+                    *(cells.get(title, NOTHING) for title in first.head),
+                ]
             )
     return Grid(["Category", *first.head], rows, first.labels + 1)
 
 
 def scores(results: Results) -> Grid:
-    return _by_category(results.scores["group_scores"], score_grid, results.groups)
+    return _by_category(finest(results.scores, "scores"), score_grid, results.groups)
+
+
+def letter_totals(results: Results) -> Grid:
+    totals = finest(results.scores, "letter_totals")
+    return Grid([], []) if totals.empty else score_grid(totals, results.groups)
 
 
 def salience(results: Results) -> Grid:
@@ -253,6 +261,6 @@ TABLES = {
     for table in (
         *(estimates, effects, slopes, cleaning, changes, scores, salience, priors),
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
-        *(of_groups, survival, bayes_factors, edges),
+        *(of_groups, survival, bayes_factors, edges, letter_totals),
     )
 }
