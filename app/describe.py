@@ -77,7 +77,7 @@ def _print_reading(data: "Lists") -> None:
     for note in log.notes:
         say(note)
     for step in log.cleaning:
-        responses = counted(sum(change.count for change in step.changes), "response")
+        responses = counted(step.responses, "response")
         say(f"{step.name}: {responses}; repeats {step.repeats_before} -> {step.repeats_after}")
 
 

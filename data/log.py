@@ -21,6 +21,10 @@ class CleaningStep:
     repeats_after: int
     changes: tuple[Change, ...]
 
+    @property
+    def responses(self) -> int:
+        return sum(change.count for change in self.changes)
+
 
 @dataclass(frozen=True)
 class LeftOut:

@@ -131,6 +131,9 @@ def _from_frame(frame: pd.DataFrame) -> Table:
 
 def _from_text(name: str, content: bytes, separator: str | None, encoding: str | None) -> Table:
     text, guessed = decoded(name, content, encoding)
+    # A table that was copied with its Markdown fence.
+    if fenced := re.fullmatch(r"```\w*(\s.*?)```\s*", text, re.DOTALL):
+        text = fenced[1]
     if hint := re.match(r"sep=(.)(?=[\r\n])", text):
         separator, text = separator or hint[1], text[hint.end() :]
     separator = SEPARATORS.get(separator or "", separator) or _find_separator(text)

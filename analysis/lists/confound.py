@@ -75,7 +75,7 @@ def checked_if_possible(fit: Fit, second_fit: Callable[[Fit], xr.Dataset] | None
 
 def _with_check(fit: Fit, second_fit: Callable[[Fit], xr.Dataset]) -> Fit:
     idata = fit.idata.copy()
-    with stage("Checking α against personal vocabularies (about half a minute)"):
+    with stage("Checking α against personal vocabularies (a minute or so)"):
         idata[GROUP] = second_fit(fit)
     return replace(fit, idata=idata)
 

@@ -60,8 +60,11 @@ def priors_moved(shifts: pd.Series) -> str:
 
 
 def priors_sentence(priors: pd.DataFrame) -> str:
-    rows = priors.itertuples(index=False)
-    return f"Priors were {'; '.join(f'{prior} for {what}' for _, prior, what in rows)}."
+    parts = (
+        f"{'a fixed value of ' * prior[-1].isdigit()}{prior} for {what}"
+        for _, prior, what in priors.itertuples(index=False)
+    )
+    return f"Priors were {'; '.join(parts)}."
 
 
 def method_sentence(fit: Fit) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..errors import SwirlError, first_marked
+from ..errors import first_marked
 from ..tables import TableSource, read_table
 from ..text import (
     blank_missing,
@@ -79,9 +79,9 @@ def read_norms(source: TableSource | Mapping[str, float], kind: str) -> dict[str
         source = pd.DataFrame(source.items(), columns=["word", kind])
     table = read_table(source).without_comments()
     header = table.find_header(WORD_NAMES)
-    rows = table.cells
+    rows, first_row = table.cells, 1
     if header is not None and to_numbers(rows.iloc[header]).isna().all():
-        rows = table.below_header(header)
+        rows, first_row = table.below_header(header), 0
     numeric = [column for column in rows if mostly_numbers(rows[column])]
     words = [column for column in rows if column not in numeric]
     if not numeric or not words:
@@ -95,8 +95,9 @@ def read_norms(source: TableSource | Mapping[str, float], kind: str) -> dict[str
     word = next((column for column in words if name_key(str(column)) in WORD_NAMES), words[0])
     cells = blank_missing(rows[(named or numeric)[0]])
     values = to_numbers(cells)
-    # A first row that is no number is a header that we do not know.
-    bad = ((values.isna() & (cells != "")) | (values < 0)).iloc[1:]
+    # With no header that we know, a first row that is no number is one that we do not.
+    bad = (values.isna() & (cells != "")).iloc[first_row:].reindex(rows.index, fill_value=False)
+    bad |= values < 0
     if bad.any():
         row = first_marked(bad)
         raise table.error(f"'{cells[row]}' is not a number of 0 or more. Mend it.", row)
@@ -105,6 +106,8 @@ def read_norms(source: TableSource | Mapping[str, float], kind: str) -> dict[str
         raise table.error(
             f"'{cells[row]}' may have a thousands or a decimal comma. Write it without.", row
         )
+    if (nameless := values.notna() & (rows[word] == "")).any():
+        raise table.error("this number has no word. Fill it in.", first_marked(nameless))
     by_word = values.dropna().groupby(rows[word].map(fold))
     # 'Dog' and 'dog' are one item, so their counts add up.
     merged = by_word.sum() if kind == "frequencies" else by_word.mean()
@@ -112,9 +115,23 @@ def read_norms(source: TableSource | Mapping[str, float], kind: str) -> dict[str
 
 
 def read_words(source: TableSource) -> list[str]:
-    """A vocabulary: one word to a row."""
+    """A vocabulary: one word to a row, or a table with a column named as one of words."""
     table = read_table(source, separator="tab").without_comments()
+    if table.cells.shape[1] == 1 and table.cells.iloc[:, 0].str.contains("[,;]").mean() > 0.5:
+        table = read_table(source).without_comments()
     if table.cells.shape[1] > 1:
-        raise SwirlError(f"{table.name}: a vocabulary has one column, with one word to a row.")
-    words = [fold(word) for word in table.cells.iloc[:, 0]]
-    return words[1:] if isinstance(source, pd.DataFrame) or words[0] in WORD_NAMES else words
+        if (header := table.find_header(WORD_NAMES)) is None:
+            raise table.error("a vocabulary has one word to a row, or a column named 'word'.")
+        body = table.below_header(header)
+        words = list(body[next(name for name in body.columns if name_key(name) in WORD_NAMES)])
+    else:
+        words = list(table.cells.iloc[:, 0])
+        # Further down, or under a single word, 'word' is one of the words and not their heading.
+        top = next((k for k, word in enumerate(words[:4]) if " " not in word), 0)
+        if words and fold(words[top]) in WORD_NAMES:
+            words = words[top + 1 :]
+        elif isinstance(source, pd.DataFrame):
+            words = words[1:]
+    if not any(words):
+        raise table.error("there are no words in it.")
+    return [fold(word) for word in words if word]

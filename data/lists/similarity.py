@@ -61,8 +61,10 @@ def read_similarity(
         if not any(mostly_numbers(cells[column]) for column in cells):
             return _of_scheme(table.name, look_up(items, read_scheme(source)))  # type: ignore[arg-type]
         top = int(((cells != "").sum(axis=1) >= cells.shape[1] - 1).argmax())
-        across, down = (set(map(fold, line)) for line in (cells.iloc[top, 1:], cells.iloc[:, 0]))
-        if len(across) > 1 and len(across & down) > len(across) / 2:
+        across = set(map(fold, cells.iloc[top]))
+        worded = [column for column in cells if not mostly_numbers(cells[column])]
+        shared = across & {fold(cell) for column in worded for cell in cells[column][top + 1 :]}
+        if len(across) > 2 and len(shared) > (len(across) - 1) / 2:
             return _of_matrix(read_vectors(source, items, attributes=True))
     vectors = read_vectors(source, items)
     centred = vectors.matrix - vectors.matrix.mean(axis=0)

@@ -7,7 +7,7 @@ import pandas as pd
 from ..errors import SwirlError, first_marked, some
 from ..log import Notebook
 from ..tables import TableSource, read_table
-from ..text import fold, map_distinct
+from ..text import fold, map_distinct, to_numbers
 from .columns import Roles, read_columns
 from .words import clean_phrase, label_key
 
@@ -23,9 +23,9 @@ def read_answered(source: TableSource) -> pd.DataFrame:
     """The rows of kind, item and label that have a label. `where` names each one's file and row."""
     table = read_table(source)
     rows, _ = read_columns(table, ROLES, COLUMNS, {}, Notebook())
-    if "format" in rows and (newer := ~rows["format"].isin(["", str(FORMAT)])).any():
+    if "format" in rows and (newer := to_numbers(rows["format"]) > FORMAT).any():
         raise table.error(
-            f"the format is not {FORMAT}, so a later swirlmc wrote this. Upgrade to read it.",
+            f"the format is above {FORMAT}, so a later swirlmc wrote this. Upgrade to read it.",
             first_marked(newer),
         )
     rows = rows.loc[rows["label"] != "", COLUMNS]

@@ -232,7 +232,10 @@ def methods(results: Results) -> str:
     sizes = dict(zip(design.groups, design.people_in_group, strict=True))
     groups = "; ".join(f"{group}, n = {sizes[group]}" for group in results.groups)
     left_out = pd.Series([person.reason.split(" (list")[0] for person in lists.log.left_out])
-    steps = [lower_first(step.name) for step in lists.log.cleaning]
+    steps = [
+        f"{lower_first(step.name)} ({counted(step.responses, 'response')})"
+        for step in lists.log.cleaning
+    ]
     priors = model.priors_in_use(lists)
     differences = ["single words’ sizes"] * model.group_sizes + [
         "the spread of sizes"

@@ -102,22 +102,23 @@ def slopes(results: Results) -> Grid:
 
 def cleaning(results: Results) -> Grid:
     rows = [
-        [step.name, sum(c.count for c in step.changes), step.repeats_before, step.repeats_after]
+        [step.name, step.responses, step.repeats_before, step.repeats_after]
         for step in results.lists.log.cleaning
     ]
     return Grid(["Step", "Responses", "Repeats before", "Repeats after"], rows)
 
 
 def changes(results: Results) -> Grid:
+    table = results.scores["cleaning"]
     rows = [
         [
-            r["step"].split()[0],
+            r["step"] * r["is_first"],
             r["before"],
             r["after"] or "(dropped)",
             r["responses"],
             number(r["repeats_added"], 0, signed=r["repeats_added"] != 0),
         ]
-        for r in rows_of(results.scores["cleaning"])
+        for r in rows_of(table.assign(is_first=~table["step"].duplicated()))
     ]
     return Grid(["Step", "As written", "As analysed", "Responses", "Repeats added"], rows, 3)
 
