@@ -53,17 +53,22 @@ def write(tmp_path):
     return write
 
 
-def check_promised_keys(words, found):
+@pytest.fixture(scope="session")
+def check_promised_keys():
     """A promise lists the keys at the top, under "", and those inside some of them."""
     promises = json.loads((ROOT / "tests/promises/json_keys.json").read_text())
-    for name, keys in (promises.get(" ".join(words[:2])) or promises[words[0]]).items():
-        part = found[name] if name else found
-        for row in part if isinstance(part, list) else [part]:
-            assert set(keys.split()) - row.keys() == set(), f"promised keys of '{name}' have gone"
+
+    def check(words, found):
+        for name, keys in (promises.get(" ".join(words[:2])) or promises[words[0]]).items():
+            part = found[name] if name else found
+            for row in part if isinstance(part, list) else [part]:
+                assert set(keys.split()) - row.keys() == set(), f"keys of '{name}' have gone"
+
+    return check
 
 
 @pytest.fixture
-def cli(capsys, monkeypatch):
+def cli(capsys, monkeypatch, check_promised_keys):
     """Run a command in this process. Returns its status, standard output and standard error.
 
     Whatever JSON it prints or writes must have the keys that its command has promised.

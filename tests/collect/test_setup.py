@@ -50,7 +50,7 @@ def test_a_mistake_is_named_before_anything_starts(lab, cli, task, message):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_the_examples_are_studies_however_notepad_saves_them(cli, tmp_path, task, encoding):
     path = tmp_path / "study.toml"
-    assert cli("collect", "example", task, "--out", path)[0] == 0
+    assert cli("collect", "example", task, "--out", path, "--json")[0] == 0
     study = read_study(path)
     assert study.task == task
     path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")

@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("notebooks/*.md")])
 # Added to a command, in place of its own options of the same names.
 SMALLER = {
+    "demo": "--out out/demo",
     "compare": "--folds 2",
     "classify": "--folds 2",
     "choices compare": "--folds 2",

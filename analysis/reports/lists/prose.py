@@ -102,7 +102,8 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
             no = f"{a} and {b} did not clearly differ in {unclear}{over}."
         case "change" if results.design.compares_tasks:
             yes = f"For {a}, {who} had {shown} than for {b}."
-            no = f"For {who}, {a} and {b} did not clearly differ in {unclear}."
+            among = f"In {who}, the" if len(results.groups) > 1 else "The"
+            no = f"{among} tasks {a} and {b} did not clearly differ in {unclear}."
         case "change_contrast" if results.design.compares_tasks:
             yes = (
                 f"The gap between tasks ({within}) went further towards {shown} in {a} than in {b}."
