@@ -105,14 +105,14 @@ class Results:
         return confound.survival(self.fit, self.reference)
 
     def standing(self, row: Mapping[Any, Any]) -> str:
-        """Of a row of the effects: clear or unclear; or for α between groups, which personal
-        vocabularies can mimic, doubted or unchecked."""
+        """Of a row of the effects: clear or unclear; or for α between people or tasks, which
+        personal vocabularies can mimic, doubted or unchecked."""
         if not is_clear(row):
             return "unclear"
-        is_alpha_contrast = (row["kind"], row["parameter"]) == ("contrast", "alpha")
-        if self.fit.model.personal_sizes or not is_alpha_contrast:
+        is_same_urn = row["kind"].startswith("change") and not self.design.compares_tasks
+        if self.fit.model.personal_sizes or row["parameter"] != "alpha" or is_same_urn:
             return "clear"
-        if self.survival.empty:
+        if self.survival.empty or row["kind"] != "contrast":
             return "unchecked"
         return "clear" if self.survival.set_index("a")["survives"][row["a"]] else "doubted"
 

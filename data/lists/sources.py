@@ -57,16 +57,21 @@ def _from_files(
     names = [Path(path).name for path in paths]
     names = names if len(set(names)) == len(names) else list(map(str, paths))
     source, layouts, parts, count = some(names, 3), [], [], 0
+    noted: dict[str, list[str]] = {}
     for name, path in zip(names, paths, strict=True):
         own = Notebook()
         _, layout, part = _from_table(path, options, own)
         limits.check(source, count := count + len(part.cells), limits.RESPONSES, "responses")
-        notebook.notes += [f"{name}: {note}" for note in own.notes]
+        for note in own.notes:
+            noted.setdefault(note, []).append(name)
         notebook.warnings += [f"{name}: {warning}" for warning in own.warnings]
         part.cells["row"] = part.cells["row"].astype(str) + f" of {name}"
         layouts.append(layout)
         parts.append(part)
     _check_same_columns(names, parts)
+    notebook.notes += [
+        note if files == names else f"{some(files)}: {note}" for note, files in noted.items()
+    ]
 
     spelling: dict[str, str] = {}
     others = [

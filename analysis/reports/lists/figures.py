@@ -13,6 +13,7 @@ from ...intervals import summarise
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from ..drawing import GREY, INK, WIDTH, label, legend, look
+from ..formats import lower_first
 from .labels import NAMES, effect_name
 from .network_figure import network
 
@@ -43,7 +44,7 @@ def findings(results: Results) -> Figure:
             if width := (results.questions.rope or {}).get(name):
                 ax.axvspan(-width, width, color="#f3e9c6", zorder=-1)
             ax.xaxis.set_major_locator(MaxNLocator(4))
-            ax.set_xlabel(f"Difference in\n{NAMES[name][0].lower()}{NAMES[name][1:]}")
+            ax.set_xlabel(f"Difference in\n{lower_first(NAMES[name])}")
             ax.set(ylim=(0.6 - len(effects), 0.8), yticks=[])
         names = [label(effect_name(vars(effect)), 48).replace(": ", ":\n", 1) for effect in effects]
         panels[1, 0].set_yticks(-np.arange(len(effects)), names)
@@ -68,7 +69,9 @@ def _groups(ax: Any, results: Results, name: str) -> None:
             ax.plot(places, data[members], ".", color=look(index)["color"], alpha=0.25, mew=0)
         rows = table.loc[[(group, level) for level in levels or [""]]]
         ax.vlines(x, rows["lower"], rows["upper"], color=look(index)["color"], linewidth=2)
-        ax.plot(x, rows["mean"], linewidth=1, markeredgecolor="white", markersize=7, **look(index))
+        # Tasks have no order for a line to follow.
+        line = {"linewidth": 0 if design.compares_tasks else 1, "markeredgecolor": "white"}
+        ax.plot(x, rows["mean"], markersize=7, **line, **look(index))
     ticks = levels or (groups if len(groups) > 1 else ["Whole sample"])
     crowded = len(ticks) * max(map(len, ticks)) > 24
     turn = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}

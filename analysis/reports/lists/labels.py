@@ -15,6 +15,7 @@ NAMES = {
 }
 DECIMALS = {"lambda": 1, "distinct_words": 1, "repeats": 2, "alpha": 3}
 DECIMALS |= {"eta": 2, "strength": 2, "kappa": 0, "dispersion": 2}
+SYMBOLS = {"lambda": "λ", "alpha": "α"}
 LINK_NAMES = {"lambda": "log λ", "alpha": "logit α", "eta": "η"}
 
 

@@ -52,7 +52,8 @@ def findings(results: Results) -> list[Finding]:
     if len(results.groups) == 1:
         rows = {r["parameter"]: r for r in rows_of(results.estimates.query("level == ''"))}
         words, repeats = (number(rows[n]["mean"], DECIMALS[n]) for n in ("lambda", "repeats"))
-        answer = f"The median person lists {words} words, of which {repeats} are repeats."
+        answer = f"The median person lists {words} words, of which {repeats} are repeats"
+        answer += f"{_over(results)}."
         amounts = listing(_amount(row, signed=False) for row in rows.values())
         found.insert(0, Finding(answer, f"The estimates were {amounts}."))
     lists = results.lists
@@ -78,6 +79,10 @@ def _amount(row: Row, *, signed: bool) -> str:
     return f"{text} (95%\u00a0CrI\u00a0{bounds(row, DECIMALS[name])}{direction})"
 
 
+def _over(results: Results) -> str:
+    return f", averaged over {listing(levels)}" if (levels := results.design.levels) else ""
+
+
 def _equals(text: str) -> str:
     return text if text.startswith((">", "<")) else f"=\u00a0{text}"
 
@@ -97,7 +102,7 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
 
     match first["kind"]:
         case "contrast":
-            over = f", averaged over {listing(levels)}" if (levels := results.design.levels) else ""
+            over = _over(results)
             yes = f"Compared with {b}, {a} had {shown}{over}."
             no = f"{a} and {b} did not clearly differ in {unclear}{over}."
         case "change" if results.design.compares_tasks:
@@ -123,7 +128,12 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
     answer = yes + f" There was no clear difference in {unclear}." * bool(unclear) if clear else no
     if doubt := DOUBTS.get(standing.get("alpha", "")):
         side = "lower" if rows["alpha"]["mean"] < 0 else "higher"
-        answer += f" α was {side} in {a}, but {doubt}."
+        where = {
+            "contrast": f"α was {side} in {a}",
+            "change": f"α was {side} for {a}",
+            "slope": f"α was {side} where {within} was {a}",
+        }.get(first["kind"], "The gaps in α differed")
+        answer += f" {where}, but {doubt}."
     return answer
 
 
@@ -294,7 +304,7 @@ def _group_estimates(results: Results) -> str:
         + f" in {group}"
         for group in results.groups
     )
-    return f"The median participant produced {'; '.join(amounts)}."
+    return f"The median participant produced {'; '.join(amounts)}{_over(results)}."
 
 
 def results_paragraph(results: Results) -> str:

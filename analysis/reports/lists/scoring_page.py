@@ -8,9 +8,8 @@ from ..drawing import GREY, INK, WIDTH, label
 from ..fit_text import Finding
 from ..formats import Grid, Row, bounds, listing, number, percent, rows_of
 from ..page import Page
-from .labels import DECIMALS, NAMES
+from .labels import DECIMALS, NAMES, SYMBOLS
 
-SYMBOLS = {"lambda": "λ", "alpha": "α"}
 MOST_DRAWN = 40
 
 

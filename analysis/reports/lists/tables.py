@@ -7,8 +7,8 @@ import pandas as pd
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
-from ..formats import NOTHING, Grid, bounds, estimate, number, percent, rows_of
-from .labels import DECIMALS, LINK_NAMES, NAMES, category_name, effect_name
+from ..formats import NOTHING, Grid, Row, bounds, estimate, number, percent, rows_of
+from .labels import DECIMALS, LINK_NAMES, NAMES, SYMBOLS, category_name, effect_name
 from .prose import bayes_factor
 from .scores import finest, salience_grid, score_grid
 
@@ -232,29 +232,32 @@ def divergences(results: Results) -> Grid:
     return Grid(["Between", "Model", "MLE", "MLE, groups shuffled", "Permutation p"], rows)
 
 
+def _own(row: Row, column: str, name: str) -> str:
+    return f"{number(row[column], DECIMALS[name])} {bounds(row, DECIMALS[name], f'{column}_')}"
+
+
 def people(results: Results) -> Grid:
-    table = results.people
-    columns = [name for name in table.columns if f"{name}_lower" in table]
-    titles = [
-        name.replace("change_", "Change in ").replace("lambda", "λ", 1).replace("alpha", "α", 1)
-        for name in columns
-    ]
+    names = [name for name in SYMBOLS if f"{name}_lower" in results.people]
     rows = [
-        [
-            r["subject"],
-            r["group"],
-            r["lists"],
-            number(r["words_per_list"], 1),
-            number(r["repeats_per_list"], 1),
-        ]
-        + [
-            f"{number(r[name], places)} {bounds(r, places, f'{name}_')}"
-            for name in columns
-            for places in [DECIMALS[name.removeprefix("change_").split("[")[0]]]
-        ]
-        for r in rows_of(table)
+        [r["subject"], r["group"], r["lists"]]
+        + [number(r[count], 1) for count in ("words_per_list", "repeats_per_list")]
+        + [_own(r, name, name) for name in names]
+        for r in rows_of(results.people)
     ]
+    titles = [SYMBOLS[name] for name in names]
     return Grid(["Person", "Group", "Lists", "Words", "Repeats", *titles], rows, 2)
+
+
+def own_changes(results: Results) -> Grid:
+    table = results.people
+    names = [name for name in SYMBOLS if f"{name}_lower" in table]
+    levels = [level for level in results.design.levels if f"change_lambda[{level}]" in table]
+    rows = [
+        [r["subject"] * (not k), level, *(_own(r, f"change_{n}[{level}]", n) for n in names)]
+        for r in rows_of(table)
+        for k, level in enumerate(levels)
+    ]
+    return Grid(["Person", "To", *(f"Change in {SYMBOLS[name]}" for name in names)], rows, 2)
 
 
 TABLES = {
@@ -262,6 +265,6 @@ TABLES = {
     for table in (
         *(estimates, effects, slopes, cleaning, changes, scores, salience, priors),
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
-        *(of_groups, survival, bayes_factors, edges, letter_totals),
+        *(of_groups, survival, bayes_factors, edges, letter_totals, own_changes),
     )
 }
