@@ -6,8 +6,9 @@ import numpy as np
 import pymc as pm
 import pytensor
 import xarray as xr
-from pymc.pytensorf import reseed_rngs
-from pytensor.tensor.random.type import RandomType
+from pytensor.graph import graph_replace
+from pytensor.graph.traversal import ancestors
+from pytensor.tensor.random.op import RandomVariable
 
 from ..data.progress import stage
 from .backend import Run, Stopwatch
@@ -39,7 +40,7 @@ def fit_advi(program: Program, seed: int, progress: bool, *, draws: int, max_ste
         variable.set_value(value)
     start = model.initial_point()
     shared[0].set_value(np.concatenate([np.ravel(start[name]) for name in group.ordering]))
-    reseed_rngs([v for v in step.get_shared() if isinstance(v.type, RandomType)], seed)
+    rng = np.random.default_rng(seed)
     draws = min(draws, max(100, MOST_VALUES // group.ddim))
     mean, sd = np.full((2, group.ddim), np.nan)
     with stage("Fitting by ADVI", progress) as update:
@@ -48,7 +49,7 @@ def fit_advi(program: Program, seed: int, progress: bool, *, draws: int, max_ste
             steps, total = min(ROUND_STEPS, max_steps - done), np.zeros((2, group.ddim))
             # The average over a round is far steadier than the last noisy step.
             for _ in range(steps):
-                step()
+                step(rng.standard_normal((1, group.ddim)))
                 total += [parameter.get_value(borrow=True) for parameter in shared]
             before = mean, sd
             mean, sd = total[0] / steps, np.logaddexp(0, total[1] / steps)
@@ -61,7 +62,7 @@ def fit_advi(program: Program, seed: int, progress: bool, *, draws: int, max_ste
             flat.flatten({name: vector[place[1]] for name, place in group.ordering.items()})
             for vector in (mean, sd)
         )
-        noise = np.random.default_rng(seed).standard_normal((draws, len(mean)))
+        noise = rng.standard_normal((draws, len(mean)))
         vectors = mean + sd * noise
         log_ratios = np.array([log_density(row) for row in vectors]) + (noise**2).sum(axis=1) / 2
         posterior: xr.Dataset = flat.to_draws(vectors)
@@ -74,8 +75,14 @@ def _compile(model: Any) -> tuple[Any, Any, Any, dict[Any, Any]]:
     narrow = {name: np.full(np.size(x), 0.1) for name, x in model.initial_point().items()}
     advi = pm.ADVI(model=model, random_seed=0, start_sigma=narrow)
     rate = pytensor.shared(np.float64(FIRST_RATE))
-    # Without `score`, PyMC 6.5 never advances the noise, and the fit diverges.
-    step = advi.objective.step_function(obj_optimizer=pm.adam(learning_rate=rate), score=True)
+    updates = advi.objective.updates(obj_optimizer=pm.adam(learning_rate=rate))
+    # The noise becomes an input: Numba takes longer to receive a generator than to take a step.
+    (drawn,) = {
+        v.owner.out for v in ancestors(updates.values()) if isinstance(v.owner_op, RandomVariable)
+    }
+    noise = drawn.type()
+    moved = zip(updates, graph_replace(list(updates.values()), {drawn: noise}), strict=True)
+    step = pm.compile([noise], [], updates=dict(moved), trust_input=True)
     fresh = {v: v.get_value() for v in step.get_shared() if v not in model.data_vars}
-    step()
+    step(np.zeros((1, advi.approx.ndim)))
     return advi, rate, step, fresh

@@ -93,7 +93,7 @@ def _power(result: Power) -> Grid:
                 ]
             )
     head = ["Difference", "Truth", "People × lists", "Claimed", "Clear", "Width"]
-    return Grid([*head, "t-test", "Mann–Whitney"], rows)
+    return Grid([*head, "t-test", "U test"], rows)
 
 
 def _panels(result: Power, column: str) -> Figure:
@@ -118,7 +118,9 @@ def _panels(result: Power, column: str) -> Figure:
         truth = number(part["truth"].mean(), DECIMALS[str(name)])
         who = f"{label(str(a))} − {label(str(b))}"
         ax.set(title=f"{NAMES[str(name)]}\n{who} is truly {truth}", xlabel="People in a group")
-        ax.set(xticks=part["each"].round().unique(), ylim=(0, None), ylabel="Width of the interval")
+        designs = part.drop_duplicates("each")
+        ax.set_xticks(designs["each"], designs["people"])
+        ax.set(ylim=(0, 1.15 * part["width"].max()), ylabel="Width of the interval")
         if column == "power":
             ax.axhline(0.05 if part["truth"].eq(0).all() else ENOUGH, color=GREY, lw=0.8, zorder=0)
             ax.set(ylim=(-0.02, 1.02), ylabel="Studies that claim a difference")
