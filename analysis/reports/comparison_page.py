@@ -62,7 +62,7 @@ def _findings(result: Comparison) -> list[Finding]:
         ratio = np.exp(best["per_response"] - second["per_response"])
         detail = (
             f"It led {second['model']} by {number(-second['difference'], 1)} nats (SE "
-            f"{number(second['difference_se'], 1)}), and gave the {thing} that came next "
+            f"{number(second['difference_se'], 1)}), and gave a typical held-out {thing} "
             f"{ratio:.2f} times the probability. {own}"
         )
         found = [

@@ -9,6 +9,7 @@ from ..drawing import COLOURS, GREY, WIDTH, label, look
 from ..fit_text import Finding
 from ..formats import NOTHING, Grid, Row, bounds, number, rows_of
 from ..page import Page
+from .labels import category_name
 
 RULE_NAMES = {
     "hierarchical": "Hierarchical",
@@ -38,8 +39,10 @@ def _findings(result: Classification) -> list[Finding]:
     for category, part in result.table().groupby("category", sort=False):
         rows = {row["rule"]: row for row in rows_of(part)}
         own, vote = rows[result.rule], rows["majority"]
-        where = f"For {category}, the" if len(result.lists.categories) > 1 else "The"
-        how = "better than chance" if own["auc_lower"] > 0.5 else "not clearly better than chance"
+        task = category_name(str(category))
+        where = f"For {task}, the" if len(result.lists.categories) > 1 else "The"
+        is_better = own["auc_lower"] > 0.5
+        told, how = ("told", "better") if is_better else ("did not tell", "clearly better")
         test = "which is not clearly different"
         if own["p"] < 0.05:
             test = f"which is clearly {'lower' if own['t'] > 0 else 'higher'}"
@@ -53,8 +56,8 @@ def _findings(result: Classification) -> list[Finding]:
         )
         found.append(
             Finding(
-                f"{where} {result.rule} rule told {result.patient} from {result.control} "
-                f"{how}, and was right for {own['accuracy']:.0%} "
+                f"{where} {result.rule} rule {told} {result.patient} from {result.control} "
+                f"{how} than chance, and was right for {own['accuracy']:.0%} "
                 f"of {own['people']} people.",
                 f"Its AUC was {_measure(own, 'auc')}, and its accuracy "
                 f"{_measure(own, 'accuracy')}. Always naming the larger group scores "
@@ -67,7 +70,7 @@ def _findings(result: Classification) -> list[Finding]:
 def _rules(result: Classification) -> Grid:
     several = len(result.lists.categories) > 1
     rows = [
-        [r["category"] * (r["rule"] == result.rules[0])] * several
+        [category_name(r["category"]) * (r["rule"] == result.rules[0])] * several
         + [RULE_NAMES[r["rule"]]]
         + [
             _measure(r, name) if r["rule"] != "majority" or name == "accuracy" else NOTHING
@@ -109,7 +112,7 @@ def _roc(result: Classification) -> Figure:
             xlabel="1 − specificity",
             ylabel="Sensitivity",
             aspect="equal",
-            title=label(str(category)),
+            title=label(category_name(str(category))),
         )
         left.legend(loc="lower right", fontsize=8)
         own = part[result.rule].to_numpy()
