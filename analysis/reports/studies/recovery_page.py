@@ -126,6 +126,7 @@ def _estimates(result: Recovery) -> Figure:
             shown[label(str(group))] = bars
         ax.axvline(0, color=INK, linewidth=0.8)
         ax.set(title=NAMES[str(name)], xlabel="Estimate minus truth", ylabel="Studies")
+        ax.locator_params("x", nbins=5)
         ax.locator_params("y", integer=True, nbins=4)
     for ax in axes[len(parts) :]:
         ax.set_visible(False)

@@ -46,7 +46,7 @@ def _findings(result: Validation) -> list[Finding]:
             f"Ranks were not uniform for {listing(uneven)}." if uneven else "Ranks were uniform."
         )
         studies = f"{counted(part['replicates'].iloc[0], 'simulated study', 'simulated studies')}"
-        found.append(Finding(answer, f"That is over {studies} for each model. {detail}"))
+        found.append(Finding(answer, f"That is from {studies} for each model. {detail}"))
     for row in rows_of(table[table["model"] == WRONG].dropna()):
         answer = f"The deliberately wrong model was {'NOT ' * row['uniform']}rejected."
         detail = f"Its worst quantity was {row['worst']}, with p {p_value(row['p'], '= ')}."
