@@ -71,6 +71,8 @@ def predictive_checks(fit: Fit, draws: int = SIMULATED_STUDIES) -> pd.DataFrame:
     observed, gap = pd.DataFrame(seen).mean(), pd.DataFrame(gaps)
     lower, upper = (gap.quantile(tail) for tail in TAILS)
     table = pd.DataFrame({"mean": gap.mean(), "lower": lower, "upper": upper}).add(observed, axis=0)
+    # A gap from one draw, added to the mean over all, can leave the range of a share.
+    table = table.clip(0, 1)
     table.insert(0, "observed", observed)
     table["misfit"] = np.select([upper < 0, lower > 0], ["above", "below"], "")
     return table.loc[[name for name in STATISTICS if name in observed]].reset_index(
