@@ -9,11 +9,16 @@ from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
+from pytensor import config
 from pytensor.gradient import DisconnectedType
 from pytensor.graph import Apply, Op, node_rewriter
 from pytensor.graph.traversal import ancestors
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_default_op_cache_key
 from pytensor.tensor.rewriting.basic import register_specialize
+
+# Reordered arithmetic rounds one way when first compiled and another when loaded from the cache.
+# NUTS amplifies that, and the same seed would give other draws.
+config.numba__fastmath = False
 
 # The dtype of a float input that has no gradient.
 CONSTANT = "double"

@@ -3,7 +3,8 @@
     utility of i = β_i + γ c(i,t) + Σ_k w_k (η S[z_{t−k}, i] + strength A[z_{t−k}, i])
 
 The normaliser depends on several earlier items, so each response takes a pass over the vocabulary.
-Those passes are written so that the compiler vectorises them, the exponential included.
+Those passes are written so that the compiler vectorises them, the exponential included. Sums go
+to BLAS: one that the compiler may reorder rounds differently from one compilation to the next.
 """
 
 import numpy as np
@@ -15,6 +16,8 @@ from .kernel import Floats, Integers
 DEEPEST = -64.0
 # Stands in for log 0, which vectorised arithmetic must not meet.
 NEVER = -1e6
+# The compiler may fuse a multiplication with an addition, and reorder nothing.
+IN_ORDER = {"contract"}
 
 
 @njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
@@ -42,7 +45,8 @@ def log_likelihood_and_gradient(
     d_lags, d_edges = np.zeros(len(lag_weights)), np.zeros(len(edges))
     network = dense_network(pairs, edges, n_items)
     d_network = np.zeros(network.shape)
-    base, p, seen = np.empty(n_items), np.empty(n_items), np.zeros(n_items)
+    base, p, ones = np.empty(n_items), np.empty(n_items), np.ones(n_items)
+    similarity = np.ascontiguousarray(similarity)
     is_sound = np.isfinite(eta.sum() + strength.sum() + lag_weights.sum() + edges.sum())
     for k in range(len(lists)):
         u, said, weight = urn[k], lists[k], weights[k]
@@ -50,31 +54,31 @@ def log_likelihood_and_gradient(
             log_p[k] = -np.inf
             continue
         for i in range(n_items):
-            base[i], seen[i] = max(beta[u, i], NEVER), 0.0
+            base[i] = max(beta[u, i], NEVER)
         for t, item in enumerate(said):
             if not 0 <= item < n_items:
                 log_p[k] -= np.inf if item > 0 else 0.0
                 break
             _utilities(p, base, said[:t], similarity, network, eta[u], strength[u], lag_weights)
             log_p[k] += p[item]
-            log_p[k] -= _to_probabilities(p)
+            log_p[k] -= _to_probabilities(p, ones)
             # From here p is minus the gradient in the utilities.
             p[item] -= 1.0
             _add(d_beta[u], -weight, p)
-            d_gamma[k] -= weight * _dot(p, seen)
+            for earlier in said[:t]:
+                d_gamma[k] -= weight * p[earlier]
             for lag in range(min(t, len(lag_weights))):
                 before, own = said[t - 1 - lag], -weight * lag_weights[lag]
                 if len(similarity):
-                    along = _dot(p, similarity[before])
+                    along = p @ similarity[before]
                     d_eta[u] += own * along
                     d_lags[lag] -= weight * eta[u] * along
                 if len(edges):
-                    along = _dot(p, network[before])
+                    along = p @ network[before]
                     d_strength[u] += own * along
                     d_lags[lag] -= weight * strength[u] * along
                     _add(d_network[before], own * strength[u], p)
             base[item] += max(gamma[k], NEVER)
-            seen[item] += 1.0
     for e in range(len(edges)):
         d_edges[e] = d_network[pairs[e, 0], pairs[e, 1]] + d_network[pairs[e, 1], pairs[e, 0]]
     return log_p, d_beta, d_gamma, d_eta, d_strength, d_lags, d_edges
@@ -98,7 +102,7 @@ def draw_pulled_lists(
     """Lists padded with −1, and the probability that each position had of being a repeat."""
     n_items = beta.shape[1]
     lists, repeating = np.full((len(lengths), width), -1), np.zeros((len(lengths), width))
-    network, p = dense_network(pairs, edges, n_items), np.empty(n_items)
+    network, p, ones = dense_network(pairs, edges, n_items), np.empty(n_items), np.ones(n_items)
     for k in range(len(lengths)):
         u, said = urn[k], lists[k]
         if not (0 <= u < len(beta) and 0 <= lengths[k] <= width):
@@ -106,8 +110,8 @@ def draw_pulled_lists(
         base, is_said = np.maximum(beta[u], NEVER), np.zeros(n_items)
         for t in range(lengths[k]):
             _utilities(p, base, said[:t], similarity, network, eta[u], strength[u], lag_weights)
-            _to_probabilities(p)
-            repeating[k, t] = _dot(p, is_said)
+            _to_probabilities(p, ones)
+            repeating[k, t] = p @ is_said
             item, left = 0, rng.random() - p[0]
             while left > 0 and item < n_items - 1:
                 item += 1
@@ -146,19 +150,19 @@ def _utilities(
             _add(out, lag_weights[lag] * strength, network[said[-1 - lag]])
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")  # type: ignore[untyped-decorator]
-def _to_probabilities(values: Floats) -> float:
+@njit(cache=True, fastmath=IN_ORDER, error_model="numpy")  # type: ignore[untyped-decorator]
+def _to_probabilities(values: Floats, ones: Floats) -> float:
     """Softmax in place. Returns the log normaliser.
 
     exp(x) is a Taylor polynomial at x/256, squared eight times: good to 10⁻¹³, with no branch.
     """
-    largest, total = values[0], 0.0
+    largest = values[0]
     for i in range(len(values)):
         largest = values[i] if values[i] > largest else largest
     for i in range(len(values)):
         gap = values[i] - largest
         x = (gap if gap > DEEPEST else DEEPEST) / 256
-        y = 1 / 362880 + x * (1 / 3628800 + x / 39916800)
+        y = 1 / 362880 + x * (1 / 3628800 + x * (1 / 39916800))
         y = 1 / 120 + x * (1 / 720 + x * (1 / 5040 + x * (1 / 40320 + x * y)))
         y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * y))))
         y *= y
@@ -169,22 +173,14 @@ def _to_probabilities(values: Floats) -> float:
         y *= y
         y *= y
         values[i] = y * y
-        total += values[i]
+    total = values @ ones
     inverse = 1 / total
     for i in range(len(values)):
         values[i] *= inverse
     return float(largest + np.log(total))
 
 
-@njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, fastmath=IN_ORDER)  # type: ignore[untyped-decorator]
 def _add(target: Floats, scale: float, values: Floats) -> None:
     for i in range(len(target)):
         target[i] += scale * values[i]
-
-
-@njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
-def _dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for i in range(len(first)):
-        total += first[i] * second[i]
-    return total
