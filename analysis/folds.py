@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..data import SwirlError
-from ..models.lists.kernel import Integers
+from ..data.arrays import Integers
 
 
 def assign_folds(units: pd.Series, strata: pd.Series, folds: int, seed: int, what: str) -> Integers:

@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 
+from ..data.arrays import Floats
+
 TAILS = (0.025, 0.975)
 COLUMNS = ["mean", "lower", "upper"]
 
@@ -47,7 +49,7 @@ def stacked(tables: Mapping[Any, pd.DataFrame], name: str) -> pd.DataFrame:
     return whole.reset_index(drop=True)
 
 
-def flat(values: Any) -> NDArray[np.float64]:
+def flat(values: Any) -> Floats:
     """A chain × draw × … array with its chains joined."""
     array = np.asarray(values)
     return array.reshape(-1, *array.shape[2:])

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..data.arrays import Floats
 from ..inference import Fit
 from ..inference.diagnostics import MOST_PARETO_K, smoothed_weights
 
@@ -16,7 +16,7 @@ POWERS = {"wider": 0.5, "narrower": 2.0}
 class Reweighting:
     """Weights that turn the draws into those of a fit under other priors."""
 
-    weights: NDArray[np.float64]
+    weights: Floats
     pareto_k: float
 
     @property

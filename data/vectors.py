@@ -13,15 +13,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from . import limits
+from .arrays import Floats
 from .errors import SwirlError, first_marked, install_command, some
 from .progress import stage
 from .tables import Table, TableSource, read_table
 from .text import fold, mostly_numbers, name_key, to_numbers
 
-type Floats = NDArray[np.float64]
 type VectorSource = TableSource | Mapping[str, Any] | Vectors
 
 MINILM = "Xenova/all-MiniLM-L6-v2"

@@ -12,7 +12,7 @@ import xarray as xr
 from numpy.typing import NDArray
 from pymc.pytensorf import join_nonshared_inputs, rewrite_pregrad
 
-type Floats = NDArray[np.float64]
+from ..data.arrays import Floats
 
 
 class FlatModel:

@@ -13,10 +13,11 @@ from pymc.logprob.transforms import IntervalTransform, LogTransform
 from scipy import linalg, optimize
 from threadpoolctl import threadpool_limits
 
+from ..data.arrays import Floats
 from ..data.progress import stage
 from ..models.transforms import ScaleTransform
 from .backend import Run, Stopwatch
-from .density import FlatModel, Floats
+from .density import FlatModel
 from .program import Program
 
 # Up to this many parameters the Hessian is computed whole. Past it, its determinant is estimated.

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from numpy.typing import NDArray
 from scipy import optimize, special
 from threadpoolctl import threadpool_limits
 
 from ..data import Lists, SwirlError
+from ..data.arrays import Floats, Integers
 from ..data.errors import some
 from ..models import Swirl
 from ..models.lists.design import WHOLE_SAMPLE
-from ..models.lists.kernel import Floats, Integers, log_likelihood_and_gradient
+from ..models.lists.kernel import log_likelihood_and_gradient
 from .backend import Run, Stopwatch
 from .program import Program
 
@@ -100,7 +100,7 @@ def _maximise(
     return found.x[:-1] / scale, found.x[-1] if bounds else -np.inf, -float(found.fun), converged
 
 
-def _always_first(padded: Integers, n_items: int) -> NDArray[np.int64]:
+def _always_first(padded: Integers, n_items: int) -> Integers:
     """Items that every list uses up before any other, which is when α = 0 has no maximum.
 
     Such a set must be a beginning of the longest list, so only those need checking.

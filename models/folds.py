@@ -8,6 +8,8 @@ import pymc as pm
 from numpy.typing import NDArray
 from pytensor.compile import SharedVariable
 
+from ..data.arrays import Integers
+
 
 @dataclass(frozen=True)
 class Fold:
@@ -22,7 +24,7 @@ class Fold:
     spare_items: int | None = None
     own_sizes: int = 0
 
-    def absent(self, item_counts: NDArray[np.int64]) -> NDArray[np.bool_] | None:
+    def absent(self, item_counts: Integers) -> NDArray[np.bool_] | None:
         """The items that are in no urn, if there can be any."""
         if self.training_vocabulary:
             return np.asarray(item_counts == 0)

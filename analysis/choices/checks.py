@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ...data.arrays import Integers
 from ...inference import Fit
 from ...models.choices.design import Design
-from ...models.choices.kernel import Integers
 from ...models.choices.predictive import Responder, responders
 from ..intervals import TAILS
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ...data import Ratings, SwirlError, Vectors, read_vectors
+from ...data.arrays import Floats
 from ...data.files import records
 from ...data.vectors import VectorSource
 from ...inference.choices.learner import Learner, Settings
 from ...inference.runner import run_jobs
 from ...models.choices.annotator import SimulatedAnnotator, possible_answers, seconds_to_answer
-from ...models.choices.kernel import Floats
 from ..intervals import TAILS
 from .stopping import stopping_times
 from .valence import ValenceRegression, valence_regression

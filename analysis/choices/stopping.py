@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ...models.choices.kernel import Floats
+from ...data.arrays import Floats
 
 
 def stopping_bounds(d: int, epsilon: float, answers: int, bits: float) -> tuple[float, float]:

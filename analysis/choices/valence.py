@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from ...data import Ratings, Vectors
-from ...models.choices.kernel import Floats
+from ...data.arrays import Floats
 
 FOLDS = 3
 

@@ -6,9 +6,9 @@ import pandas as pd
 from scipy import stats
 
 from ...data import SwirlError
+from ...data.arrays import Floats
 from ...inference import Fit
 from ...models import Prior, Swirl
-from ...models.lists.kernel import Floats
 from .effects import choose_reference, group_pairs
 
 # The SD of a difference under the hypothesis that there is one, on the link scale.

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ...data.arrays import Floats, Integers
 from ...inference import Fit
 from ...models.lists.design import WHOLE_SAMPLE, Design
-from ...models.lists.kernel import Floats, Integers
 from ...models.lists.links import LINKS
 from ..intervals import TAILS, flat
 

@@ -10,11 +10,11 @@ import pandas as pd
 from scipy import stats
 
 from ...data import Lists, SwirlError, SwirlWarning
+from ...data.arrays import Floats
 from ...data.errors import some
 from ...data.files import records
 from ...data.text import fold, split_names
 from ...models import Swirl
-from ...models.lists.kernel import Floats
 from ..folds import assign_folds
 from ..intervals import TAILS, wilson
 from . import rules

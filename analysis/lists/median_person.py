@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, logit
 
+from ...data.arrays import Floats
 from ...inference import Fit
 from ...models.lists import lengths
 from ...models.lists.design import Design
-from ...models.lists.kernel import Floats
 from ...models.lists.urns import urns_of
 from ..intervals import flat
 

@@ -8,10 +8,10 @@ from scipy import sparse
 from scipy.special import log_expit, log_softmax, logsumexp
 
 from ...data import Lists
+from ...data.arrays import Floats, Integers
 from ...inference import Fit
 from ...models.lists import lengths
 from ...models.lists.design import Design
-from ...models.lists.kernel import Floats, Integers
 from ...models.lists.links import LINKS
 from ...models.lists.personal import OwnUrns
 from ...models.lists.urns import Urns, each_draw, urns_of

@@ -10,11 +10,11 @@ from scipy.special import rel_entr
 from threadpoolctl import threadpool_limits
 
 from ...data import Lists, SwirlError
+from ...data.arrays import Floats
 from ...data.lists.lexicon import look_up
 from ...inference import Fit
 from ...inference.mle import Estimate, NoMaximumError, maximum_likelihood
 from ...models.lists.design import Design
-from ...models.lists.kernel import Floats
 from ..intervals import flat, summarise
 from .effects import choose_reference, group_pairs
 

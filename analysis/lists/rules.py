@@ -11,11 +11,12 @@ import pandas as pd
 from scipy import optimize, stats
 
 from ...data import Lists
+from ...data.arrays import Floats, Integers
 from ...inference import Fit
 from ...inference.cross_validation import fit_folds
 from ...models import Swirl
 from ...models.folds import Fold
-from ...models.lists.kernel import Floats, Integers, log_likelihood_and_gradient
+from ...models.lists.kernel import log_likelihood_and_gradient
 from .new_people import Newcomers, evidence
 
 DRAWS = 1000

@@ -10,13 +10,13 @@ import pandas as pd
 from scipy import special
 
 from ...data import Lists, SwirlError, SwirlWarning
+from ...data.arrays import Floats
 from ...data.errors import some
 from ...data.files import records
 from ...data.progress import stage
 from ...data.text import fold
 from ...inference import Fit
 from ...models.lists.design import Design
-from ...models.lists.kernel import Floats
 from ...models.lists.links import LINKS
 from ...models.lists.preparation import TASK
 from ..intervals import flat, summarise

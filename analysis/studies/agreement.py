@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ...data.arrays import Floats
 from ...inference import Fit
 from ...inference.fitting import run_program
 from ...inference.program import Program
 from ...inference.replicates import Outcome
-from ...models.lists.kernel import Floats
 from ..intervals import flat
 from .miniatures import miniature
 

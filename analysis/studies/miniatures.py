@@ -12,8 +12,8 @@ import pandas as pd
 from scipy import linalg, special
 
 from ...data import Answer, read_answers, read_lists
+from ...data.arrays import Floats
 from ...models import ResponseModel, Swirl
-from ...models.lists.kernel import Floats
 from .quadrature import Block
 
 # Invented lists from two people, over the items a, b and c.

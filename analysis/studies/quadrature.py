@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize, special
 
-from ...models.lists.kernel import Floats
+from ...data.arrays import Floats
 
 MOST_POINTS, MOST_NODES = 400_000, 21
 

@@ -12,6 +12,7 @@ import xarray as xr
 from scipy.special import logit
 
 from ...data import Lists, SwirlError, SwirlWarning
+from ...data.arrays import Floats
 from ...data.files import records
 from ...data.progress import stage
 from ...data.text import split_names
@@ -24,7 +25,6 @@ from ...inference.replicates import (
     short_settings,
 )
 from ...models import Swirl
-from ...models.lists.kernel import Floats
 from ...models.lists.room import TRIAL_STUDIES
 from ..intervals import flat, summarise
 from . import tally

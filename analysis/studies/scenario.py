@@ -9,10 +9,10 @@ import numpy as np
 from scipy.special import softmax
 
 from ...data import SwirlError, limits
+from ...data.arrays import Floats
 from ...data.lists.similarity import Similarity, read_similarity
 from ...inference import Fit
 from ...models import Swirl
-from ...models.lists.kernel import Floats
 from ...models.lists.study import Population, SimulatedGroup, urns_for
 from ...models.lists.urns import each_draw, urns_of
 from ..lists.effects import choose_reference

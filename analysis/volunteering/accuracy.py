@@ -4,11 +4,10 @@ import itertools
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import stats
 
+from ...data.arrays import Floats, Integers
 from ...models.volunteering.estimator import break_ties
-from ...models.volunteering.weights import Floats
 
 TRIALS = 20
 LEVEL = 0.05
@@ -18,7 +17,7 @@ FRAMEWORKS = {
 }
 
 
-def credit(probabilities: Floats, truth: NDArray[np.int64], seed: int) -> Floats:
+def credit(probabilities: Floats, truth: Integers, seed: int) -> Floats:
     """The share of 20 trials, with ties at random, in which each document's label is right."""
     rng = np.random.default_rng(seed)
     return np.asarray(np.mean([break_ties(probabilities, rng) == truth for _ in range(TRIALS)], 0))

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
+from ...data.arrays import Floats, Integers
 from ...models.volunteering.estimator import Counts, presence
-from ...models.volunteering.weights import Floats
 
 
 def document_information(probabilities: Floats) -> Floats:
@@ -17,7 +17,7 @@ def document_information(probabilities: Floats) -> Floats:
     return np.asarray(special.entr(probabilities).sum(axis=-1) / np.log(2))
 
 
-def phrase_information(counts: Counts, probabilities: Floats) -> tuple[Floats, NDArray[np.int64]]:
+def phrase_information(counts: Counts, probabilities: Floats) -> tuple[Floats, Integers]:
     """The bits that each feature's presence gives about a document's label, and where it points.
 
     Expected under the classifier's own probabilities, since the true labels are unknown.

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ...data import Corpus, Volunteered
+from ...data.arrays import Floats
 from ...data.files import records
 from ...data.volunteering.labelled import FORMAT
 from ...inference.volunteering.urns import Urns
 from ...models import PhraseCounter
 from ...models.volunteering.estimator import Counts, PhraseClassifier, break_ties, leaders, presence
-from ...models.volunteering.weights import Floats
 from ..intervals import stacked
 from . import accuracy, questions
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Floats
 from ..log import ReadingLog
 from ..vectors import Vectors
 
@@ -103,7 +103,7 @@ class Answers:
     answers: tuple[Answer, ...]
     vectors: Vectors | None = None
     attributes: tuple[str, ...] = ()
-    attribute_values: NDArray[np.float64] | None = None
+    attribute_values: Floats | None = None
     dropped: dict[str, list[int]] = field(default_factory=dict)
     log: ReadingLog = field(default_factory=ReadingLog)
 

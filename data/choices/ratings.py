@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .. import limits
+from ..arrays import Floats
 from ..errors import SwirlError, counted, first_marked, some
 from ..tables import Table, TableSource, read_table
 from ..text import fold, map_distinct, mostly_numbers, name_key, to_numbers
@@ -26,8 +27,8 @@ class Ratings:
 
     source: str
     words: tuple[str, ...]
-    means: NDArray[np.float64]
-    sds: NDArray[np.float64]
+    means: Floats
+    sds: Floats
     notes: tuple[str, ...] = ()
     citation: str | None = None
 

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .. import limits
+from ..arrays import Floats, Integers
 from ..errors import SwirlError, some
 from ..log import LeftOut, ReadingLog
 from ..text import find_name, fold
@@ -27,11 +28,11 @@ class Lists:
     """
 
     items: tuple[str, ...]
-    codes: NDArray[np.int64]
-    lengths: NDArray[np.int64]
+    codes: Integers
+    lengths: Integers
     _table: pd.DataFrame
     _variables: pd.DataFrame
-    times: NDArray[np.float64] | None = None
+    times: Floats | None = None
     lexicon: Lexicon = field(default_factory=Lexicon)
     log: ReadingLog = field(default_factory=ReadingLog)
     similarity: Similarity | None = None
@@ -65,12 +66,12 @@ class Lists:
         return tuple(name for name in self._table["category"].unique() if name)
 
     @property
-    def list_index(self) -> NDArray[np.int64]:
+    def list_index(self) -> Integers:
         """The list that each response belongs to."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
     @property
-    def positions(self) -> NDArray[np.int64]:
+    def positions(self) -> Integers:
         """Each response's place in its list, from 0."""
         starts = np.cumsum(self.lengths) - self.lengths
         return np.arange(len(self.codes)) - np.repeat(starts, self.lengths)
@@ -81,12 +82,12 @@ class Lists:
         return np.asarray(pd.Index(self.list_index * len(self.items) + self.codes).duplicated())
 
     @property
-    def repeats(self) -> NDArray[np.int64]:
+    def repeats(self) -> Integers:
         """The number of repeats in each list."""
         return np.bincount(self.list_index[self.is_repeat], minlength=len(self))
 
     @property
-    def item_counts(self) -> NDArray[np.int64]:
+    def item_counts(self) -> Integers:
         return np.bincount(self.codes, minlength=len(self.items))
 
     def counts(self) -> dict[str, int]:
@@ -98,7 +99,7 @@ class Lists:
             "repeats": int(self.is_repeat.sum()),
         }
 
-    def padded(self) -> NDArray[np.int64]:
+    def padded(self) -> Integers:
         """A lists × positions matrix of item codes, with −1 past the end of each list."""
         width = max(1, int(self.lengths.max()))
         limits.check(self.log.source, len(self) * width, limits.CELLS, "lists × longest length")

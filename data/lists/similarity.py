@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
+from ..arrays import Floats
 from ..errors import SwirlError
 from ..tables import read_table
 from ..text import fold, mostly_numbers
-from ..vectors import BY_NAME, Floats, Vectors, VectorSource, glove_length, read_vectors
+from ..vectors import BY_NAME, Vectors, VectorSource, glove_length, read_vectors
 from .lexicon import look_up, read_scheme
 
 NAMES = {"minilm": "all-MiniLM-L6-v2 word vectors", "spelling": "spelling"}

@@ -11,6 +11,7 @@ from scipy import optimize, sparse
 from threadpoolctl import threadpool_limits
 
 from ...data import Answers, SwirlError
+from ...data.arrays import Floats
 from ...data.progress import stage
 from ...models import Prior, ResponseModel
 from ...models.choices.build import coordinates
@@ -19,7 +20,6 @@ from ...models.choices.weights import axis_sds, principal_axes
 from ..backend import Run, Stopwatch
 from ..program import Program
 from .gaussian import MOST_FEATURES, Gaussian
-from .updates import Floats
 
 DEFAULTS = {"draws": 2000, "centred": True}
 SCALES = ("sigma", "focus", "sigma_item", "label_scale")

@@ -11,7 +11,8 @@ from scipy.linalg.blas import dgemm
 from threadpoolctl import ThreadpoolController
 
 from ...data import Answer, SwirlError
-from .updates import Floats, label_site, selection_site
+from ...data.arrays import Floats
+from .updates import label_site, selection_site
 
 # The covariance is dense, and every answer touches all of it.
 MOST_FEATURES = 1500

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import expit, softmax
 
+from ...data.arrays import Floats
 from ...models.choices.annotator import Kind
 from .gaussian import normal_points
-from .updates import Floats
 
 DRAWS = 128
 RANKINGS = 16

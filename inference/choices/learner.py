@@ -13,6 +13,7 @@ import xarray as xr
 from scipy import linalg, special, stats
 
 from ...data import Answer, Answers, SwirlError, Vectors, read_vectors
+from ...data.arrays import Floats
 from ...data.files import FilePath, replacing
 from ...data.log import ReadingLog
 from ...data.text import fold
@@ -22,7 +23,6 @@ from ...models.choices.weights import axis_sds, principal_axes
 from ..netcdf import open_stored
 from .gaussian import MOST_FEATURES, Gaussian, on_one_thread
 from .information import grow_set, promise
-from .updates import Floats
 
 FORMAT_VERSION = 1
 # A belief is kept for each combination, and the one that has predicted the answers best is used.

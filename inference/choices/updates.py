@@ -6,9 +6,8 @@ Each takes the Gaussian belief about some scaled utilities v, and returns a `pul
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-type Floats = NDArray[np.float64]
+from ...data.arrays import Floats
 
 TOLERANCE = 1e-10
 MOST_STEPS = 200

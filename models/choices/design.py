@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ...data import Answers, limits
-from .kernel import Floats, Integers
+from ...data.arrays import Floats, Integers
 
 # Answers differ in how much they tell, so this is a rough share of the most that they can.
 USUAL_CURVATURE = 0.6

@@ -7,10 +7,8 @@ This is the multinomial logit; repeated, it is the Plackett–Luce model of a ra
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-type Floats = NDArray[np.float64]
-type Integers = NDArray[np.int64]
+from ...data.arrays import Floats, Integers
 
 # Below this, exp(±K u) and sums of them neither overflow nor vanish.
 SAFE_EXPONENT = 100.0

@@ -8,8 +8,9 @@ import xarray as xr
 from scipy.special import expit, log_expit
 
 from ...data import Answers
+from ...data.arrays import Floats, Integers
 from .design import Design
-from .kernel import Floats, Integers, draw_picks, log_likelihood_and_gradient
+from .kernel import draw_picks, log_likelihood_and_gradient
 
 SAMPLE = ("chain", "draw")
 

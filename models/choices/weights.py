@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .kernel import Floats
+from ...data.arrays import Floats
 
 # Directions in which the items at hand do not vary keep this share of the mean variance.
 FLOOR = 0.1

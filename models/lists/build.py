@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import logit
 
 from ...data import Lists
+from ...data.arrays import Floats
 from ..folds import Fold, given, whitened
 from ..priors import declare
 from ..transforms import PartlyCentred
@@ -169,12 +170,10 @@ def _for_each_list(
     return value
 
 
-def _own_evidence(
-    name: str, design: Design, lists: Lists
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _own_evidence(name: str, design: Design, lists: Lists) -> tuple[Floats, Floats]:
     """A rough estimate from each person's lists alone, and its precision, for `PartlyCentred`."""
 
-    def total(per_list: NDArray[Any]) -> NDArray[np.float64]:
+    def total(per_list: NDArray[Any]) -> Floats:
         return np.bincount(design.subject_index, per_list).astype(float)
 
     if name == "lambda":

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
-from numpy.typing import NDArray
+
+from ...data.arrays import Integers
 
 
 def dense_log_probability(
-    lists: NDArray[np.int64],
+    lists: Integers,
     beta: Any,
     gamma: Any,
     urn: Any,

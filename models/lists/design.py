@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...data import Lists, SwirlError
+from ...data.arrays import Floats, Integers
 from ...data.errors import some
 from ...data.text import (
     blank_missing,
@@ -43,14 +44,14 @@ class Design:
     subjects: tuple[str, ...]
     levels: tuple[str, ...]
     covariates: tuple[Covariate, ...]
-    group_index: NDArray[np.int64]
-    subject_index: NDArray[np.int64]
-    level_index: NDArray[np.int64]
-    matrix: NDArray[np.float64]
+    group_index: Integers
+    subject_index: Integers
+    level_index: Integers
+    matrix: Floats
     # With several categories in one fit: each one's items, and each list's category.
     categories: tuple[str, ...]
-    vocabularies: tuple[NDArray[np.int64], ...]
-    category_index: NDArray[np.int64]
+    vocabularies: tuple[Integers, ...]
+    category_index: Integers
     # Whether the levels are the categories' tasks. If not, all the categories are of one task.
     compares_tasks: bool = False
 
@@ -133,32 +134,32 @@ class Design:
         return replace(self, subjects=subjects, subject_index=index.astype(np.int64), **own)
 
     @property
-    def urn_index(self) -> NDArray[np.int64]:
+    def urn_index(self) -> Integers:
         return self.group_index * max(1, len(self.categories)) + self.category_index
 
     @property
-    def subject_group(self) -> NDArray[np.int64]:
+    def subject_group(self) -> Integers:
         """The group of each person's first list."""
         return self.group_index[np.unique(self.subject_index, return_index=True)[1]]
 
     @property
-    def task_of_category(self) -> NDArray[np.int64]:
+    def task_of_category(self) -> Integers:
         first_lists = np.unique(self.category_index, return_index=True)[1]
         return self.level_index[first_lists] * self.compares_tasks
 
     @property
-    def within_task(self) -> NDArray[np.float64]:
+    def within_task(self) -> Floats:
         """The matrix that centres the categories' effects within each task."""
         together = self.task_of_category[:, None] == self.task_of_category
         return np.asarray(np.eye(len(together)) - together / together.sum(axis=1))
 
-    def by_subject(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    def by_subject(self, values: Floats) -> Floats:
         """The mean of a per-list array over each person's lists."""
         means = pd.DataFrame(values).groupby(self.subject_index).mean().to_numpy()
         return np.ascontiguousarray(means).reshape(len(self.subjects), *values.shape[1:])
 
     @property
-    def people_in_group(self) -> NDArray[np.int64]:
+    def people_in_group(self) -> Integers:
         pairs = np.unique([self.group_index, self.subject_index], axis=1)
         return np.bincount(pairs[0], minlength=len(self.groups))
 
@@ -190,11 +191,11 @@ class Design:
                 )
 
 
-def _index(values: pd.Series, names: Sequence[str]) -> NDArray[np.int64]:
+def _index(values: pd.Series, names: Sequence[str]) -> Integers:
     return np.asarray(pd.Index(names).get_indexer(pd.Index(values)), dtype=np.int64)
 
 
-def _known(values: pd.Series, names: Sequence[str]) -> NDArray[np.int64]:
+def _known(values: pd.Series, names: Sequence[str]) -> Integers:
     index = _index(values.map(fold), [fold(name) for name in names])
     if (index < 0).any():
         found = some(map(repr, values[index < 0].unique()))
@@ -202,7 +203,7 @@ def _known(values: pd.Series, names: Sequence[str]) -> NDArray[np.int64]:
     return index
 
 
-def _within(lists: Lists, name: str | None) -> tuple[tuple[str, ...], NDArray[np.int64]]:
+def _within(lists: Lists, name: str | None) -> tuple[tuple[str, ...], Integers]:
     if name is None:
         return (), np.zeros(len(lists), dtype=np.int64)
     values = unify(lists.variable(name))
@@ -223,9 +224,7 @@ def _within(lists: Lists, name: str | None) -> tuple[tuple[str, ...], NDArray[np
     return tuple(levels), _index(values, levels)
 
 
-def _encode(
-    lists: Lists, name: str, is_categorical: bool
-) -> Iterator[tuple[Covariate, NDArray[np.float64]]]:
+def _encode(lists: Lists, name: str, is_categorical: bool) -> Iterator[tuple[Covariate, Floats]]:
     """Centred columns, so that the other parameters hold at the mean of the people's values."""
     text = unify(blank_missing(lists.variable(name)))
     column, subjects = str(text.name), lists.table["subject"]

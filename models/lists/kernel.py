@@ -7,10 +7,8 @@
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-type Floats = NDArray[np.float64]
-type Integers = NDArray[np.int64]
+from ...data.arrays import Floats, Integers
 
 # Subtracting from the total loses about as many digits as the share that is left has zeros.
 LEAST_SHARE = 1e-4

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from .kernel import Floats, Integers
+from ...data.arrays import Floats, Integers
 
 
 def support(longest: int) -> Integers:

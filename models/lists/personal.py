@@ -13,9 +13,10 @@ import pymc as pm
 import pytensor.tensor as pt
 from scipy import special
 
+from ...data.arrays import Floats, Integers
 from ..folds import Fold, given, whitened
 from ..transforms import WhitenedGamma
-from .kernel import Floats, Integers, log_likelihood_and_gradient
+from .kernel import log_likelihood_and_gradient
 
 # The log size of a slot that a person does not have.
 EMPTY = -1e3

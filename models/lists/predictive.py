@@ -6,9 +6,9 @@ import numpy as np
 import xarray as xr
 
 from ...data import Lists
+from ...data.arrays import Floats
 from . import lengths
 from .design import Design
-from .kernel import Floats
 from .personal import OwnUrns
 from .urns import Urns, each_draw, urns_of
 

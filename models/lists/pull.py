@@ -9,10 +9,10 @@ import pytensor.tensor as pt
 from scipy import sparse
 
 from ...data import Lists
+from ...data.arrays import Floats, Integers
 from ..folds import Fold, given, whitened
 from ..priors import declare
 from ..transforms import PartlyCentred
-from .kernel import Floats, Integers
 
 if TYPE_CHECKING:
     from .swirl import Swirl

@@ -10,14 +10,14 @@ to BLAS: one that the compiler may reorder rounds differently from one compilati
 import numpy as np
 from numba import njit
 
-from .kernel import Floats, Integers
+from ...data.arrays import Floats, Integers
 
 # An item this far below the best adds under 10⁻²⁷ to the normaliser.
 DEEPEST = -64.0
 # Stands in for log 0, which vectorised arithmetic must not meet.
 NEVER = -1e6
-# The compiler may fuse a multiplication with an addition, and reorder nothing.
-IN_ORDER = {"contract"}
+# The compiler may fuse a multiplication with an addition, but may reorder nothing.
+IN_ORDER = {"contract", "nnan", "nsz"}
 
 
 @njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]

@@ -2,10 +2,8 @@
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-type Floats = NDArray[np.float64]
-type Integers = NDArray[np.int64]
+from ...data.arrays import Floats, Integers
 
 # After this many rejections the urn is nearly used up, and a direct draw is cheaper.
 REJECTIONS = 20

@@ -9,12 +9,12 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from ...data import Lists, SwirlError
+from ...data.arrays import Floats
 from ...data.lists.lexicon import look_up
 from ..folds import Fold, given, whitened
 from ..priors import declare
 from ..transforms import PartlyCentredZeroSum
 from .design import Design
-from .kernel import Floats
 from .swirl_priors import penalty_sd
 
 if TYPE_CHECKING:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import log_expit, logit, softmax
 
 from ...data import Lists, read_lists
+from ...data.arrays import Floats
 from . import lengths as list_lengths
 from .pull import Relations
 from .urns import Urns
@@ -90,8 +91,8 @@ def simulate_study(
     tau_alpha: float = 0.7,
     slope_lambda: float = 0.0,
     slope_alpha: float = 0.0,
-    similarity: NDArray[np.float64] | None = None,
-    network: NDArray[np.float64] | None = None,
+    similarity: Floats | None = None,
+    network: Floats | None = None,
     lag_weights: Sequence[float] = LAG_WEIGHTS,
 ) -> tuple[Lists, pd.DataFrame]:
     """Lists from the hierarchical model, and the true λ and α behind each.
@@ -109,9 +110,9 @@ def simulate_study(
 
 def urns_for(
     groups: Mapping[str, SimulatedGroup],
-    shares: NDArray[np.float64],
-    similarity: NDArray[np.float64] | None,
-    network: NDArray[np.float64] | None,
+    shares: Floats,
+    similarity: Floats | None,
+    network: Floats | None,
     lag_weights: Sequence[float] = LAG_WEIGHTS,
 ) -> Urns:
     eta, count = _of_groups(groups, "eta"), shares.shape[1]
@@ -123,6 +124,6 @@ def urns_for(
     return Urns(shares, None, relations, (eta, np.ones(len(eta)), np.array(lag_weights), edges))
 
 
-def _of_groups(groups: Mapping[str, SimulatedGroup], name: str) -> NDArray[np.float64] | None:
+def _of_groups(groups: Mapping[str, SimulatedGroup], name: str) -> Floats | None:
     values = [getattr(group, name) for group in groups.values()]
     return None if None in values else np.array(values, float)

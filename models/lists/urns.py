@@ -8,8 +8,8 @@ import numpy as np
 import xarray as xr
 
 from ...data import Lists
+from ...data.arrays import Floats, Integers
 from . import kernel, pull_kernel
-from .kernel import Floats, Integers
 from .pull import Relations
 from .simulate import draw_lists, expected_repeats
 

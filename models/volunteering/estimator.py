@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ...data import SwirlError
+from ...data.arrays import Floats, Integers
 from ...data.errors import some
-from .weights import Floats
 
 type Counts = sparse.csr_array
 
@@ -95,6 +95,6 @@ def leaders(probabilities: Floats) -> NDArray[np.bool_]:
     return np.asarray(probabilities >= probabilities.max(axis=1, keepdims=True) - 1e-12)
 
 
-def break_ties(probabilities: Floats, rng: np.random.Generator) -> NDArray[np.int64]:
+def break_ties(probabilities: Floats, rng: np.random.Generator) -> Integers:
     """The index of each document's most probable label, at random among equals."""
     return np.asarray((leaders(probabilities) + rng.random(probabilities.shape)).argmax(axis=1))

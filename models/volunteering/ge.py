@@ -8,8 +8,9 @@ from scipy import optimize, sparse, special
 from threadpoolctl import threadpool_limits
 
 from ...data import SwirlError, SwirlWarning
+from ...data.arrays import Floats
 from .estimator import Counts, PhraseClassifier, presence
-from .weights import Floats, reference_distributions
+from .weights import reference_distributions
 
 TINY = 1e-300
 

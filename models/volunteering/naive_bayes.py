@@ -6,8 +6,9 @@ import numpy as np
 from scipy import special
 
 from ...data import SwirlError
+from ...data.arrays import Floats
 from .estimator import Counts, PhraseClassifier
-from .weights import Floats, dirichlet_priors
+from .weights import dirichlet_priors
 
 
 class IDPClassifier(PhraseClassifier):

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...data.arrays import Floats
 from .estimator import Counts, PhraseClassifier, break_ties, presence
-from .weights import Floats
 
 
 class VoteClassifier(PhraseClassifier):

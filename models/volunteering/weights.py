@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ...data import SwirlError
-
-type Floats = NDArray[np.float64]
+from ...data.arrays import Floats
 
 
 def reference_distributions(sizes: ArrayLike, kind: str = "swirl", q: float = 0.9) -> Floats:
