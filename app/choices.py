@@ -93,8 +93,8 @@ def fit(
     centred
         The closed form's bound for selections: centred, or as published.
     """
-    from ..data.lists.lexicon import read_words
     from ..data.text import split_names
+    from ..data.words import read_words
 
     is_file = predict is not None and (Path(predict).suffix and "," not in predict)
     data = _read(

@@ -14,7 +14,7 @@ from ...data.errors import some
 from ...data.text import MISSING_WORDS, fold, name_key
 from .export import PARTICIPANT_COLUMNS
 from .store import TASKS
-from .words import read_words
+from .words import distinct_words
 
 WORDING: dict[str, str] = tomllib.loads(
     (files(__package__) / "static/wording.toml").read_text("utf-8")
@@ -195,7 +195,7 @@ def read_study(path: Path) -> Study:
         ) from None
     match written:
         case {"judgements": {"words": str(name)}}:
-            written["judgements"]["words"] = read_words(path.parent / name)
+            written["judgements"]["words"] = distinct_words(path.parent / name)
     try:
         return Study.model_validate(written)
     except ValidationError as error:

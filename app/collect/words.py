@@ -5,30 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ...data import Vectors, read_table, read_vectors
-from ...data.text import fold, name_key
+from ...data import Vectors, read_vectors
+from ...data.text import fold
 from ...data.vectors import BY_NAME
+from ...data.words import read_words
 
 HEADINGS = frozenset({"word", "words", "item", "items", "term", "stimulus"})
 
 
-def read_words(path: Path) -> list[str]:
-    """A word on each line, or a table's column headed `word`. A word that recurs counts once."""
-    table = read_table(path).without_comments()
-    cells = table.cells.loc[:, (table.cells != "").any()]
-    if cells.shape[1] == 1:
-        words = list(cells.iloc[:, 0])
-        # Only a title may stand above a heading: lower down, 'item' is a word like any other.
-        first = next((row for row, word in enumerate(words) if " " not in word), None)
-        if first is not None and name_key(words[first]) in HEADINGS:
-            words = [word for word in words[first:] if word != words[first]]
-    elif (header := table.find_header(HEADINGS)) is not None:
-        body = table.below_header(header)
-        words = list(body[next(name for name in body.columns if name_key(name) in HEADINGS)])
-    else:
-        raise table.error("no column is headed 'word'. Head one so, or put one word on each line.")
+def distinct_words(path: Path) -> list[str]:
+    """A word that recurs counts once, as it was first spelt."""
     spelling: dict[str, str] = {}
-    for word in filter(None, words):
+    for word in read_words(path, HEADINGS, heading_recurs=True):
         spelling.setdefault(fold(word), word)
     return list(spelling.values())
 

@@ -17,8 +17,8 @@ from ..text import (
     to_numbers,
     unclear_commas,
 )
+from ..words import WORD_NAMES
 
-WORD_NAMES = frozenset({"word", "words", "item", "items", "entry", "response", "exemplar"})
 NORM_NAMES = {
     "frequencies": ("frequency", "freq", "count", "subtlwf", "freqcount"),
     "aoa": ("aoa", "ageofacquisition", "ratingmean", "aoakup"),
@@ -112,26 +112,3 @@ def read_norms(source: TableSource | Mapping[str, float], kind: str) -> dict[str
     # 'Dog' and 'dog' are one item, so their counts add up.
     merged = by_word.sum() if kind == "frequencies" else by_word.mean()
     return {str(word): float(value) for word, value in merged.items()}
-
-
-def read_words(source: TableSource) -> list[str]:
-    """A vocabulary: one word to a row, or a table with a column named as one of words."""
-    table = read_table(source, separator="tab").without_comments()
-    if table.cells.shape[1] == 1 and table.cells.iloc[:, 0].str.contains("[,;]").mean() > 0.5:
-        table = read_table(source).without_comments()
-    if table.cells.shape[1] > 1:
-        if (header := table.find_header(WORD_NAMES)) is None:
-            raise table.error("a vocabulary has one word to a row, or a column named 'word'.")
-        body = table.below_header(header)
-        words = list(body[next(name for name in body.columns if name_key(name) in WORD_NAMES)])
-    else:
-        words = list(table.cells.iloc[:, 0])
-        # Further down, or under a single word, 'word' is one of the words and not their heading.
-        top = next((k for k, word in enumerate(words[:4]) if " " not in word), 0)
-        if words and fold(words[top]) in WORD_NAMES:
-            words = words[top + 1 :]
-        elif isinstance(source, pd.DataFrame):
-            words = words[1:]
-    if not any(words):
-        raise table.error("there are no words in it.")
-    return [fold(word) for word in words if word]

@@ -12,14 +12,15 @@ import pandas as pd
 from .. import limits
 from ..errors import SwirlError, first_marked, some
 from ..log import Notebook, ReadingLog
-from ..text import find_name, name_key
+from ..text import find_name, fold, name_key
+from ..words import read_words
 from . import cleaning, timing
 from .assemble import Draft, assemble
 from .checks import check_lists
 from .columns import names_of
 from .corrections import corrected
 from .dataset import Lists, matching
-from .lexicon import Lexicon, look_up, read_norms, read_scheme, read_words, starts_with
+from .lexicon import Lexicon, look_up, read_norms, read_scheme, starts_with
 from .options import ReadOptions
 from .people import GroupSource, join_people, read_people
 from .sources import ListsSource, read_source
@@ -74,7 +75,7 @@ def read_lists(
     lists = replace(lists, log=replace(log, warnings=(*notebook.warnings, *check_lists(lists))))
     vocabulary = settings.vocabulary
     if isinstance(vocabulary, str | os.PathLike | pd.DataFrame):
-        vocabulary = read_words(vocabulary)
+        vocabulary = [fold(word) for word in read_words(vocabulary)]
     lists = lists if vocabulary is None else lists.with_vocabulary(vocabulary)
     return lists if settings.similarity is None else lists.with_similarity(settings.similarity)
 

@@ -69,6 +69,8 @@ def test_the_examples_are_studies_however_notepad_saves_them(cli, tmp_path, task
         "Word\r\njoy\r\n\r\nice cream\r\ndebt\r\nJoy",
         "Our stimuli\nword\njoy\nice cream\ndebt",
         "Our stimuli\n\nid;word\n1;joy\n2;ice cream\n3;debt",
+        'id word\n1 joy\n2 "ice cream"\n3 debt',
+        "word\njoy\nword\nice cream\ndebt",
     ],
 )
 def test_a_file_of_words(lab, write, content):
