@@ -27,9 +27,10 @@ def bounds(row: Row, decimals: int, prefix: str = "") -> str:
     return "" if pd.isna(lower) else f"[{number(lower, decimals)},\u00a0{number(upper, decimals)}]"
 
 
-def estimate(row: Row, decimals: int, *, signed: bool = False) -> str:
-    """'−3.3 [−5.8, −0.7]'."""
-    return f"{number(row['mean'], decimals, signed=signed)} {bounds(row, decimals)}".strip()
+def estimate(row: Row, decimals: int, column: str = "mean", *, signed: bool = False) -> str:
+    """'−3.3 [−5.8, −0.7]'. The bounds are the column's own, or else the row's."""
+    prefix = f"{column}_" if f"{column}_lower" in row else ""
+    return f"{number(row[column], decimals, signed=signed)} {bounds(row, decimals, prefix)}".strip()
 
 
 def percent(share: float) -> str:

@@ -125,4 +125,4 @@ def test_letters_at_two_visits_are_scored_by_visit_with_no_warning(cli, write):
     means = found.set_index(["level", "category"])["mean"].to_dict()
     assert means == {("pre", "f"): 2, ("pre", "s"): 1, ("post", "f"): 3, ("post", "s"): 2}
     _, out, _ = cli("describe", path, "--within", "visit")
-    assert re.search(r"letter F:.*Totals.*pre.*post.*Responses +3\.00 \(0\.00\) +5\.00", out, re.S)
+    assert re.search(r"for F:.*Totals.*pre.*post.*Responses +3\.00 \(0\.00\) +5\.00", out, re.S)

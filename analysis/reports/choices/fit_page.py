@@ -205,8 +205,7 @@ def _prior_predictions(results: ChoiceResults) -> Grid:
 def _annotators(results: ChoiceResults) -> Grid:
     names = [name for name in ("sensitivity", "threshold") if name in results.annotators]
     rows = [
-        [r["annotator"], r["answers"]]
-        + [f"{number(r[name], 2)} {bounds(r, 2, f'{name}_')}" for name in names]
+        [r["annotator"], r["answers"]] + [estimate(r, 2, name) for name in names]
         for r in rows_of(results.annotators)
     ]
     return Grid(["Annotator", "Answers", *map(str.capitalize, names)], rows if names else [])

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from ...lists.classification import Classification
 from ..drawing import COLOURS, GREY, WIDTH, label, look
 from ..fit_text import Finding
-from ..formats import NOTHING, Grid, Row, bounds, number, rows_of
+from ..formats import NOTHING, Grid, estimate, number, rows_of
 from ..page import Page
 from .labels import category_name
 
@@ -28,10 +28,6 @@ MEASURES = {
 def page(result: Classification) -> Page:
     grids, context = {"rules": _rules, "people": _people}, {"log": result.lists.log}
     return Page("classification.html", result, {"roc": _roc}, grids, context, _findings(result))
-
-
-def _measure(row: Row, name: str) -> str:
-    return f"{number(row[name], 2)} {bounds(row, 2, f'{name}_')}"
 
 
 def _findings(result: Classification) -> list[Finding]:
@@ -59,8 +55,8 @@ def _findings(result: Classification) -> list[Finding]:
                 f"{where} {result.rule} rule {told} {result.patient} from {result.control} "
                 f"{how} than chance, and was right for {own['accuracy']:.0%} "
                 f"of {own['people']} people.",
-                f"Its AUC was {_measure(own, 'auc')}, and its accuracy "
-                f"{_measure(own, 'accuracy')}. Always naming the larger group scores "
+                f"Its AUC was {estimate(own, 2, 'auc')}, and its accuracy "
+                f"{estimate(own, 2, 'accuracy')}. Always naming the larger group scores "
                 f"{number(vote['accuracy'], 2)}, {test}. Other AUCs: {others}.",
             )
         )
@@ -73,7 +69,7 @@ def _rules(result: Classification) -> Grid:
         [category_name(r["category"]) * (r["rule"] == result.rules[0])] * several
         + [RULE_NAMES[r["rule"]]]
         + [
-            _measure(r, name) if r["rule"] != "majority" or name == "accuracy" else NOTHING
+            estimate(r, 2, name) if r["rule"] != "majority" or name == "accuracy" else NOTHING
             for name in MEASURES
         ]
         + [number(r["p"], 3)]

@@ -20,8 +20,8 @@ LINK_NAMES = {"lambda": "log λ", "alpha": "logit α", "eta": "η"}
 
 
 def category_name(category: str) -> str:
-    """A lone 'a' would not read as a task."""
-    return f"letter {category.upper()}" if len(category) == 1 and category.isalpha() else category
+    """A lone 'a' would read as a word, and 'A' as a letter task or a condition."""
+    return category.upper() if len(category) == 1 else category
 
 
 def effect_name(row: Row) -> str:

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from ...lists.scoring import NOT_A_DIAGNOSIS, Scoring
 from ..drawing import GREY, INK, WIDTH, label
 from ..fit_text import Finding
-from ..formats import Grid, Row, bounds, listing, number, percent, rows_of
+from ..formats import Grid, Row, estimate, listing, percent, rows_of
 from ..page import Page
 from .labels import DECIMALS, NAMES, SYMBOLS
 
@@ -31,11 +31,9 @@ def _parameters(result: Scoring) -> list[str]:
 
 
 def _cell(row: Row, name: str, decimals: int) -> str:
-    values = {
-        end: round(row[f"{name}{end}"], decimals + 3 * bool(decimals))
-        for end in ("", "_lower", "_upper")
-    }
-    return f"{number(values[''], decimals)} {bounds(values, decimals, '_')}"
+    ends = (name, f"{name}_lower", f"{name}_upper")
+    rounded = {end: round(row[end], decimals + 3 * bool(decimals)) for end in ends}
+    return estimate(rounded, decimals, name)
 
 
 def _people(result: Scoring) -> Grid:

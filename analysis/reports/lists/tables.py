@@ -7,7 +7,7 @@ import pandas as pd
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
-from ..formats import NOTHING, Grid, Row, bounds, estimate, number, percent, rows_of
+from ..formats import NOTHING, Grid, estimate, number, percent, rows_of
 from .labels import DECIMALS, LINK_NAMES, NAMES, SYMBOLS, category_name, effect_name
 from .prose import bayes_factor
 from .scores import finest, salience_grid, score_grid
@@ -168,7 +168,7 @@ def prior_predictions(results: Results) -> Grid:
     rows = [
         [
             STATISTICS[r["statistic"]],
-            f"{number(r['median'], 2)} {bounds(r, 2)}",
+            estimate(r, 2, "median"),
             number(r["observed"], 2),
         ]
         for r in rows_of(results.prior_predictions)
@@ -224,7 +224,7 @@ def divergences(results: Results) -> Grid:
             f"{r['a']} and {r['b']}" if len(results.groups) > 1 else "Sample and corpus",
             estimate(r, 3),
             number(r["mle"], 3),
-            f"{number(r['shuffled'], 3)} {bounds(r, 3, 'shuffled_')}",
+            estimate(r, 3, "shuffled"),
             number(r["p"], 2),
         ]
         for r in rows_of(results.divergences)
@@ -232,16 +232,12 @@ def divergences(results: Results) -> Grid:
     return Grid(["Between", "Model", "MLE", "MLE, groups shuffled", "Permutation p"], rows)
 
 
-def _own(row: Row, column: str, name: str) -> str:
-    return f"{number(row[column], DECIMALS[name])} {bounds(row, DECIMALS[name], f'{column}_')}"
-
-
 def people(results: Results) -> Grid:
     names = [name for name in SYMBOLS if f"{name}_lower" in results.people]
     rows = [
         [r["subject"], r["group"], r["lists"]]
         + [number(r[count], 1) for count in ("words_per_list", "repeats_per_list")]
-        + [_own(r, name, name) for name in names]
+        + [estimate(r, DECIMALS[name], name) for name in names]
         for r in rows_of(results.people)
     ]
     titles = [SYMBOLS[name] for name in names]
@@ -253,7 +249,11 @@ def own_changes(results: Results) -> Grid:
     names = [name for name in SYMBOLS if f"{name}_lower" in table]
     levels = [level for level in results.design.levels if f"change_lambda[{level}]" in table]
     rows = [
-        [r["subject"] * (not k), level, *(_own(r, f"change_{n}[{level}]", n) for n in names)]
+        [
+            r["subject"] * (not k),
+            level,
+            *(estimate(r, DECIMALS[n], f"change_{n}[{level}]") for n in names),
+        ]
         for r in rows_of(table)
         for k, level in enumerate(levels)
     ]

@@ -11,7 +11,7 @@ from ...volunteering.accuracy import LEVEL
 from ...volunteering.results import Volunteering
 from ..drawing import COLOURS, GREY, INK, WIDTH, label, look
 from ..fit_text import Finding
-from ..formats import NOTHING, Grid, Row, bounds, listing, number, rows_of
+from ..formats import NOTHING, Grid, Row, bounds, estimate, listing, number, rows_of
 from ..page import Page
 
 NAMES = {
@@ -103,7 +103,7 @@ def _order(result: Volunteering) -> Finding:
 
 
 def _difference(row: Row) -> str:
-    return f"{number(row['difference'], 3, signed=True)} {bounds(row, 3)}".strip()
+    return estimate(row, 3, "difference", signed=True)
 
 
 def _test(row: Row) -> str:
