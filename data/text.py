@@ -64,7 +64,9 @@ def to_numbers(values: pd.Series) -> pd.Series:
     """Numbers written with a decimal point or a decimal comma. Anything else is NaN."""
     text = values.astype(str).str.replace(",", ".").str.replace("−", "-")
     numbers = pd.to_numeric(text, errors="coerce").astype(float)
-    if (wide := numbers.isna() & text.str.contains("[０-９]")).any():
+    wide = numbers.isna().to_numpy(copy=True)
+    wide[wide] = text[wide].str.contains("[０-９]")
+    if wide.any():
         numbers[wide] = pd.to_numeric(text[wide].str.normalize("NFKC"), errors="coerce")
     return numbers.where(np.isfinite(numbers))
 

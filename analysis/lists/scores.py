@@ -135,20 +135,22 @@ def score_tables(lists: Lists, within: str | None = None) -> Mapping[str, pd.Dat
 
     With `within`, the groups' scores are also given at each level of that column.
     """
-    tables = _tables(lists)
+    scores, each = classic_scores(lists), {}
+    tables = _tables(lists, scores)
     tables |= {"salience": salience(lists), "cleaning": cleaning_table(lists)}
-    each = {}
     if within is not None:
-        tables["scores"].insert(len(ABOUT), "level", levels := unify(lists.variable(within)))
-        each = {name: _tables(lists.take(levels.eq(name).to_numpy())) for name in levels.unique()}
+        levels = unify(lists.variable(within))
+        for level in levels.unique():
+            is_at = levels.eq(level).to_numpy()
+            each[level] = _tables(lists.take(is_at), scores[is_at].reset_index(drop=True))
+        scores.insert(len(ABOUT), "level", levels)
     for name in ("scores", "letter_totals"):
         parts = {level: own[f"group_{name}"] for level, own in each.items()}
         tables[f"level_{name}"] = stacked(parts, "level") if parts else pd.DataFrame()
     return tables
 
 
-def _tables(lists: Lists) -> dict[str, pd.DataFrame]:
-    scores = classic_scores(lists)
+def _tables(lists: Lists, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     totals = letter_totals(lists, scores)
     as_scores = totals.filter(["subject", "group", *COUNTS, "switches"]).assign(
         list="", category=""

@@ -20,6 +20,7 @@ from ...data.text import (
     unclear_commas,
     unify,
 )
+from .preparation import TASK
 
 WHOLE_SAMPLE = "all"
 MOST_LEVELS = 20
@@ -53,7 +54,7 @@ class Design:
     vocabularies: tuple[Integers, ...]
     category_index: Integers
     # Whether the levels are the categories' tasks. If not, all the categories are of one task.
-    compares_tasks: bool = False
+    compares_tasks: bool
 
     @classmethod
     def of(
@@ -64,7 +65,6 @@ class Design:
         covariates: Sequence[str],
         categorical: Sequence[str],
         within: str | None,
-        compares_tasks: bool = False,
     ) -> "Design":
         table = lists.table
         grouped = by_group and bool(lists.groups)
@@ -92,7 +92,7 @@ class Design:
             categories,
             tuple(np.unique(lists.codes[said_in == k]) for k in range(len(categories))),
             category_index,
-            compares_tasks,
+            compares_tasks=bool(categories) and within == TASK,
         )
         design._refuse_confounded()
         return design

@@ -250,7 +250,6 @@ class Swirl:
             covariates=self.covariates,
             categorical=self.categorical,
             within=self.within_of(lists),
-            compares_tasks=self.joint and self.within_of(lists) == TASK,
         )
 
     def cautions(self, lists: Lists) -> Iterator[str]:
