@@ -45,6 +45,7 @@ def against_separate_fits(count):
     apart = (time.perf_counter() - began) * REPLICATES / count
     print(f"{REPLICATES} replicates: {together:.0f} s. As fit calls, from {count}: {apart:.0f} s")
     show("Ratio", together / apart, most=1 / 3)
+    return result
 
 
 def finished(store):
@@ -72,6 +73,4 @@ def on_a_cluster(expected):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", SwirlWarning)
-    against_separate_fits(int(sys.argv[1]) if sys.argv[1:] else REPLICATES)
-    # Run again: the process that first compiles a model rounds differently from later ones.
-    on_a_cluster(study(workers=1))
+    on_a_cluster(against_separate_fits(int(sys.argv[1]) if sys.argv[1:] else REPLICATES))

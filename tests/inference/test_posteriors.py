@@ -1,5 +1,7 @@
 """Step 5 of the ladder: NUTS and ADVI against a posterior on a grid. Then the `Fit` itself."""
 
+import json
+import os
 import re
 import warnings
 from dataclasses import replace
@@ -93,6 +95,28 @@ def test_advi_is_near_the_grid_and_knows_when_it_has_not_converged():
 def test_the_same_seed_gives_the_same_draws_on_any_number_of_cores(nuts):
     again = fit(MODEL, LISTS, seed=1, draws=5000, cores=1)
     xr.testing.assert_equal(again.posterior, nuts.posterior)
+
+
+DRAW_WITH_A_PULL = """
+import numpy as np
+from swirlmc.data import read_lists
+from swirlmc.inference import fit
+from swirlmc.models import Swirl
+
+rng = np.random.default_rng(1)
+vectors = {f"item{k}": rng.normal(size=5) for k in range(70)}
+lists = read_lists(rng.choice(list(vectors), (30, 15)).tolist()).with_similarity(vectors)
+result = fit(Swirl.preset("runs"), lists, seed=1, chains=1, tune=50, draws=25)
+print(result.posterior["beta"].to_numpy().tolist())
+"""
+
+
+@pytest.mark.slow
+def test_the_same_seed_gives_the_same_draws_before_and_after_caching(tmp_path, python):
+    empty = {"PYTENSOR_FLAGS": f"base_compiledir={tmp_path}", "NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (python("-c", DRAW_WITH_A_PULL, env=os.environ | empty) for _ in range(2))
+    assert len(json.loads(first)[0]) == 25
+    assert first == second
 
 
 def test_arviz_and_pymc_accept_the_result(nuts):
