@@ -12,10 +12,14 @@ def stage(text: str, show: bool = True) -> Iterator[Callable[[str], None]]:
         yield lambda detail: None
     elif sys.stderr.isatty():
         from rich.console import Console
-        from rich.text import Text
+        from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-        with Console(stderr=True).status(Text(text)) as status:
-            yield lambda detail: status.update(Text(f"{text}: {detail}"))
+        # Compiling has no share done to report, so the clock is all that shows it going on.
+        words = TextColumn("{task.description}", markup=False)
+        columns = SpinnerColumn(), words, TimeElapsedColumn()
+        with Progress(*columns, console=Console(stderr=True), transient=True) as line:
+            task = line.add_task(text)
+            yield lambda detail: line.update(task, description=f"{text}: {detail}")
     else:
         print(f"{text}...", file=sys.stderr, flush=True)
         yield lambda detail: print(f"  {detail}", file=sys.stderr, flush=True)

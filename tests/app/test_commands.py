@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 
 from swirlmc.analysis import bayes_factors
+from swirlmc.data.progress import stage
 from swirlmc.inference import fit, load
 
 pytestmark = pytest.mark.filterwarnings("default::swirlmc.data.SwirlWarning")
@@ -178,3 +180,14 @@ def test_ctrl_c_while_sampling_keeps_the_old_results(lundin):
     assert "Interrupted" in error
     assert "Traceback" not in error
     assert contents(out) == before
+
+
+def test_a_terminal_shows_a_stage_with_its_clock(capsys, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with stage("Reading [bold]") as update:
+        update("5%")
+    out, errors = capsys.readouterr()
+    assert out == ""
+    assert re.search(r"Reading \[bold\]: 5%.*0:00:\d\d", errors)
