@@ -39,8 +39,8 @@ def wilson(name: str, outcomes: NDArray[np.bool_]) -> dict[str, Any]:
 
 
 def probability_of_direction(draws: NDArray[Any]) -> float:
-    """The share of draws that have the sign of the mean."""
-    return np.nan if len(draws) == 1 else float(np.mean(draws * np.sign(draws.mean()) > 0))
+    """The share of draws that have the commoner sign (Makowski et al., 2019)."""
+    return np.nan if len(draws) == 1 else float(max(np.mean(draws > 0), np.mean(draws < 0)))
 
 
 def stacked(tables: Mapping[Any, pd.DataFrame], name: str) -> pd.DataFrame:

@@ -8,9 +8,10 @@ import pytest
 from scipy.spatial.distance import jensenshannon
 
 from swirlmc.analysis import divergences, write_results
+from swirlmc.analysis.intervals import probability_of_direction
 from swirlmc.analysis.lists.checks import statistics
 from swirlmc.analysis.lists.paper import jensen_shannon
-from swirlmc.analysis.reports.formats import number, percent
+from swirlmc.analysis.reports.formats import estimate, number, percent
 from swirlmc.data import read_lists
 from swirlmc.inference import fit
 from swirlmc.models import Swirl
@@ -88,3 +89,14 @@ def test_check_statistics():
 def test_numbers_never_claim_zero_or_certainty():
     assert [number(x, 1, signed=True) for x in (-3.26, 0.004)] == ["−3.3", "+0.004"]
     assert percent(1.0) == ">\u00a099.9%"
+
+
+def test_the_probability_of_direction_is_not_below_a_half_for_skewed_draws():
+    draws = np.array([-1.0, -1, -1, 10])
+    assert probability_of_direction(draws) == probability_of_direction(-draws) == 0.75
+
+
+def test_an_estimate_takes_its_own_bounds():
+    row = {"mean": 1, "lower": 0, "upper": 2, "auc": 0.7, "auc_lower": 0.6, "auc_upper": 0.8}
+    assert estimate(row, 1) == "1.0 [0.0,\u00a02.0]"
+    assert estimate(row, 1, "auc") == "0.7 [0.6,\u00a00.8]"

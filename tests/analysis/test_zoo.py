@@ -152,7 +152,9 @@ def test_categories_side_by_side(cli, tmp_path):
     found = json.loads(cli("analyze", *arguments, tmp_path / "out", *options)[1])
     words = {r["category"]: r["mean"] for r in found["contrasts"] if r["parameter"] == "lambda"}
     assert words["animals"] < -4 < min(words["f"], words["s"])
-    assert 'href="3-animals/report.html"' in (tmp_path / "out/report.html").read_text("utf-8")
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert 'href="3-animals/report.html"' in page
+    assert "and compares them" in page
     assert load(tmp_path / "out/3-animals/fit.nc").data.categories == ("animals",)
     found = json.loads(
         cli("classify", *arguments, tmp_path / "roc", "--rule", "likelihood-ratio")[1]
@@ -185,7 +187,7 @@ def test_a_joint_fit_of_one_task_measures_change_between_visits(tmp_path):
     words = {r["level"]: r["mean"] for r in found["estimates"] if r["parameter"] == "lambda"}
     # The mean of 80 Poisson lengths has an SD under 0.5.
     assert [words["pre"], words["post"]] == pytest.approx([12, 18], abs=1.5)
-    assert found["findings"][1]["answer"].startswith("At post, people had longer lists")
+    assert found["findings"][1]["answer"].startswith("From pre to post, people changed to longer lists")
 
 
 def test_a_joint_fit_compares_tasks_or_visits_and_not_both():

@@ -12,7 +12,7 @@ from ...intervals import stacked
 from ...lists.results import Results
 from ..drawing import WIDTH, label, legend, look
 from ..fit_text import Finding
-from ..formats import Grid, estimate, percent, rows_of
+from ..formats import Grid, estimate, rows_of
 from ..page import Page
 from .figures import largest_sizes
 from .labels import DECIMALS, NAMES, category_name, effect_name
@@ -31,6 +31,20 @@ class SideBySide:
     @property
     def groups(self) -> list[str]:
         return list(dict.fromkeys(group for one in self.each.values() for group in one.groups))
+
+    @property
+    def has_effects(self) -> bool:
+        return not self.stacked("effect_table").empty
+
+    @property
+    def are_letters(self) -> bool:
+        return all((one.lists.table["letter"] != "").all() for one in self.each.values())
+
+    @property
+    def shared_warnings(self) -> list[str]:
+        """Those about the whole file, which every category has."""
+        first, *others = (one.lists.log.warnings for one in self.each.values())
+        return [warning for warning in first if all(warning in own for own in others)]
 
     def stacked(self, name: str) -> pd.DataFrame:
         tables = {category: getattr(one, name) for category, one in self.each.items()}
@@ -122,13 +136,11 @@ def _sizes(results: SideBySide) -> Figure:
 
 
 def _effects(results: SideBySide) -> Grid:
-    has_effects = not results.stacked("effect_table").empty
+    has_effects = results.has_effects
     cells: dict[tuple[str, str], dict[str, str]] = {}
     for row in rows_of(results.stacked("effect_table" if has_effects else "estimates")):
         if (name := row["parameter"]) != "distinct_words":
             text = estimate(row, DECIMALS[name], signed=has_effects)
-            if has_effects and pd.notna(row["p_direction"]):
-                text += f" pd\u00a0{percent(row['p_direction'])}"
             title = effect_name(row) if has_effects else "Whole sample"
             cells.setdefault((title, name), {})[row["category"]] = text
     rows = [

@@ -115,7 +115,7 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
             )
             no = f"{a} and {b} had no clearly different gap between tasks ({within}) in {unclear}."
         case "change":
-            yes = f"At {a}, {who} had {shown} than at {b}."
+            yes = f"From {b} to {a}, {who} changed to {shown}."
             no = f"From {b} to {a}, {who} did not clearly change in {unclear}."
         case "change_contrast":
             yes = f"The change ({within}) in {a} went further towards {shown} than in {b}."
