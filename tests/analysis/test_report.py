@@ -12,6 +12,7 @@ from swirlmc.analysis.intervals import probability_of_direction
 from swirlmc.analysis.lists.checks import statistics
 from swirlmc.analysis.lists.paper import jensen_shannon
 from swirlmc.analysis.reports.formats import estimate, number, percent
+from swirlmc.analysis.reports.lists.prose import mode_caution
 from swirlmc.data import read_lists
 from swirlmc.inference import fit
 from swirlmc.models import Swirl
@@ -100,3 +101,17 @@ def test_an_estimate_takes_its_own_bounds():
     row = {"mean": 1, "lower": 0, "upper": 2, "auc": 0.7, "auc_lower": 0.6, "auc_upper": 0.8}
     assert estimate(row, 1) == "1.0 [0.0,\u00a02.0]"
     assert estimate(row, 1, "auc") == "0.7 [0.6,\u00a00.8]"
+
+
+@pytest.mark.parametrize(
+    ("said", "model", "method", "is_warned"),
+    [
+        (["aba", "ab", "ba"], "hierarchical", "map", True),
+        (["aba", "abb", "ba"], "hierarchical", "map", False),
+        (["aba", "ab", "ba"], "hierarchical", "nuts", False),
+        (["aba", "ab", "ba"], "swirl", "map", False),
+    ],
+)
+def test_map_is_said_to_overstate_rare_repeats(said, model, method, is_warned):
+    caution = mode_caution(Swirl.preset(model), read_lists(map(list, said)), method)
+    assert ("overstates" in caution) == is_warned

@@ -2,7 +2,9 @@
 
 import pandas as pd
 
+from ....data import Lists
 from ....data.errors import counted
+from ....models import Swirl
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
@@ -211,6 +213,17 @@ def misfit(results: Results) -> list[str]:
         )
         sentences.append(f"{STATISTICS[str(name)]}: {'; '.join(cases)}.")
     return sentences
+
+
+def mode_caution(model: Swirl, lists: Lists, method: str) -> str:
+    """With no repeats, a person's logit α has a long tail below its mode, which MAP leaves out."""
+    repeats = pd.Series(lists.repeats).groupby(lists.table["subject"].to_numpy()).sum()
+    if method != "map" or not (model.by_person and model.discount) or (repeats > 0).mean() >= 0.5:
+        return ""
+    return (
+        "Most people never repeated a word. Where people differ in α, MAP then overstates it and "
+        "predicts too many repeats, so check those by NUTS."
+    )
 
 
 def fragile(results: Results) -> str:
