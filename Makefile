@@ -9,10 +9,10 @@ demo: $(READY)
 	$(BIN)/swirlmc demo --out out/demo
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not slow"
 
 test-all: $(READY)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # mypy cannot follow the editable install, so `swirlmc` links to this folder while it runs.
 lint: $(READY)
@@ -24,5 +24,5 @@ lint: $(READY)
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 12) and "swirlmc needs Python 3.12 or later. Try: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[frequencies,vectors,collect,cluster,notebooks,docs,benchmarks,dev]'
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e '.[frequencies,vectors,collect,cluster,notebooks,docs,benchmarks,dev]'
 	touch $@

@@ -20,6 +20,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The simulation studies take longest, and would leave one worker running alone at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "studies")
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The public data sets, which are not in the repository."""

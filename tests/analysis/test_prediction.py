@@ -99,7 +99,7 @@ def test_held_out_people_meet_the_network_that_their_fold_fitted():
     assert held_out.score(result, fold, None)["items"].item() == pytest.approx(8 * np.log(0.25))
 
 
-@pytest.mark.parametrize("method", ["nuts", "advi"])
+@pytest.mark.parametrize("method", ["nuts", pytest.param("advi", marks=pytest.mark.slow)])
 def test_folds_compile_once_and_do_not_depend_on_their_order(method, monkeypatch):
     compiled, original = [], nutpie.compile_pymc_model
     monkeypatch.setattr(nutpie, "compile_pymc_model", lambda m: compiled.append(m) or original(m))

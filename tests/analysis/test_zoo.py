@@ -85,6 +85,7 @@ def test_a_network_by_every_method(tmp_path):
     assert edges["source"][0] in (tmp_path / "figures/network.svg").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_map_does_not_trade_a_groups_strength_against_the_network():
     upper = np.triu(np.random.default_rng(1).normal(0, 0.8, (60, 60)), 1)
     groups = {name: SimulatedGroup(30, 15, 0.1) for name in "ab"}
@@ -180,6 +181,7 @@ def letters_at_two_visits():
 
 
 @brief
+@pytest.mark.slow
 def test_a_joint_fit_of_one_task_measures_change_between_visits(tmp_path):
     model = Swirl(discount=False, joint=True, within="visit")
     result = fit(model, read_lists(letters_at_two_visits()), "map")

@@ -154,6 +154,7 @@ def test_bayes_factors_on_request(lundin):
     assert (table["bf10"] > 1).all()
 
 
+@pytest.mark.slow
 def test_maps_scales_on_real_data(lundin):
     sampled = load(lundin[1] / "fit.nc")
     mode = fit(sampled.model, sampled.data, "map")

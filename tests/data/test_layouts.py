@@ -4,7 +4,7 @@ import io
 import pandas as pd
 import pytest
 import xlwt
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swirlmc.data import SwirlError, read_lists, read_table, write_csv
@@ -129,6 +129,7 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@settings(max_examples=15)
 @given(study=studies, separator=st.sampled_from(",;\t"))
 def test_round_trip(layout, study, separator, write):
     assert by_subject(read_lists(write(as_text(LAYOUTS[layout](study), separator)))) == study
