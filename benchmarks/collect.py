@@ -55,7 +55,7 @@ class Participant:
         self.name, self.task, self.server, self.halfway = f"sim{number}", task, server, halfway
         self.rng, self.key = np.random.default_rng(number), secrets.token_hex(24)
         self.link = http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)
-        self.acknowledged, self.waits = [], []
+        self.acknowledged, self.waits, self.has_resent = [], [], False
 
     def send(self, route, **body):
         headers = {"X-Study-Key": self.key, "Content-Type": "application/json"}
@@ -67,6 +67,7 @@ class Participant:
                 content = json.loads(reply.read())
             except (OSError, http.client.HTTPException):
                 self.link.close()
+                self.has_resent = True
                 time.sleep(1)
                 continue
             assert reply.status == 200, content
@@ -78,7 +79,7 @@ class Participant:
         screen = self.send("screen")
         for number in range(1, RESPONSES + 1):
             time.sleep(THINKING[self.task] * self.rng.uniform(0.5, 1.5))
-            began = time.monotonic()
+            began, self.has_resent = time.monotonic(), False
             if self.task == "judgements":
                 text, positive = str(self.rng.choice(screen["items"])), self.rng.random() < 0.5
                 self.send("answer", number=number, seconds=1.0, chosen=text, positive=positive)
@@ -87,7 +88,9 @@ class Participant:
                 text = f"word {number}"
                 label = {"label": "golf"} if self.task == "volunteering" else {}
                 self.send("response", round=1, uid=text, text=text, seconds=number, **label)
-            self.waits.append((time.monotonic() - began, began < self.server.up_since))
+            # A connection to the killed server fails on its next use, however much later that is.
+            is_cut_off = self.has_resent or began < self.server.up_since
+            self.waits.append((time.monotonic() - began, is_cut_off))
             self.acknowledged.append((self.name, number, text))
             if number == RESPONSES // 2:
                 self.halfway.release()
