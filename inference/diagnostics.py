@@ -52,15 +52,21 @@ def diagnose(method: str, idata: xr.DataTree) -> Diagnostics:
         )
     if pareto_k is not None and not pareto_k <= MOST_PARETO_K:
         problems.append(
-            f"ADVI's approximation is far from the posterior (Pareto k = {pareto_k:.2f}, above "
-            f"{MOST_PARETO_K}). Its intervals should not be trusted, and are probably too narrow. "
-            "Use --method nuts for anything that you publish."
+            f"ADVI's approximation is far from the posterior (Pareto k = {pareto_k:.2f}, "
+            f"{_past(pareto_k, MOST_PARETO_K, 2)}). Its intervals should not be trusted, and are "
+            "probably too narrow. Use --method nuts for anything that you publish."
         )
     return Diagnostics(
         converged=converged,
         pareto_k=None if pareto_k is None else float(pareto_k),
         problems=tuple(problems),
     )
+
+
+def _past(value: float, limit: float, decimals: int) -> str:
+    """'above 1.01', or 'just above 1.01' for a value that prints as the limit itself."""
+    side = "above" if value > limit else "below" if value < limit else "where the limit is"
+    return f"{'just ' if round(value, decimals) == limit else ''}{side} {limit}"
 
 
 def is_roughly_mixed(draws: Any, divergences: int) -> bool:
@@ -110,14 +116,14 @@ def _of_chains(idata: xr.DataTree) -> Diagnostics:
         problems.append("R-hat cannot be computed. Run at least two chains, with more --draws.")
     elif rhat[0] > MOST_RHAT:
         problems.append(
-            f"The chains disagree: R-hat is {rhat[0]:.3f} for {rhat[1]}, above {MOST_RHAT}. "
-            "Run again with more --tune and --draws."
+            f"The chains disagree: R-hat is {rhat[0]:.3f} for {rhat[1]}, "
+            f"{_past(rhat[0], MOST_RHAT, 3)}. Run again with more --tune and --draws."
         )
     ess, name = min(bulk, tail, key=lambda pair: pair[0] or 0)
     if (ess or 0) < LEAST_ESS:
         problems.append(
             f"Too few independent draws: the effective sample size is {ess or 0:.0f} for {name}, "
-            f"below {LEAST_ESS}. Run again with more --draws."
+            f"{_past(ess or 0, LEAST_ESS, 0)}. Run again with more --draws."
         )
     if divergences:
         problems.append(
@@ -126,8 +132,9 @@ def _of_chains(idata: xr.DataTree) -> Diagnostics:
         )
     if not bfmi >= LEAST_BFMI:
         problems.append(
-            f"The sampler explored the tails poorly: BFMI is {bfmi:.2f}, below {LEAST_BFMI}. "
-            "Narrow the priors on the scales, or run again with more --tune."
+            f"The sampler explored the tails poorly: BFMI is {bfmi:.2f}, "
+            f"{_past(bfmi, LEAST_BFMI, 2)}. Narrow the priors on the scales, or run again with "
+            "more --tune."
         )
     return Diagnostics(
         max_rhat=rhat[0],

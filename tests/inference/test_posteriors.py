@@ -163,6 +163,14 @@ def test_each_check_can_fail(nuts, spoil, message):
     assert any(re.search(message, problem) for problem in diagnose("nuts", tree).problems)
 
 
+@pytest.mark.parametrize(
+    ("k", "words"), [(0.703, "0.70, just above 0.7"), (0.9, "0.90, above 0.7")]
+)
+def test_a_value_that_prints_as_its_limit_is_just_past_it(k, words):
+    tree = xr.DataTree.from_dict({"posterior": xr.Dataset(attrs={"converged": 1, "pareto_k": k})})
+    assert words in diagnose("advi", tree).problems[0]
+
+
 def test_save_and_load(nuts, inputs, tmp_path):
     lists = read_lists(inputs / "excel_europe.csv", frequencies={"dog": 3})
     for result in (nuts, replace(fit(Swirl(), lists, "mle"), analysis={"command": "x"})):
