@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 PACKAGES := data models inference analysis app
+# The install leaves bytecode to the first import. Were none kept, every start would take four times as long.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-all lint
 
