@@ -25,8 +25,9 @@ from ..intervals import flat, is_clear, probability_of_direction, summarise
 
 GROUP = "personal_sizes"
 # Only the groups' α is read from this fit, so a short one will do. It lies on a ridge with κ,
-# which long trajectories cross soonest.
-SHORT_RUN = {"chains": 2, "tune": 100, "draws": 250, "target_accept": 0.8, "mindepth": 6}
+# which long trajectories cross soonest. A seventh doubling turns back midway, and is thrown away.
+SHORT_RUN = {"chains": 2, "tune": 100, "draws": 250, "target_accept": 0.8}
+SHORT_RUN |= {"mindepth": 6, "maxdepth": 6}
 
 
 def is_confounded(model: Swirl) -> bool:

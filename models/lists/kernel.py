@@ -12,6 +12,8 @@ from ...data.arrays import Floats, Integers
 
 # Subtracting from the total loses about as many digits as the share that is left has zeros.
 LEAST_SHARE = 1e-4
+# Below this, exp is zero and slow to say so. Padded and personal urns have many such items.
+UNDERFLOW = -746.0
 
 
 @njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
@@ -36,7 +38,8 @@ def log_likelihood_and_gradient(
         for i in range(n_items):
             largest = max(largest, beta[u, i])
         for i in range(n_items):
-            shares[u, i] = np.exp(beta[u, i] - largest)
+            gap = beta[u, i] - largest
+            shares[u, i] = 0.0 if gap < UNDERFLOW else np.exp(gap)
             total += shares[u, i]
         for i in range(n_items):
             shares[u, i] /= total
