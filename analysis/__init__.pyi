@@ -34,3 +34,4 @@ from .studies.recovery import recover as recover
 from .studies.scenario import Scenario as Scenario
 from .studies.validation import validate as validate
 from .volunteering.study import classify_documents as classify_documents
+from .workflow import analyze as analyze

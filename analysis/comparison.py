@@ -13,6 +13,7 @@ import xarray as xr
 
 from ..data import Answers, Lists, SwirlError, SwirlWarning
 from ..data.files import records
+from ..data.progress import Listener
 from ..data.text import split_names
 from ..inference import Fit
 from ..inference.cross_validation import fit_folds
@@ -22,6 +23,9 @@ from .choices import held_out as of_answers
 from .folds import assign_folds
 from .intervals import stacked
 from .lists import held_out as of_lists
+
+# Draws × lists or answers. Past this, the pointwise log-likelihood would dwarf the fit.
+MOST_LOO_TERMS = 25_000_000
 
 
 @dataclass(frozen=True)
@@ -126,7 +130,7 @@ def compare(
     seed: int = 1,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: bool = True,
+    progress: Listener = True,
     **settings: Any,
 ) -> Comparison:
     """Cross-validate `models`: names, specifications, a dict of them, or None for all that suit.
@@ -202,7 +206,10 @@ def _loo(fit: Fit) -> dict[str, Any] | None:
     """Leaving out one list or answer at a time. It holds only if every Pareto k is small."""
     if fit.is_point or "log_likelihood" not in fit.idata:
         return None
-    total = fit.idata["log_likelihood"].to_dataset().to_dataarray().sum("variable")
+    parts = fit.idata["log_likelihood"].to_dataset()
+    if max(part.size for part in parts.values()) > MOST_LOO_TERMS:
+        return None
+    total = parts.to_dataarray().sum("variable")
     tree = xr.DataTree.from_dict({"log_likelihood": total.to_dataset(name="total")})
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

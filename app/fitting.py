@@ -1,6 +1,5 @@
 """The commands that fit list models and report on them."""
 
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -26,7 +25,6 @@ from .output import check_writable, command, finish, print_json, print_table, sa
 
 if TYPE_CHECKING:
     from ..data import Lists
-    from ..inference import Fit
     from ..models import Swirl
 
 
@@ -59,13 +57,16 @@ def fit(
     if out is not None:
         check_writable(out.parent, out.name)
     within = selection.within if selection else None
-    result = _fit(
-        (predictors or Predictors()).specification(model, within=within), data, method, sampling
-    )
+    specification = (predictors or Predictors()).specification(model, within=within)
 
+    from .. import inference
     from ..analysis.lists.summary import summary
     from ..analysis.reports.formats import estimate
+    from ..analysis.workflow import warn_of_left_out
 
+    warn_of_left_out(data := specification.prepare(data))
+    result = inference.fit(specification, data, method, **given(sampling or Sampling()))
+    result.analysis["command"] = command()
     if out is not None:
         result.save(out)
     found = summary(result)
@@ -119,6 +120,7 @@ def analyze(
     options: dict[str, Any] = {"within": selection.within if selection else None}
     options |= {"joint": joint, "tasks": pairs(tasks, "--tasks")}
     if len(data.groups) > 1:
+        # Here, so that priors on what differs between groups are accepted.
         options["by_group"] = True
     specification = (predictors or Predictors()).specification(model, **options)
     _analyze(specification, data, out, comparisons, method, sampling, as_json)
@@ -182,43 +184,11 @@ def _analyze(
     sampling: Sampling | None,
     as_json: bool,
 ) -> None:
-    from ..analysis.lists import confound
-    from ..analysis.lists.categories import CategoryFits, by_category
-    from ..analysis.lists.results import Questions
-    from ..inference.runner import in_background
+    from ..analysis import analyze as analyze_lists
 
-    questions = (comparisons or Comparisons()).questions()
-    is_apart = len(data.categories) > 1 and not specification.joint
-    studies = by_category(data) if is_apart else {"": data}
-    studies = {name: specification.prepare(lists) for name, lists in studies.items()}
-    for lists in studies.values():
-        specification.check_method(lists, method)
-        Questions(**questions).check(specification, lists, method)
     check_writable(out)
-    fits, checks, is_checked = {}, {}, questions.get("personal_check", True)
-    with ExitStack() as running:
-        for name, lists in studies.items():
-            if is_apart:
-                warn(name, "Category")
-            if method == "nuts" and is_checked and confound.can_check(specification, lists):
-                # Begun now on a spare core, and dropped if no difference in α turns out clear.
-                job = specification, lists, abs((sampling or Sampling()).seed)
-                started = running.enter_context(in_background(confound.personal_draws, *job))
-                checks[lists.categories] = started
-            fits[name] = _fit(specification, lists, method, sampling)
-        result = CategoryFits(fits) if is_apart else fits[""]
-        finish(
-            result, out, as_json, second_fit=lambda fit: checks[fit.data.categories](), **questions
-        )
-
-
-def _fit(specification: "Swirl", data: "Lists", method: str, sampling: Sampling | None) -> "Fit":
-    from .. import inference
-    from ..data.errors import some
-
-    data = specification.prepare(data)
-    for reason in dict.fromkeys(person.reason for person in data.log.left_out):
-        names = [person.subject for person in data.log.left_out if person.reason == reason]
-        warn(f"Left out {len(names)} with {reason}: {some(names)}.")
-    result = inference.fit(specification, data, method, **given(sampling or Sampling()))
-    return replace(result, analysis={"command": command()})
+    options = (comparisons or Comparisons()).questions() | given(sampling or Sampling())
+    result = analyze_lists(data, specification, method=method, **options)
+    for one in result.fits:
+        one.analysis["command"] = command()
+    finish(result, out, as_json)

@@ -20,7 +20,7 @@ def say(text: object = "") -> None:
 
 
 def warn(message: object, label: str = "Warning") -> None:
-    print(f"{label}: {printable(message)}", file=sys.stderr)
+    print(f"{label}: {printable(getattr(message, 'for_commands', message))}", file=sys.stderr)
 
 
 def print_json(result: dict[str, Any]) -> None:
@@ -43,16 +43,9 @@ def print_table(head: Sequence[object], rows: Iterable[Sequence[object]]) -> Non
 
 
 def check_writable(folder: Path | None, file: str = "report.html") -> None:
-    """Fail before the work, not after it."""
-    from ..data import SwirlError
-    from ..data.files import staged
+    from ..data import files
 
-    if folder is None:
-        return
-    if (folder / file).is_dir():
-        raise SwirlError(f"{folder / file} is a folder. Name a file to write.")
-    with staged(folder):
-        pass
+    files.check_writable(folder, file)
 
 
 def shell_line(*arguments: str) -> str:
@@ -76,8 +69,8 @@ def finish(
     from ..analysis.reports.output import page
     from ..data.progress import stage
 
+    report = page(result, **questions)
     with stage("Writing the report" if out else "Summarising"):
-        report = page(result, **questions)
         found = report.write_all(out) if out else report.summary()
     if as_json:
         print_json(found)

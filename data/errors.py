@@ -3,12 +3,25 @@
 from collections.abc import Iterable
 from typing import Any
 
+from .keywords import as_keywords
 
-class SwirlError(ValueError):
+
+class Message(Exception):
+    """`for_commands` names options by their flags, and `str` by their keywords in Python."""
+
+    @property
+    def for_commands(self) -> str:
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return as_keywords(self.for_commands)
+
+
+class SwirlError(Message, ValueError):
     """A mistake that the user can mend. The message names the cause and the remedy."""
 
 
-class SwirlWarning(UserWarning):
+class SwirlWarning(Message, UserWarning):
     """The result exists, but should be read with care."""
 
 

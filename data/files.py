@@ -48,6 +48,16 @@ def replacing(path: FilePath) -> Iterator[Path]:
         yield scratch / path.name
 
 
+def check_writable(folder: FilePath | None, file: str = "report.html") -> None:
+    """Fail before the work, not after it."""
+    if folder is None:
+        return
+    if Path(folder, file).is_dir():
+        raise SwirlError(f"{Path(folder, file)} is a folder. Name a file to write.")
+    with staged(folder):
+        pass
+
+
 def write_csv(frame: pd.DataFrame, path: FilePath) -> None:
     """A table for R, JASP and Excel, in which no text can run as a formula."""
     safe = frame.rename(columns=_as_text)

@@ -1,50 +1,64 @@
-"""Fitting models to folds in parallel. Each worker compiles each model once."""
+"""Fitting models to folds in parallel."""
 
-import uuid
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ..data.errors import counted
+from ..data.progress import Listener
 from ..models.folds import Fold
 from ..models.specification import Specification
 from .fitting import checked_settings, run_program
-from .program import forget_programs, kept_program
+from .forecast import Cost, forecast
+from .program import Program
 from .result import Fit
 from .runner import run_jobs
+
+CHEAPER = "It is quicker with fewer --folds or models, and with --method map."
 
 
 def fit_folds[T](
     models: Sequence[tuple[Specification, Any]],
     folds: Sequence[Fold],
-    evaluate: Callable[[Fit, Fold], T],
+    evaluate: Callable[[Fit[Any, Any], Fold], T],
     method: str,
     settings: Mapping[str, Any],
     *,
     seed: int,
-    **how: Any,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Listener = True,
 ) -> list[list[T]]:
     """For each model with its prepared data, and each fold: `evaluate(fit, fold)`.
 
-    Evaluating happens in the worker, so that draws never travel. `how` is for `run_jobs`.
+    Evaluating happens in the worker, so that draws never travel.
     """
     for model, data in models:
-        checked_settings(method, seed, settings)
         model.check_method(data, method)
-    study = uuid.uuid4().hex
-    jobs = [((study, m), *models[m], fold) for m in range(len(models)) for fold in folds]
-    work = partial(_fit_fold, evaluate, method, {**settings, "cores": 1}, seed)
-    try:
-        done = run_jobs(work, jobs, f"Fitting {len(jobs)} folds", **how)
-    finally:
-        forget_programs()
-    return [done[start : start + len(folds)] for start in range(0, len(done), len(folds))]
+    settings = checked_settings(method, seed, {**settings, "cores": 1})
+    costs = [Cost.of(Program(*one, folds[0]), method, settings) for one in models]
+    seconds = None if scheduler else forecast(costs * len(folds), workers, CHEAPER, progress)
+    # The slowest go first, so that no worker is left with one at the end.
+    order = sorted(range(len(models)), key=lambda m: -costs[m].seconds)
+    jobs = [Program(*models[m], fold) for m in order for fold in folds]
+    partial_folds = sum(bool(fold.held_out.any()) for fold in folds)
+    title = f"Fitting {counted(len(models), 'model')} to {counted(partial_folds, 'fold')}"
+    title += " and to all the data" if partial_folds < len(folds) else ""
+    work = partial(_fit_fold, evaluate, method, settings, seed)
+    done = run_jobs(
+        work, jobs, title, workers=workers, scheduler=scheduler, progress=progress, seconds=seconds
+    )
+    return [done[order.index(m) * len(folds) :][: len(folds)] for m in range(len(models))]
 
 
 def _fit_fold[T](
-    evaluate: Callable[[Fit, Fold], T],
+    evaluate: Callable[[Fit[Any, Any], Fold], T],
     method: str,
     settings: Mapping[str, Any],
     seed: int,
-    job: tuple[tuple[str, int], Specification, Any, Fold],
+    job: Program,
 ) -> T:
-    return evaluate(run_program(kept_program(*job), method, seed, False, settings), job[-1])
+    assert job.fold is not None
+    # A copy, so that what is built for this fold goes when it is done.
+    return evaluate(run_program(replace(job), method, seed, False, settings), job.fold)

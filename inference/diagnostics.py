@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import arviz as az
@@ -9,10 +10,14 @@ import numpy as np
 import xarray as xr
 from arviz_stats.base import array_stats
 
+from .screening import TAILS, rough_diagnostics
+
 MOST_RHAT = 1.01
 LEAST_ESS = 400
 LEAST_BFMI = 0.3
 MOST_PARETO_K = 0.7
+# So many of the parameters that mix worst, by a quick count, are given to ArviZ.
+SUSPECTS = 10
 # For short runs, from which only a few quantities are read.
 ROUGH_RHAT, ROUGH_ESS, ROUGH_DIVERGENCES = 1.05, 100, 0.01
 
@@ -88,10 +93,10 @@ def reported(posterior: xr.Dataset) -> xr.Dataset:
     names = [
         name
         for name, values in posterior.data_vars.items()
-        if not str(name).endswith(("_z", "_log_lambda", "_logit_alpha"))
-        and not str(name).startswith("list_")
+        if not str(name).endswith("_z")
+        and not str(name).startswith(("list_", "subject_log_", "subject_logit_"))
         and name not in restated
-        and (values != values.isel(chain=0, draw=0)).any()
+        and (values.to_numpy() != values.to_numpy()[0, 0]).any()
     ]
     return posterior[names]
 
@@ -102,12 +107,7 @@ def _of_chains(idata: xr.DataTree) -> Diagnostics:
     with warnings.catch_warnings():
         # A stuck or single chain gives NaN, which is reported below as a failure.
         warnings.simplefilter("ignore")
-        is_live = (draws != 0).any(["chain", "draw"])  # an item outside an urn has size 0
-        rhat = _extreme(az.rhat(draws).where(is_live, 1), largest=True)
-        bulk, tail = (
-            _extreme(az.ess(draws, **how).where(is_live, np.inf), largest=False)
-            for how in ({"method": "bulk"}, {"method": "tail", "prob": (0.05, 0.95)})
-        )
+        rhat, bulk, tail = _worst(draws)
         bfmi = float(az.bfmi(idata)["energy"].min())
     divergences = int(stats["diverging"].sum())
 
@@ -147,16 +147,45 @@ def _of_chains(idata: xr.DataTree) -> Diagnostics:
     )
 
 
-def _extreme(values: xr.Dataset, *, largest: bool) -> tuple[float | None, str]:
-    """The worst value and where it is. Not a number is worst of all, and comes back as None."""
-    sign = 1 if largest else -1
-    badness = (sign * values).fillna(np.inf)
-    name = max(badness.data_vars, key=lambda name: float(badness[name].max()))
-    array = badness[name]
-    place = np.unravel_index(array.to_numpy().argmax(), array.shape)
-    labels = [str(array[dim][i].item()) for dim, i in zip(array.dims, place, strict=True)]
-    value = sign * float(array.max())
-    return value if np.isfinite(value) else None, f"{name}[{', '.join(labels)}]".removesuffix("[]")
+def _worst(draws: xr.Dataset) -> list[tuple[float | None, str]]:
+    """The largest R-hat and the smallest bulk and tail ESS, each with the parameter that has it.
+
+    Not a number is worst of all, and comes back as None.
+    """
+    suspects: list[dict[str, Any]] = [{}, {}, {}]
+    rough: list[list[tuple[float, str, int]]] = [[], [], []]
+    for name, variable in draws.items():
+        values = variable.to_numpy().reshape(*variable.shape[:2], -1)
+        is_stuck = (values == values[:, :1]).all(axis=1).any(axis=0) | np.isnan(values).any((0, 1))
+        badness = np.nan_to_num(rough_diagnostics(values) * [[1], [-1], [-1]], nan=np.inf)
+        badness[:, is_stuck] = np.inf
+        # An item outside an urn has size 0.
+        live = np.flatnonzero(values.any(axis=(0, 1)))
+        for found, row in zip(rough, badness[:, live], strict=True):
+            found += [(row[k], str(name), live[k]) for k in np.argsort(-row)[:SUSPECTS]]
+    for own, found in zip(suspects, rough, strict=True):
+        for _, name, index in sorted(found, reverse=True)[:SUSPECTS]:
+            place = np.unravel_index(index, draws[name].shape[2:])
+            one = draws[name][(..., *place)]
+            labels = ", ".join(
+                str(draws[dim][k].item())
+                for dim, k in zip(draws[name].dims[2:], place, strict=True)
+            )
+            own[f"{name}[{labels}]".removesuffix("[]")] = one.to_numpy()
+    checks = [
+        (1, array_stats.rhat),
+        (-1, partial(array_stats.ess, method="bulk")),
+        (-1, partial(array_stats.ess, method="tail", prob=TAILS)),
+    ]
+    worst: list[tuple[float | None, str]] = []
+    for own, (sign, check) in zip(suspects, checks, strict=True):
+        exact = {
+            name: float(np.nan_to_num(sign * check(x), nan=np.inf, posinf=np.inf))
+            for name, x in own.items()
+        }
+        name = max(exact, key=exact.__getitem__)
+        worst.append((sign * exact[name] if np.isfinite(exact[name]) else None, name))
+    return worst
 
 
 def smoothed_weights(log_ratios: Any) -> tuple[Any, float]:

@@ -4,17 +4,19 @@ import platform
 import secrets
 import warnings
 from collections.abc import Callable, Mapping
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
 import pymc as pm
 import xarray as xr
-from pytensor.graph.traversal import ancestors
 
 from ..data import SwirlError, SwirlWarning
-from ..data.progress import stage
-from ..models.specification import Specification
-from . import advi, nuts
+from ..data.progress import Listener, stage
+from ..models.backend.density import top_level
+from ..models.backend.function import evaluate
+from ..models.specification import Specification, is_built_in
+from . import advi, deferred, nuts
 from .backend import Run
 from .choices import closed_form
 from .diagnostics import diagnose
@@ -34,20 +36,21 @@ LEAST = {"chains": 1, "cores": 1, "tune": 10, "draws": 25, "max_steps": 1}
 PACKAGES = ("swirlmc", "pymc", "pytensor", "nutpie", "arviz", "numba", "numpy", "scipy")
 
 
-def fit(
-    model: Specification,
-    data: Any,
+def fit[Model: Specification, Data](
+    model: Model,
+    data: Data,
     method: str = "nuts",
     *,
     seed: int | None = None,
-    progress: bool = True,
+    progress: Listener = True,
     **settings: Any,
-) -> Fit:
+) -> Fit[Model, Data]:
     """Fit `model` to `data` by `mle`, `map`, `advi`, `nuts` or (the response model) `closed-form`.
 
     NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `target_accept` (0.9) and `cores`.
     ADVI takes `draws` (2000) and `max_steps` (60,000). The closed form takes `draws` (2000) and
     `centred` (False gives the published bound). A method ignores the others' settings.
+    `progress` may be a function, which is given each `Progress` in place of printing it.
     With no `seed`, one is drawn and recorded. Reasons for care are raised as `SwirlWarning`, and
     kept in the result's `warnings` and `diagnostics.problems`.
     """
@@ -69,8 +72,8 @@ def checked_settings(method: str, seed: int | None, settings: Mapping[str, Any])
 
 
 def run_program(
-    program: Program, method: str, seed: int | None, progress: bool, settings: Mapping[str, Any]
-) -> Fit:
+    program: Program, method: str, seed: int | None, progress: Listener, settings: Mapping[str, Any]
+) -> Fit[Any, Any]:
     """As `fit`, but silent. A fit that holds data out has no pointwise densities."""
     settings = checked_settings(method, seed, settings)
     seed = secrets.randbits(31) if seed is None else int(seed)
@@ -86,7 +89,10 @@ def run_program(
             "posterior": run.posterior.assign_coords(people),
             "observed_data": model.observed(data),
         }
-        if is_whole and (log_likelihood := model.log_likelihood(data, run.posterior)):
+        pointwise = (
+            partial(deferred.log_likelihood, model) if is_built_in(model) else model.log_likelihood
+        )
+        if is_whole and (log_likelihood := pointwise(data, run.posterior)):
             groups["log_likelihood"] = log_likelihood
         if run.sample_stats is not None:
             groups["sample_stats"] = run.sample_stats
@@ -103,9 +109,14 @@ def run_program(
         seed,
         settings,
         {"compile": run.compile_seconds, "run": run.run_seconds},
-        {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
+        dict(_versions()),
         cautions,
     )
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
 
 
 def _checked(settings: dict[str, Any]) -> dict[str, Any]:
@@ -123,14 +134,10 @@ def _checked(settings: dict[str, Any]) -> dict[str, Any]:
 
 def _log_prior(model: Any, posterior: xr.Dataset) -> xr.Dataset:
     """The priors at the top of the hierarchy, which a user chooses and power-scaling varies."""
-    top = [
-        rv
-        for rv in model.free_RVs
-        if not rv.name.endswith("_z") and not set(ancestors(rv.owner.inputs)) & set(model.free_RVs)
-    ]
-    densities = {}
-    for rv in top:
-        draws = posterior[rv.name]
-        values = pm.logp(rv, draws.to_numpy()).eval(mode="FAST_COMPILE")
-        densities[rv.name] = draws.dims[: values.ndim], values
-    return xr.Dataset(densities, posterior[[rv.name for rv in top]].coords)
+    top = [rv for rv in top_level(model) if not rv.name.endswith("_z")]
+    densities = evaluate([pm.logp(rv, posterior[rv.name].to_numpy()) for rv in top])
+    found = {
+        rv.name: (posterior[rv.name].dims[: x.ndim], x)
+        for rv, x in zip(top, densities, strict=True)
+    }
+    return xr.Dataset(found, posterior[[rv.name for rv in top]].coords)

@@ -9,15 +9,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pymc.logprob.transforms import IntervalTransform, LogTransform
 from scipy import linalg, optimize
 from threadpoolctl import threadpool_limits
 
 from ..data.arrays import Floats
-from ..data.progress import stage
-from ..models.transforms import ScaleTransform
+from ..data.progress import Listener, Update, stage
 from .backend import Run, Stopwatch
-from .density import FlatModel
+from .forecast import Cost, forecast
 from .program import Program
 
 # Up to this many parameters the Hessian is computed whole. Past it, its determinant is estimated.
@@ -34,48 +32,32 @@ type Mask = NDArray[np.bool_]
 type Density = Callable[[Floats], tuple[Any, Floats]]
 
 
-def fit_map(program: Program, seed: int, progress: bool) -> Run:
-    watch = Stopwatch()
-    with stage("Compiling the model (about a minute the first time)", progress):
-        model, flat = program.model, program.compiled("flat", lambda: FlatModel(program.model))
-        scales, bounded = (
-            [rv for rv in model.free_RVs if isinstance(model.rvs_to_transforms[rv], kind)]
-            for kind in (ScaleTransform | LogTransform, IntervalTransform)
-        )
-        scales += [rv for rv in model.free_RVs if getattr(rv.tag, "is_scale", False)]
-        is_scale, integrated = flat.mask(scales), ~flat.mask(scales + bounded)
-        is_global = flat.mask([rv for rv in model.free_RVs if flat.mask([rv]).sum() <= MOST_GLOBAL])
-        if integrated.sum() > MOST_EXACT:
-            # The rest are nearly independent, so that a few probes measure their determinant well.
-            integrated &= ~is_global
-
-        def compile_density() -> Density:
-            # A bounded parameter's mode is on its own scale, as in the paper, so has no Jacobian.
-            # The marginal needs the others' Jacobians.
-            rest = [rv for rv in model.basic_RVs + model.potentials if rv not in bounded]
-            own = model.logp(bounded, jacobian=False) if bounded else 0
-            errors = [
-                transform.laplace_error(*rv.owner.inputs).sum()
-                for rv, transform in model.rvs_to_transforms.items()
-                if hasattr(transform, "laplace_error")
-            ]
-            own += sum(model.replace_rvs_by_values(errors))
-            return flat.with_gradient(model.logp(rest) + own)
-
-        density, start = program.compiled("map", compile_density), flat.start()
-        density(start)
+def fit_map(program: Program, seed: int, progress: Listener) -> Run:
+    watch, function, flat = Stopwatch(), program.function("map", progress), program.density
+    is_scale, integrated = flat.mask(flat.scales), ~flat.mask(flat.scales + flat.bounded)
+    free = program.model.free_RVs
+    is_global = flat.mask([rv for rv in free if flat.mask([rv]).sum() <= MOST_GLOBAL])
+    if integrated.sum() > MOST_EXACT:
+        # The rest are nearly independent, so that a few probes measure their determinant well.
+        integrated &= ~is_global
+    cheaper = "A network is quicker with --network-items, and any model with fewer words."
+    seconds = forecast([Cost.of(program, "map", {})], 1, cheaper, progress)
     compile_seconds = watch.lap()
 
+    def density(point: Floats) -> tuple[float, Floats]:
+        found = function(point)
+        return found[0], found[1:]
+
     # L-BFGS makes many tiny BLAS calls, which threads only slow down.
-    with stage("Finding the mode", progress) as update, threadpool_limits(1):
-        mode, found_scales = partial(_conditional_mode, density, ~is_scale, is_global), True
-        if scales:
+    with stage("Finding the mode", progress, seconds) as update, threadpool_limits(1):
+        mode = partial(_conditional_mode, density, ~is_scale, is_global)
+        start, found_scales = flat.start.copy(), True
+        if is_scale.any():
             start, found_scales = _marginal_mode(density, mode, start, is_scale, integrated, update)
         point, converged = mode(start, 1e-7)
-        posterior = flat.to_draws(point[None]).assign_attrs(
-            converged=int(converged and found_scales)
-        )
-    return Run(posterior, compile_seconds, watch.lap())
+        posterior = program.draws(point[None, None])
+    checks = {"converged": int(converged and found_scales)}
+    return Run(posterior.assign_attrs(checks), compile_seconds, watch.lap())
 
 
 def _conditional_mode(
@@ -115,7 +97,7 @@ def _marginal_mode(
     start: Floats,
     is_scale: Mask,
     integrated: Mask,
-    update: Callable[[str], None],
+    update: Update,
 ) -> tuple[Floats, bool]:
     """Maximise p(scales | data) ≈ p(mode, scales, data) / √det(Hessian), as NUTS sees scales."""
     point, tries, indices = start.copy(), 0, np.flatnonzero(integrated)
@@ -124,8 +106,7 @@ def _marginal_mode(
     def loss(scales: Floats) -> float:
         nonlocal point, tries
         tries += 1
-        if tries % 10 == 0:
-            update(f"{tries} values of the scales tried")
+        update(f"{tries} values of the scales tried")
         point[is_scale] = scales
         point, _ = mode(point, 1e-5 if is_exact else 3e-3 if len(point) < MANY else 9e-3)
         logp, base = density(point)

@@ -11,9 +11,12 @@ from threadpoolctl import threadpool_limits
 from ..data import Lists, SwirlError
 from ..data.arrays import Floats, Integers
 from ..data.errors import some
+from ..data.progress import Listener
 from ..models import Swirl
 from ..models.lists.design import WHOLE_SAMPLE
 from ..models.lists.kernel import log_likelihood_and_gradient
+from ..models.lists.subclasses import Agrees
+from ..models.lists.swirl import predictions
 from .backend import Run, Stopwatch
 from .program import Program
 
@@ -113,13 +116,15 @@ def _always_first(padded: Integers, n_items: int) -> Integers:
     return np.asarray(longest[: closed[0] + 1 if len(closed) else 0])
 
 
-def fit_mle(program: Program, seed: int, progress: bool) -> Run:
+def fit_mle(program: Program, seed: int, progress: Listener) -> Run:
     specification, data = program.specification, program.data
     if not (isinstance(specification, Swirl) and specification.is_pooled):
         raise SwirlError(
-            "mle fits only the pooled models 'independent' and 'swirl', with no groups, people or "
-            "covariates. Use --method map, advi or nuts; or --model swirl with --only-group."
+            "mle fits only the pooled models 'independent' and 'swirl', with no groups, people, "
+            "covariates or other terms. Use --method map, advi or nuts; or --model swirl with "
+            "--only-group."
         )
+    predictions(specification, data, "find the MLE", Agrees.WHOLLY)
     if program.fold is not None:
         raise SwirlError("The MLE gives unsaid words no chance, so it cannot predict. Use map.")
     if specification.priors:

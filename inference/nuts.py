@@ -1,96 +1,98 @@
 """NUTS, by nutpie. Its chains are threads, so a script needs no `__main__` guard."""
 
+import threading
+from collections.abc import Callable, Iterator
+from concurrent import futures
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 import xarray as xr
+from joblib import cpu_count
 
 from ..data import SwirlError
-from ..data.progress import stage
+from ..data.arrays import Floats
+from ..data.progress import Listener, Update, stage
+from ..models.backend.sampler import sample_chain
 from .backend import Run, Stopwatch
-from .density import FlatModel
+from .forecast import Cost, forecast
 from .program import Program
 
 DEFAULTS = {"chains": 4, "tune": 1000, "draws": 1000, "target_accept": 0.9, "cores": None}
+CHEAPER = "For a first look, give --method advi or map, or fewer --tune and --draws."
+# How far from the priors' centres a chain may start. A short run has no time to come from afar.
+JITTER, SHORT_JITTER = 1.0, 0.5
 
 
-def fit_nuts(program: Program, seed: int, progress: bool, **settings: Any) -> Run:
-    import nutpie
-
-    watch = Stopwatch()
-    with stage("Compiling the model (about a minute the first time)", progress):
-        compiled = program.compiled("nuts", lambda: nutpie.compile_pymc_model(program.model))
-        if values := {data.name: data.get_value() for data in program.model.data_vars}:
-            compiled = compiled.with_data(**values)
+def fit_nuts(program: Program, seed: int, progress: Listener, **settings: Any) -> Run:
+    watch, chains = Stopwatch(), settings["chains"]
+    program.function("nuts", progress)
+    threads = min(chains, settings["cores"] or cpu_count())
+    seconds = forecast([Cost.of(program, "nuts", settings)], 1, CHEAPER, progress, threads)
     compile_seconds = watch.lap()
+    title = f"Sampling {chains} chain{'s' * (chains > 1)}"
+    with (
+        stage(title, progress, seconds) as update,
+        _running(program, seed, JITTER, **settings) as wait,
+    ):
+        vectors, stats = wait(update)
+    return Run(program.draws(vectors), compile_seconds, watch.lap(), stats)
 
-    chains, total = settings["chains"], settings["chains"] * (settings["tune"] + settings["draws"])
-    done = 0
 
-    def count(each_chain: list[Any]) -> None:
-        nonlocal done
-        done = sum(chain.finished_draws for chain in each_chain)
+@contextmanager
+def sampling_briefly(
+    program: Program, names: list[str], seed: int, **settings: Any
+) -> Iterator[Callable[..., xr.Dataset]]:
+    """Start a short run. The block gets a function that waits for the variables in `names`.
 
-    with stage(f"Sampling {chains} chain{'s' * (chains > 1)}", progress) as update:
-        # Blocking, nutpie would answer Ctrl-C with the draws so far, as if it had finished.
-        sampler = nutpie.sample(
-            compiled,
-            **settings,
-            seed=seed,
-            save_warmup=False,
-            blocking=False,
-            progress_bar=False,
-            progress_callback=count,
-        )
+    Their attrs hold the number of divergences.
+    """
+    with _running(program, seed, SHORT_JITTER, **settings) as wait:
+
+        def draws(update: Update = lambda *_: None) -> xr.Dataset:
+            vectors, stats = wait(update)
+            found = program.density.free_draws(vectors, names)
+            return found.assign_attrs(divergences=int(stats["diverging"].sum()))
+
+        yield draws
+
+
+@contextmanager
+def _running(
+    program: Program,
+    seed: int,
+    jitter: float,
+    *,
+    chains: int,
+    cores: int | None = None,
+    **settings: Any,
+) -> Iterator[Callable[[Update], tuple[Floats, xr.Dataset]]]:
+    """Each chain has its own seed, so the draws do not depend on the cores."""
+    chain = partial(
+        sample_chain, program.function("nuts"), program.density.start, jitter, **settings
+    )
+    done, total = [0] * chains, chains * (settings["tune"] + settings["draws"])
+    stop, seeds = threading.Event(), np.random.SeedSequence(seed).generate_state(chains).tolist()
+
+    def wait(update: Update) -> tuple[Floats, xr.Dataset]:
+        while futures.wait(started, timeout=0.5).not_done:
+            update(f"{sum(done):,} of {total:,} draws", sum(done) / total)
         try:
-            while True:
-                try:
-                    trace = sampler.wait(timeout=2)
-                    break
-                except TimeoutError:
-                    update(f"{done / total:.0%}")
-        except KeyboardInterrupt:
-            sampler.cancel()
-            raise
+            vectors, stats = zip(*(one.result() for one in started), strict=True)
         except RuntimeError as error:
             raise SwirlError(
                 f"Sampling failed ({str(error).splitlines()[0]}). Check any priors that you set."
             ) from error
-    posterior, stats = trace["posterior"].to_dataset(), trace["sample_stats"].to_dataset()
-    kept = ["diverging", "energy", "logp", "n_steps", "depth", "step_size", "maxdepth_reached"]
-    return Run(posterior, compile_seconds, watch.lap(), stats[kept])
+        return np.array(vectors), xr.concat(stats, "chain").assign_coords(chain=range(chains))
 
-
-def sample_briefly(program: Program, names: list[str], seed: int, **settings: Any) -> xr.Dataset:
-    """A few variables from a short run on one core, with the divergences in its attrs.
-
-    nutpie calls a Python function here, which PyTensor caches whole. That saves more in compiling
-    than a short run loses in speed.
-    """
-    import nutpie
-    from nutpie.compiled_pyfunc import from_pyfunc
-
-    flat = program.compiled("flat", lambda: FlatModel(program.model))
-    density = program.compiled("gradient", lambda: flat.with_gradient(program.model.logp()))
-    start = flat.start()
-
-    def log_density(point: Any) -> tuple[float, Any]:
-        value, gradient = density(np.array(point))
-        return float(value), gradient
-
-    compiled = from_pyfunc(
-        len(start),
-        lambda: log_density,
-        lambda *_: lambda point: {"point": np.array(point)},
-        [np.dtype(float)],
-        [start.shape],
-        ["point"],
-        make_initial_point_fn=lambda seed: np.random.default_rng(seed).normal(start, 0.3),
-    )
-    trace = nutpie.sample(
-        compiled, **settings, cores=1, seed=seed, save_warmup=False, progress_bar=False
-    )
-    chains = [flat.to_draws(points, names) for points in trace["posterior"]["point"].to_numpy()]
-    draws = xr.concat(chains, "chain").assign_coords(chain=range(len(chains)))
-    draws.attrs = {"divergences": int(trace["sample_stats"]["diverging"].sum())}
-    return draws
+    pool = futures.ThreadPoolExecutor(cores or cpu_count())
+    try:
+        started = [
+            pool.submit(chain, partial(done.__setitem__, k), stop, seed=own)
+            for k, own in enumerate(seeds)
+        ]
+        yield wait
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)

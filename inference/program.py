@@ -1,55 +1,59 @@
-"""A model with whatever has been compiled for it, so that folds can swap data and compile once."""
+"""A model with its data, and whatever has been built from them."""
 
-from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+import xarray as xr
+
+from ..data.arrays import Floats
+from ..data.progress import Listener, stage
+from ..models.backend.density import Density, with_deterministics
 from ..models.folds import Fold
-from ..models.specification import Specification
+from ..models.specification import Specification, is_built_in
 
-MOST_KEPT = 8
+# A float32 has 24 bits. Rounding running sums can move a value by a few steps of the grid.
+GRID_BITS = 22
 
 
+@dataclass
 class Program:
-    def __init__(self, specification: Specification, data: Any, fold: Fold | None = None) -> None:
-        self.specification, self.data, self.fold = specification, data, fold
-        self._compiled: dict[str, Any] = {}
+    specification: Specification
+    data: Any
+    fold: Fold | None = None
 
     @cached_property
     def model(self) -> Any:
         return self.specification.build(self.data, self.fold)
 
-    def compiled[T](self, name: str, make: Callable[[], T]) -> T:
-        if name not in self._compiled:
-            self._compiled[name] = make()
-        found: T = self._compiled[name]
-        return found
+    @cached_property
+    def density(self) -> Density:
+        return Density(self.model)
 
-    def swap(self, data: Any, fold: Fold) -> None:
-        """Take another fold of the data. This program must have been made with one."""
-        for variable in self.specification.build(data, fold).data_vars:
-            self.model[variable.name].set_value(variable.get_value())
-        self.data, self.fold = data, fold
+    def function(self, method: str, progress: Listener = False) -> Any:
+        """The log density and gradient that the method follows."""
+        with stage("Preparing the model", progress):
+            return self.density.for_mode if method == "map" else self.density.posterior
 
-
-# This process's programs, the least recently used first.
-_KEPT: dict[Hashable, Program] = {}
-
-
-def kept_program(key: Hashable, specification: Specification, data: Any, fold: Fold) -> Program:
-    """The program that `key` last had, with these data in it; or a new one.
-
-    Under one key, only `given` values may differ.
-    """
-    if (program := _KEPT.pop(key, None)) is None:
-        program = Program(specification, data, fold)
-    else:
-        program.swap(data, fold)
-    _KEPT[key] = program
-    if len(_KEPT) > MOST_KEPT:
-        del _KEPT[next(iter(_KEPT))]
-    return program
+    def draws(self, vectors: Floats) -> xr.Dataset:
+        """Every variable, from chains × draws × unconstrained values."""
+        free = self.density.free_draws(vectors)
+        if vectors.shape[1] > 1 and is_built_in(self.specification):
+            free = free.copy(data={name: _shortened(x.to_numpy()) for name, x in free.items()})
+        return with_deterministics(self.model, free)
 
 
-def forget_programs() -> None:
-    _KEPT.clear()
+def _shortened(draws: Floats) -> Floats:
+    """To about seven digits, which halves a saved fit. What sums to zero still does, exactly."""
+    largest, axes = np.abs(draws).max(initial=0), range(2, draws.ndim)
+    if not (axes and largest and np.abs(draws.sum(axis=-1)).max() < 1e-9 * largest):
+        return draws.astype(np.float32).astype(float)
+    step = 2.0 ** (np.ceil(np.log2(largest)) - GRID_BITS)
+    grid = draws / step
+    for axis in axes:
+        np.cumsum(grid, axis, out=grid)
+    np.rint(grid, out=grid)
+    for axis in axes:
+        grid = np.diff(grid, axis=axis, prepend=0)
+    return np.asarray(grid * step)

@@ -16,15 +16,18 @@ import xarray as xr
 
 from ..data import SwirlError
 from ..data.files import FilePath
+from ..data.progress import Listener
 from .diagnostics import is_roughly_mixed
 from .fitting import METHODS, checked_settings
-from .program import Program, forget_programs
+from .forecast import Cost, forecast
+from .program import Program
 from .runner import run_jobs
 
 FORMAT_VERSION = 1
 # A replicate is read for a few quantities, and its noise averages out over the study.
 SHORT_RUN = {"chains": 2, "tune": 300, "draws": 500}
 MOST_REPLICATES = 1_000_000
+CHEAPER = "For a rougher answer, give fewer --replicates. Those that finish under --out are kept."
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Execution:
     workers: int | None = None
     scheduler: str | None = None
     store: FilePath | None = None
-    progress: bool = True
+    progress: Listener = True
 
 
 def check_count(replicates: int, fits_each: int, seed: int, option: str = "--replicates") -> None:
@@ -85,7 +88,11 @@ def has_converged(posterior: xr.Dataset, quantities: Iterable[Any]) -> bool:
 
 
 def run_replicates[Job](
-    work: Callable[[Job], Outcome], jobs: Sequence[Job], title: str, execution: Execution
+    work: Callable[[Job], Outcome],
+    jobs: Sequence[Job],
+    title: str,
+    execution: Execution,
+    cost: Callable[[Job], Cost] | None = None,
 ) -> list[Outcome]:
     """A job holds everything that decides its outcome, so its hash is that outcome's key."""
     keys = [joblib.hash((version("swirlmc"), work.__name__, job)) for job in jobs]
@@ -102,18 +109,20 @@ def run_replicates[Job](
                     "REPLACE INTO replicates VALUES (?, ?)", (keys[waiting[index]], outcome)
                 )
 
-        try:
-            run_jobs(
-                partial(_attempt, work),
-                [jobs[index] for index in waiting],
-                title,
-                workers=execution.workers,
-                scheduler=execution.scheduler,
-                progress=execution.progress,
-                keep=keep,
-            )
-        finally:
-            forget_programs()
+        seconds = None
+        if cost is not None and waiting and not execution.scheduler:
+            costs = [cost(jobs[index]) for index in waiting]
+            seconds = forecast(costs, execution.workers, CHEAPER, execution.progress)
+        run_jobs(
+            partial(_attempt, work),
+            [jobs[index] for index in waiting],
+            title,
+            workers=execution.workers,
+            scheduler=execution.scheduler,
+            progress=execution.progress,
+            seconds=seconds,
+            keep=keep,
+        )
     return [Outcome(**json.loads(known[key])) for key in keys]
 
 
@@ -122,7 +131,9 @@ def _attempt[Job](work: Callable[[Job], Outcome], job: Job) -> str:
         with np.errstate(all="ignore"):
             outcome = work(job)
     except (ValueError, RuntimeError, ArithmeticError) as error:
-        outcome = Outcome("failed", error=str(error).partition("\n")[0])
+        outcome = Outcome(
+            "failed", error=getattr(error, "for_commands", str(error)).partition("\n")[0]
+        )
     return json.dumps(asdict(outcome), default=np.generic.item)
 
 

@@ -1,16 +1,21 @@
 """`Fit`: what every method returns."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 import pymc as pm
 import xarray as xr
+from typing_extensions import TypeVar
 
-from ..data import SwirlError
+from ..data import Answers, Lists, SwirlError
 from ..data.files import FilePath
+from ..models import ResponseModel, Swirl
 from ..models.specification import Specification
 from .diagnostics import Diagnostics
+
+Model = TypeVar("Model", bound=Specification, default=Specification, covariant=True)
+Data = TypeVar("Data", default=Lists | Answers, covariant=True)
 
 
 def spaced_draws(posterior: xr.Dataset, draws: int) -> xr.Dataset:
@@ -22,15 +27,15 @@ def spaced_draws(posterior: xr.Dataset, draws: int) -> xr.Dataset:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Generic[Model, Data]):
     """A model fitted to data. A point estimate is one draw of one chain.
 
     `data` is what was fitted, without those whom the model had to leave out. `settings` are the
     method's options, and `analysis` the choices that a report of this fit starts from.
     """
 
-    model: Any
-    data: Any
+    model: Model
+    data: Data
     method: str
     idata: xr.DataTree
     diagnostics: Diagnostics
@@ -90,17 +95,35 @@ class Fit:
         )
         return self._predictive("prior", prior["prior"].to_dataset(), rng, responses)
 
+    def to_arviz(self, draws: int = 500, seed: int | None = None) -> xr.DataTree:
+        """`idata`, completed for `az.loo`, `az.plot_prior_posterior` and the predictive plots.
+
+        It gains `draws` from the priors, if they are proper, and as many simulated studies from
+        them and from the posterior. The log-likelihood is each list's or answer's, whole.
+        """
+        groups = {name: node.to_dataset() for name, node in self.idata.children.items()}
+        predictions = [self.posterior_predictive(draws, seed, responses=False)]
+        if self.model.has_proper_priors and self.method != "mle":
+            predictions.append(self.prior_predictive(draws, seed, responses=False))
+        for tree in predictions:
+            groups = {name: node.to_dataset() for name, node in tree.children.items()} | groups
+        simulated = groups["posterior_predictive"]
+        shown = {dim: simulated[dim] for dim in simulated.dims if dim not in ("chain", "draw")}
+        groups["observed_data"] = groups["observed_data"][list(simulated)].sel(shown)
+        if len(parts := groups.get("log_likelihood", xr.Dataset())) > 1:
+            groups["log_likelihood"] = parts.to_dataarray().sum("variable").to_dataset(name="lists")
+        return xr.DataTree.from_dict(groups)
+
     def _rng(self, seed: int | None, stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed if seed is None else seed, stream])
 
     def _predictive(
         self, group: str, draws: xr.Dataset, rng: np.random.Generator, responses: bool
     ) -> xr.DataTree:
-        specification: Specification = self.model
         return xr.DataTree.from_dict(
             {
                 group: draws,
-                f"{group}_predictive": specification.simulate(self.data, draws, rng, responses),
+                f"{group}_predictive": self.model.simulate(self.data, draws, rng, responses),
                 "observed_data": self.idata["observed_data"].to_dataset(),
             }
         )
@@ -113,3 +136,7 @@ class Fit:
 
     def __repr__(self) -> str:
         return f"<Fit: {self.model.name} by {self.method}, seed {self.seed}, of {self.data!r}>"
+
+
+type ListFit = Fit[Swirl, Lists]
+type ChoiceFit = Fit[ResponseModel, Answers]

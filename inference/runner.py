@@ -1,27 +1,25 @@
 """Many independent jobs, on this machine's cores or on a Dask cluster: runs, folds, replicates."""
 
-import signal
 import threading
-import time
 import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from joblib.externals.loky import BrokenProcessPool
 from threadpoolctl import threadpool_limits
 
 from ..data import SwirlError, SwirlWarning
 from ..data.errors import install_command
-from ..data.progress import stage
+from ..data.progress import Listener, stage
 
 CONNECT_SECONDS = 10
 STOPPED = (
     "A worker process was stopped, perhaps for lack of memory. Run the command again with fewer "
     "workers. Replicates that finished under --out are kept."
 )
-# A Dask worker may have several threads, and neither PyTensor nor a kept program can be shared.
+# A Dask worker may have several threads, and PyTensor builds graphs in one at a time.
 _ONE_AT_A_TIME = threading.RLock()
 
 
@@ -32,14 +30,15 @@ def run_jobs[Job, Result](
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: bool = True,
+    progress: Listener = True,
+    seconds: float | None = None,
     keep: Callable[[int, Result], None] = lambda index, result: None,
 ) -> list[Result]:
     """`work(job)` for each job, in order. `keep` gets each result as soon as it is ready.
 
     A job carries its own seed and runs on one thread, so that its result does not depend on the
     workers. Those are joblib's processes, which need no `__main__` guard, or the ones of the Dask
-    `scheduler` at that address.
+    `scheduler` at that address. `seconds` is a forecast for them all.
     """
     if workers is not None and workers < 1:
         raise SwirlError("--workers must be 1 or more.")
@@ -49,17 +48,11 @@ def run_jobs[Job, Result](
         return []
     finished = _on_cluster(work, jobs, scheduler) if scheduler else _here(work, jobs, workers)
     results: dict[int, Result] = {}
-    with stage(title, progress) as update, closing(finished):
-        shown = began = time.monotonic()
+    with stage(title, progress, seconds) as update, closing(finished):
         for index, result in finished:
             keep(index, result)
             results[index] = result
-            if len(results) % max(1, len(jobs) // 20) == 0 or time.monotonic() > shown + 30:
-                shown = time.monotonic()
-                minutes = (shown - began) / 60 * (len(jobs) / len(results) - 1)
-                # The first few jobs also compile, and so say little about the rest.
-                left = f", about {minutes:.0f} min left" * (minutes > 2 and len(results) >= 10)
-                update(f"{len(results):,} of {len(jobs):,}{left}")
+            update(f"{len(results):,} of {len(jobs):,} finished", len(results) / len(jobs))
     return [results[index] for index in range(len(jobs))]
 
 
@@ -117,17 +110,3 @@ def _bound(index: int, job: Any) -> Callable[[Any], tuple[int, Any]]:
 def _run[Job, Result](work: Callable[[Job], Result], index: int, job: Job) -> tuple[int, Result]:
     with _ONE_AT_A_TIME, threadpool_limits(1):
         return index, work(job)
-
-
-@contextmanager
-def in_background[Result](
-    work: Callable[..., Result], *arguments: Any
-) -> Iterator[Callable[[], Result]]:
-    """Start `work` in another process. The block gets a function that waits for its result."""
-    executor = ProcessPoolExecutor(
-        1, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
-    try:
-        yield executor.submit(work, *arguments).result
-    finally:
-        executor.shutdown(kill_workers=True)

@@ -1,44 +1,133 @@
-"""A `Fit` as one netCDF file: ArviZ's groups, and everything else as JSON in the root."""
+"""A `Fit` as one netCDF file: ArviZ's groups, and everything else as JSON in the root.
+
+Format 2 is compressed, and leaves out what a built-in model can derive again from the rest.
+"""
 
 import json
 from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import xarray as xr
 
 from ..data.files import FilePath, replacing
-from ..models.specification import SPECIFICATIONS
+from ..models.backend.density import with_deterministics
+from ..models.specification import SPECIFICATIONS, is_built_in
+from . import deferred
 from .diagnostics import Diagnostics
 from .netcdf import open_stored
 from .result import Fit
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings", "analysis")
+# Compressing a smaller variable takes more room than it saves.
+LEAST_COMPRESSED = 1000
+CHECKED_DRAWS = {"draw": slice(2)}
 
 
-def save(fit: Fit, path: FilePath) -> None:
+def save(fit: Fit[Any, Any], path: FilePath) -> None:
     about = {name: getattr(fit, name) for name in PLAIN_FIELDS}
     about |= {"kind": fit.model.kind, "diagnostics": asdict(fit.diagnostics)}
-    tree = fit.idata.copy()
+    tree, derived = fit.idata.copy(), {}
+    if is_built_in(fit.model):
+        if names := _derivable(fit):
+            tree["posterior"] = fit.posterior.drop_vars(names)
+            derived["posterior"] = list(fit.posterior)
+        if _has_its_own_log_likelihood(fit):
+            derived["log_likelihood"] = list(tree["log_likelihood"])
+            del tree["log_likelihood"]
     tree.attrs = tree.attrs | {
         "swirlmc_format": FORMAT_VERSION,
         "swirlmc_fit": json.dumps(about),
         "swirlmc_model": json.dumps(fit.model.to_dict()),
         "swirlmc_data": json.dumps(fit.data.to_dict()),
+        "swirlmc_derived": json.dumps(derived),
+    }
+    encoding = {
+        node.path: {name: _encoding(x) for name, x in node.data_vars.items()}
+        for node in tree.subtree
     }
     with replacing(path) as scratch:
-        tree.to_netcdf(scratch, engine="h5netcdf")
+        tree.to_netcdf(scratch, engine="h5netcdf", encoding=encoding)
 
 
-def load(path: FilePath) -> Fit:
+def load(path: FilePath) -> Fit[Any, Any]:
     """Restore what `Fit.save` wrote."""
     tree = open_stored(path, "fit", "swirlmc_format", FORMAT_VERSION)
-    about, model, data = (
-        json.loads(tree.attrs.pop(f"swirlmc_{part}")) for part in ("fit", "model", "data")
+    about, options, stored, derived = (
+        json.loads(tree.attrs.pop(f"swirlmc_{part}", "{}"))
+        for part in ("fit", "model", "data", "derived")
     )
     specification = SPECIFICATIONS[about.pop("kind")]
+    model, data = specification.from_dict(options), specification.data_type.from_dict(stored)
+    for node in tree.subtree:
+        node.update(
+            {k: x.astype(float) for k, x in node.data_vars.items() if x.dtype == np.float32}
+        )
+    if "posterior" in derived:
+        draws = with_deterministics(model.build(data), tree["posterior"].to_dataset())
+        tree["posterior"] = draws.drop_vars(draws.keys()).assign(
+            {n: draws[n] for n in derived["posterior"]}
+        )
+    if "log_likelihood" in derived:
+        tree["log_likelihood"] = deferred.log_likelihood(
+            model, data, tree["posterior"].to_dataset()
+        )
     checks = about.pop("diagnostics")
     return Fit(
         diagnostics=Diagnostics(**checks | {"problems": tuple(checks["problems"])}),
-        model=specification.from_dict(model),
-        data=specification.data_type.from_dict(data),
+        model=model,
+        data=data,
         idata=tree,
         **about | {"warnings": tuple(about["warnings"])},
+    )
+
+
+def _derivable(fit: Fit[Any, Any]) -> list[str]:
+    """Those that come out as they are, so that nothing that a user changed is lost."""
+    if fit.is_point:
+        return []
+    model, posterior = fit.model.build(fit.data), fit.posterior
+    free = [rv.name for rv in model.free_RVs]
+    if not all(name in posterior for name in free) or not _is_whole(posterior, model):
+        return []
+    again = with_deterministics(model, posterior[free])
+    return [
+        str(name)
+        for name in again
+        if name not in free and name in posterior and _same(again[name], posterior[name])
+    ]
+
+
+def _has_its_own_log_likelihood(fit: Fit[Any, Any]) -> bool:
+    if "log_likelihood" not in fit.idata or fit.is_point:
+        return False
+    stored = fit.idata["log_likelihood"].to_dataset()
+    try:
+        again = deferred.log_likelihood(fit.model, fit.data, fit.posterior.isel(CHECKED_DRAWS))
+    except (KeyError, ValueError, IndexError):
+        return False
+    is_alike = list(stored) == list(again) and stored["draw"].equals(fit.posterior["draw"])
+    return is_alike and all(_same(again[name], stored[name].isel(CHECKED_DRAWS)) for name in again)
+
+
+def _is_whole(posterior: xr.Dataset, model: Any) -> bool:
+    """Whether it still has chains, draws and every item and person, in their order."""
+    dims = (dim for dim in model.coords if dim in posterior.dims)
+    same = all(posterior[dim].to_numpy().tolist() == list(model.coords[dim]) for dim in dims)
+    return same and all(x.dims[:2] == ("chain", "draw") for x in posterior.values())
+
+
+def _same(a: xr.DataArray, b: xr.DataArray) -> bool:
+    """To within the rounding by which two processors can differ."""
+    return a.sizes == b.sizes and (np.array_equal(a, b) or np.allclose(a, b, 1e-11, 1e-300))
+
+
+def _encoding(values: xr.DataArray) -> dict[str, Any]:
+    if values.size < LEAST_COMPRESSED or values.dtype.kind not in "fiub":
+        return {}
+    with np.errstate(over="ignore"):
+        is_short = values.dtype == float and (values.astype(np.float32) == values).all()
+    return {"zlib": True, "complevel": 1, "shuffle": True} | (
+        {"dtype": "float32"} if is_short else {}
     )

@@ -3,9 +3,12 @@ from .choices.annotator import Question as Question
 from .choices.annotator import SimulatedAnnotator as SimulatedAnnotator
 from .choices.distribution import Selections as Selections
 from .choices.response import ResponseModel as ResponseModel
+from .lists.choice import Choice as Choice
 from .lists.distribution import SwirlList as SwirlList
 from .lists.pull_distribution import RunsList as RunsList
 from .lists.swirl import Swirl as Swirl
+from .lists.terms.own import Term as Term
+from .parameters import Parameter as Parameter
 from .priors import Prior as Prior
 from .volunteering.features import PhraseCounter as PhraseCounter
 from .volunteering.ge import GEClassifier as GEClassifier

@@ -1,4 +1,4 @@
-"""Holding data out of a model without changing its shape, so that folds share one compilation."""
+"""Holding data out of a model, which keeps its people, its items and its variables."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pymc as pm
 from numpy.typing import NDArray
-from pytensor.compile import SharedVariable
 
 from ..data.arrays import Integers
 
@@ -15,8 +14,8 @@ from ..data.arrays import Integers
 class Fold:
     """The lists or answers marked in `held_out` add nothing to the likelihood.
 
-    With `training_vocabulary`, the items that only they said are taken out of the urns too.
-    `spare_items` and `own_sizes` let other studies take this one's place: see `lists/room.py`.
+    With `training_vocabulary`, the items that only they said are taken out of the urns too. So are
+    the last `spare_items`. `own_sizes` is accepted for older programs, and has no effect.
     """
 
     held_out: NDArray[np.bool_]
@@ -34,19 +33,7 @@ class Fold:
 
 
 def given(name: str, values: Any, fold: Fold | None, *, any_width: bool = False) -> Any:
-    """Values that differ between folds: swappable data in a fold, and else a faster constant."""
+    """In a fold, the values as `pm.Data`. Plain arrays serve as well."""
     values = np.ascontiguousarray(values)
     shape = (*values.shape[:-1], None) if any_width else values.shape
     return values if fold is None else pm.Data(f"given_{name}", values, shape=shape)
-
-
-def whitened(family: Any, name: str, *parameters: Any, transform: Any, **keywords: Any) -> Any:
-    """A random variable with a transform that may hold `given` values.
-
-    PyMC lets a transform use only variables that its random variable's graph already has.
-    """
-    *first, last = parameters
-    for value in vars(transform).values():
-        if isinstance(value, SharedVariable):
-            last = last + 0 * value.sum()
-    return family(name, *first, last, default_transform=transform, **keywords)

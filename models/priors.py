@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,8 @@ import pytensor.tensor as pt
 from pymc.distributions.distribution import support_point
 
 from ..data.errors import SwirlError
-from .transforms import ScaleTransform
+from .backend.function import evaluate
+from .backend.transforms import ScaleTransform
 
 # Each family's parameters, in the order that they are written and under PyMC's names.
 LOCATION_FAMILIES = {"Normal": ("mu", "sigma"), "StudentT": ("nu", "mu", "sigma"), "Flat": ()}
@@ -103,13 +105,18 @@ def describe(title: str, equations: list[str], priors: pd.DataFrame) -> str:
     return "\n  ".join([title, *equations]) + "\n  ".join(["\nPriors", *lines])
 
 
+@cache
+def _typical(prior: Prior) -> float:
+    return float(evaluate([support_point(prior.distribution())])[0])
+
+
 def declare(name: str, prior: Prior | float, dims: str | None = None) -> Any:
     """Add a parameter with this prior, or this fixed value, to the current PyMC model."""
     if isinstance(prior, Prior):
         parameters, family = prior.keywords, getattr(pm, prior.family)
         if prior.family in (*LOCATION_FAMILIES, "LogNormal"):
             return family(name, **parameters, dims=dims)
-        typical = float(support_point(prior.distribution()).eval(mode="FAST_COMPILE"))
+        typical = _typical(prior)
         # The transform reaches 700 units, which must do even under a prior that is far too narrow.
         transform = ScaleTransform(max(typical / 4, 0.05))
         return family(name, **parameters, dims=dims, default_transform=transform)

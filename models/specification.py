@@ -48,6 +48,10 @@ SPECIFICATIONS = _Registry({Swirl.kind: Swirl, ResponseModel.kind: ResponseModel
 BUILT_IN = frozenset(SPECIFICATIONS)
 
 
+def is_built_in(model: Specification) -> bool:
+    return type(model) in (Swirl, ResponseModel)
+
+
 def register[S: type[Specification]](specification: S) -> S:
     """A class decorator that lets `load` restore fits of your own model, by its `kind`.
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.arrays import Integers
-from ...inference import Fit
+from ...inference.result import ChoiceFit
 from ...models.choices.design import Design
 from ...models.choices.predictive import Responder, responders
 from ..intervals import TAILS
@@ -58,7 +58,7 @@ def _shares(*arguments: object) -> dict[str, float]:
     return {name: float(np.mean(x)) for name, x in _outcomes(*arguments) if len(x)}  # type: ignore[arg-type]
 
 
-def predictive_checks(fit: Fit, draws: int = SIMULATED_STUDIES) -> pd.DataFrame:
+def predictive_checks(fit: ChoiceFit, draws: int = SIMULATED_STUDIES) -> pd.DataFrame:
     """Each share in the data, and the middle 95% of it in studies simulated from the fit.
 
     Most depend on the utilities, so the data and the simulation are compared draw by draw.
@@ -80,7 +80,7 @@ def predictive_checks(fit: Fit, draws: int = SIMULATED_STUDIES) -> pd.DataFrame:
     )
 
 
-def prior_predictions(fit: Fit, draws: int = 100) -> pd.DataFrame:
+def prior_predictions(fit: ChoiceFit, draws: int = 100) -> pd.DataFrame:
     """How consistent the priors alone expect answers to be: the median and the middle 95%."""
     design, rng = Design.of(fit.data), np.random.default_rng([fit.seed, 2])
     prior = fit.prior_predictive(draws, responses=False)["prior"].to_dataset()

@@ -9,7 +9,7 @@ import pandas as pd
 from ...data import Answers, SwirlError
 from ...data.text import fold
 from ...data.vectors import VectorSource
-from ...inference import Fit
+from ...inference.result import ChoiceFit
 from ...models.choices.design import Design
 from ..intervals import COLUMNS, flat, probability_of_direction, summarise
 
@@ -30,14 +30,14 @@ def counting_scores(answers: Answers) -> pd.Series:
     return pd.Series({item: net[item] / answers.showings[item] for item in answers.items})
 
 
-def _summary(fit: Fit, words: Sequence[str], draws: np.ndarray) -> pd.DataFrame:
+def _summary(fit: ChoiceFit, words: Sequence[str], draws: np.ndarray) -> pd.DataFrame:
     table = pd.DataFrame({"item": list(words)} | summarise(draws))
     if not fit.is_point and Design.of(fit.data).is_anchored:
         table["p_positive"] = (draws > 0).mean(axis=0)
     return table
 
 
-def utilities(fit: Fit) -> pd.DataFrame:
+def utilities(fit: ChoiceFit) -> pd.DataFrame:
     """Each item's utility (valence) with its 95% interval, from the highest down.
 
     With labels or a neutral point, zero is neutral and `p_positive` is given. With choices alone,
@@ -51,7 +51,7 @@ def utilities(fit: Fit) -> pd.DataFrame:
 
 
 def predict_valence(
-    fit: Fit, words: Sequence[str] | None = None, vectors: VectorSource | None = None
+    fit: ChoiceFit, words: Sequence[str] | None = None, vectors: VectorSource | None = None
 ) -> pd.DataFrame:
     """The utility of words that nobody need have been asked about, with 95% intervals.
 
@@ -82,7 +82,7 @@ def predict_valence(
     return pd.concat(parts, ignore_index=True)
 
 
-def slope_draws(fit: Fit) -> dict[str, np.ndarray]:
+def slope_draws(fit: ChoiceFit) -> dict[str, np.ndarray]:
     """The utility of one unit of each attribute, of the alternatives or of the items."""
     answers, posterior = fit.data, fit.posterior
     found: dict[str, np.ndarray] = {}
@@ -95,7 +95,7 @@ def slope_draws(fit: Fit) -> dict[str, np.ndarray]:
     return found
 
 
-def attribute_slopes(fit: Fit) -> pd.DataFrame:
+def attribute_slopes(fit: ChoiceFit) -> pd.DataFrame:
     """The change in utility for one unit of each attribute, or for a level against the first."""
     rows = [
         {"attribute": name} | summarise(draws) | {"p_direction": probability_of_direction(draws)}
@@ -104,7 +104,7 @@ def attribute_slopes(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["attribute", *COLUMNS, "p_direction"])
 
 
-def annotators(fit: Fit) -> pd.DataFrame:
+def annotators(fit: ChoiceFit) -> pd.DataFrame:
     """Each annotator's sensitivity (1 is typical) and threshold (0 is typical), if fitted."""
     given = Counter(answer.annotator for answer in fit.data)
     subjects = list(fit.data.subjects)

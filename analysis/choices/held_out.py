@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import logsumexp
 
 from ...data import Answers, SwirlError
-from ...inference import Fit
 from ...inference.choices.gaussian import normal_points
+from ...inference.result import ChoiceFit
 from ...models import ResponseModel
 from ...models.choices.design import Design
 from ...models.choices.predictive import responders
@@ -54,7 +54,7 @@ def units(answers: Answers, folds: int) -> tuple[pd.Series, pd.Series, str]:
     return pd.Series(names), pd.Series("", range(len(answers))), "people" if by_person else "sets"
 
 
-def score(fit: Fit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
+def score(fit: ChoiceFit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
     """For each held-out unit: its answers, and their log probability.
 
     An annotator with no training answers has their own parameters integrated out over all their
@@ -88,5 +88,5 @@ def score(fit: Fit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"unit": names, "responses": np.bincount(codes), "items": log_p})
 
 
-def checks(fit: Fit) -> pd.DataFrame:
+def checks(fit: ChoiceFit) -> pd.DataFrame:
     return predictive_checks(fit)

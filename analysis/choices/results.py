@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.files import records
-from ...inference import Fit
+from ...inference.result import ChoiceFit
 from ...models.choices.design import Design
 from ...models.choices.response import SLOTS
 from ..intervals import flat, summarise
@@ -16,7 +16,7 @@ from . import checks, estimates
 
 
 class ChoiceResults:
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: ChoiceFit) -> None:
         self.fit, self.answers, self.design = fit, fit.data, Design.of(fit.data)
         self.priors = fit.model.priors_for(fit.data)
         self.has_item_terms = bool(self.priors.keys() & {"sigma", "sigma_item"})

@@ -7,12 +7,12 @@ from scipy import stats
 
 from ...data import SwirlError
 from ...data.arrays import Floats
-from ...inference import Fit
+from ...inference.result import ListFit
 from ...models import Prior, Swirl
+from ...models.lists.subclasses import Agrees
+from ...models.lists.swirl import predictions, structure
 from .effects import choose_reference, group_pairs
 
-# The SD of a difference under the hypothesis that there is one, on the link scale.
-MEDIUM_WIDTHS = {"log_lambda": 0.2, "logit_alpha": 1.0, "eta": 1.0}
 SCALINGS = {"narrow": 0.5, "medium": 1.0, "wide": 2.0}
 BANDWIDTH = 0.2
 # With a larger relative error in the density at zero, only a bound is given.
@@ -23,12 +23,13 @@ BOUND_TAIL = 0.01
 def check_bayes_factors(model: Swirl, groups: int, method: str) -> None:
     if method != "nuts" or groups < 2:
         raise SwirlError("Bayes factors need two groups or more, and a fit by nuts.")
-    priors = [model.prior(name) for name in MEDIUM_WIDTHS]
+    names = [p.linked for p in structure(model).parameters() if p.effect]
+    priors = [model.prior(name) for name in names]
     if "tau2" in model.priors or any(getattr(p, "family", "") != "Normal" for p in priors):
-        raise SwirlError(f"Bayes factors need Normal priors for {', '.join(MEDIUM_WIDTHS)}.")
+        raise SwirlError(f"Bayes factors need Normal priors for {', '.join(names)}.")
 
 
-def bayes_factors(fit: Fit, reference: str | None = None) -> pd.DataFrame:
+def bayes_factors(fit: ListFit, reference: str | None = None) -> pd.DataFrame:
     """BF₁₀ for a difference from the reference group, against none, with its Monte Carlo error.
 
     Under H₁ the difference in log λ, logit α or η is Normal(0, `width`). Where `is_bound`, too few
@@ -36,18 +37,19 @@ def bayes_factors(fit: Fit, reference: str | None = None) -> pd.DataFrame:
     """
     design = fit.model.design(fit.data)
     check_bayes_factors(fit.model, len(design.groups), fit.method)
-    rows = []
+    model, rows = predictions(fit.model, fit.data, "give Bayes factors", Agrees.WHOLLY).model, []
     for a, b in group_pairs(design, choose_reference(design, reference))[: len(design.groups) - 1]:
-        for link in (name for name in MEDIUM_WIDTHS if name in fit.posterior):
-            prior: Prior = fit.model.prior(link)
-            draws = fit.posterior[link].to_numpy()
+        for p in (p for p in model.parameters() if p.effect and p.per != "sample"):
+            prior, draws = fit.model.prior(p.linked), fit.posterior[p.linked].to_numpy()
+            assert isinstance(prior, Prior)
+            assert p.effect
             for name, scaling in SCALINGS.items():
-                width = scaling * MEDIUM_WIDTHS[link]
+                width = scaling * p.effect
                 found = savage_dickey(
                     draws[..., a] - draws[..., b], np.sqrt(2) * prior.parameters[1], width
                 )
                 about = {
-                    "parameter": link.split("_")[-1],
+                    "parameter": p.name,
                     "a": design.groups[a],
                     "b": design.groups[b],
                 }

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...data import Lists, SwirlError
-from ...inference import Fit, fit
+from ...inference import fit
+from ...inference.result import ListFit
 from ...models import Swirl
 
 
 @dataclass(frozen=True)
 class CategoryFits:
-    fits: dict[str, Fit]
+    fits: dict[str, ListFit]
 
     @property
     def folders(self) -> dict[str, str]:

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from ...data.arrays import Floats, Integers
-from ...inference import Fit
-from ...models.lists.design import WHOLE_SAMPLE, Design
-from ...models.lists.links import LINKS
+from ...inference.result import ListFit
+from ...models.lists.design import WHOLE_SAMPLE
+from ...models.lists.swirl import predictions
 from ..intervals import TAILS, flat
 
 SIMULATED_STUDIES = 400
@@ -58,16 +57,17 @@ def statistics(lists: Integers, similarity: Floats | None = None) -> dict[str, f
 
 
 def predictive_checks(
-    fit: Fit, draws: int = SIMULATED_STUDIES, *, by_group: bool = True
+    fit: ListFit, draws: int = SIMULATED_STUDIES, *, by_group: bool = True
 ) -> pd.DataFrame:
     """For each group and statistic: the data, and the middle 95% of studies simulated from the fit.
 
     `misfit` is 'above' or 'below' where the data lie outside that range.
     """
-    design: Design = fit.model.design(fit.data)
+    design = fit.model.design(fit.data)
     rng, chosen = np.random.default_rng([fit.seed, 1]), fit.spaced_draws(draws)
     if fit.is_point and fit.model.by_person:
-        chosen = _with_new_people(chosen, design, rng)
+        # People's modes vary less than people do.
+        chosen = predictions(fit.model, fit.data, "draw new people").with_new_people(chosen, rng)
     simulated = flat(fit.model.simulate(fit.data, chosen, rng, True)["responses"])
     padded = fit.data.padded()
     rows = []
@@ -89,22 +89,7 @@ def predictive_checks(
     return pd.DataFrame(rows, columns=columns)
 
 
-def _with_new_people(draws: xr.Dataset, design: Design, rng: np.random.Generator) -> xr.Dataset:
-    """People's modes vary less than people do, so each simulation draws them afresh."""
-    for name, (link, to_link, back) in LINKS.items():
-        if f"subject_{link}" in draws:
-            point = draws.isel(chain=0, draw=0)
-            usual = point[link].to_numpy()[design.group_index]
-            if design.covariates:
-                usual = usual + design.matrix @ point[f"slope_{name}"].to_numpy()
-            own = draws[f"subject_{link}"].to_numpy()
-            new = rng.normal(design.by_subject(usual), float(point[f"tau_{name}"]), own.shape)
-            moved = to_link(draws[f"list_{name}"]) + (new - own)[..., design.subject_index]
-            draws = draws.assign({f"list_{name}": back(moved)})
-    return draws
-
-
-def prior_predictions(fit: Fit, draws: int = 200) -> pd.DataFrame:
+def prior_predictions(fit: ListFit, draws: int = 200) -> pd.DataFrame:
     """What the priors alone expect of a study's mean list: the median and the middle 95%."""
     simulated = fit.prior_predictive(draws, responses=False)["prior_predictive"]
     rows = []

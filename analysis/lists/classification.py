@@ -13,6 +13,7 @@ from ...data import Lists, SwirlError, SwirlWarning
 from ...data.arrays import Floats
 from ...data.errors import some
 from ...data.files import records
+from ...data.progress import Listener
 from ...data.text import fold, split_names
 from ...models import Swirl
 from ..folds import assign_folds
@@ -96,7 +97,7 @@ def classify(
     seed: int = 1,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: bool = True,
+    progress: Listener = True,
     **settings: Any,
 ) -> Classification:
     """Cross-validated classification of `contrast`: the control group, then the patient group.

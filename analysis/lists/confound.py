@@ -4,7 +4,6 @@ Someone with fewer, more favoured words repeats more at the same α. So a report
 in α only if it is clear both in the fit and in a short second one with personal sizes.
 """
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -14,13 +13,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...data import Lists, SwirlError, SwirlWarning
-from ...data.progress import stage
-from ...inference import Fit
+from ...data import Lists, SwirlError
+from ...data.progress import Listener, stage
 from ...inference.diagnostics import is_roughly_mixed
-from ...inference.nuts import sample_briefly
+from ...inference.nuts import sampling_briefly
 from ...inference.program import Program
+from ...inference.result import ListFit
 from ...models import Swirl
+from ...models.lists.subclasses import Agrees
+from ...models.lists.swirl import changed, predictions
 from ..intervals import flat, is_clear, probability_of_direction, summarise
 
 GROUP = "personal_sizes"
@@ -40,48 +41,37 @@ def can_check(model: Swirl, lists: Lists) -> bool:
 
 
 def with_personal_sizes(model: Swirl) -> Swirl:
-    """The same model with personal sizes, in place of any pull."""
-    pull = ("eta", "decay", "sigma_network", "sigma_strength")
-    priors = {name: prior for name, prior in model.priors.items() if name not in pull}
-    return replace(
-        model, personal_sizes=True, runs=False, network=False, network_items=None, priors=priors
+    """The same model with personal sizes, in place of any pull and of a user's own terms."""
+    return changed(
+        model, personal_sizes=True, runs=False, network=False, network_items=None, terms=()
     )
 
 
-def short_fit(program: Program, seed: int, **settings: Any) -> xr.Dataset:
-    return sample_briefly(program, ["alpha", "logit_alpha", "kappa"], seed, **SHORT_RUN | settings)
+def short_fit(model: Swirl, lists: Lists, seed: int, **settings: Any) -> Any:
+    """Start the second fit, as `sampling_briefly` does. It gives the groups' α and κ."""
+    program = Program(with_personal_sizes(model), lists)
+    return sampling_briefly(
+        program, ["alpha", "logit_alpha", "kappa"], seed, **SHORT_RUN | settings
+    )
 
 
-def personal_draws(model: Swirl, lists: Lists, seed: int, **settings: Any) -> xr.Dataset:
-    """The groups' α and κ under the model with personal sizes."""
-    return short_fit(Program(with_personal_sizes(model), lists), seed, **settings)
-
-
-def check_personal_sizes(fit: Fit, **settings: Any) -> Fit:
+def check_personal_sizes(fit: ListFit, **settings: Any) -> ListFit:
     """The fit with a short second one, from which its report says if α's contrasts survive."""
+    predictions(fit.model, fit.data, "add personal sizes", Agrees.WHOLLY)
     if not can_check(fit.model, fit.data):
         raise SwirlError("This check needs a hierarchical fit of one category, with groups and α.")
-    return _with_check(fit, lambda fit: personal_draws(fit.model, fit.data, fit.seed, **settings))
+    with short_fit(fit.model, fit.data, fit.seed, **settings) as wait:
+        return with_check(fit, wait, True)
 
 
-def checked_if_possible(fit: Fit, second_fit: Callable[[Fit], xr.Dataset] | None) -> Fit:
-    """A main fit is worth reporting even if its check fails."""
-    try:
-        return check_personal_sizes(fit) if second_fit is None else _with_check(fit, second_fit)
-    except (RuntimeError, ValueError) as error:
-        message = f"α could not be checked against personal sizes ({error}). Try --model personal."
-        warnings.warn(message, SwirlWarning, stacklevel=2)
-        return fit
-
-
-def _with_check(fit: Fit, second_fit: Callable[[Fit], xr.Dataset]) -> Fit:
+def with_check(fit: ListFit, wait: Callable[..., xr.Dataset], progress: Listener) -> ListFit:
     idata = fit.idata.copy()
-    with stage("Checking α against personal vocabularies (a minute or so)"):
-        idata[GROUP] = second_fit(fit)
+    with stage("Checking α against personal vocabularies", progress) as update:
+        idata[GROUP] = wait(update)
     return replace(fit, idata=idata)
 
 
-def needs_check(fit: Fit) -> bool:
+def needs_check(fit: ListFit) -> bool:
     """Whether a NUTS fit has a clear difference in α that nobody has checked."""
     if fit.method != "nuts" or GROUP in fit.idata or not can_check(fit.model, fit.data):
         return False
@@ -108,7 +98,7 @@ def verdict(check: xr.Dataset, a: str, b: str, in_fit: Mapping[str, Any]) -> dic
     )
 
 
-def survival(fit: Fit, reference: str) -> pd.DataFrame:
+def survival(fit: ListFit, reference: str) -> pd.DataFrame:
     """Each contrast in α with personal sizes, and whether it is clear there and in the fit."""
     if GROUP not in fit.idata:
         return pd.DataFrame()

@@ -10,12 +10,13 @@ import pandas as pd
 from ...data import SwirlError
 from ...data.errors import some
 from ...data.text import fold
-from ...inference import Fit
+from ...inference.result import ListFit
+from ...models import Swirl
 from ...models.lists.design import Design
+from ...models.lists.swirl import fullest, structure
 from ..intervals import COLUMNS, flat, probability_of_direction, summarise
-from .median_person import OF_GROUPS, Condition, Draws, MedianPerson
+from .median_person import Condition, Draws, MedianPerson
 
-PARAMETERS = ("lambda", "distinct_words", "repeats", "alpha", *OF_GROUPS)
 CONTROL_NAMES = frozenset(
     {"control", "controls", "ctrl", "ctl", "con", "hc", "nc", "cn", "td", "healthy", "placebo"}
     | {"healthy control", "healthy controls"}
@@ -60,14 +61,14 @@ def find_level(names: Sequence[str], wanted: str, what: str, option: str) -> int
     raise SwirlError(f"There is no {what} '{wanted}' ({option}). {known}.")
 
 
-def check_rope(rope: Mapping[str, float] | None) -> dict[str, float]:
+def check_rope(rope: Mapping[str, float] | None, model: Swirl) -> None:
+    names = fullest(model.terms).measures
     for name, width in (rope or {}).items():
-        if name not in PARAMETERS or not 0 < width < np.inf:
+        if name not in names or not 0 < width < np.inf:
             raise SwirlError(
                 f"A region of practical equivalence is a half-width above 0 for one of: "
-                f"{', '.join(PARAMETERS)}. For example, --rope lambda=2,repeats=0.5."
+                f"{', '.join(names)}. For example, --rope lambda=2,repeats=0.5."
             )
-    return dict(rope or {})
 
 
 def _minus(a: Draws, b: Draws) -> Draws:
@@ -128,8 +129,7 @@ def slope_effects(person: MedianPerson) -> Iterator[Effect]:
 
 
 def tabulate(effects: Iterable[Effect], rope: Mapping[str, float] | None = None) -> pd.DataFrame:
-    rope = check_rope(rope)
-    rows = []
+    rope, rows = rope or {}, []
     for effect in effects:
         for name, draws in effect.draws.items():
             row = {"kind": effect.kind, "parameter": name, "a": effect.a, "b": effect.b}
@@ -154,7 +154,7 @@ def _against_rope(draws: np.ndarray, width: float) -> dict[str, object]:
 
 
 def compare_groups(
-    fit: Fit,
+    fit: ListFit,
     reference: str | None = None,
     *,
     rope: Mapping[str, float] | None = None,
@@ -163,10 +163,11 @@ def compare_groups(
     """Each group (`a`) minus the reference (`b`), for the median person at mean covariates.
 
     The parameters are `lambda` (words per list), `distinct_words`, `repeats` and `alpha`, and
-    any of `eta`, `strength`, `kappa` and `dispersion` that the model has, with 95% equal-tailed
+    those of the model's other terms, such as `eta` or `kappa`, with 95% equal-tailed
     intervals. `rope` gives half-widths of regions of practical equivalence.
     """
     fit.require_posterior("Comparing groups")
+    check_rope(rope, fit.model)
     person = MedianPerson(fit)
     if len(person.design.groups) < 2:
         raise SwirlError(
@@ -179,7 +180,7 @@ def compare_groups(
 
 
 def changes(
-    fit: Fit,
+    fit: ListFit,
     reference: str | None = None,
     *,
     baseline: str | None = None,
@@ -187,6 +188,7 @@ def changes(
 ) -> pd.DataFrame:
     """Each group's change from the baseline level, and its difference from the reference's."""
     fit.require_posterior("Measuring change")
+    check_rope(rope, fit.model)
     person = MedianPerson(fit)
     if not person.design.levels:
         raise SwirlError("This fit has no visits or conditions. Fit it with within='column'.")
@@ -194,27 +196,26 @@ def changes(
     return tabulate(change_effects(person, *chosen), rope)
 
 
-def slopes(fit: Fit) -> pd.DataFrame:
+def slopes(fit: ListFit) -> pd.DataFrame:
     """Change in log λ and logit α for one unit of each covariate, or for a level."""
     fit.require_posterior("Estimating slopes")
     return slope_table(fit)
 
 
-def slope_table(fit: Fit) -> pd.DataFrame:
+def slope_table(fit: ListFit) -> pd.DataFrame:
     rows = []
-    for name, scale in [("lambda", "log"), ("alpha", "logit")]:
-        if f"slope_{name}" in fit.posterior:
-            per_sd = flat(fit.posterior[f"slope_{name}"]).T
-            for covariate, draws in zip(fit.model.design(fit.data).covariates, per_sd, strict=True):
-                rows.append(
-                    {"parameter": name, "covariate": covariate.label}
-                    | summarise(draws / covariate.sd)
-                    | {"p_direction": probability_of_direction(draws), "scale": scale}
-                )
+    for p in structure(fit.model, fit.data).parameters("person"):
+        for k, covariate in enumerate(fit.model.design(fit.data).covariates):
+            draws = flat(fit.posterior[f"slope_{p.name}"])[:, k]
+            rows.append(
+                {"parameter": p.name, "covariate": covariate.label}
+                | summarise(draws / covariate.sd)
+                | {"p_direction": probability_of_direction(draws), "scale": p.link}
+            )
     return pd.DataFrame(rows, columns=["parameter", "covariate", *COLUMNS, "p_direction", "scale"])
 
 
-def group_estimates(fit: Fit) -> pd.DataFrame:
+def group_estimates(fit: ListFit) -> pd.DataFrame:
     """Each group's median person: overall (an empty `level`) and at each level."""
     return estimate_table(MedianPerson(fit))
 

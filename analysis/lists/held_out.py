@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 
 from ...data import Lists
-from ...inference import Fit
+from ...data.arrays import Integers
+from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.folds import Fold
+from ...models.lists.new_people import Evidence, Newcomers, evidence
+from ...models.lists.predict import Predictions
 from ...models.lists.preparation import default_similarity
+from ...models.lists.swirl import predictions
 from .checks import STATISTICS, predictive_checks
-from .new_people import Newcomers, evidence
 
 DRAWS = 200
 # A full network of more items than this takes too long to include unasked.
@@ -36,6 +39,8 @@ def share(models: list[Swirl], lists: Lists) -> list[Lists]:
     """The lists that every model can use, so that all have one vocabulary and the same people."""
     for model in models:
         lists = model.prepare(lists)
+    for model in models:
+        predictions(model, lists, "score held-out people")
     return [lists] * len(models)
 
 
@@ -43,19 +48,33 @@ def units(lists: Lists, folds: int) -> tuple[pd.Series, pd.Series, str]:
     return lists.table["subject"], lists.table["group"], "people"
 
 
-def score(fit: Fit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
-    """For each held-out person: their responses, and the log probability of items and lengths."""
-    design = fit.model.design(fit.data).take(fold.held_out)
-    lists = fit.data.take(fold.held_out, keep_vocabulary=True)
-    people = Newcomers(lists.padded(), design, fit.data.emptied(fold.held_out))
-    found = evidence(fit, people, design.group_index, DRAWS)
+def score(fit: ListFit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
+    """For each held-out person: their responses, and the log probability of their lengths, and
+    of their items given those."""
+    fitted = predictions(fit.model, fit.data).without(fold.held_out)
+    design, lists = (
+        fitted.design.take(fold.held_out),
+        fit.data.take(fold.held_out, keep_vocabulary=True),
+    )
+    found = evidence_of(fit, fitted, Newcomers(lists.padded(), design), design.group_index, DRAWS)
     columns = {
         "unit": design.subjects,
         "responses": np.bincount(design.subject_index, lists.lengths),
     }
-    columns |= {"items": found.log_predictive("alpha"), "lengths": found.log_predictive("lambda")}
+    of_lengths = found.log_predictive(words=False)
+    columns |= {"items": found.log_predictive() - of_lengths, "lengths": of_lengths}
     return pd.DataFrame(columns).astype({"responses": int})
 
 
-def checks(fit: Fit) -> pd.DataFrame:
+def evidence_of(
+    fit: ListFit, fitted: Predictions, people: Newcomers, group: Integers, draws: int
+) -> Evidence:
+    """From up to so many of the fit's draws, by its seed."""
+    chosen = fit.spaced_draws(
+        min(draws, fit.posterior.sizes["chain"] * fit.posterior.sizes["draw"])
+    )
+    return evidence(fitted, chosen, people, group, np.random.default_rng([fit.seed, 6]))
+
+
+def checks(fit: ListFit) -> pd.DataFrame:
     return predictive_checks(fit, by_group=False).drop(columns="group")

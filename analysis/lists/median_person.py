@@ -1,22 +1,13 @@
 """What a fit says of the median person: one whose own effects are zero."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, logit
 
 from ...data.arrays import Floats
-from ...inference import Fit
-from ...models.lists import lengths
-from ...models.lists.design import Design
-from ...models.lists.urns import urns_of
+from ...inference.result import ListFit
+from ...models.lists.swirl import predictions
 from ..intervals import flat
-
-# Simulated lists behind each expected count of repeats, shared among the draws.
-SIMULATED_LISTS = 32_000
-LEAST_LISTS_EACH, MOST_LISTS_EACH = 8, 4000
-OF_GROUPS = ("eta", "strength", "kappa", "dispersion")
 
 type Draws = dict[str, Floats]
 
@@ -32,21 +23,18 @@ class Condition:
 
 
 class MedianPerson:
-    """Draws of `lambda` (words per list), `distinct_words`, `repeats` and `alpha`."""
+    """Draws of the person-level `parameters`, and of the distinct words and repeats in a list."""
 
-    def __init__(self, fit: Fit) -> None:
-        self.fit = fit
-        self.design: Design = fit.model.design(fit.data)
+    def __init__(self, fit: ListFit) -> None:
+        self.fit, self.predictions = fit, predictions(fit.model, fit.data, "describe the groups")
+        self.design, self.measures = self.predictions.design, self.predictions.model.measures
+        self._of_groups = [p.name for p in self.predictions.model.parameters("group")]
+        self.parameters = [name for name in self.measures if name not in self._of_groups]
         self._known: dict[Condition, Draws] = {}
-
-    @cached_property
-    def parameters(self) -> list[str]:
-        return ["lambda", "distinct_words", "repeats", *(["alpha"] * self.fit.model.discount)]
 
     def of_group(self, group: int) -> Draws:
         """The parameters that depend only on the group."""
-        posterior = self.fit.posterior
-        return {name: flat(posterior[name])[:, group] for name in OF_GROUPS if name in posterior}
+        return {name: flat(self.fit.posterior[name])[:, group] for name in self._of_groups}
 
     def __call__(self, condition: Condition) -> Draws:
         """With several categories, the mean over those of the level's task, or over all tasks."""
@@ -68,36 +56,13 @@ class MedianPerson:
         return self._known[condition]
 
     def _in_category(self, condition: Condition, category: int) -> Draws:
-        fit, posterior, group = self.fit, self.fit.posterior, condition.group
-        lam, alpha = (flat(posterior[name])[:, group] for name in ("lambda", "alpha"))
-        lam = lam * np.exp(self._shift("lambda", condition, category))
-        alpha = expit(logit(alpha) + self._shift("alpha", condition, category))
-        reached = lengths.reached(lam, self.of_group(group).get("dispersion"))
-        each = max(LEAST_LISTS_EACH, SIMULATED_LISTS // len(lam))
-        urn = group * max(1, len(self.design.categories)) + category
-        rng = np.random.default_rng([fit.seed, 3])
-        repeats = np.array(
-            [
-                urns.mean_repeats(rng, urn, alpha[k], reached[k], min(each, MOST_LISTS_EACH))
-                for k, urns in enumerate(urns_of(fit.model, fit.data, posterior))
-            ]
-        )
-        return {"lambda": lam, "distinct_words": lam - repeats, "repeats": repeats, "alpha": alpha}
-
-    def _shift(self, name: str, condition: Condition, category: int) -> Floats | float:
-        """How far the condition lies from the group's average, in log λ or logit α."""
-        posterior = self.fit.posterior
-        shift: Floats | float = 0.0
-        if condition.level is not None and f"change_{name}" in posterior:
-            shift += flat(posterior[f"change_{name}"])[:, condition.group, condition.level]
-        if f"category_{name}" in posterior:
-            shift += flat(posterior[f"category_{name}"])[:, category]
-        if condition.covariate is not None and f"slope_{name}" in posterior:
-            covariates = self.design.covariates
-            chosen = covariates[condition.covariate]
+        covariates = self.design.covariates
+        values = np.zeros(len(covariates))
+        if condition.covariate is not None:
             # The other levels of a categorical covariate go to 0, which is minus their mean.
-            siblings = [c.level is not None and c.column == chosen.column for c in covariates]
-            values = -np.array([c.mean for c in covariates]) * siblings
+            column = covariates[condition.covariate].column
+            values -= [c.mean * (c.level is not None and c.column == column) for c in covariates]
             values[condition.covariate] += condition.value
-            shift += flat(posterior[f"slope_{name}"]) @ values
-        return shift
+        person = self.design.of_person(condition.group, condition.level, category, values)
+        rng = np.random.default_rng([self.fit.seed, 3])
+        return self.predictions.of_person(self.fit.posterior, person, rng)

@@ -4,20 +4,21 @@ import numpy as np
 import pandas as pd
 
 from ...data import SwirlError
-from ...inference import Fit
+from ...inference.result import ListFit
 from ...models.lists.pull import Relations, neighbour_counts
 from ..intervals import flat, summarise
 
 
-def network_edges(fit: Fit) -> pd.DataFrame:
+def network_edges(fit: ListFit) -> pd.DataFrame:
     """Each pair of words, strongest first: its association in log odds, with a 95% interval.
 
     Saying one word multiplies the other's size by exp(`mean`), beyond any pull of their similarity.
     `times_adjacent` counts how often they were said one after the other. MAP gives no intervals.
     """
-    if "association" not in fit.posterior:
+    if not fit.model.network:
         raise SwirlError("This fit has no network. Fit the model 'network'.")
-    pairs, draws = Relations.of(fit.model, fit.data).pairs, flat(fit.posterior["association"])
+    pairs = Relations.of(fit.data, False, fit.model.network_items).pairs
+    draws = flat(fit.posterior["association"])
     source, target = np.array(fit.data.items, dtype=object)[pairs.T]
     table = pd.DataFrame({"source": source, "target": target} | summarise(draws))
     table["p_positive"] = np.nan if fit.is_point else (draws > 0).mean(axis=0)

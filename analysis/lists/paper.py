@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from ...data import Lists, SwirlError
 from ...data.arrays import Floats
 from ...data.lists.lexicon import look_up
-from ...inference import Fit
 from ...inference.mle import Estimate, NoMaximumError, maximum_likelihood
+from ...inference.result import ListFit
 from ...models.lists.design import Design
 from ..intervals import flat, summarise
 from .effects import choose_reference, group_pairs
@@ -69,14 +69,15 @@ def _estimate(lists: Lists, members: np.ndarray, tolerance: float = 1e-9) -> Est
     return maximum_likelihood(lists.take(members, keep_vocabulary=True), tolerance=tolerance)
 
 
-def group_mle(fit: Fit) -> tuple[pd.DataFrame, dict[str, Floats]]:
+def group_mle(fit: ListFit) -> tuple[pd.DataFrame, dict[str, Floats]]:
     """Each group fitted alone by maximum likelihood: a table, and the sizes where they exist."""
     lists, design = fit.data, fit.model.design(fit.data)
     rows, sizes = [], {}
     for g, group in enumerate(design.groups):
         members = design.group_index == g
         own = lists.take(members)
-        row = {"group": group} | own.counts() | {"items": int((own.item_counts > 0).sum())}
+        row: dict[str, object] = {"group": group, **own.counts()}
+        row["items"] = int((own.item_counts > 0).sum())
         row["lambda"] = own.lengths.mean()
         try:
             estimate = _estimate(lists, members)
@@ -89,7 +90,7 @@ def group_mle(fit: Fit) -> tuple[pd.DataFrame, dict[str, Floats]]:
 
 
 def divergences(
-    fit: Fit,
+    fit: ListFit,
     reference: str | None = None,
     *,
     frequencies: Mapping[str, float] | None = None,
@@ -102,7 +103,7 @@ def divergences(
     keeps above 0: `shuffled`, with its 95% range, is its value when people swap groups at random,
     and `p` the share of shuffles that diverge as much.
     """
-    design: Design = fit.model.design(fit.data)
+    design = fit.model.design(fit.data)
     groups, draws, mle = design.groups, flat(fit.posterior["sizes"]), group_mle(fit)[1]
     rng = np.random.default_rng([fit.seed, 4])
     pairs = group_pairs(design, choose_reference(design, reference))

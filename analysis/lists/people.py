@@ -5,21 +5,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...inference import Fit
-from ...models.lists.design import Design
-from ...models.lists.links import LINKS
+from ...inference.result import ListFit
+from ...models.lists.swirl import predictions
 from ..intervals import flat, stacked, summarise
 from .effects import choose_baseline
 
 
-def people(fit: Fit, baseline: str | None = None) -> pd.DataFrame:
+def people(fit: ListFit, baseline: str | None = None) -> pd.DataFrame:
     """A row for each person: what they said and, where the model has them, their own estimates.
 
     With visits or conditions, `change_lambda[level]` is the person's own change in words per list
     from the baseline, and `change_alpha[level]` that in α.
     """
     lists, posterior = fit.data, fit.posterior
-    design: Design = fit.model.design(lists)
+    fitted = predictions(fit.model, lists, "describe each person")
+    design = fitted.design
     said = lists.table.assign(words=lists.lengths, repeats=lists.repeats)
     table: pd.DataFrame = said.groupby("subject", sort=False).agg(
         group=("group", lambda names: " + ".join(names.unique())),
@@ -37,25 +37,20 @@ def people(fit: Fit, baseline: str | None = None) -> pd.DataFrame:
         for part, values in summarise(draws).items():
             table[column if part == "mean" else f"{column}_{part}"] = values
 
-    membership = design.by_subject(np.eye(len(design.groups))[design.group_index])
-    start = choose_baseline(design, baseline)
-    for name, (link, _, natural) in LINKS.items():
-        if f"subject_{name}" not in posterior:
-            continue
+    start, by_person = choose_baseline(design, baseline), fit.model.by_person
+    at_level = fitted.own_changes(posterior) if by_person and design.levels else {}
+    for name in (p.name for p in fitted.model.parameters("person") if by_person):
         add(name, flat(posterior[f"subject_{name}"]))
-        if design.levels:
-            at_level = natural(
-                flat(posterior[f"subject_{link}"])[..., None]
-                + membership @ flat(posterior[f"change_{name}"])
-                + flat(posterior[f"subject_change_{name}"])
-            )
-            for k, level in enumerate(design.levels):
-                if k != start:
-                    add(f"change_{name}[{level}]", at_level[..., k] - at_level[..., start])
+        for k, level in enumerate(design.levels):
+            if k != start:
+                add(
+                    f"change_{name}[{level}]",
+                    flat(at_level[name][..., k] - at_level[name][..., start]),
+                )
     return table.reset_index()
 
 
-def top_items(fit: Fit, count: int | None = 10) -> pd.DataFrame:
+def top_items(fit: ListFit, count: int | None = 10) -> pd.DataFrame:
     """The items with the largest sizes on average over the groups, with each group's share."""
     sizes = fit.posterior["sizes"]
     if "category" not in sizes.dims:

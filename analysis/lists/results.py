@@ -1,38 +1,32 @@
 """Every number that a report of a list model shows, computed once."""
 
+import warnings
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...data import Lists, suggest_corrections
+from ...data import Lists, SwirlError, SwirlWarning, suggest_corrections
 from ...data.files import records
-from ...inference import Fit
+from ...data.progress import Listener, stage
+from ...inference.result import ListFit
 from ...models import Swirl
+from ...models.lists.subclasses import Agrees
+from ...models.lists.swirl import predictions
 from ..intervals import flat, is_clear, summarise
 from ..sensitivity import power_scalings
 from . import checks, confound, effects, paper
 from .bayes_factors import bayes_factors, check_bayes_factors
 from .effects import Effect
-from .median_person import OF_GROUPS, Condition, MedianPerson
+from .median_person import Condition, MedianPerson
 from .network import network_edges
 from .people import people, top_items
 from .scores import score_tables
 from .summary import about
-
-SCALES = {
-    "tau_lambda": "SD between people in log λ",
-    "tau_alpha": "SD between people in logit α",
-    "tau_change_lambda": "SD of people's own changes in log λ",
-    "tau_change_alpha": "SD of people's own changes in logit α",
-    "sigma": "SD of the items' log sizes",
-    "sigma_delta": "SD of the groups' own log sizes",
-    "decay": "Share of its pull that a word keeps a step later (ρ)",
-    "sigma_network": "SD of the network's associations",
-}
 
 
 @dataclass(frozen=True)
@@ -48,19 +42,20 @@ class Questions:
 
     def check(self, model: Swirl, lists: Lists, method: str) -> None:
         """Raise now what would otherwise be raised after the fit."""
-        design = model.design(lists)
+        design = predictions(model, lists, "write a report", Agrees.WHOLLY).design
         if self.bayes_factors:
             check_bayes_factors(model, len(design.groups), method)
         effects.choose_reference(design, self.reference)
         effects.choose_baseline(design, self.baseline)
-        effects.check_rope(self.rope)
+        effects.check_rope(self.rope, model)
         paper.corpus(lists, language=self.language)
 
 
 class Results:
-    def __init__(self, fit: Fit, questions: Questions) -> None:
+    def __init__(self, fit: ListFit, questions: Questions) -> None:
         self.fit, self.questions, self.lists = fit, questions, fit.data
         self.person = MedianPerson(fit)
+        self.model, self.measures = self.person.predictions.model, self.person.measures
         self.design = design = self.person.design
         reference = effects.choose_reference(design, questions.reference)
         baseline = effects.choose_baseline(design, questions.baseline)
@@ -96,6 +91,11 @@ class Results:
         self.suggestions = len(suggest_corrections(self.lists))
 
     @property
+    def own_parameters(self) -> list[str]:
+        """Those of which each person has their own."""
+        return [p.name for p in self.model.parameters("person") if self.model.predictor.by_person]
+
+    @property
     def headline(self) -> list[Effect]:
         """All effects but the contrasts between two groups of which neither is the reference."""
         return [e for e in self.effects if e.kind != "contrast" or e.b == self.reference]
@@ -121,10 +121,10 @@ class Results:
         posterior = self.fit.posterior
         rows = [
             {"parameter": name, "meaning": meaning} | summarise(flat(posterior[name]))
-            for name, meaning in SCALES.items()
+            for name, meaning in self.model.scales.items()
             if name in posterior
         ]
-        if "spread" in posterior:
+        if self.model.sizes.by_spread:
             for group, draws in zip(self.design.groups, flat(posterior["spread"]).T, strict=True):
                 meaning = f"Peakedness of sizes in {group} (1 is average)"
                 rows.append(
@@ -192,9 +192,8 @@ class Results:
 
     def to_json(self) -> dict[str, Any]:
         table = self.effect_table
-        is_main = (table["b"] == self.reference) & table["parameter"].isin(
-            ["lambda", "alpha", *OF_GROUPS]
-        )
+        parameters = [parameter.name for parameter in self.model.parameters()]
+        is_main = (table["b"] == self.reference) & table["parameter"].isin(parameters)
         contrasts = table[is_main & (table["kind"] == "contrast")]
         standings = [self.standing(row) for row in contrasts.to_dict("records")]
         contrasts = contrasts.assign(standing=standings).drop(columns=["kind", "within"])
@@ -207,3 +206,24 @@ class Results:
             "personal_sizes": records(self.survival),
             "bayes_factors": records(self.bayes_factors),
         }
+
+
+def examine(fit: ListFit, progress: Listener, **asked: Any) -> Results:
+    """The results for the questions saved with the fit, or those `asked` in their place.
+
+    A clear difference in α first gets its short second fit, which runs while the rest is computed.
+    """
+    questions = Questions(**fit.analysis.get("questions", {}) | asked)
+    questions.check(fit.model, fit.data, fit.method)
+    fit = replace(fit, analysis=fit.analysis | {"questions": asdict(questions)})
+    is_checked = questions.personal_check and confound.needs_check(fit)
+    with confound.short_fit(fit.model, fit.data, fit.seed) if is_checked else nullcontext() as wait:
+        with stage("Summarising the fit", False if fit.is_point else progress):
+            results = Results(fit, questions)
+        try:
+            results.fit = confound.with_check(fit, wait, progress) if wait else fit
+        except SwirlError as error:
+            # A main fit is worth reporting even if its check fails.
+            cause = f"α could not be checked against personal sizes ({error.for_commands})."
+            warnings.warn(f"{cause} Try --model personal.", SwirlWarning, stacklevel=2)
+    return results

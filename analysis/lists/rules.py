@@ -3,7 +3,6 @@
 A score is a log likelihood ratio, or log odds at equal base rates: above 0 means the second group.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,14 @@ from scipy import optimize, stats
 
 from ...data import Lists
 from ...data.arrays import Floats, Integers
-from ...inference import Fit
 from ...inference.cross_validation import fit_folds
+from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.folds import Fold
 from ...models.lists.kernel import log_likelihood_and_gradient
-from .new_people import Newcomers, evidence
+from ...models.lists.new_people import Newcomers
+from ...models.lists.swirl import predictions
+from .held_out import evidence_of
 
 DRAWS = 1000
 # Past this many people, the logistic regression leaves out a fold at a time.
@@ -80,6 +81,7 @@ def hierarchical(
 
     `fold_of` has a value for each list. Words that only held-out people said are not in the fit.
     """
+    predictions(model, lists, "score held-out people")
     folds = [Fold(fold_of == k, training_vocabulary=True) for k in range(fold_of.max() + 1)]
     (found,) = fit_folds([(model, lists)], folds, log_predictives, method, settings, **how)
     both = pd.concat(table for table, _ in found).loc[list(lists.subjects)]
@@ -87,17 +89,19 @@ def hierarchical(
     return scores.to_numpy(), [problems[0] for _, problems in found if problems]
 
 
-def log_predictives(fit: Fit, fold: Fold) -> tuple[pd.DataFrame, tuple[str, ...]]:
+def log_predictives(fit: ListFit, fold: Fold) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Held-out people × groups."""
-    fitted = fit.model.design(fit.data)
-    lists = fit.data.take(fold.held_out, keep_vocabulary=True)
-    design = replace(fitted.take(fold.held_out), group_index=np.zeros(len(lists), dtype=np.int64))
-    people = Newcomers.of(fit.data.emptied(fold.held_out), lists, design, fitted)
-    draws = DRAWS // 10 if fit.model.has_pull or fit.model.personal_sizes else DRAWS
+    fitted = predictions(fit.model, fit.data).without(fold.held_out)
+    lists, design = (
+        fit.data.take(fold.held_out, keep_vocabulary=True),
+        fitted.design.take(fold.held_out),
+    )
+    people, first = Newcomers.of(fitted, lists, design), np.zeros(len(lists), dtype=np.int64)
+    draws = (
+        DRAWS // 10 if fit.model.has_pull or fit.model.personal_sizes or fit.model.terms else DRAWS
+    )
     columns = {
-        group: evidence(fit, people, design.group_index + g, draws).log_predictive(
-            "lambda", "alpha"
-        )
-        for g, group in enumerate(fitted.groups)
+        group: evidence_of(fit, fitted, people, first + g, draws).log_predictive()
+        for g, group in enumerate(design.groups)
     }
     return pd.DataFrame(columns, list(design.subjects)), fit.diagnostics.problems

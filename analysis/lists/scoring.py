@@ -13,15 +13,18 @@ from ...data import Lists, SwirlError, SwirlWarning
 from ...data.arrays import Floats
 from ...data.errors import some
 from ...data.files import records
-from ...data.progress import stage
+from ...data.progress import Listener, stage
 from ...data.text import fold
-from ...inference import Fit
+from ...inference.result import ListFit
 from ...models.lists.design import Design
-from ...models.lists.links import LINKS
+from ...models.lists.new_people import Newcomers
+from ...models.lists.predict import Predictions
 from ...models.lists.preparation import TASK
+from ...models.lists.swirl import predictions
+from ...models.parameters import LINKS
 from ..intervals import flat, summarise
 from .effects import choose_reference, find_level
-from .new_people import Newcomers, evidence
+from .held_out import evidence_of
 
 DRAWS = 500
 PEOPLE_AT_ONCE = 50
@@ -29,14 +32,13 @@ NOT_A_DIAGNOSIS = (
     "This is not a diagnosis. It says how a list compares with one sample's, under a model, and "
     "holds only for people who were tested and recruited as that sample was."
 )
-NATURAL: dict[str, Any] = {"lambda": np.exp, "alpha": special.expit}
 
 
 @dataclass(frozen=True)
 class Scoring:
     """`people` has a row for each person. `unseen_share` is what each urn keeps for new words."""
 
-    fit: Fit
+    fit: ListFit
     lists: Lists
     people: pd.DataFrame
     reference: str
@@ -61,12 +63,12 @@ class Scoring:
 
 
 def score_people(
-    fit: Fit,
+    fit: ListFit,
     lists: Lists,
     *,
     reference: str | None = None,
     base_rates: Mapping[str, float] | None = None,
-    progress: bool = True,
+    progress: Listener = True,
 ) -> Scoring:
     """Each new person's λ and α, their percentiles, and each group's probability.
 
@@ -77,7 +79,8 @@ def score_people(
         raise SwirlError(
             "Scoring needs a list model with people's own parameters, such as 'hierarchical'."
         )
-    fitted: Design = fit.model.design(fit.data)
+    model = predictions(fit.model, fit.data, "score new people")
+    fitted = model.design
     index, rates = choose_reference(fitted, reference), _base_rates(fitted, base_rates or {})
     lists = _matched(fit, fitted, lists)
     people = pd.factorize(lists.table["subject"])[0]
@@ -86,10 +89,10 @@ def score_people(
         for start in range(0, people.max() + 1, PEOPLE_AT_ONCE):
             some_lists = lists.take((people >= start) & (people < start + PEOPLE_AT_ONCE))
             design = fitted.of_new(some_lists, fit.model.within_of(fit.data))
-            newcomers = Newcomers.of(fit.data, some_lists, design, fitted)
-            parts.append(_score(fit, some_lists, newcomers, index, rates))
-            if start:
-                update(f"{start + len(parts[-1]):,} people")
+            newcomers = Newcomers.of(model, some_lists, design)
+            parts.append(_score(fit, model, some_lists, newcomers, index, rates))
+            done = start + len(parts[-1])
+            update(f"{done:,} of {len(lists.subjects):,} people", done / len(lists.subjects))
     table = pd.concat(parts, ignore_index=True)
 
     cautions = [f"The fit failed a check. {problem}" for problem in fit.diagnostics.problems]
@@ -126,7 +129,7 @@ def _base_rates(design: Design, given: Mapping[str, float]) -> Floats:
     return np.where(is_free, max(rest, 0) / max(1, is_free.sum()), rates)
 
 
-def _matched(fit: Fit, fitted: Design, lists: Lists) -> Lists:
+def _matched(fit: ListFit, fitted: Design, lists: Lists) -> Lists:
     """Lists of the fit's categories, with their tasks."""
     ours, theirs = ({fold(name) for name in one.categories} for one in (fit.data, lists))
     if len(theirs) > max(1, len(ours)) or (ours and not theirs <= ours):
@@ -141,11 +144,22 @@ def _matched(fit: Fit, fitted: Design, lists: Lists) -> Lists:
 
 
 def _score(
-    fit: Fit, lists: Lists, people: Newcomers, reference: int, rates: Floats
+    fit: ListFit,
+    fitted: Predictions,
+    lists: Lists,
+    people: Newcomers,
+    reference: int,
+    rates: Floats,
 ) -> pd.DataFrame:
     design = people.design
-    draws = DRAWS // 5 if fit.model.has_pull or fit.model.personal_sizes or design.levels else DRAWS
-    found = [evidence(fit, people, design.group_index + g, draws) for g in range(len(rates))]
+    draws = (
+        DRAWS // 5
+        if fit.model.has_pull or fit.model.personal_sizes or fit.model.terms or design.levels
+        else DRAWS
+    )
+    found = [
+        evidence_of(fit, fitted, people, design.group_index + g, draws) for g in range(len(rates))
+    ]
     with np.errstate(divide="ignore"):
         log_rates = np.log(rates)
     counts = {"words": lists.lengths, "repeats": lists.repeats}
@@ -154,20 +168,20 @@ def _score(
     table.insert(0, "lists", np.bincount(design.subject_index))
     table.insert(0, "subject", design.subjects)
 
-    for name, other in [("lambda", "alpha"), ("alpha", "lambda")][: 1 + fit.model.discount]:
+    for name, link in ((p.name, LINKS[p.link]) for p in fitted.model.parameters("person")):
         # Each is groups × draws × nodes × people.
         own = np.array([one.own[name] for one in found])
-        joint = np.array([one.log_joint[name] + one.by_draw(other)[:, None] for one in found])
+        joint = np.array([one.log_joint[name] for one in found])
         weights = special.softmax(joint + log_rates[:, None, None, None], axis=(0, 1, 2))
         tau = flat(fit.spaced_draws(own.shape[1])[f"tau_{name}"])[:, None, None]
         percentile = 100 * special.ndtr((own - found[reference].typical[name][:, None]) / tau)
-        for column, values in [(name, NATURAL[name](own)), (f"{name}_percentile", percentile)]:
+        for column, values in [(name, link.back(own)), (f"{name}_percentile", percentile)]:
             each = (
                 summarise(values[..., k].ravel(), weights[..., k].ravel())
                 for k in range(len(table))
             )
             table[[column, f"{column}_lower", f"{column}_upper"]] = pd.DataFrame(each).to_numpy()
     if len(rates) > 1:
-        log_p = np.array([one.log_predictive(*LINKS) for one in found]) + log_rates[:, None]
+        log_p = np.array([one.log_predictive() for one in found]) + log_rates[:, None]
         table[[f"p[{group}]" for group in design.groups]] = special.softmax(log_p, axis=0).T
     return table

@@ -6,14 +6,14 @@ from typing import Any
 import pandas as pd
 
 from ...data.files import records
-from ...inference import Fit
+from ...inference.result import ListFit
+from ...models.lists.swirl import structure
 from ..intervals import flat, summarise
 from ..overview import overview
 from .effects import slope_table
-from .median_person import OF_GROUPS
 
 
-def summary(fit: Fit) -> dict[str, Any]:
+def summary(fit: ListFit) -> dict[str, Any]:
     """`estimates` are numbers, or numbers by group where the model has groups or people.
 
     `sizes` average over the groups. `log_likelihood` leaves out the lengths, and is given for
@@ -21,7 +21,11 @@ def summary(fit: Fit) -> dict[str, Any]:
     """
     posterior = fit.posterior
     groups = posterior["group"].to_numpy().tolist()
-    names = [name for name in ("lambda", "alpha", *OF_GROUPS) if name in posterior]
+    names = [
+        "lambda",
+        "alpha",
+        *(p.name for p in structure(fit.model, fit.data).parameters("group")),
+    ]
     intervals = pd.DataFrame(
         {"parameter": name, "group": group} | summarise(draws)
         for name in names
@@ -42,7 +46,7 @@ def summary(fit: Fit) -> dict[str, Any]:
     }
 
 
-def about(fit: Fit) -> dict[str, Any]:
+def about(fit: ListFit) -> dict[str, Any]:
     """The JSON keys that `fit` and `analyze` share."""
     left_out = [asdict(person) for person in fit.data.log.left_out]
     return overview(fit) | {"left_out": left_out, "slopes": records(slope_table(fit))}

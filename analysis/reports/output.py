@@ -1,22 +1,21 @@
 """`report` and `write_results`, for whatever has a report."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
 from functools import singledispatch
 from pathlib import Path
 from typing import Any
 
 from ...data import SwirlError
 from ...data.files import FilePath
+from ...data.progress import Listener
 from ...inference import Fit
 from ...models import ResponseModel
 from ..choices.curves import Simulation
 from ..choices.results import ChoiceResults
 from ..comparison import Comparison
-from ..lists import confound
 from ..lists.categories import CategoryFits
 from ..lists.classification import Classification
-from ..lists.results import Questions, Results
+from ..lists.results import examine
 from ..lists.scoring import Scoring
 from ..studies.power import Power
 from ..studies.recovery import Recovery
@@ -68,7 +67,7 @@ def _asked(result: Any, **questions: Any) -> Page:
 
 
 @singledispatch
-def page(result: Any, **asked: Any) -> Page:
+def page(result: Any, progress: Listener = True, **asked: Any) -> Page:
     raise SwirlError(f"There is no report for a {type(result).__name__}. Pass what fit returns.")
 
 
@@ -83,24 +82,18 @@ page.register(Volunteering, volunteering_page.page)
 
 
 @page.register
-def _of_categories(result: CategoryFits, **asked: Any) -> Page:
-    pages = {name: _of_fit(fit, **asked) for name, fit in result.fits.items()}
+def _of_categories(result: CategoryFits, progress: Listener = True, **asked: Any) -> Page:
+    pages = {name: _of_fit(fit, progress, **asked) for name, fit in result.fits.items()}
     return categories_page.page(pages, result.folders)
 
 
-@page.register
-def _of_fit(fit: Fit, second_fit: Any = None, **asked: Any) -> Page:
+@page.register(Fit)
+def _of_fit(fit: Fit[Any, Any], progress: Listener = True, **asked: Any) -> Page:
     if isinstance(fit.model, ResponseModel):
         if asked:
             raise SwirlError(f"The response model's report has no use for {', '.join(asked)}.")
         return fit_page.page(ChoiceResults(fit))
-    questions = Questions(**fit.analysis.get("questions", {}) | asked)
-    questions.check(fit.model, fit.data, fit.method)
-    fit = replace(fit, analysis=fit.analysis | {"questions": asdict(questions)})
-    results = Results(fit, questions)
-    # Last, so that a `second_fit` that runs in the background has had all that time.
-    if questions.personal_check and confound.needs_check(fit):
-        results.fit = fit = confound.checked_if_possible(fit, second_fit)
+    results = examine(fit, progress, **asked)
     context = {"model": fit.model.for_design(results.design), "log": fit.data.log, "prose": prose}
     found = prose.findings(results)
-    return Page("lists.html", results, figures.FIGURES, tables.TABLES, context, found, fit)
+    return Page("lists.html", results, figures.FIGURES, tables.TABLES, context, found, results.fit)

@@ -31,7 +31,7 @@ class Page:
     grids: Mapping[str, Callable[[Any], formats.Grid]]
     context: Mapping[str, Any]
     findings: list[fit_text.Finding]
-    fit: Fit | None = None
+    fit: Fit[Any, Any] | None = None
     # Reports of their own, by the sub-folder that each goes in.
     parts: Mapping[str, "Page"] = field(default_factory=dict)
 
@@ -61,7 +61,7 @@ class Page:
         return found | {"findings": [vars(finding) for finding in self.findings]}
 
     @property
-    def fits(self) -> list[Fit]:
+    def fits(self) -> list[Fit[Any, Any]]:
         return [page.fit for page in (self, *self.parts.values()) if page.fit is not None]
 
     def write_all(self, folder: FilePath) -> dict[str, Any]:
@@ -97,4 +97,5 @@ def _templates() -> jinja2.Environment:
     environment.globals |= {"fit_text": fit_text, "formats": formats, "version": version("swirlmc")}
     environment.globals["install_command"] = install_command
     environment.filters["category_name"] = category_name
+    environment.filters["lower_first"] = formats.lower_first
     return environment

@@ -29,7 +29,7 @@ def agreement(job: tuple[str, tuple[str, ...], int]) -> Outcome:
     program = Program(small.model, small.model.prepare(small.data))
     rows: list[dict[str, Any]] = []
 
-    def fitted(program: Program, method: str) -> Fit:
+    def fitted(program: Program, method: str) -> Fit[Any, Any]:
         return run_program(program, method, seed, False, {"cores": 1})
 
     for method in methods:
@@ -47,7 +47,7 @@ def agreement(job: tuple[str, tuple[str, ...], int]) -> Outcome:
 
 
 def _errors(
-    fit: Fit, exact: dict[str, tuple[Floats, Floats]], method: str, against: str
+    fit: Fit[Any, Any], exact: dict[str, tuple[Floats, Floats]], method: str, against: str
 ) -> Iterator[dict[str, Any]]:
     for name, (means, sds) in exact.items():
         draws = flat(fit.posterior[name]).reshape(-1, len(means))

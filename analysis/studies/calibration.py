@@ -19,13 +19,14 @@ from scipy import stats
 
 from ...data import Answers, Lists, read_answers, read_lists
 from ...inference.diagnostics import reported
-from ...inference.program import kept_program
+from ...inference.forecast import Cost
+from ...inference.program import Program
 from ...inference.replicates import Outcome, draw_posterior, has_converged, short_settings
 from ...inference.result import spaced_draws
 from ...models import ModelAnnotator, Question, ResponseModel, Swirl
-from ...models.folds import Fold
 from ...models.lists import lengths
-from ...models.lists.urns import each_draw, urns_of
+from ...models.lists.predict import each_draw
+from ...models.lists.swirl import predictions
 from ..intervals import flat
 
 WRONG = "swirl, half of the lists counted twice"
@@ -62,8 +63,7 @@ def ranks(trial: Trial) -> Outcome:
     else:
         data, true_density = _simulate_answers(model, template, truth, rng)
 
-    fold = Fold(np.zeros(len(data), dtype=bool), own_sizes=PEOPLE * ITEMS)
-    program, seed = kept_program(("calibration", name), model, data, fold), int(rng.integers(2**31))
+    program, seed = Program(model, data), int(rng.integers(2**31))
     for settings in [{}, SECOND_RUN] if trial.method == "nuts" else [{}]:
         posterior = draw_posterior(
             program, trial.method, seed, short_settings(trial.method, settings)
@@ -81,6 +81,12 @@ def ranks(trial: Trial) -> Outcome:
         for name, (values, true) in pairs.items()
     )
     return Outcome.of(rows, converged)
+
+
+@cache
+def cost(model: str, method: str) -> Cost:
+    program = Program(*_setting("swirl" if model == WRONG else model))
+    return Cost.of(program, method, short_settings(method, {}))
 
 
 def _first(values: xr.DataArray) -> Any:
@@ -152,7 +158,7 @@ def _simulate_lists(
 ) -> tuple[Lists, float]:
     """The lists, and their log probability under the truth, personal sizes included."""
     design, true = model.design(template), next(each_draw(truth))
-    urns, urn = next(urns_of(model, template, truth)), design.urn_index
+    urns, urn = predictions(model, template).urns(true), design.urn_index
     if model.personal_sizes:
         urns, urn = urns.of_people(rng, design.subject_group), design.subject_index
     counts, gamma = lengths.draw(rng, true["list_lambda"], None), np.log(true["list_alpha"])

@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ...data.progress import stage
+from ...data.progress import Listener, stage
 from ...inference.fitting import run_program
 from ...inference.program import Program
 from ...inference.replicates import Outcome
 from ...models import Swirl
 from ...models.folds import Fold
-from ...models.lists.room import TRIAL_STUDIES, Room
 from ..folds import assign_folds
 from ..lists import held_out
-from .plan import Plan, Replicate, Study, planned_studies
+from .plan import Plan, Study, planned_studies
 from .scenario import BY_GROUP, Scenario
 
 FOLDS = 3
@@ -26,7 +25,6 @@ TERMS = {"kappa": 100.0, "eta": 2.0, "sigma_network": 0.8}
 @dataclass(frozen=True)
 class Contest:
     study: Study
-    room: Room
     models: Mapping[str, Swirl]
 
 
@@ -37,7 +35,7 @@ def contests(
     plan: Plan,
     count: int,
     seed: int,
-    progress: bool,
+    progress: Listener,
 ) -> dict[str, list[Contest]]:
     """By the model that makes them, `count` studies for all the `models` to predict."""
     data = scenario.pilot and held_out.share(list(models.values()), scenario.pilot.data)[0]
@@ -45,17 +43,14 @@ def contests(
     for name, model in models.items():
         with stage(f"Planning studies from {name}", progress):
             own = _maker(scenario, model, data, seed)
-            populations = own.populations(groups, max(count, TRIAL_STUDIES), seed)
+            populations = own.populations(groups, count, seed)
             planned[name] = planned_studies(own, populations, plan, seed, list(models.values()))
-    # One room and one kind of similarity for all, so that each model compiles once.
-    room = Room(*map(max, zip(*(vars(room).values() for _, room in planned.values()), strict=True)))
-    similarities = [studies[0].similarity for studies, _ in planned.values()]
+    # Every model meets one kind of similarity, whichever made the lists.
+    similarities = [studies[0].similarity for studies in planned.values()]
     similarity = max(similarities, key=lambda one: bool(one and one.table))
     return {
-        name: [
-            Contest(replace(one, similarity=similarity), room, models) for one in studies[:count]
-        ]
-        for name, (studies, _) in planned.items()
+        name: [Contest(replace(one, similarity=similarity), models) for one in studies]
+        for name, studies in planned.items()
     }
 
 
@@ -68,6 +63,12 @@ def _maker(scenario: Scenario, model: Swirl, data: Any, seed: int) -> Scenario:
         name: float(np.mean(value)) if name in BY_GROUP and not model.by_group else value
         for name, value in scenario.stated.items()
         if has.get(name, True)
+    }
+    stated["terms"] = model.terms
+    stated["values"] = {
+        name: value if model.by_group else float(np.mean(value))
+        for name, value in scenario.values.items()
+        if model.terms == scenario.terms
     }
     if scenario.pilot is not None:
         fitted = run_program(Program(model, data), "map", seed, False, {})
@@ -84,10 +85,10 @@ def held_out_scores(contest: Contest) -> Outcome:
     unit, strata, what = held_out.units(lists, FOLDS)
     fold_of = assign_folds(unit, strata, min(FOLDS, unit.nunique()), seed, what)
     for name, model in contest.models.items():
-        job, total = Replicate(contest.study, contest.room, model, "map", {}), 0.0
-        for k in np.unique(fold_of):
-            fit = run_program(job.program(lists, model, fold_of == k), "map", seed, False, {})
-            scores = held_out.score(fit, Fold(fold_of == k), unit)
+        total = 0.0
+        for fold in (Fold(fold_of == k) for k in np.unique(fold_of)):
+            fit = run_program(Program(model, model.prepare(lists), fold), "map", seed, False, {})
+            scores = held_out.score(fit, fold, unit)
             total += scores[list(held_out.PARTS)].to_numpy().sum()
             converged &= fit.diagnostics.ok
         rows.append({"model": name, "elpd": total})

@@ -1,7 +1,8 @@
-"""A design's simulated studies, and fitting one of them in a model that is compiled already."""
+"""A design's simulated studies, and fitting one of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,12 @@ import xarray as xr
 
 from ...data import Lists, SwirlError, limits
 from ...data.lists.similarity import Similarity
-from ...inference.program import Program, kept_program
+from ...inference.forecast import Cost
+from ...inference.program import Program
 from ...inference.replicates import draw_posterior
 from ...models import Swirl
-from ...models.lists.room import TRIAL_STUDIES, Room
 from ...models.lists.study import Population
+from ...models.lists.swirl import predictions
 from .scenario import Scenario
 
 type People = int | Sequence[int]
@@ -74,26 +76,29 @@ class Replicate:
     """One simulated study, and how to fit it."""
 
     study: Study
-    room: Room
     model: Swirl
     method: str
     settings: dict[str, Any]
     personal_check: bool = False
 
-    def program(self, lists: Lists, model: Swirl, held_out: Any = None) -> Program:
-        room, groups = self.room.holding(lists), tuple(self.study.population.groups)
-        # Whether there is a similarity changes the model's graph, and its values do not.
-        key = repr(model.to_dict()), self.study.plan, groups, room, model.uses_similarity(lists)
-        filled, fold = room.fill(model.prepare(lists))
-        fold = fold if held_out is None else replace(fold, held_out=held_out)
-        return kept_program(key, model, filled, fold)
-
     def posterior(self, lists: Lists) -> xr.Dataset:
-        """Over the items said, with the groups in the population's order."""
-        program = self.program(lists, self.model)
+        """With the groups in the population's order."""
+        program = Program(self.model, self.model.prepare(lists))
         draws = draw_posterior(program, self.method, self.study.fit_seed, self.settings)
-        draws = draws.isel(item=slice(len(lists.items))).assign_coords(item=list(lists.items))
         return draws.sel(group=list(self.study.population.groups)) if self.model.by_group else draws
+
+
+def costs(jobs: Sequence[Replicate]) -> Callable[[Replicate], Cost]:
+    """A forecast for any of these, from the first study of its plan."""
+    first = {job.study.plan: job for job in jobs[::-1]}
+
+    @cache
+    def of_plan(plan: Plan) -> Cost:
+        job = first[plan]
+        program = Program(job.model, job.model.prepare(job.study.draw()[0]))
+        return Cost.of(program, job.method, job.settings)
+
+    return lambda job: of_plan(job.study.plan)
 
 
 def planned_studies(
@@ -102,8 +107,8 @@ def planned_studies(
     plan: Plan,
     seed: int,
     models: Sequence[Swirl],
-) -> tuple[list[Study], Room]:
-    """A study from each population, and a room that nearly all fit in.
+) -> list[Study]:
+    """A study from each population.
 
     Raises now what would stop every one of them from being fitted by the `models`.
     """
@@ -118,7 +123,6 @@ def planned_studies(
         Study(population, plan, similarity, (seed, 2, replicate, plan.lists_each, *plan.people))
         for replicate, population in enumerate(populations)
     ]
-    trials = [study.draw()[0] for study in studies[:TRIAL_STUDIES]]
     for model in models:
-        model.design(model.prepare(trials[0]))
-    return studies, Room.around(trials)
+        predictions(model, model.prepare(studies[0].draw()[0]), "simulate studies")
+    return studies

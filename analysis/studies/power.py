@@ -21,15 +21,14 @@ from ...inference.replicates import (
     run_replicates,
     short_settings,
 )
-from ...models import Swirl
-from ...models.lists.room import TRIAL_STUDIES
+from ...models import Parameter, Swirl
+from ...models.lists.swirl import structure
 from ..intervals import flat, is_clear, summarise
 from ..lists import confound
 from . import tally
-from .plan import People, Plan, Replicate, planned_studies
+from .plan import People, Plan, Replicate, costs, planned_studies
 from .scenario import Scenario
 
-CONTRASTED = ("lambda", "alpha", "eta", "kappa")
 # The usual tests of each parameter are on each person's mean of this count.
 COUNTS = {"lambda": "lengths", "alpha": "repeats"}
 TESTS = ("t_test", "mann_whitney")
@@ -54,6 +53,10 @@ class Power:
     replicates: pd.DataFrame
     fits: pd.DataFrame
     command: str | None = None
+
+    @property
+    def measures(self) -> dict[str, Parameter]:
+        return structure(self.model).measures
 
     def table(self) -> pd.DataFrame:
         """A row for each design and contrast. `_se` is a Monte Carlo standard error."""
@@ -121,18 +124,21 @@ def power(
         replace(scenario.model(model), by_group=True),
         short_settings(method, settings),
     )
+    scenario = replace(scenario, terms=scenario.terms or fitted.terms)
     personal_check = personal_check and method == "nuts" and confound.is_confounded(fitted)
     jobs, about = [], []
     with stage("Planning the studies", execution.progress):
-        populations = scenario.populations(groups, max(replicates, TRIAL_STUDIES), seed)
+        populations = scenario.populations(groups, replicates, seed)
         for plan in plans:
-            studies, room = planned_studies(scenario, populations, plan, seed, [fitted])
+            studies = planned_studies(scenario, populations, plan, seed, [fitted])
             fitted.check_method(studies[0].draw()[0], method)
             cell = {"people": plan.name, "lists_each": plan.lists_each}
-            for number, study in enumerate(studies[:replicates], 1):
-                jobs.append(Replicate(study, room, fitted, method, settings, personal_check))
+            for number, study in enumerate(studies, 1):
+                jobs.append(Replicate(study, fitted, method, settings, personal_check))
                 about.append(cell | {"total": sum(plan.people), "replicate": number})
-    outcomes = run_replicates(_contrasts, jobs, f"Fitting {len(jobs):,} studies", execution)
+    outcomes = run_replicates(
+        _contrasts, jobs, f"Fitting {len(jobs):,} studies", execution, costs(jobs)
+    )
     rows, fits = tally.rows_and_counts(about, outcomes)
     result = Power(scenario, fitted, method, settings, personal_check, seed, rows, fits)
     for message in result.warnings:
@@ -146,9 +152,10 @@ def _contrasts(job: Replicate) -> Outcome:
     reference, *others = population.groups
     rows: list[dict[str, Any]] = []
     links = []
-    for name, group in product((name for name in CONTRASTED if name in posterior), others):
-        if name == "alpha" and not job.model.discount:
-            continue
+    names = [
+        name for name, p in structure(job.model, lists).measures.items() if p.prior is not None
+    ]
+    for name, group in product(names, others):
         draws = posterior[name].sel(group=group) - posterior[name].sel(group=reference)
         interval = summarise(flat(draws))
         truth = population.value(name, group) - population.value(name, reference)
@@ -160,8 +167,8 @@ def _contrasts(job: Replicate) -> Outcome:
 
     doubted = [row for row in rows if row["parameter"] == "alpha" and row["clear"]]
     if doubted and job.personal_check:
-        program = job.program(lists, confound.with_personal_sizes(job.model))
-        check = confound.short_fit(program, job.study.fit_seed)
+        with confound.short_fit(job.model, lists, job.study.fit_seed, cores=1) as wait:
+            check = wait()
         for row in doubted:
             verdict = confound.verdict(check, str(row["a"]), reference, row)
             row["claimed"], converged = verdict["survives"], converged and verdict["reliable"]

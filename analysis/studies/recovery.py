@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy.special import logit
 
 from ...data import Lists, SwirlError, SwirlWarning
 from ...data.arrays import Floats
@@ -25,17 +24,16 @@ from ...inference.replicates import (
     short_settings,
 )
 from ...models import Swirl
-from ...models.lists.room import TRIAL_STUDIES
+from ...models.lists.swirl import PRESETS, structure
+from ...models.parameters import LINKS
 from ..intervals import flat, summarise
 from . import tally
 from .model_recovery import contests, held_out_scores
-from .plan import People, Plan, Replicate, planned_studies
+from .plan import People, Plan, Replicate, costs, planned_studies
 from .scenario import Scenario
 
 USUAL_PEOPLE = 30
 USUAL_RIVALS = ("independent", "swirl", "hierarchical")
-# Correlations are taken on these scales, where no few large values decide them.
-CORRELATED: dict[str, Any] = {"subject_lambda": np.log, "subject_alpha": logit, "sizes": np.log}
 
 
 @dataclass(frozen=True)
@@ -137,20 +135,26 @@ def recover(
         raise SwirlError("Coverage is about intervals, so --method must be nuts or advi.")
     fitted, settings = scenario.model(model), short_settings(method, settings)
     fitted = replace(fitted, by_group=fitted.by_group or len(groups) > 1)
-    rivals = _rivals([*USUAL_RIVALS, fitted.name] if models is None else models)
+    scenario = replace(scenario, terms=scenario.terms or fitted.terms)
+    if models is None:
+        own = fitted if fitted.terms or fitted.name not in PRESETS else Swirl.preset(fitted.name)
+        models = {name: Swirl.preset(name) for name in USUAL_RIVALS} | {fitted.name: own}
+    rivals = _rivals(models)
     if model_replicates:
         check_count(model_replicates, len(rivals) ** 2, seed, "--model-replicates")
 
     with stage("Planning the studies", execution.progress):
-        populations = scenario.populations(groups, max(replicates, TRIAL_STUDIES), seed)
-        studies, room = planned_studies(scenario, populations, plan, seed, [fitted])
+        populations = scenario.populations(groups, replicates, seed)
+        studies = planned_studies(scenario, populations, plan, seed, [fitted])
         fitted.check_method(studies[0].draw()[0], method)
     made = {}
     if model_replicates:
         made = contests(scenario, rivals, groups, plan, model_replicates, seed, execution.progress)
 
-    jobs = [Replicate(study, room, fitted, method, settings) for study in studies[:replicates]]
-    outcomes = run_replicates(_estimates, jobs, f"Fitting {len(jobs):,} studies", execution)
+    jobs = [Replicate(study, fitted, method, settings) for study in studies]
+    outcomes = run_replicates(
+        _estimates, jobs, f"Fitting {len(jobs):,} studies", execution, costs(jobs)
+    )
     found = tally.rows_and_counts([{"replicate": k + 1} for k in range(replicates)], outcomes)
     compared = pd.DataFrame(), pd.DataFrame()
     if every := [contest for own in made.values() for contest in own]:
@@ -186,41 +190,44 @@ def _rivals(models: Mapping[str, Swirl] | Sequence[str] | str) -> dict[str, Swir
 def _estimates(job: Replicate) -> Outcome:
     lists, truth = job.study.draw()
     posterior, rows, chains = job.posterior(lists), [], []
-    for name, group, draws, true in _truths(job, lists, truth, posterior):
+    for name, group, draws, true, link in _truths(job, lists, truth, posterior):
         found = summarise(flat(draws).reshape(-1, len(true)))
         is_inside = (found["lower"] <= true) & (true <= found["upper"])
         correlation = np.nan
-        if name in CORRELATED and np.ptp(true) > 1e-9 * true.max():
-            scale = CORRELATED[name]
+        if np.ptp(true) > 1e-9 * np.abs(true).max():
+            # On the link's scale, where no few large values decide it.
+            scale = LINKS[link].forward
             correlation = np.corrcoef(flat(scale(draws)).mean(axis=0), scale(true))[0, 1]
         rows.append(
             {"parameter": name, "group": group, "truth": true.mean()}
             | {"estimate": found["mean"].mean(), "coverage": is_inside.mean()}
             | {"width": (found["upper"] - found["lower"]).mean(), "correlation": correlation}
         )
-        if name == "lambda" or (name == "alpha" and job.model.discount):
+        if name in structure(job.model, lists).measures and np.ptp(draws.to_numpy()):
             chains.append(draws.to_numpy())
     return Outcome.of(rows, has_converged(posterior, chains))
 
 
 def _truths(
     job: Replicate, lists: Lists, truth: pd.DataFrame, posterior: xr.Dataset
-) -> Iterator[tuple[str, str, xr.DataArray, Floats]]:
-    """Each parameter that the model and the population share: its group, draws and true values."""
+) -> Iterator[tuple[str, str, xr.DataArray, Floats, str]]:
+    """Each parameter that the model and the population share: its group, draws, truth and link."""
     population, people = job.study.population, truth.drop_duplicates("subject")
     said = pd.Index(population.items).get_indexer(pd.Index(lists.items))
+    model = structure(job.model, lists)
     for g, group in enumerate(population.groups):
         own, members = posterior.isel(group=g), people[people["group"] == group]
-        for name in ("lambda", "alpha", "kappa", "eta", "dispersion"):
-            if name in own and np.isfinite(value := population.value(name, group)):
-                yield name, group, own[name], np.array([value])
-        for name in ("lambda", "alpha"):
-            if f"subject_{name}" in own:
-                draws = own[f"subject_{name}"].sel(subject=list(members["subject"]))
-                yield f"subject_{name}", group, draws, members[name].to_numpy()
+        for name in dict.fromkeys(["lambda", "alpha", *model.measures]):
+            if np.isfinite(value := population.value(name, group)):
+                yield name, group, own[name], np.array([value]), "identity"
+        for p in (
+            p for p in model.parameters("person") if job.model.by_person and p.name in members
+        ):
+            draws = own[f"subject_{p.name}"].sel(subject=list(members["subject"]))
+            yield f"subject_{p.name}", group, draws, members[p.name].to_numpy(), p.link
         # A fit knows only the items that were said, and shares out the whole urn among them.
         shares = population.urns.shares[g, said]
-        yield "sizes", group, own["sizes"], shares / shares.sum()
-    for name in ("tau_lambda", "tau_alpha"):
-        if name in posterior:
-            yield name, "", posterior[name], np.array([getattr(population, name)])
+        yield "sizes", group, own["sizes"], shares / shares.sum(), "log"
+    for name in model.scales:
+        if np.isfinite(value := population.value(name, group)):
+            yield name, "", posterior[name], np.array([value]), "identity"

@@ -1,20 +1,24 @@
 """What a planned study assumes of the world: stated values, a pilot fit, or both."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pymc as pm
 from scipy.special import softmax
 
 from ...data import SwirlError, limits
 from ...data.arrays import Floats
+from ...data.errors import some
 from ...data.lists.similarity import Similarity, read_similarity
-from ...inference import Fit
-from ...models import Swirl
+from ...inference.result import ListFit
+from ...models import Parameter, Prior, Swirl, Term
+from ...models.lists.predict import each_draw
 from ...models.lists.study import Population, SimulatedGroup, urns_for
-from ...models.lists.urns import each_draw, urns_of
+from ...models.lists.swirl import changed, predictions
+from ...models.parameters import LINKS
 from ..lists.effects import choose_reference
 
 # Near what healthy adults give for animals in a minute. With this spread, 61 people say about 285
@@ -51,9 +55,13 @@ class Scenario:
     vocabulary     the words that could be said
     sigma          the SD of their log sizes, which each study draws afresh
     sigma_network  the SD of associations between words, which each study draws afresh
+    terms          your own `Term`s; by default the pilot's, or else those of the model fitted
+    values         their parameters by name: one number, or one for each group. `tau_NAME` is the
+                   SD between people. Unless it or the pilot gives one, each study draws a parameter
+                   from its prior
     """
 
-    pilot: Fit | None = None
+    pilot: ListFit | None = None
     reference: str | None = None
     length: float | Sequence[float] | None = None
     alpha: float | Sequence[float] | None = None
@@ -65,6 +73,8 @@ class Scenario:
     vocabulary: int | None = None
     sigma: float | None = None
     sigma_network: float | None = None
+    terms: Sequence[Term] = field(default=(), hash=False)
+    values: Mapping[str, float | Sequence[float]] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if self.pilot is not None and not isinstance(self.pilot.model, Swirl):
@@ -78,6 +88,9 @@ class Scenario:
             if self.pilot is not None and name in ("vocabulary", "sigma"):
                 raise SwirlError(f"A pilot brings its own words and sizes. Leave out {option}.")
         model = self.pilot.model if self.pilot else Swirl()
+        object.__setattr__(self, "terms", Swirl(terms=self.terms or model.terms).terms)
+        if self.terms and (self.kappa is not None or model.personal_sizes):
+            raise SwirlError("Personal sizes (--kappa) cannot go with terms of your own.")
         if (self.kappa is not None or model.personal_sizes) and self.has_pull:
             raise SwirlError("Personal sizes (--kappa) cannot go with runs or a network.")
         if self.has_pull and not self.pilot:
@@ -119,6 +132,7 @@ class Scenario:
     def groups(self, least: int = 1) -> tuple[str, ...]:
         """The pilot's, or as many as the stated values need. The first is the reference."""
         counts = {np.size(self.stated.get(name, 0)) for name in BY_GROUP} | {len(self._pilot_order)}
+        counts |= set(map(np.size, self.values.values()))
         counts = counts - {1} or {least}
         if len(counts) > 1:
             raise SwirlError(
@@ -139,14 +153,13 @@ class Scenario:
         if model is not None:
             return Swirl.preset(model) if isinstance(model, str) else model
         if self.pilot is None or not self.pilot.model.by_person:
-            return Swirl.preset("hierarchical")
-        plain: Swirl = replace(
-            self.pilot.model, covariates=(), categorical=(), within=None, priors={}
+            return Swirl.preset("hierarchical", terms=self.terms)
+        plain = changed(
+            self.pilot.model, covariates=(), categorical=(), within=None, terms=self.terms
         )
         # Simulated lists have no corpus counts.
-        dropped = ("beta0", "tau1") * ("beta0" in self.pilot.model.priors)
-        priors = self.pilot.model.priors.items()
-        return plain.with_priors(**{k: v for k, v in priors if plain.uses(k) and k not in dropped})
+        dropped = ("beta0", "tau1") if "beta0" in plain.priors else ()
+        return replace(plain, priors={k: v for k, v in plain.priors.items() if k not in dropped})
 
     def cautions(self) -> Iterator[str]:
         if self.pilot is None:
@@ -181,17 +194,32 @@ class Scenario:
         urns = urns_for(groups, shares, None, None)
         return Population(groups, urns, self.items, USUAL["tau_lambda"], USUAL["tau_alpha"])
 
-    def _fitted(self, pilot: Fit) -> list[Population]:
+    def _fitted(self, pilot: ListFit) -> list[Population]:
         draws, found = pilot.spaced_draws(1 if pilot.is_point else PILOT_DRAWS), []
-        every_urns = urns_of(pilot.model, pilot.data, draws)
-        for draw, urns in zip(each_draw(draws), every_urns, strict=True):
-            terms = [name for name in ("alpha", "kappa", "eta", "dispersion") if name in draw]
+        fitted = predictions(pilot.model, pilot.data, "simulate a population")
+        own = [p.name for p in _parameters(pilot.model.terms)]
+        built_in = [
+            name
+            for name in ("alpha", "kappa", "eta", "dispersion")
+            if name in fitted.model.measures
+        ]
+        for draw in each_draw(draws):
             groups = {
-                str(g): SimulatedGroup(0, draw["lambda"][g], **{n: draw[n][g] for n in terms})
+                str(g): SimulatedGroup(
+                    0,
+                    draw["lambda"][g],
+                    **{"alpha": 1.0} | {name: draw[name][g] for name in built_in},
+                    own={name: np.resize(draw[name], g + 1)[g] for name in own},
+                )
                 for g in self._pilot_order
             }
-            taus = (float(draw.get(name, 0.0)) for name in ("tau_lambda", "tau_alpha"))
-            found.append(Population(groups, urns.rows(self._pilot_order), self.items, *taus))
+            taus = {
+                p.name: float(draw[f"tau_{p.name}"]) if pilot.model.by_person else 0.0
+                for p in fitted.model.parameters("person")
+            }
+            urns = replace(fitted.urns(draw).rows(self._pilot_order), own=None)
+            usual = taus.pop("lambda"), taus.pop("alpha", 0.0)
+            found.append(Population(groups, urns, self.items, *usual, own_taus=taus))
         return found
 
     def _with_stated(
@@ -219,8 +247,47 @@ class Scenario:
             similarity = self._matrix if any(g.eta for g in groups.values()) else None
             urns = urns_for(groups, urns.shares, similarity, network)
         taus = {name: value for name, value in self.stated.items() if name.startswith("tau_")}
-        return replace(base, groups=groups, urns=urns, **taus)
+        return self._with_terms(replace(base, groups=groups, urns=urns, **taus), rng)
+
+    def _with_terms(self, base: Population, rng: np.random.Generator) -> Population:
+        parameters, groups, taus = _parameters(self.terms), list(base.groups.values()), {}
+        known = [p.name for p in parameters] + [
+            f"tau_{p.name}" for p in parameters if p.per == "person"
+        ]
+        if unknown := self.values.keys() - set(known):
+            raise SwirlError(
+                f"`values` names {some(sorted(unknown))}, but the terms' parameters are: "
+                f"{some(known) or 'none'}."
+            )
+        own = {}
+        for p in parameters:
+            count = 1 if p.per == "sample" else len(groups)
+            if p.name in self.values:
+                value = np.resize(self.values[p.name], count)
+            elif p.name in groups[0].own:
+                value = np.array([group.own[p.name] for group in groups])
+            else:
+                value = LINKS[p.link].back(_drawn(p.prior, count, rng))
+            own[p.name] = np.resize(value, len(groups)).astype(float)
+            if p.per == "person":
+                usual = base.own_taus.get(p.name, abs(rng.normal(0, p.widths[0])))
+                taus[p.name] = float(np.mean(self.values.get(f"tau_{p.name}", usual)))
+        with_own = {
+            name: replace(group, own={key: x[g] for key, x in own.items()})
+            for g, (name, group) in enumerate(base.groups.items())
+        }
+        return replace(base, groups=with_own, terms=self.terms, own_taus=taus)
 
     @cached_property
     def _matrix(self) -> Floats:
         return self.similarity.among(self.items)
+
+
+def _parameters(terms: Sequence[Term]) -> list[Parameter]:
+    return [parameter for term in terms for parameter in term.parameters]
+
+
+def _drawn(prior: Prior | float | None, count: int, rng: np.random.Generator) -> Floats:
+    if not isinstance(prior, Prior):
+        return np.full(count, prior)
+    return np.asarray(pm.draw(prior.distribution(), count, rng, mode="FAST_COMPILE"))

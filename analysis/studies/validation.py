@@ -14,7 +14,7 @@ from ...data.text import split_names
 from ...inference.replicates import Execution, check_count, run_replicates
 from . import tally
 from .agreement import agreement
-from .calibration import LOG_LIKELIHOOD, WRONG, Trial, ranks, uniformity
+from .calibration import LOG_LIKELIHOOD, WRONG, Trial, cost, ranks, uniformity
 
 LIST_MODELS = ("independent", "swirl", "hierarchical", "personal", "runs", "network")
 MODELS = (*LIST_MODELS, "response", "annotators")
@@ -163,7 +163,13 @@ def validate(
     broken = tuple(f"{job[0]} could not be fitted: {one.error}" for job, one in both if one.error)
 
     trials = [Trial(*run, k, seed) for run in runs for k in range(replicates)]
-    outcomes = run_replicates(ranks, trials, f"Calibrating on {len(trials):,} fits", execution)
+    outcomes = run_replicates(
+        ranks,
+        trials,
+        f"Calibrating on {len(trials):,} fits",
+        execution,
+        lambda t: cost(t.model, t.method),
+    )
     about = [{"model": t.model, "method": t.method, "replicate": t.replicate + 1} for t in trials]
     return Validation(seed, errors, *tally.rows_and_counts(about, outcomes), broken)
 

@@ -155,7 +155,7 @@ def _corpus_options() -> Iterator[None]:
     try:
         yield
     except SwirlError as error:
-        message = re.sub("--(sheet|separator|encoding)", r"--corpus-\1", str(error))
+        message = re.sub("--(sheet|separator|encoding)", r"--corpus-\1", error.for_commands)
         raise SwirlError(message) from error
 
 

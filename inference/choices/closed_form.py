@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from ...data import Answers, SwirlError
 from ...data.arrays import Floats
-from ...data.progress import stage
+from ...data.progress import Listener, stage
 from ...models import Prior, ResponseModel
 from ...models.choices.build import coordinates
 from ...models.choices.design import Design
@@ -26,7 +26,7 @@ SCALES = ("sigma", "focus", "sigma_item", "label_scale")
 
 
 def fit_closed_form(
-    program: Program, seed: int, progress: bool, *, draws: int, centred: bool
+    program: Program, seed: int, progress: Listener, *, draws: int, centred: bool
 ) -> Run:
     specification, data = program.specification, program.data
     if not isinstance(specification, ResponseModel) or specification.annotators:

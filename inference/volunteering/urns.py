@@ -13,7 +13,7 @@ from ...data.progress import stage
 from ...models import Swirl
 from ..fitting import LEAST
 from ..mle import NoMaximumError, maximum_likelihood
-from ..nuts import sample_briefly
+from ..nuts import sampling_briefly
 from ..program import Program
 
 METHODS = ("auto", "mle", "nuts")
@@ -90,7 +90,8 @@ def _posterior_means(
     label: str, urn: Lists, seed: int, settings: dict[str, int], warnings: list[str]
 ) -> np.ndarray:
     program = Program(Swirl.preset("swirl"), urn)
-    draws = sample_briefly(program, ["sizes"], seed, target_accept=0.95, **settings)
+    with sampling_briefly(program, ["sizes"], seed, target_accept=0.95, **settings) as wait:
+        draws = wait()
     rhat = float(az.rhat(draws)["sizes"].max()) if settings["chains"] > 1 else 1.0
     divergences = draws.attrs["divergences"]
     if rhat > MOST_RHAT or divergences:

@@ -7,9 +7,9 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from ...data import Answers
-from ..folds import Fold, given, whitened
+from ..backend.transforms import PartlyCentred, PartlyCentredZeroSum
+from ..folds import Fold
 from ..priors import declare
-from ..transforms import PartlyCentred, PartlyCentredZeroSum
 from .design import Design
 from .distribution import Selections
 from .weights import axis_sds, principal_axes
@@ -40,7 +40,7 @@ def build(spec: "ResponseModel", answers: Answers, fold: Fold | None = None) -> 
     is_fitted = np.ones(len(answers)) if fold is None else 1.0 - fold.held_out
     design = design if fold is None else design.without(fold.held_out)
     with pm.Model(coords=coordinates(answers)) as model:
-        utility = _item_utility(used, design, fold)
+        utility = _item_utility(used, design)
         if design.attributes is not None:
             slope = declare("slope", used["slope"], "attribute")
             utility = utility[design.item_of] + pt.dot(design.attributes, slope)
@@ -48,7 +48,7 @@ def build(spec: "ResponseModel", answers: Answers, fold: Fold | None = None) -> 
         who = design.annotator_of * spec.annotators
         sensitivity, threshold = pt.ones(1), pt.zeros(1)
         if spec.annotators:
-            told = given("answers", INFORMATION_PER_ANSWER * np.bincount(who, is_fitted), fold)
+            told = INFORMATION_PER_ANSWER * np.bincount(who, is_fitted)
             log_sensitivity = _by_annotator("log_sensitivity", "tau_sensitivity", used, told)
             sensitivity = pm.Deterministic("sensitivity", pt.exp(log_sensitivity), dims="subject")
             threshold = pt.zeros_like(sensitivity)
@@ -60,31 +60,28 @@ def build(spec: "ResponseModel", answers: Answers, fold: Fold | None = None) -> 
                 "picks",
                 utility,
                 design.shown,
-                given("signs", design.signs, fold),
+                design.signs,
                 sensitivity=sensitivity,
                 threshold=threshold,
                 annotator=who[design.question],
-                observed=given("picks", design.picks, fold),
+                observed=design.picks,
                 dims=("question", "step"),
             )
         if len(design.label_value):
             scale = declare("label_scale", used["label_scale"]) if "label_scale" in used else 1.0
             own = who[design.label_answer]
-            margin = (
-                utility[given("labelled_item", design.label_alternative, fold)] - threshold[own]
-            )
+            margin = utility[design.label_alternative] - threshold[own]
             lean = declare("lean", used["lean"]) * design.label_lean if "lean" in used else 0.0
             pm.Bernoulli(
                 "labels",
-                logit_p=(scale * sensitivity[own] * margin + lean)
-                * given("labelled", design.label_weight, fold),
-                observed=given("labels", design.label_value, fold),
+                logit_p=(scale * sensitivity[own] * margin + lean) * design.label_weight,
+                observed=design.label_value,
                 dims="labelling",
             )
     return model
 
 
-def _item_utility(used: dict[str, Any], design: Design, fold: Fold | None) -> Any:
+def _item_utility(used: dict[str, Any], design: Design) -> Any:
     """θᵀx with its constant, and each item's own departure from that."""
     score, information = design.rough_evidence
     expected = pt.zeros(len(score))
@@ -95,14 +92,13 @@ def _item_utility(used: dict[str, Any], design: Design, fold: Fold | None) -> An
         turned = design.features @ axes
         along = np.maximum((turned * (information @ turned)).sum(axis=0), 0)
         focus = declare("focus", used["focus"]) if "focus" in used else 0.0
-        rotated = whitened(
-            pm.Normal,
+        rotated = pm.Normal(
             "weight_z",
             0,
             axis_sds(variances, declare("sigma", used["sigma"]), focus),
-            transform=PartlyCentred(
-                given("weight_estimate", score @ turned / (along + 1e-6), fold),
-                given("weight_information", along, fold),
+            default_transform=PartlyCentred(
+                score @ turned / (along + 1e-6),
+                along,
             ),
             shape=len(along),
         )
@@ -112,16 +108,16 @@ def _item_utility(used: dict[str, Any], design: Design, fold: Fold | None) -> An
         return pm.Deterministic("utility", expected, dims="item")
 
     sigma, own = declare("sigma_item", used["sigma_item"]), information.diagonal() + 1e-6
-    evidence = given("estimate", score / own, fold), given("information", own, fold)
+    evidence = score / own, own
     if design.is_anchored or design.features is not None:
         transform: Any = PartlyCentred(*evidence)
-        return whitened(pm.Normal, "utility", expected, sigma, transform=transform, dims="item")
+        return pm.Normal("utility", expected, sigma, default_transform=transform, dims="item")
     transform = PartlyCentredZeroSum(*evidence)
-    return whitened(pm.ZeroSumNormal, "utility", sigma, transform=transform, dims="item")
+    return pm.ZeroSumNormal("utility", sigma, default_transform=transform, dims="item")
 
 
 def _by_annotator(name: str, tau: str, used: dict[str, Any], information: Any) -> Any:
     """Summing to zero leaves the scale and the intercept to the utilities."""
     transform = PartlyCentredZeroSum(0.0, information)
     sigma = declare(tau, used[tau])
-    return whitened(pm.ZeroSumNormal, name, sigma, transform=transform, dims="subject")
+    return pm.ZeroSumNormal(name, sigma, default_transform=transform, dims="subject")

@@ -1,16 +1,13 @@
 """`Selections`: picks from sets of items, as a PyMC distribution."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
-from pytensor.link.numba.dispatch.basic import numba_njit
-from pytensor.link.numba.dispatch.random import numba_core_rv_funcify
 from pytensor.tensor.random.op import RandomVariable
 
-from ..fused import fuse, source_version
+from ..backend.fused import fuse, register_simulator
 from .kernel import draw_picks, log_likelihood_and_gradient
 
 selections_log_probability = fuse(
@@ -43,13 +40,12 @@ class SelectionsRV(RandomVariable):  # type: ignore[misc]
         return picks.reshape(*shape, -1)
 
 
-@numba_core_rv_funcify.register(SelectionsRV)  # type: ignore[untyped-decorator]
-def _compile_random(op: Any, node: Any) -> tuple[Callable[..., Any], int]:
-    def draw(rng: Any, shown: Any, signs: Any, who: Any, utility: Any, k: Any, level: Any) -> Any:
-        rows = shown.copy().reshape(1, -1), signs.copy().reshape(1, -1), np.full(1, who)
-        return draw_picks(rng, *rows, utility, k, level)[0]
+def _draw_one(rng: Any, shown: Any, signs: Any, who: Any, utility: Any, k: Any, level: Any) -> Any:
+    rows = shown.copy().reshape(1, -1), signs.copy().reshape(1, -1), np.full(1, who)
+    return draw_picks(rng, *rows, utility, k, level)[0]
 
-    return numba_njit(draw), source_version(draw_picks)
+
+register_simulator(SelectionsRV, _draw_one, draw_picks)
 
 
 class Selections(pm.Discrete):  # type: ignore[misc]

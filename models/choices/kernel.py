@@ -6,15 +6,15 @@ This is the multinomial logit; repeated, it is the Plackett–Luce model of a ra
 """
 
 import numpy as np
-from numba import njit
 
 from ...data.arrays import Floats, Integers
+from ..backend.elementary import compiled
 
 # Below this, exp(±K u) and sums of them neither overflow nor vanish.
 SAFE_EXPONENT = 100.0
 
 
-@njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def log_likelihood_and_gradient(
     picks: Integers,
     shown: Integers,
@@ -96,7 +96,7 @@ def log_likelihood_and_gradient(
     return log_p, d_values[:neutral].copy(), d_sensitivity, d_threshold
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def draw_picks(
     rng: np.random.Generator,
     shown: Integers,

@@ -39,8 +39,6 @@ SLOTS = {
         Prior("HalfNormal", 1), "the SD between annotators in threshold", True
     ),
 }
-# Draws × answers. Past this, a fit leaves out the pointwise log-likelihood, which would dwarf it.
-MOST_STORED_TERMS = 25_000_000
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -173,8 +171,6 @@ class ResponseModel:
         return predictive.observed(answers)
 
     def log_likelihood(self, answers: Answers, draws: xr.Dataset) -> xr.Dataset:
-        if draws.sizes["chain"] * draws.sizes["draw"] * len(answers) > MOST_STORED_TERMS:
-            return xr.Dataset()
         return predictive.log_likelihood(answers, draws)
 
     def simulate(

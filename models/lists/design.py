@@ -60,7 +60,6 @@ class Design:
     def of(
         cls,
         lists: Lists,
-        *,
         by_group: bool,
         covariates: Sequence[str],
         categorical: Sequence[str],
@@ -133,6 +132,21 @@ class Design:
         subjects = tuple(self.subjects[person] for person in people)
         return replace(self, subjects=subjects, subject_index=index.astype(np.int64), **own)
 
+    def of_person(
+        self, group: int, level: int | None, category: int, covariates: Floats
+    ) -> "Design":
+        """The design of one list. With no `level`, it is at their average."""
+        rows = {"group_index": group, "subject_index": 0, "level_index": level or 0}
+        rows |= {"category_index": category}
+        own: dict[str, Any] = {name: np.array([index]) for name, index in rows.items()}
+        levels = () if level is None else self.levels
+        return replace(self, subjects=("",), levels=levels, matrix=covariates[None], **own)
+
+    @property
+    def has_single_lists(self) -> bool:
+        """Whether most people have one list."""
+        return len(self.subject_index) < 1.5 * len(self.subjects)
+
     @property
     def urn_index(self) -> Integers:
         return self.group_index * max(1, len(self.categories)) + self.category_index
@@ -155,8 +169,13 @@ class Design:
 
     def by_subject(self, values: Floats) -> Floats:
         """The mean of a per-list array over each person's lists."""
-        means = pd.DataFrame(values).groupby(self.subject_index).mean().to_numpy()
-        return np.ascontiguousarray(means).reshape(len(self.subjects), *values.shape[1:])
+        return np.ascontiguousarray((self.total(values.T) / np.bincount(self.subject_index)).T)
+
+    def total(self, values: Floats) -> Floats:
+        """The sum over each person's lists, which lie along the last axis."""
+        order = np.argsort(self.subject_index, kind="stable")
+        starts = np.searchsorted(self.subject_index[order], np.arange(len(self.subjects)))
+        return np.add.reduceat(values[..., order], starts, axis=-1)
 
     @property
     def people_in_group(self) -> Integers:

@@ -7,11 +7,9 @@ import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 from pymc.distributions.dist_math import check_parameters
-from pytensor.link.numba.dispatch.basic import numba_njit
-from pytensor.link.numba.dispatch.random import numba_core_rv_funcify
 from pytensor.tensor.random.op import RandomVariable
 
-from ..fused import fuse, source_version
+from ..backend.fused import fuse, register_simulator
 from .kernel import log_likelihood_and_gradient
 from .simulate import draw_lists
 
@@ -41,14 +39,13 @@ class SwirlListRV(RandomVariable):  # type: ignore[misc]
         return draw_lists(rng, urns, *flat, width).reshape(*shape, width)
 
 
-@numba_core_rv_funcify.register(SwirlListRV)  # type: ignore[untyped-decorator]
-def _compile_random(op: Any, node: Any) -> tuple[Callable[..., Any], int]:
-    def draw_list(rng: Any, beta: Any, gamma: Any, urn: Any, length: Any, positions: Any) -> Any:
-        own = beta[urn : urn + 1].copy()
-        one = np.full(1, gamma), np.zeros(1, dtype=np.int64), np.full(1, length)
-        return draw_lists(rng, own, *one, len(positions))[0]
+def _draw_one(rng: Any, beta: Any, gamma: Any, urn: Any, length: Any, positions: Any) -> Any:
+    own = beta[urn : urn + 1].copy()
+    one = np.full(1, gamma), np.zeros(1, dtype=np.int64), np.full(1, length)
+    return draw_lists(rng, own, *one, len(positions))[0]
 
-    return numba_njit(draw_list), source_version(draw_lists)
+
+register_simulator(SwirlListRV, _draw_one, draw_lists)
 
 
 class ListDistribution(pm.Discrete):  # type: ignore[misc]

@@ -6,9 +6,9 @@
 """
 
 import numpy as np
-from numba import njit
 
 from ...data.arrays import Floats, Integers
+from ..backend.elementary import compiled
 
 # Subtracting from the total loses about as many digits as the share that is left has zeros.
 LEAST_SHARE = 1e-4
@@ -16,7 +16,7 @@ LEAST_SHARE = 1e-4
 UNDERFLOW = -746.0
 
 
-@njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def log_likelihood_and_gradient(
     lists: Integers, beta: Floats, gamma: Floats, urn: Integers, weights: Floats
 ) -> tuple[Floats, Floats, Floats]:
@@ -107,7 +107,7 @@ def log_likelihood_and_gradient(
     return log_p, d_beta, d_gamma
 
 
-@njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def _in_logs(
     said: Integers, beta: Floats, gamma: float, weight: float, d_beta: Floats, seen: Integers
 ) -> tuple[float, float]:

@@ -5,22 +5,15 @@ item that they said, and one for the remainder.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import pymc as pm
-import pytensor.tensor as pt
 from scipy import special
 
 from ...data.arrays import Floats, Integers
-from ..folds import Fold, given, whitened
-from ..transforms import WhitenedGamma
+from .choice import ABSENT
 from .kernel import log_likelihood_and_gradient
 
-# The log size of a slot that a person does not have.
-EMPTY = -1e3
-USUAL_KAPPA, USUAL_GAMMA = 150.0, -3.0
 # One minus a sum of shares can round to zero or below.
 LEAST_REMAINDER = 1e-12
 
@@ -66,7 +59,7 @@ class OwnUrns:
 
     def log_sizes(self, sizes: Floats) -> Floats:
         """From one size for each slot in use, to people × slots."""
-        logs = np.full(self.items.shape, EMPTY)
+        logs = np.full(self.items.shape, ABSENT)
         logs[self.is_used] = np.log(np.maximum(sizes[: self.is_used.sum()], 1e-300))
         return logs
 
@@ -103,7 +96,7 @@ class OwnUrns:
 
         sizes = np.maximum(rng.gamma(after, size=(samples, *after.shape)), 1e-300) / rates * used
         sizes /= sizes.sum(axis=-1, keepdims=True)
-        logs = np.log(sizes, out=np.full(sizes.shape, EMPTY), where=used)
+        logs = np.log(sizes, out=np.full(sizes.shape, ABSENT), where=used)
         log_weights = constant + total * np.log((rates * sizes).sum(axis=-1))
         log_weights -= (self.counts * logs).sum(axis=-1)
         lists, urns = np.tile(self.lists, (samples, 1)), logs.reshape(samples * people, -1)
@@ -115,41 +108,3 @@ class OwnUrns:
             by_person = np.bincount(urn, log_p, samples * people).reshape(samples, people)
             found[node] = special.logsumexp(by_person + log_weights, axis=0) - np.log(samples)
         return found
-
-
-def declare_own_sizes(
-    urns: OwnUrns,
-    shares: Any,
-    kappa: Any,
-    group: Integers,
-    rough_shares: Floats,
-    is_fitted: np.ndarray,
-    fold: Fold | None,
-) -> Any:
-    """People × slots log sizes. `group` and `is_fitted` have a value for each person."""
-    rough = USUAL_KAPPA * urns.expected(rough_shares[None], 0 * group)
-    usual = np.full(len(group), USUAL_KAPPA), np.full(len(urns.lists), USUAL_GAMMA)
-    person, slot = np.nonzero(urns.is_used)
-    spare = max(0, (fold.own_sizes if fold else 0) - len(person))
-
-    def each(name: str, values: np.ndarray, of_spare: int = 0) -> Any:
-        return given(f"own_{name}", np.pad(values, (0, spare), constant_values=of_spare), fold)
-
-    # Spare sizes go to a last row, which is nobody's urn.
-    rows, row = len(group) + 1, each("row", person, len(group))
-    home, is_item = each("group", group[person]), each("is_item", (slot > 0) * 1.0)
-    said = shares[home, each("item", np.maximum(urns.items[person, slot], 0))] * is_item
-    remainder = pt.maximum(1 - pt.zeros(rows)[row].inc(said), LEAST_REMAINDER)
-    expected = said + (1 - is_item) * remainder[row]
-
-    evidence = {"counts": urns.counts, "exposure": urns.exposure(rough, *usual)}
-    fitted = is_fitted[person].astype(float)
-    transform = WhitenedGamma(*(each(n, x[person, slot] * fitted) for n, x in evidence.items()))
-    # A held-out person's sizes, and spare ones, get a fixed distribution that ties them to nothing.
-    fitted = each("fitted", fitted)
-    rate = fitted * kappa[home] + (1 - fitted)
-    shape = fitted * rate * expected + 10 * (1 - fitted)
-    count = len(person) + spare
-    sizes = whitened(pm.Gamma, "own_sizes_z", shape, rate, transform=transform, shape=count)
-    width = given("own_width", urns.items.shape[1:], fold)[0]
-    return pt.full((rows, width), EMPTY)[row, each("slot", slot)].set(pt.log(sizes))

@@ -1,17 +1,14 @@
 """`RunsList`: SWIRL with a pull from the last few responses, as a PyMC distribution."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
-from pytensor.link.numba.dispatch.basic import numba_njit
-from pytensor.link.numba.dispatch.random import numba_core_rv_funcify
 from pytensor.tensor.random.op import RandomVariable
 
-from ..fused import CONSTANT, fuse, source_version
+from ..backend.fused import CONSTANT, fuse, register_simulator
 from .distribution import ListDistribution, of_each_list
-from .pull_kernel import draw_pulled_lists, log_likelihood_and_gradient
+from .pull_kernel import finish_lists, log_likelihood_and_gradient
 
 pull_log_probability = fuse(
     "pull",
@@ -39,28 +36,38 @@ class RunsListRV(RandomVariable):  # type: ignore[misc]
             np.array(part).reshape(part.shape[-ndim:])
             for part, ndim in zip(shared, CORE_DIMENSIONS, strict=True)
         )
-        width = positions.shape[-1]
-        drawn = draw_pulled_lists(rng, lengths, width, urn, pairs, similarity, beta, gamma, *rest)
-        return drawn[0].reshape(*shape, width)
-
-
-@numba_core_rv_funcify.register(RunsListRV)  # type: ignore[untyped-decorator]
-def _compile_random(op: Any, node: Any) -> tuple[Callable[..., Any], int]:
-    def draw(  # type: ignore[no-untyped-def]
-        rng, gamma, urn, length, positions, pairs, similarity, beta, eta, strength, lags, edges
-    ):
-        first = np.full(1, length), len(positions), np.full(1, urn), pairs.copy(), similarity.copy()
-        rest = (
-            beta.copy(),
-            np.full(1, gamma),
-            eta.copy(),
-            strength.copy(),
-            lags.copy(),
-            edges.copy(),
+        lists = np.full((len(lengths), positions.shape[-1]), -1)
+        finish_lists(
+            rng, lists, np.zeros(lists.shape), lengths, urn, pairs, similarity, beta, gamma, *rest
         )
-        return draw_pulled_lists(rng, *(first + rest))[0][0]
+        return lists.reshape(*shape, -1)
 
-    return numba_njit(draw), source_version(draw_pulled_lists)
+
+def _draw_one(  # type: ignore[no-untyped-def]
+    rng, gamma, urn, length, positions, pairs, similarity, beta, eta, strength, lags, edges
+):
+    lists = np.full((1, len(positions)), -1)
+    first = (
+        lists,
+        np.zeros(lists.shape),
+        np.full(1, length),
+        np.full(1, urn),
+        pairs.copy(),
+        similarity.copy(),
+    )
+    rest = (
+        beta.copy(),
+        np.full(1, gamma),
+        eta.copy(),
+        strength.copy(),
+        lags.copy(),
+        edges.copy(),
+    )
+    finish_lists(rng, *(first + rest))
+    return lists[0]
+
+
+register_simulator(RunsListRV, _draw_one, finish_lists)
 
 
 class RunsList(ListDistribution):

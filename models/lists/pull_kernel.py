@@ -11,6 +11,7 @@ import numpy as np
 from numba import njit
 
 from ...data.arrays import Floats, Integers
+from ..backend.elementary import compiled
 
 # An item this far below the best adds under 10⁻²⁷ to the normaliser.
 DEEPEST = -64.0
@@ -20,7 +21,7 @@ NEVER = -1e6
 IN_ORDER = {"contract", "nnan", "nsz"}
 
 
-@njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def log_likelihood_and_gradient(
     lists: Integers,
     urn: Integers,
@@ -84,11 +85,12 @@ def log_likelihood_and_gradient(
     return log_p, d_beta, d_gamma, d_eta, d_strength, d_lags, d_edges
 
 
-@njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
-def draw_pulled_lists(
+@compiled  # type: ignore[untyped-decorator]
+def finish_lists(
     rng: np.random.Generator,
+    lists: Integers,
+    repeating: Floats,
     lengths: Integers,
-    width: int,
     urn: Integers,
     pairs: Integers,
     similarity: Floats,
@@ -98,10 +100,9 @@ def draw_pulled_lists(
     strength: Floats,
     lag_weights: Floats,
     edges: Floats,
-) -> tuple[Integers, Floats]:
-    """Lists padded with −1, and the probability that each position had of being a repeat."""
-    n_items = beta.shape[1]
-    lists, repeating = np.full((len(lengths), width), -1), np.zeros((len(lengths), width))
+) -> None:
+    """Draw the words that `lists` lack, and note the probability that each had of `repeating`."""
+    n_items, width = beta.shape[1], lists.shape[1]
     network, p, ones = dense_network(pairs, edges, n_items), np.empty(n_items), np.ones(n_items)
     for k in range(len(lengths)):
         u, said = urn[k], lists[k]
@@ -109,16 +110,17 @@ def draw_pulled_lists(
             raise ValueError("A list's urn or length is out of range.")
         base, is_said = np.maximum(beta[u], NEVER), np.zeros(n_items)
         for t in range(lengths[k]):
-            _utilities(p, base, said[:t], similarity, network, eta[u], strength[u], lag_weights)
-            _to_probabilities(p, ones)
-            repeating[k, t] = p @ is_said
-            item, left = 0, rng.random() - p[0]
-            while left > 0 and item < n_items - 1:
-                item += 1
-                left -= p[item]
-            said[t], is_said[item] = item, 1.0
-            base[item] += max(gamma[k], NEVER)
-    return lists, repeating
+            if said[t] < 0:
+                _utilities(p, base, said[:t], similarity, network, eta[u], strength[u], lag_weights)
+                _to_probabilities(p, ones)
+                repeating[k, t] = p @ is_said
+                item, left = 0, rng.random() - p[0]
+                while left > 0 and item < n_items - 1:
+                    item += 1
+                    left -= p[item]
+                said[t] = item
+            is_said[said[t]] = 1.0
+            base[said[t]] += max(gamma[k], NEVER)
 
 
 @njit(cache=True, boundscheck=True)  # type: ignore[untyped-decorator]

@@ -1,15 +1,15 @@
 """Drawing lists from SWIRL urns (Jun et al., 2013, algorithm 1)."""
 
 import numpy as np
-from numba import njit
 
 from ...data.arrays import Floats, Integers
+from ..backend.elementary import compiled
 
 # After this many rejections the urn is nearly used up, and a direct draw is cheaper.
 REJECTIONS = 20
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def draw_lists(
     rng: np.random.Generator,
     beta: Floats,
@@ -35,7 +35,7 @@ def draw_lists(
     return lists
 
 
-@njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def expected_repeats(
     rng: np.random.Generator, sizes: Floats, alpha: float, reached: Floats, lists_each: int
 ) -> float:
@@ -68,7 +68,7 @@ def expected_repeats(
     return float(repeats / (n_urns * lists_each))
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def _accumulate(beta: Floats, cumulative: Floats) -> None:
     largest, total = beta.max(), 0.0
     for i in range(len(beta)):
@@ -76,7 +76,7 @@ def _accumulate(beta: Floats, cumulative: Floats) -> None:
         cumulative[i] = total
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def _draw_item(
     rng: np.random.Generator, beta: Floats, cumulative: Floats, gamma: float, seen: Integers
 ) -> int:

@@ -1,7 +1,7 @@
 """Simulated studies with known parameters, for the demo, for planning and for tests."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,10 @@ from scipy.special import log_expit, logit, softmax
 
 from ...data import Lists, read_lists
 from ...data.arrays import Floats
+from ..parameters import LINKS
 from . import lengths as list_lengths
 from .pull import Relations
+from .terms.own import OwnTerms, Term
 from .urns import Urns
 
 LAG_WEIGHTS = (1.0, 0.3)
@@ -29,21 +31,31 @@ class SimulatedGroup:
     kappa: float | None = None
     eta: float = 0.0
     dispersion: float | None = None
+    # The parameters of a user's terms, by name.
+    own: Mapping[str, float] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
 class Population:
-    """Groups from which new people can be drawn. `urns` has a row for each group."""
+    """Groups from which new people can be drawn. `urns` has a row for each group.
+
+    `own_taus` are the SDs between people in the parameters of a user's `terms`.
+    """
 
     groups: Mapping[str, SimulatedGroup]
     urns: Urns
     items: tuple[str, ...]
     tau_lambda: float
     tau_alpha: float
+    terms: Sequence[Term] = ()
+    own_taus: Mapping[str, float] = field(default_factory=dict)
 
     def value(self, name: str, group: str) -> float:
-        """A group's parameter, by its name in a fit. NaN if it has none."""
-        value = getattr(self.groups[group], "lam" if name == "lambda" else name)
+        """A parameter in this group, by its name in a fit. NaN if there is none."""
+        own = self.groups[group]
+        values = {"lambda": own.lam, "tau_lambda": self.tau_lambda, "tau_alpha": self.tau_alpha}
+        values |= {f"tau_{name}": tau for name, tau in self.own_taus.items()}
+        value = (vars(own) | values | dict(own.own)).get(name)
         return np.nan if value is None else float(value)
 
     def study(
@@ -72,7 +84,15 @@ class Population:
         dispersion = _of_groups(self.groups, "dispersion")
         spread = None if dispersion is None else dispersion[urns]
         lengths = list_lengths.draw(rng, truth["lambda"].to_numpy(), spread)
-        drawn = self.urns.draw(rng, lengths, gammas, urns, pd.factorize(truth["subject"])[0])
+        who, terms, values = pd.factorize(truth["subject"])[0], OwnTerms(self.terms), {}
+        for p in terms.parameters:
+            usual = np.array([group.own[p.name] for group in self.groups.values()])[urns]
+            departure = rng.normal(0, self.own_taus.get(p.name, 0.0), who.max() + 1)[who]
+            truth[p.name] = values[p.name] = LINKS[p.link].back(
+                LINKS[p.link].forward(usual) + departure
+            )
+        with_terms = replace(self.urns, own=terms.over(self.items) if self.terms else None)
+        drawn = with_terms.draw(rng, lengths, gammas, urns, who, values)
 
         about = truth[["subject", "group", "age", *(["visit"] if len(visits) > 1 else [])]]
         words = np.array(self.items)
@@ -94,17 +114,19 @@ def simulate_study(
     similarity: Floats | None = None,
     network: Floats | None = None,
     lag_weights: Sequence[float] = LAG_WEIGHTS,
+    terms: Sequence[Term] = (),
 ) -> tuple[Lists, pd.DataFrame]:
     """Lists from the hierarchical model, and the true λ and α behind each.
 
     `beta` holds the log sizes, with a row for each group if they differ. Everyone has an `age`,
     drawn from Normal(60, 10), and the slopes are for one year of it. `similarity` and `network` are
-    items × items. A `kappa` or a `dispersion` must be given for every group, or for none.
+    items × items. A `kappa` or a `dispersion` must be given for every group, or for none. Each
+    group's `own` has the parameters of any `terms`.
     """
     sizes = np.array(np.broadcast_to(beta, (len(groups), np.shape(beta)[-1])), float, order="C")
     words = tuple(items or [f"item{number}" for number in range(sizes.shape[1])])
     urns = urns_for(groups, softmax(sizes, axis=1), similarity, network, lag_weights)
-    population = Population(groups, urns, words, tau_lambda, tau_alpha)
+    population = Population(groups, urns, words, tau_lambda, tau_alpha, terms)
     return population.study(np.random.default_rng(seed), visits, slope_lambda, slope_alpha)
 
 

@@ -1,10 +1,12 @@
 """`Swirl`: the specification of a list model."""
 
-import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -13,14 +15,25 @@ import xarray as xr
 from ...data import Lists, SwirlError
 from ...data.errors import some
 from ...data.text import blank_missing, split_names
+from ..backend.density import pointwise
 from ..folds import Fold
 from ..priors import Prior, describe
-from . import predictive, swirl_priors
-from .build import build
+from . import penalties, predict
 from .design import Design
-from .equations import equations
+from .model import ListModel
+from .penalties import PENALTIES
+from .predict import Predictions
+from .predictor import Predictor
 from .preparation import TASK, refuse_full_network, with_similarity, with_tasks
-from .swirl_priors import PAPER, SLOTS
+from .subclasses import DIFFERENCES, Agrees, agreement
+from .terms import own
+from .terms.cues import Cues
+from .terms.lengths import FlexibleLengths, Lengths
+from .terms.own import OwnTerms, Term
+from .terms.part import Part
+from .terms.personal import PersonalSizes
+from .terms.repeats import NoDiscount, Repeats
+from .terms.sizes import Sizes
 
 HIERARCHICAL = dict.fromkeys(["by_group", "by_person", "group_sizes", "group_spread"], True)
 PRESETS: dict[str, dict[str, Any]] = {
@@ -31,8 +44,12 @@ PRESETS: dict[str, dict[str, Any]] = {
     "runs": HIERARCHICAL | {"runs": True},
     "network": HIERARCHICAL | {"network": True},
 }
-GROUP_PRIORS = ("sigma_delta", "sigma_spread", "sigma_strength")
 MOST_LAGS = 10
+_DESIGNS: WeakKeyDictionary[Lists, dict[Any, Design]] = WeakKeyDictionary()
+# Variables and dimensions that are no term's parameter, and whose names are taken all the same.
+RESERVED = {"sizes", "beta", "gamma", "spread", "association", "length", "responses", "choice"}
+RESERVED |= {"list", "position", "item", "group", "category", "subject", "level"}
+RESERVED |= {"covariate", "edge", "chain", "draw", *PENALTIES}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -54,6 +71,7 @@ class Swirl:
     lengths       "poisson", or "flexible" for lengths that vary more or less than that
     joint         fit several categories at once, with an urn each
     tasks         with `joint`, the categories of each task; by default, letters make one task
+    terms         your own `Term`s
     priors        overrides by name; `list_priors()` shows them all
     """
 
@@ -76,25 +94,38 @@ class Swirl:
     lengths: Literal["poisson", "flexible"] = "poisson"
     joint: bool = False
     tasks: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
+    terms: Sequence[Term] = field(default=(), hash=False)
     priors: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         covariates, categorical = split_names(self.covariates), split_names(self.categorical)
         object.__setattr__(self, "covariates", tuple(dict.fromkeys(covariates + categorical)))
         object.__setattr__(self, "categorical", categorical)
-        object.__setattr__(self, "priors", swirl_priors.checked(self.priors))
+        terms = self.terms if isinstance(self.terms, Sequence) else [self.terms]
+        object.__setattr__(self, "terms", tuple(map(own.checked, terms)))
         tasks = {task: split_names(names) for task, names in self.tasks.items()}
         object.__setattr__(self, "tasks", MappingProxyType(tasks))
         object.__setattr__(self, "joint", self.joint or bool(tasks))
         self._refuse_combinations()
+        object.__setattr__(self, "priors", MappingProxyType(self._parsed_priors()))
         if unused := [name for name in self.priors if not self.uses(name)]:
-            usable = [name for name in SLOTS | PAPER if self.uses(name)]
+            usable = filter(self.uses, [*structure(self).slots, *PENALTIES])
             raise SwirlError(
                 f"This model has no use for the prior {some(unused)}. "
                 f"Choose from: {', '.join(usable)}."
             )
-        if self.priors.get("tau2") == math.inf and self.priors.get("gamma0") == 0:
-            raise SwirlError("α fixed at 1 is the preset 'independent'. Use that.")
+
+    def _parsed_priors(self) -> dict[str, Any]:
+        slots = fullest(self.terms).slots
+        if unknown := [name for name in self.priors if name not in slots | PENALTIES]:
+            known = ", ".join(slots | PENALTIES)
+            raise SwirlError(f"There is no prior '{unknown[0]}'. Choose from: {known}.")
+        priors = {
+            name: (slots[name].accept if name in slots else penalties.accept)(name, value)
+            for name, value in self.priors.items()
+        }
+        penalties.check_together(priors)
+        return priors
 
     def _refuse_combinations(self) -> None:
         refusals = {
@@ -115,6 +146,16 @@ class Swirl:
         for message, applies in refusals.items():
             if applies:
                 raise SwirlError(message)
+        if self.terms and self.personal_sizes:
+            raise SwirlError(
+                f"The term {self.terms[0].name} cannot go with personal sizes, which pool the "
+                "words that a person never said. Use another preset."
+            )
+        names = Counter(p.name for term in self.terms for p in term.parameters)
+        taken = RESERVED | {*fullest().slots, *fullest().measures}
+        names.update(f"the term {term.name}" for term in self.terms)
+        if clashes := [name for name, count in names.items() if count > 1 or name in taken]:
+            raise SwirlError(f"The name of {clashes[0]} is taken already. Choose another.")
 
     @classmethod
     def preset(cls, name: str, **options: Any) -> "Swirl":
@@ -125,10 +166,11 @@ class Swirl:
 
     @property
     def name(self) -> str:
-        """The nearest preset."""
+        """The nearest preset, and any terms of your own."""
         terms = {"network": self.network, "runs": self.runs, "personal": self.personal_sizes}
         terms |= {"hierarchical": self.by_person, "swirl": self.discount}
-        return next((name for name, is_there in terms.items() if is_there), "independent")
+        preset = next((name for name, is_there in terms.items() if is_there), "independent")
+        return "+".join([preset, *(term.name for term in self.terms)])
 
     @property
     def has_pull(self) -> bool:
@@ -141,7 +183,7 @@ class Swirl:
     def is_pooled(self) -> bool:
         """Whether every list has the same parameters, as in the paper."""
         varies = self.by_group or self.by_person or self.covariates or self.within or self.joint
-        return not (varies or self.has_pull or self.personal_sizes or self.lengths != "poisson")
+        return not (varies or structure(self).further)
 
     @property
     def has_proper_priors(self) -> bool:
@@ -153,52 +195,35 @@ class Swirl:
         return replace(self, priors={**self.priors, **priors})
 
     def prior(self, name: str) -> Prior | float:
-        value: Prior | float = self.priors.get(name, SLOTS[name].default)
+        value: Prior | float = self.priors.get(name, fullest(self.terms).slots[name].default)
         return value
 
     def list_priors(self) -> pd.DataFrame:
         """Every prior that this model takes: its name, its value and its meaning."""
-        replaced = {"sigma": "tau1", "logit_alpha": "tau2"}
-        rows = [
-            (name, str(self.prior(name)), slot.meaning)
-            for name, slot in SLOTS.items()
-            if self.uses(name) and replaced.get(name) not in self.priors
-        ]
-        for name, meaning in PAPER.items():
-            value = self.priors.get(name, "not set")
-            shown = f"{len(value)} words" if isinstance(value, Mapping) else str(value)
-            rows += [(name, shown, meaning)] if self.uses(name) else []
-        return pd.DataFrame(rows, columns=["name", "prior", "meaning"])
+        return self._prior_table(structure(self))
 
     def priors_in_use(self, lists: Lists) -> pd.DataFrame:
         """The rows of `list_priors` that bear on these lists."""
-        design = self.design(lists)
-        table = self.for_design(design).list_priors()
-        unused = (table["prior"] == "not set") | (
-            (table["name"] == "eta") & (not self.uses_similarity(lists))
-        )
-        unused |= table["name"].str.contains("_change_") & (not design.levels)
-        return table[
-            ~(unused | table["name"].str.contains("_category_") & (not design.within_task.any()))
+        table = self._prior_table(structure(self, lists))
+        return table[table["prior"] != "not set"]
+
+    def _prior_table(self, model: ListModel) -> pd.DataFrame:
+        rows = [
+            (name, str(self.priors.get(name, slot.default)), slot.meaning)
+            for name, slot in model.slots.items()
+            if penalties.REPLACED.get(name) not in self.priors
         ]
+        for name in filter(self.uses, PENALTIES):
+            value = self.priors.get(name, "not set")
+            shown = f"{len(value)} words" if isinstance(value, Mapping) else str(value)
+            rows.append((name, shown, PENALTIES[name]))
+        return pd.DataFrame(rows, columns=["name", "prior", "meaning"])
 
     def uses(self, prior: str) -> bool:
-        needs = [
-            (prior.endswith("alpha") or prior in ("tau2", "gamma0"), self.discount),
-            (prior.startswith("tau_"), self.by_person),
-            (prior.startswith("slope_"), self.covariates),
-            ("_change_" in prior, self.within or self.joint),
-            ("_category_" in prior, self.joint),
-            (prior == "dispersion", self.lengths == "flexible"),
-            (prior == "kappa", self.personal_sizes),
-            (prior == "eta", self.has_pull),
-            (prior == "decay", self.has_pull and self.lags > 1),
-            (prior == "sigma_network", self.network),
-            (prior == "sigma_strength", self.network and self.by_group),
-            (prior == "sigma_delta", self.group_sizes),
-            (prior == "sigma_spread", self.group_spread),
-        ]
-        return all(option for applies, option in needs if applies)
+        if prior in PENALTIES:
+            return self.discount or prior in ("tau1", "beta0")
+        # A name that no model has is left for `with_priors` to refuse.
+        return prior in structure(self).slots or prior not in fullest(self.terms).slots
 
     def prepare(self, lists: Lists) -> Lists:
         """The lists that this model can use. The rest are named in the result's `log.left_out`."""
@@ -244,62 +269,55 @@ class Swirl:
 
     def design(self, lists: Lists) -> Design:
         """The predictors of lists that `prepare` returned."""
-        return Design.of(
-            lists,
-            by_group=self.by_group,
-            covariates=self.covariates,
-            categorical=self.categorical,
-            within=self.within_of(lists),
+        options = (
+            self.by_group,
+            tuple(self.covariates),
+            tuple(self.categorical),
+            self.within_of(lists),
         )
+        known = _DESIGNS.setdefault(lists, {})
+        if options not in known:
+            known[options] = Design.of(lists, *options)
+        return known[options]
 
     def cautions(self, lists: Lists) -> Iterator[str]:
         """What these data cannot tell this model."""
-        design = self.design(lists)
+        model, design = structure(self, lists), self.design(lists)
         yield from design.cautions()
-        is_single = len(lists) < 1.5 * len(lists.subjects)
-        if self.personal_sizes and self.discount and is_single:
-            yield (
-                "Most people have one list, so κ and α trade off: personal favourites and a "
-                "tendency to repeat both make repeats. α depends on κ's prior, "
-                f"{self.prior('kappa')}. Try others, or collect several lists from each person."
-            )
-        if self.lengths == "flexible" and self.by_person and is_single:
-            yield (
-                "Most people have one list, so the dispersion of lengths and the differences "
-                "between people in λ trade off. Only their sum is well measured."
-            )
-        repeats = pd.Series(lists.repeats).groupby(design.group_index).sum()
-        for group in repeats.index[repeats == 0] if self.discount else ():
-            who = "Nobody" if len(design.groups) == 1 else f"Nobody in {design.groups[group]}"
-            yield (
-                f"{who} repeated a word, so the data say only that α is small; how small comes "
-                "from the prior. If repeats were deleted from the file, α means nothing."
-            )
+        for term in model.terms[::-1]:
+            yield from term.cautions(model.inputs(lists, design))
 
     def build(self, lists: Lists, fold: Fold | None = None) -> Any:
         """The plain `pm.Model` of these lists."""
-        return build(self, self.prepare(lists), fold)
+        lists = self.prepare(lists)
+        model = structure(self, lists)
+        return model.declare(model.inputs(lists, self.design(lists), fold))
 
     def observed(self, lists: Lists) -> xr.Dataset:
-        return predictive.observed(lists)
+        return predict.observed(lists)
 
     def log_likelihood(self, lists: Lists, draws: xr.Dataset) -> xr.Dataset:
-        return predictive.log_likelihood(self, lists, draws)
+        fitted, agrees = _bound(self, lists)
+        if agrees >= Agrees.ON_LISTS:
+            return fitted.log_likelihood(draws)
+        model = self.build(lists)
+        return pointwise(model, draws, {rv: model.rvs_to_values[rv] for rv in model.observed_RVs})
 
     def simulate(
         self, lists: Lists, draws: xr.Dataset, rng: np.random.Generator, responses: bool
     ) -> xr.Dataset:
-        return predictive.simulate(self, lists, draws, rng, responses)
+        return predictions(self, lists, "simulate lists", Agrees.ON_LISTS).simulate(
+            draws, rng, responses
+        )
 
     def for_design(self, design: Design) -> "Swirl":
         """Without the terms that one group makes empty."""
         if len(design.groups) > 1:
             return self
-        priors = {k: v for k, v in self.priors.items() if k not in GROUP_PRIORS}
-        return replace(self, by_group=False, group_sizes=False, group_spread=False, priors=priors)
+        return changed(self, by_group=False, group_sizes=False, group_spread=False)
 
     def equations(self, lists: Lists | None = None) -> list[str]:
-        return equations(self, self.has_pull if lists is None else self.uses_similarity(lists))
+        return structure(self, lists).equations
 
     def __repr__(self) -> str:
         priors = self.list_priors().query("prior != 'not set'")
@@ -307,7 +325,8 @@ class Swirl:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The read-only view of the priors cannot be copied or sent to a worker as it is.
-        return self.from_dict, (self.to_dict(),)
+        # A term goes as it is, since a worker has not run the code that defines it.
+        return self.from_dict, (self.to_dict() | ({"terms": self.terms} if self.terms else {}),)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, as plain JSON values."""
@@ -316,8 +335,81 @@ class Swirl:
             for name, value in self.priors.items()
         }
         options = {field.name: getattr(self, field.name) for field in fields(self)}
+        if terms := options.pop("terms"):
+            options["terms"] = [own.stored(term) for term in terms]
         return options | {"priors": priors, "tasks": dict(self.tasks)}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Swirl":
         return cls(**stored)
+
+
+def changed(model: Swirl, **options: Any) -> Swirl:
+    """With other options, and those of its priors that it then has a use for."""
+    plain = replace(model, **options, priors={})
+    known = fullest(plain.terms).slots | PENALTIES
+    return plain.with_priors(
+        **{k: v for k, v in model.priors.items() if k in known and plain.uses(k)}
+    )
+
+
+def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
+    """The terms that the options ask for. Given `lists`, only those that they bring into play."""
+    within, categories = model.within or (TASK if model.joint else None), model.joint
+    similarity: str | None = "their similarity"
+    if lists is not None:
+        design = model.design(lists)
+        model, within = model.for_design(design), model.within_of(lists)
+        categories = bool(design.within_task.any())
+        known = lists.similarity if model.uses_similarity(lists) else None
+        similarity = known.description if known else None
+
+    further: list[Part] = []
+    if model.has_pull:
+        further.append(
+            Cues(similarity, model.network, model.network_items, model.lags, model.by_group)
+        )
+    if model.personal_sizes:
+        further.append(PersonalSizes(model.by_group, model.discount))
+    if model.lengths == "flexible":
+        further.append(FlexibleLengths(model.by_group))
+    if model.terms:
+        further.append(OwnTerms(model.terms))
+    return ListModel(
+        Lengths(model.lengths == "poisson"),
+        Repeats(model.personal_sizes) if model.discount else NoDiscount(),
+        Sizes(model.group_sizes, model.group_spread, model.joint, model.priors),
+        further,
+        Predictor(model.by_group, model.by_person, bool(model.covariates), within, categories),
+        model.priors,
+    )
+
+
+def predictions(
+    model: Any, lists: Lists, purpose: str = "predict", needs: Agrees = Agrees.ON_PEOPLE
+) -> Predictions:
+    """What the model says of lists and people. A refusal names the `purpose`."""
+    if isinstance(model, Swirl) and _bound(model, lists)[1] >= needs:
+        return _bound(model, lists)[0]
+    cause = "it is not a Swirl"
+    if isinstance(model, Swirl):
+        cause = DIFFERENCES[Agrees(_bound(model, lists)[1] + 1)]
+    raise SwirlError(
+        f"swirlmc cannot {purpose} with {type(model).__name__}: {cause}. A change that is written "
+        "as a Term works everywhere. See help(Term)."
+    )
+
+
+@lru_cache(4)
+def _bound(model: Swirl, lists: Lists) -> tuple[Predictions, Agrees]:
+    found = Predictions(structure(model, lists), lists, model.design(lists))
+    is_plain = type(model).build is Swirl.build
+    return found, Agrees.WHOLLY if is_plain else agreement(model.build(lists), found)
+
+
+def fullest(terms: Sequence[Term] = ()) -> ListModel:
+    """With every term and part at once, for the names of all that any options could bring in."""
+    paper = Lengths(True), Repeats(False), Sizes(True, True, True, {})
+    further = Cues("any", True, None, 2, True), PersonalSizes(True, True), FlexibleLengths(True)
+    predictor = Predictor(True, True, True, TASK, True)
+    return ListModel(*paper, [*further, *([OwnTerms(terms)] if terms else [])], predictor, {})

@@ -1,44 +1,61 @@
 """One draw of a list model's urns: the probability of lists under it, and new lists from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from types import MappingProxyType
 
 import numpy as np
-import xarray as xr
 
-from ...data import Lists
 from ...data.arrays import Floats, Integers
 from . import kernel, pull_kernel
+from .choice import ABSENT, PRESENT, OwnUtility
 from .pull import Relations
 from .simulate import draw_lists, expected_repeats
 
-if TYPE_CHECKING:
-    from .swirl import Swirl
+type Values = Mapping[str, Floats]
+
+NONE: Values = MappingProxyType({})
+# Responses × words that a user's terms are given at once.
+MOST_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
 class Urns:
-    """`shares` has a row for each urn. `pull` holds η, strength, lag weights and edges."""
+    """`shares` has a row for each urn. `pull` holds η, strength, lag weights and edges.
+
+    With a user's `own` terms, the methods also take their parameters' `values` for each list.
+    """
 
     shares: Floats
     kappa: Floats | None = None
     relations: Relations | None = None
     pull: tuple[Floats, ...] = ()
+    own: OwnUtility | None = None
 
     @property
     def beta(self) -> Floats:
         with np.errstate(divide="ignore"):
             return np.log(self.shares)
 
-    def log_probability(self, lists: Integers, gamma: Floats, urn: Integers) -> Floats:
+    def log_probability(
+        self, lists: Integers, gamma: Floats, urn: Integers, values: Values = NONE
+    ) -> Floats:
         """Of each list given its length, if everyone has their group's sizes."""
         ones = np.ones(len(lists))
         if self.relations is None:
-            found = kernel.log_likelihood_and_gradient(lists, self.beta, gamma, urn, ones)
+            log_p = kernel.log_likelihood_and_gradient(lists, self.beta, gamma, urn, ones)[0]
         else:
-            found = pull_kernel.log_likelihood_and_gradient(lists, *self._pulled(gamma, urn), ones)
-        return np.asarray(found[0])
+            log_p = pull_kernel.log_likelihood_and_gradient(lists, *self._pulled(gamma, urn), ones)[
+                0
+            ]
+        if self.own is not None:
+            places = np.argwhere(lists[:, : self.own.first] >= 0)
+            pieces = 1 + len(places) * self.shares.shape[1] // MOST_CELLS
+            for owner, position in (piece.T for piece in np.array_split(places, pieces)):
+                before, after = self._choices(lists, owner, position, gamma, urn, values)
+                said = np.arange(len(owner)), lists[owner, position]
+                np.add.at(log_p, owner, after[said] - before[said])
+        return np.asarray(log_p)
 
     def draw(
         self,
@@ -47,30 +64,36 @@ class Urns:
         gamma: Floats,
         urn: Integers,
         who: Integers,
+        values: Values = NONE,
     ) -> Integers:
         """Lists padded with −1. With personal sizes, each of `who` draws new ones."""
-        width = int(lengths.max())
-        if self.relations is not None:
-            drawn = pull_kernel.draw_pulled_lists(rng, lengths, width, *self._pulled(gamma, urn))
-            return np.asarray(drawn[0])
+        if self.relations is not None or self.own is not None:
+            return self._word_by_word(rng, lengths, gamma, urn, values)[0]
         if self.kappa is not None:
             home = np.zeros(who.max() + 1, dtype=np.int64)
             home[who] = urn
             return self.of_people(rng, home).draw(rng, lengths, gamma, who, who)
-        return np.asarray(draw_lists(rng, self.beta, gamma, urn, lengths, width))
+        return np.asarray(draw_lists(rng, self.beta, gamma, urn, lengths, int(lengths.max())))
 
     def mean_repeats(
-        self, rng: np.random.Generator, urn: int, alpha: float, reached: Floats, lists: int
+        self,
+        rng: np.random.Generator,
+        urn: int,
+        alpha: float,
+        reached: Floats,
+        lists: int,
+        values: Values = NONE,
     ) -> float:
         """The repeats expected in a list that reaches each position with these probabilities."""
         reached = reached[: max(1, int((reached > 1e-5).sum()))]
-        if self.relations is not None:
-            same = np.full(lists, np.log(max(alpha, 1e-300))), np.full(lists, urn)
-            lengths = np.full(lists, len(reached))
-            chances = pull_kernel.draw_pulled_lists(
-                rng, lengths, len(reached), *self._pulled(*same)
-            )[1]
-            return float(chances.mean(axis=0) @ reached)
+        if self.relations is not None or self.own is not None:
+            lengths, gamma, urns = (
+                np.full(lists, x) for x in (len(reached), np.log(max(alpha, 1e-300)), urn)
+            )
+            same = {name: np.resize(value, lists) for name, value in values.items()}
+            return float(
+                self._word_by_word(rng, lengths, gamma, urns, same)[1].mean(axis=0) @ reached
+            )
         if self.kappa is not None:
             # People differ more than one person's lists do, so more of them are needed.
             people = self.of_people(rng, np.full(4 * lists, urn)).shares
@@ -82,12 +105,15 @@ class Urns:
         index = np.asarray(index)
         pull = (*(by_urn[index] for by_urn in self.pull[:2]), *self.pull[2:])
         kappa = None if self.kappa is None else self.kappa[index]
-        return Urns(self.shares[index], kappa, self.relations, pull)
+        return replace(self, shares=self.shares[index], kappa=kappa, pull=pull)
 
     def with_new_words(self, share: Floats, count: int) -> "Urns":
         """With `count` more items, related to no other, which together have `share` of each urn."""
         new = np.repeat(share[:, None] / count, count, axis=1)
-        return replace(self, shares=np.hstack([self.shares * (1 - share[:, None]), new]))
+        shares = np.hstack([self.shares * (1 - share[:, None]), new])
+        return replace(
+            self, shares=shares, relations=self.relations and self.relations.with_new_words(count)
+        )
 
     def of_people(self, rng: np.random.Generator, home: Integers) -> "Urns":
         """An urn for each person, drawn around the one that is their `home`."""
@@ -95,32 +121,44 @@ class Urns:
         sizes = np.maximum(rng.gamma(self.kappa[home, None] * self.shares[home]), 1e-200)
         return Urns(sizes / sizes.sum(axis=1, keepdims=True))
 
+    def _word_by_word(
+        self,
+        rng: np.random.Generator,
+        lengths: Integers,
+        gamma: Floats,
+        urn: Integers,
+        values: Values,
+    ) -> tuple[Integers, Floats]:
+        """Lists, and the probability that each position had of being a repeat."""
+        lists = np.full((len(lengths), lengths.max()), -1)
+        repeating = np.zeros(lists.shape)
+        for t in range(min(self.own.first, lists.shape[1]) if self.own else 0):
+            (owner,) = np.nonzero(lengths > t)
+            p = np.exp(self._choices(lists, owner, np.full(len(owner), t), gamma, urn, values)[1])
+            is_said = np.zeros(p.shape, bool)
+            np.put_along_axis(is_said, lists[owner, :t], True, axis=1)
+            repeating[owner, t], below = (p * is_said).sum(axis=1), p.cumsum(axis=1)
+            lists[owner, t] = (below < rng.random((len(owner), 1)) * below[:, -1:]).sum(axis=1)
+        pull_kernel.finish_lists(rng, lists, repeating, lengths, *self._pulled(gamma, urn))
+        return lists, repeating
+
+    def _choices(
+        self,
+        lists: Integers,
+        owner: Integers,
+        position: Integers,
+        gamma: Floats,
+        urn: Integers,
+        values: Values,
+    ) -> tuple[Floats, Floats]:
+        assert self.own is not None
+        pulls = self.relations.pulls(*self.pull) if self.relations else []  # type: ignore[arg-type]
+        finite = np.maximum(self.beta, ABSENT), np.maximum(gamma, PRESENT)
+        return self.own.log_probabilities(lists, owner, position, urn, *finite, pulls, values)
+
     def _pulled(self, gamma: Floats, urn: Integers) -> tuple[np.ndarray, ...]:
-        assert self.relations is not None
-        return urn, self.relations.pairs, self.relations.similarity, self.beta, gamma, *self.pull
-
-
-def each_draw(draws: xr.Dataset) -> Iterator[dict[str, Floats]]:
-    arrays = {str(name): values.to_numpy() for name, values in draws.data_vars.items()}
-    for index in np.ndindex(draws.sizes["chain"], draws.sizes["draw"]):
-        yield {name: values[index] for name, values in arrays.items()}
-
-
-def urns_of(spec: "Swirl", lists: Lists, draws: xr.Dataset, new_words: int = 0) -> Iterator[Urns]:
-    """The urns of each draw. `new_words` leaves room in the similarity for `with_new_words`."""
-    relations = Relations.of(spec, lists) if spec.has_pull else None
-    if relations is not None and new_words:
-        rows = new_words if len(relations.similarity) else 0
-        similarity = np.pad(relations.similarity, ((0, rows), (0, new_words)))
-        relations = replace(relations, similarity=similarity)
-    names = ["sizes", "kappa", "eta", "strength", "decay", "association"]
-    for draw in each_draw(draws[[name for name in names if name in draws]]):
-        shares = np.array(draw["sizes"]).reshape(-1, len(lists.items))
-        pull = (
-            draw.get("eta", np.zeros(len(shares))),
-            draw.get("strength", np.ones(len(shares))),
-            draw.get("decay", 1.0) ** np.arange(spec.lags),
-            draw.get("association", np.empty(0)),
-        )
-        copies = tuple(np.array(part, dtype=float) for part in pull if relations)
-        yield Urns(shares, draw.get("kappa"), relations, copies)
+        """The pull kernel's arguments. With no pull, it relates nothing."""
+        n_urns, n_items = self.shares.shape
+        relations = self.relations or Relations(np.empty((0, n_items)), np.empty((0, 2), np.int64))
+        pull = self.pull or (np.zeros(n_urns), np.zeros(n_urns), np.empty(0), np.empty(0))
+        return urn, relations.pairs, relations.similarity, self.beta, gamma, *pull

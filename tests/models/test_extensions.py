@@ -15,12 +15,12 @@ from scipy import integrate, optimize, special, stats
 
 from swirlmc.data import SwirlError, read_lists
 from swirlmc.models import RunsList, Swirl
+from swirlmc.models.backend.transforms import WhitenedGamma
 from swirlmc.models.lists import lengths
 from swirlmc.models.lists.dense import dense_log_probability
 from swirlmc.models.lists.personal import OwnUrns
 from swirlmc.models.lists.pull_kernel import log_likelihood_and_gradient
 from swirlmc.models.lists.urns import Urns
-from swirlmc.models.transforms import WhitenedGamma
 
 PLAIN = "FAST_COMPILE"
 SIMILARITY = np.array([[0, 0.8, -0.3], [0.8, 0, 0.1], [-0.3, 0.1, 0]])

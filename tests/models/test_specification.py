@@ -9,7 +9,7 @@ from scipy import stats
 
 from swirlmc.data import SwirlError, read_lists
 from swirlmc.models import Prior, Swirl
-from swirlmc.models.transforms import PartlyCentred, PartlyCentredZeroSum, ScaleTransform
+from swirlmc.models.backend.transforms import PartlyCentred, PartlyCentredZeroSum, ScaleTransform
 
 PLAIN = "FAST_COMPILE"
 SAID = {"1": ["a", "b"], "2": ["b", "c", "b"], "3": ["c", "a"], "4": ["d", "a"], "5": ["e"]}

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ....data.files import records
+from ....models import Parameter
 from ...intervals import stacked
 from ...lists.results import Results
 from ..drawing import WIDTH, label, legend, look
@@ -15,7 +16,7 @@ from ..fit_text import Finding
 from ..formats import Grid, estimate, rows_of
 from ..page import Page
 from .figures import largest_sizes
-from .labels import DECIMALS, NAMES, category_name, effect_name
+from .labels import category_name, effect_name
 
 SHOWN = ("lambda", "repeats", "alpha")
 
@@ -31,6 +32,10 @@ class SideBySide:
     @property
     def groups(self) -> list[str]:
         return list(dict.fromkeys(group for one in self.each.values() for group in one.groups))
+
+    @property
+    def measures(self) -> dict[str, Parameter]:
+        return {name: p for one in self.each.values() for name, p in one.measures.items()}
 
     @property
     def has_effects(self) -> bool:
@@ -111,7 +116,7 @@ def _estimates(results: SideBySide) -> Figure:
             ax.plot(x, rows["mean"], linestyle="", markersize=5, **look(index))
         ticks = [label(category_name(category), 14) for category in categories]
         ax.set_xticks(range(len(ticks)), ticks, rotation=25 * (sum(map(len, ticks)) > 22))
-        ax.set(title=NAMES[name], ylim=(0, None), xlim=(-0.5, len(ticks) - 0.5))
+        ax.set(title=results.measures[name].label, ylim=(0, None), xlim=(-0.5, len(ticks) - 0.5))
     legend(figure, groups)
     return figure
 
@@ -140,11 +145,15 @@ def _effects(results: SideBySide) -> Grid:
     cells: dict[tuple[str, str], dict[str, str]] = {}
     for row in rows_of(results.stacked("effect_table" if has_effects else "estimates")):
         if (name := row["parameter"]) != "distinct_words":
-            text = estimate(row, DECIMALS[name], signed=has_effects)
+            text = estimate(row, results.measures[name].decimals, signed=has_effects)
             title = effect_name(row) if has_effects else "Whole sample"
             cells.setdefault((title, name), {})[row["category"]] = text
     rows = [
-        [title * (name == "lambda"), NAMES[name], *(own.get(c, "–") for c in results.pages)]
+        [
+            title * (name == "lambda"),
+            results.measures[name].label,
+            *(own.get(c, "–") for c in results.pages),
+        ]
         for (title, name), own in cells.items()
     ]
     return Grid(["", "Measure", *map(category_name, results.pages)], rows, 2)

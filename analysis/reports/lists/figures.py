@@ -9,15 +9,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
+from ....models.lists.terms.lengths import LAMBDA
+from ....models.lists.terms.repeats import ALPHA
 from ...intervals import summarise
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from ..drawing import GREY, INK, WIDTH, label, legend, look
 from ..formats import lower_first
-from .labels import NAMES, effect_name
+from .labels import effect_name
 from .network_figure import network
 
 TOP_ITEMS = 10
+MOST_PANELS = 4
 FITS = {"color": INK, "marker": "o", "markersize": 4.5}
 MISFIT = {"color": "#c1121f", "marker": "X", "markersize": 7}
 CORPUS: dict[str, Any] = {"color": INK, "marker": "x"}
@@ -25,8 +28,7 @@ CORPUS: dict[str, Any] = {"color": INK, "marker": "x"}
 
 def findings(results: Results) -> Figure:
     """Above, each group's median person beside the data. Below, the effects."""
-    shown = [name for name in results.person.parameters if name != "distinct_words"]
-    shown += list(results.person.of_group(0))[: 4 - len(shown)]
+    shown = [name for name in results.measures if name != "distinct_words"][:MOST_PANELS]
     effects = results.headline
     heights = [2.5, *([0.75 + 0.42 * len(effects)] if effects else [])]
     figure = Figure((WIDTH, sum(heights) + 0.3))
@@ -44,7 +46,7 @@ def findings(results: Results) -> Figure:
             if width := (results.questions.rope or {}).get(name):
                 ax.axvspan(-width, width, color="#f3e9c6", zorder=-1)
             ax.xaxis.set_major_locator(MaxNLocator(4))
-            ax.set_xlabel(f"Difference in\n{lower_first(NAMES[name])}")
+            ax.set_xlabel(f"Difference in\n{lower_first(results.measures[name].label)}")
             ax.set(ylim=(0.6 - len(effects), 0.8), yticks=[])
         names = [label(effect_name(vars(effect)), 48).replace(": ", ":\n", 1) for effect in effects]
         panels[1, 0].set_yticks(-np.arange(len(effects)), names)
@@ -78,8 +80,11 @@ def _groups(ax: Any, results: Results, name: str) -> None:
     ax.set_xticks(range(len(ticks)), [label(tick, 18) for tick in ticks], **turn)
     ax.set_xlim(-0.6, len(ticks) - 0.4)
     low, high = ax.get_ylim()
-    ax.set_ylim(min(-0.03 * high, low * (name == "eta")), high + 0.04 * abs(high))
-    ax.set_title(fill(NAMES[name], 22))
+    ax.set_ylim(
+        min(-0.03 * high, low * (table["lower"].fillna(table["mean"]).min() < 0)),
+        high + 0.04 * abs(high),
+    )
+    ax.set_title(fill(results.measures[name].label, 22))
 
 
 def _density(ax: Any, y: float, draws: np.ndarray) -> None:
@@ -131,13 +136,13 @@ def paper(results: Results) -> Figure | None:
     groups, mle = results.groups, results.mle.set_index("group")
     figure = Figure((WIDTH, 3.4))
     axes = figure.subplot_mosaic([["lambda", "sizes"], ["alpha", "sizes"]], width_ratios=[1, 1.6])
-    for name in ("lambda", "alpha"):
+    for name, parameter in [("lambda", LAMBDA), ("alpha", ALPHA)]:
         colours = [look(index)["color"] for index in range(len(groups))]
         axes[name].barh(-np.arange(len(groups)), mle.loc[groups, name], 0.6, color=colours)
         axes[name].set_yticks(
             -np.arange(len(groups)), [label(g, 16) * (len(groups) > 1) for g in groups]
         )
-        axes[name].set_xlabel(NAMES[name])
+        axes[name].set_xlabel(parameter.label)
         axes[name].set_xlim(left=0)
     largest_sizes(axes["sizes"], results, groups)
     has_corpus = results.corpus and results.mle_sizes
@@ -169,7 +174,7 @@ def people(results: Results) -> Figure | None:
         ("lambda", "words_per_list", "Words per list"),
         ("alpha", "repeats_per_list", "Repeats per list"),
     ]
-    pairs = [pair for pair in pairs if pair[0] in table and results.fit.model.by_person]
+    pairs = [pair for pair in pairs if pair[0] in results.own_parameters]
     if not pairs:
         return None
     figure = Figure((WIDTH, 3.4))
@@ -201,7 +206,10 @@ def people(results: Results) -> Figure | None:
             ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
             ax.yaxis.set_minor_formatter(NullFormatter())
         scale = ", log scale" if name == "alpha" else ""
-        ax.set(xlabel=f"{title}, as counted", ylabel=f"{NAMES[name]},\nas estimated{scale}")
+        ax.set(
+            xlabel=f"{title}, as counted",
+            ylabel=f"{results.measures[name].label},\nas estimated{scale}",
+        )
     legend(figure, results.groups)
     return figure
 

@@ -3,21 +3,6 @@
 from ....models.lists.design import WHOLE_SAMPLE
 from ..formats import Row
 
-NAMES = {
-    "lambda": "Words per list (λ)",
-    "distinct_words": "Distinct words per list",
-    "repeats": "Repeats per list",
-    "alpha": "Tendency to repeat (α)",
-    "eta": "Pull to similar words (η)",
-    "strength": "Strength of the network",
-    "kappa": "Likeness to the group (κ)",
-    "dispersion": "Dispersion of length",
-}
-DECIMALS = {"lambda": 1, "distinct_words": 1, "repeats": 2, "alpha": 3}
-DECIMALS |= {"eta": 2, "strength": 2, "kappa": 0, "dispersion": 2}
-SYMBOLS = {"lambda": "λ", "alpha": "α"}
-LINK_NAMES = {"lambda": "log λ", "alpha": "logit α", "eta": "η"}
-
 
 def category_name(category: str) -> str:
     """A lone 'a' would read as a word, and 'A' as a letter task or a condition."""

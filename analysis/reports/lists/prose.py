@@ -10,31 +10,8 @@ from ...lists.results import Results
 from .. import fit_text
 from ..fit_text import Finding
 from ..formats import Row, bounds, listing, lower_first, number, percent, rows_of
-from .labels import DECIMALS, LINK_NAMES, category_name, effect_name
+from .labels import category_name, effect_name
 
-MEASURES = {
-    "lambda": "words per list",
-    "distinct_words": "distinct words per list",
-    "repeats": "repeats per list",
-    "alpha": "α",
-    "eta": "η",
-    "strength": "network strength",
-    "kappa": "κ",
-    "dispersion": "dispersion",
-}
-# What a positive and a negative difference mean.
-DIRECTIONS = {
-    "lambda": ("longer lists", "shorter lists"),
-    "repeats": ("more repeats", "fewer repeats"),
-    "alpha": ("a stronger tendency to repeat", "a weaker tendency to repeat"),
-    "eta": ("a stronger pull to similar words", "a weaker pull to similar words"),
-    "strength": ("more use of the network", "less use of the network"),
-    "kappa": ("less personal vocabularies", "more personal vocabularies"),
-    "dispersion": ("more variable lengths", "less variable lengths"),
-}
-TOPICS = {"lambda": "list length", "repeats": "repeats", "alpha": "the tendency to repeat"}
-TOPICS |= {"eta": "the pull to similar words", "strength": "the use of the network"}
-TOPICS |= {"kappa": "how personal vocabularies are", "dispersion": "the variability of length"}
 DOUBTS = {
     "doubted": "that may only reflect how personal their vocabularies are",
     "unchecked": "that was not checked against personal vocabularies, which can have that effect",
@@ -48,15 +25,17 @@ def findings(results: Results) -> list[Finding]:
     found = []
     for _, part in table.groupby(["kind", "a", "b", "within"], sort=False):
         rows = {row["parameter"]: row for row in rows_of(part)}
-        amounts = listing(_amount(row, signed=True) for row in rows.values())
+        amounts = listing(_amount(row, results, signed=True) for row in rows.values())
         detail = f"The difference ({effect_name(rows['lambda'])}) was {amounts}."
         found.append(Finding(_answer(rows, results), detail))
     if len(results.groups) == 1:
         rows = {r["parameter"]: r for r in rows_of(results.estimates.query("level == ''"))}
-        words, repeats = (number(rows[n]["mean"], DECIMALS[n]) for n in ("lambda", "repeats"))
+        words, repeats = (
+            number(rows[n]["mean"], results.measures[n].decimals) for n in ("lambda", "repeats")
+        )
         answer = f"The median person lists {words} words, of which {repeats} are repeats"
         answer += f"{_over(results)}."
-        amounts = listing(_amount(row, signed=False) for row in rows.values())
+        amounts = listing(_amount(row, results, signed=False) for row in rows.values())
         found.insert(0, Finding(answer, f"The estimates were {amounts}."))
     lists = results.lists
     if 2 * (lists.lengths - lists.repeats).mean() > len(lists.items):
@@ -69,16 +48,16 @@ def findings(results: Results) -> list[Finding]:
     return found
 
 
-def _amount(row: Row, *, signed: bool) -> str:
-    name = row["parameter"]
-    value = number(row["mean"], DECIMALS[name], signed=signed)
-    text = f"{value} {MEASURES[name]}"
-    if not text.endswith("per list"):
-        text = f"{value} in {MEASURES[name]}" if signed else f"{MEASURES[name]} = {value}"
+def _amount(row: Row, results: Results, *, signed: bool) -> str:
+    measure = results.measures[row["parameter"]]
+    value = number(row["mean"], measure.decimals, signed=signed)
+    text = f"{value} {measure.unit}"
+    if not measure.unit:
+        text = f"{value} in {measure.symbol}" if signed else f"{measure.symbol} = {value}"
     if pd.isna(row["lower"]):
         return text
     direction = f", pd\u00a0{_equals(percent(row['p_direction']))}" if signed else ""
-    return f"{text} (95%\u00a0CrI\u00a0{bounds(row, DECIMALS[name])}{direction})"
+    return f"{text} (95%\u00a0CrI\u00a0{bounds(row, measure.decimals)}{direction})"
 
 
 def _over(results: Results) -> str:
@@ -92,13 +71,13 @@ def _equals(text: str) -> str:
 def _answer(rows: dict[str, Row], results: Results) -> str:
     first = rows["lambda"]
     a, b, within = first["a"], first["b"], first["within"]
-    named = [name for name in DIRECTIONS if name in rows]
+    named = {name: results.measures[name] for name in rows if name != "distinct_words"}
     is_point = results.fit.is_point
     standing = {name: "clear" if is_point else results.standing(rows[name]) for name in named}
     clear = [name for name in named if standing[name] == "clear"]
-    topics = [TOPICS[name] for name in named if standing[name] == "unclear"]
+    topics = [named[name].topic for name in named if standing[name] == "unclear"]
     unclear = listing(topics, "or") if topics else ""
-    signs = [DIRECTIONS[name][int(rows[name]["mean"] < 0)] for name in clear]
+    signs = [named[name].less if rows[name]["mean"] < 0 else named[name].more for name in clear]
     shown = listing(signs) if signs else ""
     who = within if len(results.groups) > 1 else "people"
 
@@ -168,8 +147,8 @@ def bayes_factor(row: Row) -> str:
 
 def _bayes_factors(results: Results) -> str:
     parts = [
-        f"{bayes_factor(r)} for {r['a']} − {r['b']} in {LINK_NAMES[r['parameter']]} "
-        f"(prior SD {r['width']:g})"
+        f"{bayes_factor(r)} for {r['a']} − {r['b']} in "
+        f"{results.measures[r['parameter']].linked_symbol} (prior SD {r['width']:g})"
         for r in rows_of(results.bayes_factors)
         if r["prior"] == "medium"
     ]
@@ -180,24 +159,16 @@ def _bayes_factors(results: Results) -> str:
     )
 
 
-def _extensions(results: Results) -> list[str]:
-    model, lists = results.fit.model, results.lists
-    pulls = []
-    if model.uses_similarity(lists):
-        pulls.append(f"by their similarity ({lists.similarity.description}), with weight η")
-    if model.network:
-        among = f" among the {model.network_items} commonest words" * bool(model.network_items)
-        pulls.append(f"by symmetric associations{among} learned from the lists")
-    last = "response" if model.lags == 1 else f"{model.lags} responses"
-    return [
-        f"The last {last} raised the log sizes of other words {listing(pulls)}." if pulls else "",
-        "Each participant’s sizes were Dirichlet around their group’s, with concentration κ."
-        * model.personal_sizes,
-        f"The categories ({listing(map(category_name, lists.categories))}) each had their own urn, "
-        "and shared the participants’ effects."
-        if model.joint
-        else "",
+def _second_fit(model: Swirl) -> str:
+    dropped = [
+        *(["the pull of recent words"] if model.has_pull else []),
+        *(f"the term {t.name}" for t in model.terms),
     ]
+    instead = f", in place of {listing(dropped)}" if dropped else ""
+    return (
+        "A difference in α counted as clear only if it remained so in a shorter second fit, in "
+        f"which each participant had their own sizes{instead}."
+    )
 
 
 def misfit(results: Results) -> list[str]:
@@ -229,9 +200,10 @@ def mode_caution(model: Swirl, lists: Lists, method: str) -> str:
 def fragile(results: Results) -> str:
     """The findings that are clear under some of the priors tried and not under others."""
     names = dict.fromkeys(
-        f"{effect_name(row)} in {MEASURES[row['parameter']]}"
+        f"{effect_name(row)} in {measure.unit or measure.symbol}"
         for row in rows_of(results.sensitivity)
-        if row["changes_conclusion"] and row["parameter"] in DIRECTIONS
+        if row["changes_conclusion"]
+        and (measure := results.measures[row["parameter"]]).name != "distinct_words"
     )
     return listing(names) if names else ""
 
@@ -261,16 +233,13 @@ def methods(results: Results) -> str:
         for step in lists.log.cleaning
     ]
     priors = model.priors_in_use(lists)
-    differences = ["single words’ sizes"] * model.group_sizes + [
-        "the spread of sizes"
-    ] * model.group_spread
     predictors = [
         (model.by_group, "group"),
         *((True, name) for name in model.covariates),
         (design.levels, f"{model.within_of(lists)} (within people{', by group' * model.by_group})"),
     ]
     used = [text for is_used, text in predictors if is_used]
-    links = "Log λ and logit α" if model.discount else "Log λ"
+    links = listing(p.linked_symbol for p in results.model.parameters("person"))
     sentences = [
         "These data are simulated." * lists.log.simulated,
         f"We analysed {counted(counts['lists'], 'list')} ({counts['responses']:,} responses, "
@@ -286,16 +255,19 @@ def methods(results: Results) -> str:
             if model.discount
             else "its size (α = 1)."
         ),
-        *_extensions(results),
-        f"{links} depended on {listing(used)}." if used else "",
-        f"Each participant had their own {lower_first(links)}"
+        *(term.sentence for term in results.model.further),
+        f"The categories ({listing(map(category_name, lists.categories))}) each had their own urn, "
+        "and shared the participants’ effects."
+        if model.joint
+        else "",
+        f"{links[0].upper()}{links[1:]} depended on {listing(used)}." if used else "",
+        f"Each participant had their own {links}"
         f"{', and their own change,' * bool(design.levels)} drawn from normal distributions."
         * model.by_person,
-        f"Groups could also differ in {listing(differences)}." if differences else "",
+        results.model.sizes.sentence,
         fit_text.priors_sentence(priors) * (fit.method != "mle"),
         fit_text.method_sentence(fit),
-        "A difference in α counted as clear only if it remained so in a shorter second fit, in "
-        "which each participant had their own sizes." * (not results.survival.empty),
+        "" if results.survival.empty else _second_fit(model),
         (
             "We report posterior means, 95% equal-tailed credible intervals (CrI; Kruschke, 2021) "
             "and the probability of direction (pd) for the median participant"
@@ -313,7 +285,7 @@ def _group_estimates(results: Results) -> str:
         (r["group"], r["parameter"]): r for r in rows_of(results.estimates.query("level == ''"))
     }
     amounts = (
-        listing(_amount(rows[group, name], signed=False) for name in ("lambda", "repeats"))
+        listing(_amount(rows[group, name], results, signed=False) for name in ("lambda", "repeats"))
         + f" in {group}"
         for group in results.groups
     )

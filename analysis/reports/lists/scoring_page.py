@@ -3,12 +3,13 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from ....models import Parameter
+from ....models.lists.swirl import structure
 from ...lists.scoring import NOT_A_DIAGNOSIS, Scoring
 from ..drawing import GREY, INK, WIDTH, label
 from ..fit_text import Finding
 from ..formats import Grid, Row, estimate, listing, percent, rows_of
 from ..page import Page
-from .labels import DECIMALS, NAMES, SYMBOLS
 
 MOST_DRAWN = 40
 
@@ -21,13 +22,17 @@ def page(result: Scoring) -> Page:
     detail += f". Base rates: {rates}" * (len(result.base_rates) > 1)
     detail += f". Words that the fit never saw share {result.unseen_share:.1%} of a full urn."
     grids = {"people": _people, "groups": _groups}
-    context = {"log": result.lists.log, "sample": sample}
+    context = {
+        "log": result.lists.log,
+        "sample": sample,
+        "parameters": _parameters(result).values(),
+    }
     findings = [Finding(NOT_A_DIAGNOSIS, detail)]
     return Page("scoring.html", result, {"percentiles": _percentiles}, grids, context, findings)
 
 
-def _parameters(result: Scoring) -> list[str]:
-    return [name for name in SYMBOLS if name in result.people]
+def _parameters(result: Scoring) -> dict[str, Parameter]:
+    return {p.name: p for p in structure(result.fit.model).parameters("person")}
 
 
 def _cell(row: Row, name: str, decimals: int) -> str:
@@ -40,10 +45,14 @@ def _people(result: Scoring) -> Grid:
     names = _parameters(result)
     rows = [
         [r["subject"]]
-        + [_cell(r, *how) for n in names for how in [(n, DECIMALS[n]), (f"{n}_percentile", 0)]]
+        + [
+            _cell(r, *how)
+            for n in names
+            for how in [(n, names[n].decimals), (f"{n}_percentile", 0)]
+        ]
         for r in rows_of(result.people)
     ]
-    return Grid(["Person", *(t for n in names for t in (SYMBOLS[n], "Percentile"))], rows)
+    return Grid(["Person", *(t for n in names for t in (names[n].symbol, "Percentile"))], rows)
 
 
 def _groups(result: Scoring) -> Grid:
@@ -67,6 +76,8 @@ def _percentiles(result: Scoring) -> Figure:
         ax.hlines(y, table[f"{column}_lower"], table[f"{column}_upper"], color=INK)
         ax.plot(table[column], y, "o", color=INK, markersize=4)
         ax.axvline(50, color=GREY, linewidth=0.8, zorder=0)
-        ax.set(title=NAMES[name], xlabel="Percentile", xlim=(-2, 102), ylim=(y[-1] - 0.7, 0.7))
+        ax.set(
+            title=names[name].label, xlabel="Percentile", xlim=(-2, 102), ylim=(y[-1] - 0.7, 0.7)
+        )
     axes[0].set_yticks(y, [label(subject) for subject in table["subject"]])
     return figure

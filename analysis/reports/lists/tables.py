@@ -8,7 +8,7 @@ from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
 from ..formats import NOTHING, Grid, estimate, number, percent, rows_of
-from .labels import DECIMALS, LINK_NAMES, NAMES, SYMBOLS, category_name, effect_name
+from .labels import category_name, effect_name
 from .prose import bayes_factor
 from .scores import finest, salience_grid, score_grid
 
@@ -22,12 +22,15 @@ def estimates(results: Results) -> Grid:
         [
             " ".join(filter(None, [group * (len(design.groups) > 1), level])) or "Whole sample",
             "" if level else design.people_in_group[design.groups.index(group)],
-            *(estimate(cells[group, level, name], DECIMALS[name]) for name in names),
+            *(
+                estimate(cells[group, level, name], results.measures[name].decimals)
+                for name in names
+            ),
         ]
         for group in results.groups
         for level in ("", *design.levels)
     ]
-    return Grid(["", "People", *(NAMES[name] for name in names)], rows)
+    return Grid(["", "People", *(results.measures[name].label for name in names)], rows)
 
 
 def of_groups(results: Results) -> Grid:
@@ -35,10 +38,10 @@ def of_groups(results: Results) -> Grid:
     cells = {(r["group"], r["parameter"]): r for r in rows_of(results.estimates)}
     rows = [
         [group if len(results.groups) > 1 else "Whole sample"]
-        + [estimate(cells[group, name], DECIMALS[name]) for name in names]
+        + [estimate(cells[group, name], results.measures[name].decimals) for name in names]
         for group in results.groups
     ]
-    return Grid(["", *(NAMES[name] for name in names)], rows if names else [])
+    return Grid(["", *(results.measures[name].label for name in names)], rows if names else [])
 
 
 def survival(results: Results) -> Grid:
@@ -57,7 +60,7 @@ def survival(results: Results) -> Grid:
 def bayes_factors(results: Results) -> Grid:
     cells: dict[tuple[str, str], list[str]] = {}
     for r in rows_of(results.bayes_factors):
-        key = f"{r['a']} − {r['b']}", LINK_NAMES[r["parameter"]]
+        key = f"{r['a']} − {r['b']}", results.measures[r["parameter"]].linked_symbol
         cells.setdefault(key, []).append(f"{bayes_factor(r)} (SD\u00a0{r['width']:g})")
     rows = [[*key, *texts] for key, texts in cells.items()]
     return Grid(["Comparison", "In", "Narrow prior", "Medium prior", "Wide prior"], rows, 2)
@@ -75,8 +78,8 @@ def effects(results: Results) -> Grid:
     table = results.effect_table
     rows = []
     for row in rows_of(table):
-        name, decimals = row["parameter"], DECIMALS[row["parameter"]]
-        cells = [effect_name(row) * (name == "lambda"), NAMES[name]]
+        name, decimals = row["parameter"], results.measures[row["parameter"]].decimals
+        cells = [effect_name(row) * (name == "lambda"), results.measures[name].label]
         cells += [estimate(row, decimals, signed=True), percent(row["p_direction"])]
         if "rope" in table:
             tested = pd.notna(row["rope"])
@@ -91,7 +94,7 @@ def slopes(results: Results) -> Grid:
     rows = [
         [
             r["covariate"],
-            LINK_NAMES[r["parameter"]],
+            results.measures[r["parameter"]].linked_symbol,
             estimate(r, 3, signed=True),
             percent(r["p_direction"]),
         ]
@@ -180,11 +183,11 @@ def sensitivity(results: Results) -> Grid:
     cells: dict[tuple[str, str], list[str]] = {}
     for row in rows_of(results.sensitivity):
         if (name := row["parameter"]) != "distinct_words":
-            text = estimate(row, DECIMALS[name], signed=row["kind"] != "estimate")
+            text = estimate(row, results.measures[name].decimals, signed=row["kind"] != "estimate")
             marks = " *" * row["changes_conclusion"] + " †" * (not row["reliable"])
             cells.setdefault((effect_name(row), name), []).append(text + marks)
     rows = [
-        [effect * (name == "lambda"), NAMES[name], *texts]
+        [effect * (name == "lambda"), results.measures[name].label, *texts]
         for (effect, name), texts in cells.items()
     ]
     return Grid(["Finding", "Measure", "Wider priors", "Narrower priors"], rows, 2)
@@ -233,31 +236,33 @@ def divergences(results: Results) -> Grid:
 
 
 def people(results: Results) -> Grid:
-    names = [name for name in SYMBOLS if f"{name}_lower" in results.people]
+    names = results.own_parameters
     rows = [
         [r["subject"], r["group"], r["lists"]]
         + [number(r[count], 1) for count in ("words_per_list", "repeats_per_list")]
-        + [estimate(r, DECIMALS[name], name) for name in names]
+        + [estimate(r, results.measures[name].decimals, name) for name in names]
         for r in rows_of(results.people)
     ]
-    titles = [SYMBOLS[name] for name in names]
+    titles = [results.measures[name].symbol for name in names]
     return Grid(["Person", "Group", "Lists", "Words", "Repeats", *titles], rows, 2)
 
 
 def own_changes(results: Results) -> Grid:
     table = results.people
-    names = [name for name in SYMBOLS if f"{name}_lower" in table]
+    names = results.own_parameters
     levels = [level for level in results.design.levels if f"change_lambda[{level}]" in table]
     rows = [
         [
             r["subject"] * (not k),
             level,
-            *(estimate(r, DECIMALS[n], f"change_{n}[{level}]") for n in names),
+            *(estimate(r, results.measures[n].decimals, f"change_{n}[{level}]") for n in names),
         ]
         for r in rows_of(table)
         for k, level in enumerate(levels)
     ]
-    return Grid(["Person", "To", *(f"Change in {SYMBOLS[name]}" for name in names)], rows, 2)
+    return Grid(
+        ["Person", "To", *(f"Change in {results.measures[name].symbol}" for name in names)], rows, 2
+    )
 
 
 TABLES = {

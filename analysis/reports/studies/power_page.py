@@ -9,8 +9,6 @@ from ...studies.power import Power
 from ..drawing import GREY, WIDTH, label, look
 from ..fit_text import Finding
 from ..formats import Grid, Row, number, rows_of
-from ..lists.labels import DECIMALS, NAMES
-from ..lists.prose import TOPICS
 from ..page import Page
 from . import text
 from .text import share, with_error
@@ -49,18 +47,16 @@ def _findings(result: Power) -> list[Finding]:
         name, who = row["parameter"], f"{row['a']} − {row['b']}"
         if pd.isna(row["truth"]):
             continue
-        places = DECIMALS[name]
+        places, topic = result.measures[name].decimals, result.measures[name].topic
         detail = f"The 95% interval was {number(row['width'], places)} wide on average."
         if row["truth"] == 0:
             answer = (
-                f"With no true difference in {TOPICS[name]} ({who}), one was wrongly claimed in "
+                f"With no true difference in {topic} ({who}), one was wrongly claimed in "
                 f"{'at most ' * (len(rows) > 1)}{share(row['power'])} of studies."
             )
             detail = f"For {_design(row)}, that was {_rate(row)}. {detail}"
         else:
-            effect = (
-                f"a difference of {number(row['truth'], places, signed=True)} in {TOPICS[name]}"
-            )
+            effect = f"a difference of {number(row['truth'], places, signed=True)} in {topic}"
             answer = f"No design tried had {ENOUGH:.0%} power for {effect} ({who})."
             if row["power"] >= ENOUGH:
                 answer = f"{_design(row)} gave {share(row['power'])} power for {effect} ({who})."
@@ -80,11 +76,11 @@ def _findings(result: Power) -> list[Finding]:
 def _power(result: Power) -> Grid:
     rows = []
     for (name, a, b), part in result.table().groupby(CONTRAST, sort=False):
-        places = DECIMALS[str(name)]
+        places = result.measures[str(name)].decimals
         for k, r in enumerate(rows_of(part)):
             rows.append(
                 [
-                    f"{NAMES[str(name)]}, {a} − {b}" * (not k),
+                    f"{result.measures[str(name)].label}, {a} − {b}" * (not k),
                     number(r["truth"], places),
                     f"{r['people']} × {r['lists_each']}",
                     *(with_error(r, rate) for rate in ("power", "clear")),
@@ -115,9 +111,12 @@ def _panels(result: Power, column: str) -> Figure:
                     style = {"ls": dashes, "lw": 1, "marker": "x+"[dashes == ":"]}
                     (line,) = ax.plot(own["each"], own[test], color=look(k)["color"], **style)
                     shown.setdefault(title, line)
-        truth = number(part["truth"].mean(), DECIMALS[str(name)])
+        truth = number(part["truth"].mean(), result.measures[str(name)].decimals)
         who = f"{label(str(a))} − {label(str(b))}"
-        ax.set(title=f"{NAMES[str(name)]}\n{who} is truly {truth}", xlabel="People in a group")
+        ax.set(
+            title=f"{result.measures[str(name)].label}\n{who} is truly {truth}",
+            xlabel="People in a group",
+        )
         designs = part.drop_duplicates("each")
         ax.set_xticks(designs["each"], designs["people"])
         ax.set(ylim=(0, 1.15 * part["width"].max()), ylabel="Width of the interval")

@@ -1,23 +1,22 @@
 """The report of `recover`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...lists.results import SCALES
+from ....models import Parameter
+from ....models.lists.swirl import fullest, structure
 from ...studies.model_recovery import FOLDS, TERMS
-from ...studies.recovery import CORRELATED, Recovery
+from ...studies.recovery import Recovery
 from ..drawing import GREY, INK, WIDTH, label, look
 from ..fit_text import Finding
 from ..formats import Grid, Row, listing, number, rows_of
-from ..lists import labels
 from ..page import Page
 from . import text
 from .text import share, with_error
 
-NAMES = labels.NAMES | SCALES | {"subject_lambda": "Each person’s λ"}
-NAMES |= {"subject_alpha": "Each person’s α", "sizes": "Each word’s size"}
-DECIMALS = labels.DECIMALS | {"subject_lambda": 1, "subject_alpha": 3, "sizes": 4}
 # Coverage is called low if it is still under this with two Monte Carlo errors added.
 LOW_COVERAGE = 0.9
 
@@ -29,9 +28,21 @@ def page(result: Recovery) -> Page:
     return Page("recovery.html", result, figures, grids, context, _findings(result))
 
 
+def _measures(result: Recovery) -> dict[str, Parameter]:
+    """All that a study may have recovered, in the order of the table."""
+    model = structure(result.model)
+    scales = [Parameter(name, None, label) for name, label in model.scales.items()]
+    people = [
+        replace(p, name=f"subject_{p.name}", label=f"Each person’s {p.symbol}")
+        for p in model.parameters("person")
+    ]
+    sizes = Parameter("sizes", None, "Each word’s size", decimals=4)
+    return fullest(result.model.terms).measures | {p.name: p for p in (*scales, *people, sizes)}
+
+
 def _name(row: Row, result: Recovery) -> str:
     in_group = f", {row['group']}" * bool(row["group"] and len(result.plan.people) > 1)
-    return f"{NAMES[row['parameter']]}{in_group}"
+    return f"{_measures(result)[row['parameter']].label}{in_group}"
 
 
 def _findings(result: Recovery) -> list[Finding]:
@@ -48,7 +59,7 @@ def _findings(result: Recovery) -> list[Finding]:
     personal = table[table["parameter"].str.startswith("subject_")].dropna()
     if len(personal):
         means = personal.groupby("parameter", sort=False)["correlation"].mean()
-        parts = (f"{r:.2f} for {NAMES[str(name)][-1]}" for name, r in means.items())
+        parts = (f"{r:.2f} for {_measures(result)[str(name)].symbol}" for name, r in means.items())
         answer = f"People’s estimates correlated with their true values at {listing(parts)}."
         detail = (
             "That is within groups. Below about 0.7, the estimates mostly reflect the group, and "
@@ -71,12 +82,12 @@ def _findings(result: Recovery) -> list[Finding]:
 
 
 def _parameters(result: Recovery) -> Grid:
-    rows, order = [], list(NAMES)
+    rows, order = [], list(_measures(result))
     table = result.parameters.sort_values(
         "parameter", key=lambda x: x.map(order.index), kind="stable"
     )
     for r in rows_of(table[table["width"] > 0]):
-        places = DECIMALS.get(r["parameter"], 2)
+        places = _measures(result)[r["parameter"]].decimals
         bias = (
             f"{number(r['bias'], places, signed=True)}\u00a0±\u00a0{number(r['bias_se'], places)}"
         )
@@ -112,7 +123,7 @@ def _confusion(result: Recovery) -> Grid:
 
 
 def _estimates(result: Recovery) -> Figure:
-    rows = result.replicates[~result.replicates["parameter"].isin(list(CORRELATED))]
+    rows = result.replicates[~result.replicates["parameter"].str.match("subject_|sizes$")]
     parts = rows[rows["width"] > 0].groupby("parameter", sort=False)
     groups, down = list(dict.fromkeys(filter(None, rows["group"]))), -(-len(parts) // 2)
     figure = Figure((WIDTH, 0.5 + 1.7 * down))
@@ -125,7 +136,11 @@ def _estimates(result: Recovery) -> Figure:
             bars = ax.stairs(np.histogram(own, edges)[0], edges, fill=True, alpha=0.5, color=colour)
             shown[label(str(group))] = bars
         ax.axvline(0, color=INK, linewidth=0.8)
-        ax.set(title=NAMES[str(name)], xlabel="Estimate minus truth", ylabel="Studies")
+        ax.set(
+            title=_measures(result)[str(name)].label,
+            xlabel="Estimate minus truth",
+            ylabel="Studies",
+        )
         ax.locator_params("x", nbins=5)
         ax.locator_params("y", integer=True, nbins=4)
     for ax in axes[len(parts) :]:

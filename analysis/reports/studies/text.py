@@ -54,6 +54,18 @@ def assumed(result: Any) -> Grid:
         for name, meaning in ASSUMED.items()
         if name in values
     ]
+    for p in (p for term in scenario.terms for p in term.parameters):
+        spread = (
+            {f"tau_{p.name}": f"SD between people in {p.linked_symbol}"}
+            if p.per == "person"
+            else {}
+        )
+        for name, meaning in ({p.name: p.label} | spread).items():
+            if name in scenario.values:
+                value = listing(f"{x:g}" for x in np.atleast_1d(scenario.values[name]))
+                rows.append([meaning, name, value, "stated"])
+            elif not (scenario.pilot and name in scenario.pilot.posterior):
+                rows.append([meaning, name, "drawn for each study", "its prior"])
     return Grid(["Quantity", "Option", "Value", "Source"], rows, 4)
 
 
@@ -61,7 +73,9 @@ def source(scenario: Scenario) -> str:
     """Where the truth came from, as the end of a sentence."""
     if (pilot := scenario.pilot) is None:
         return "stated values"
-    changed = ", with some values replaced by stated ones" * bool(scenario.stated)
+    changed = ", with some values replaced by stated ones" * bool(
+        scenario.stated or scenario.values
+    )
     kind = "the estimates" if pilot.is_point else "the posterior"
     return f"{kind} of a pilot fit to {len(pilot.data.subjects)} people{changed}"
 

@@ -3,22 +3,25 @@
 import hashlib
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numba
 import numpy as np
 import pytensor.tensor as pt
-from pytensor import config
 from pytensor.gradient import DisconnectedType
 from pytensor.graph import Apply, Op, node_rewriter
 from pytensor.graph.traversal import ancestors
+from pytensor.link.numba.cache import compile_numba_function_src
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_default_op_cache_key
+from pytensor.link.numba.dispatch.random import numba_core_rv_funcify
 from pytensor.tensor.rewriting.basic import register_specialize
 
-# Reordered arithmetic rounds one way when first compiled and another when loaded from the cache.
-# NUTS amplifies that, and the same seed would give other draws.
-config.numba__fastmath = False
+from .elementary import inlined
+from .interpreter import BYTES, Do, floats_at, integers_at
+from .tape import UNUSED, Slots, Step, Tape, instruction, split
 
 # The dtype of a float input that has no gradient.
 CONSTANT = "double"
@@ -33,12 +36,87 @@ class Kernel:
     def floats(self) -> list[int]:
         return [k for k, (dtype, _) in enumerate(self.inputs) if dtype == "float64"]
 
+    @property
+    def reals(self) -> list[int]:
+        """The float inputs, with a gradient or without."""
+        return [k for k, (dtype, _) in enumerate(self.inputs) if np.dtype(dtype).kind == "f"]
+
+    @cached_property
+    def entry(self) -> Any:
+        """The kernel as the interpreter calls it: with its memory, and a table that has the start
+        and shape of each input, of the weights, and of each output."""
+        arrays = [*self.inputs, *[("float64", 1)] * 2, *(self.inputs[k] for k in self.floats)]
+        views, at = [], 0
+        for dtype, ndim in arrays:
+            base = "floats_at(memory" if np.dtype(dtype).kind == "f" else "integers_at(table"
+            shape = "".join(f"t[{at + 1 + axis}], " for axis in range(ndim))
+            views.append(f"carray({base} + {BYTES} * t[{at}]), ({shape}))")
+            at += 1 + ndim
+        count = len(self.inputs) + 1
+        lines = ["t = integers_at(table)", f"found = kernel({', '.join(views[:count])})"]
+        lines += [f"copy({view}, found[{k}])" for k, view in enumerate(views[count:])]
+        source = "\n    ".join(["def entry(memory, table):", *lines, "return 1"])
+        names = {"kernel": self.function, "carray": numba.carray, "copy": _copy}
+        names |= {"floats_at": floats_at, "integers_at": integers_at, "__name__": __name__}
+        key = hashlib.sha256(
+            f"{source}{self.function.__name__}{source_version(self.function)}".encode()
+        )
+        function = compile_numba_function_src(source, "entry", names, cache_key=key.hexdigest())
+        return numba.cfunc("int64(int64, int64)", cache=True)(function)
+
+    def record(self, tape: Tape, inputs: Sequence[Any]) -> Slots:
+        """Each row's log probability. Float inputs are slots, and the others arrays."""
+        rows = len(inputs[0])
+        shapes = [(rows,), *(inputs[k].shape for k in self.floats)]
+
+        def call(weights: Slots) -> tuple[Step, list[Slots]]:
+            reads = {
+                k: tape.side_by_side(x)
+                for k, x in enumerate([*inputs, weights])
+                if k in (*self.reals, len(inputs))
+            }
+            result = tape.allocate((sum(int(np.prod(shape)) for shape in shapes),))
+            outputs = split(result, shapes)
+            starts = {k: tape.table(x)[0] for k, x in enumerate(inputs) if k not in reads}
+            # Integer inputs are placed from the table's own start, after the kernel's address.
+            here, entries = tape.table([])[0] + 1, [self.entry.address]
+            for k, x in enumerate(
+                [*(reads.get(k, x) for k, x in enumerate([*inputs, weights])), *outputs]
+            ):
+                entries += [
+                    starts[k] - here if k in starts else x.flat[0] if x.size else 0,
+                    *x.shape,
+                ]
+            code = instruction(Do.KERNEL, 1, 0, UNUSED, UNUSED, UNUSED, tape.table(entries))
+            return Step(Do.KERNEL, result, list(reads.values()), [code]), outputs
+
+        def pass_back(gradient: Slots) -> None:
+            slopes = outputs[1:]
+            # Where the rows are simply added up, the first call gave their gradient already.
+            if (gradient[:rows] != ones).any():
+                again, (_, *slopes) = call(gradient[:rows])
+                tape.steps.append(again)
+            for k, slope in zip(self.floats, slopes, strict=True):
+                if tape.known(inputs[k]) is None:
+                    tape.add_gradient(inputs[k], slope)
+
+        step, outputs = call(ones := tape.constant(np.ones(rows)))
+        tape.steps.append(replace(step, pass_back=pass_back))
+        return outputs[0]
+
     def tensors(self, values: Sequence[Any]) -> list[Any]:
         kinds = zip(values, self.inputs, strict=True)
         return [
             pt.as_tensor(value, ndim=ndim).astype(np.dtype(dtype).name)
             for value, (dtype, ndim) in kinds
         ]
+
+
+@inlined  # type: ignore[untyped-decorator]
+def _copy(target: Any, source: Any) -> None:
+    into, values = target.reshape(-1), source.ravel()
+    for i in range(len(into)):
+        into[i] = values[i]
 
 
 KERNELS: dict[str, Kernel] = {}
@@ -56,8 +134,15 @@ def fuse(name: str, function: Any, *inputs: tuple[str, int]) -> "FusedLogProbabi
 
 def source_version(function: Any) -> int:
     """A cache key that changes with a kernel's source, which PyTensor does not look at."""
-    source = Path(inspect.getfile(function.py_func)).read_bytes()
-    return int(hashlib.sha256(source).hexdigest()[:15], 16)
+    files = Path(inspect.getfile(function.py_func)), Path(__file__).with_name("elementary.py")
+    return int(hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:15], 16)
+
+
+def register_simulator(variable: type, draw_one: Callable[..., Any], simulator: Any) -> None:
+    """Let PyTensor compile draws of a random variable, by a function that calls `simulator`."""
+    numba_core_rv_funcify.register(variable)(
+        lambda op, node: (numba_njit(draw_one), source_version(simulator))
+    )
 
 
 class _Fused(Op):  # type: ignore[misc]

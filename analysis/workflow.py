@@ -1,0 +1,122 @@
+"""`analyze`: from lists to findings and a report, in one call."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from ..data import Lists, SwirlError, SwirlWarning
+from ..data.errors import some
+from ..data.files import FilePath, check_writable
+from ..data.progress import Listener, stage
+from ..inference import fit
+from ..inference.result import ListFit
+from ..models import Swirl
+from .lists.categories import CategoryFits, by_category
+from .lists.results import Questions
+from .reports.fit_text import Finding
+from .reports.output import page
+from .reports.page import Page
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """What `analyze` returns. `report` and `write_results` take it, and compute nothing again."""
+
+    page: Page
+
+    @property
+    def fits(self) -> list[ListFit]:
+        """One for each category that was fitted apart."""
+        return self.page.fits
+
+    @property
+    def fit(self) -> ListFit:
+        if len(self.fits) > 1:
+            raise SwirlError("These categories were fitted apart. Choose one of `fits`.")
+        return self.fits[0]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.page.findings
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By the name of each one's CSV file."""
+        found: dict[str, pd.DataFrame] = self.page.results.tables()
+        return found
+
+    def to_json(self) -> dict[str, Any]:
+        """What results.json holds."""
+        return self.page.summary()
+
+    def __repr__(self) -> str:
+        opening = ["These data are simulated."] if self.fits[0].data.log.simulated else []
+        opening += (
+            [] if all(one.diagnostics.ok for one in self.fits) else ["A fit FAILED its checks."]
+        )
+        return "\n".join([*opening, *(f"{one.answer}\n  {one.detail}" for one in self.findings)])
+
+
+@page.register
+def _of_analysis(result: Analysis, progress: Listener = True, **asked: Any) -> Page:
+    if asked:
+        raise SwirlError(f"Give {', '.join(asked)} to analyze, or report its `fit`.")
+    return result.page
+
+
+def analyze(
+    lists: Lists,
+    model: Swirl | str = "hierarchical",
+    *,
+    out: FilePath | None = None,
+    method: str = "nuts",
+    seed: int = 1,
+    reference: str | None = None,
+    baseline: str | None = None,
+    rope: Mapping[str, float] | None = None,
+    language: str = "en",
+    bayes_factors: bool = False,
+    personal_check: bool = True,
+    progress: Listener = True,
+    **settings: Any,
+) -> Analysis:
+    """Fit `model` with a λ and an α for each group, check the fit, and compare the groups.
+
+    This is the command `analyze`. Several categories are fitted apart unless the model is joint.
+    With `out`, it writes what `write_results` does. `method` and `settings` are those of `fit`, and
+    the questions from `reference` on are those of `report`. `progress` may be a function, which is
+    given each `Progress` (its `stage`, `detail`, share `done` and `seconds_left`).
+    """
+    if not isinstance(lists, Lists):
+        raise SwirlError("analyze takes what read_lists returns, and then the model.")
+    model = Swirl.preset(model) if isinstance(model, str) else model
+    model = replace(model, by_group=True) if len(lists.groups) > 1 else model
+    questions = Questions(reference, baseline, rope, language, bayes_factors, personal_check)
+    is_apart = len(lists.categories) > 1 and not model.joint
+    studies = by_category(lists) if is_apart else {"": lists}
+    studies = {name: model.prepare(own) for name, own in studies.items()}
+    for own in studies.values():
+        model.check_method(own, method)
+        questions.check(model, own, method)
+    check_writable(out)
+
+    fits = {}
+    for name, own in studies.items():
+        with stage(f"Category: {name}", progress if is_apart else False):
+            warn_of_left_out(own)
+        fits[name] = fit(model, own, method, seed=seed, progress=progress, **settings)
+    result = Analysis(
+        page(CategoryFits(fits) if is_apart else fits[""], progress, **vars(questions))
+    )
+    if out is not None:
+        with stage("Writing the report", progress):
+            result.page.write_all(out)
+    return result
+
+
+def warn_of_left_out(lists: Lists) -> None:
+    for reason in dict.fromkeys(person.reason for person in lists.log.left_out):
+        names = [person.subject for person in lists.log.left_out if person.reason == reason]
+        warnings.warn(f"Left out {len(names)} with {reason}: {some(names)}.", SwirlWarning, 3)

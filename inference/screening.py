@@ -1,0 +1,86 @@
+"""Which of thousands of parameters mix worst. ArviZ then gives the diagnostics of those few.
+
+It follows the same definitions (Vehtari et al., 2021) but for ties, twenty times as fast.
+"""
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..data.arrays import Floats
+from ..models.backend.elementary import compiled
+from ..models.backend.interpreter import dot
+
+TAILS = (0.05, 0.95)
+AT_ONCE = 256
+
+
+def rough_diagnostics(draws: Floats) -> Floats:
+    """From chains × draws × parameters: rows of R-hat, bulk ESS and tail ESS."""
+    half, found = draws.shape[1] // 2, np.empty((3, draws.shape[2]))
+    count = 2 * half * len(draws)
+    scores = ndtri((np.arange(count) + 5 / 8) / (count + 1 / 4))
+    for start in range(0, draws.shape[2], AT_ONCE):
+        part = draws[..., start : start + AT_ONCE]
+        halves = np.concatenate([part[:, :half], part[:, -half:]]).reshape(count, -1).T.copy()
+        order = np.argsort(halves, axis=1)
+        found[:, start : start + AT_ONCE] = _from_order(halves, order, scores, 2 * len(draws))
+    return found
+
+
+@compiled  # type: ignore[untyped-decorator]
+def _from_order(values: Floats, orders: np.ndarray, scores: Floats, chains: int) -> Floats:
+    found, count = np.empty((3, len(values))), len(scores)
+    series = np.empty(count)
+    for k in range(len(values)):
+        own, order = values[k], orders[k]
+        for rank in range(count):
+            series[order[rank]] = scores[rank]
+        rhat, found[1, k] = _mixing(series, chains)
+
+        # The ranks of the distances from the median, by merging the two sorted halves.
+        below, above = count // 2 - 1, count // 2
+        median = (own[order[below]] + own[order[above]]) / 2
+        for rank in range(count):
+            is_below = above == count or (
+                below >= 0 and median - own[order[below]] < own[order[above]] - median
+            )
+            series[order[below if is_below else above]] = scores[rank]
+            below, above = below - is_below, above + 1 - is_below
+        found[0, k], found[2, k] = max(rhat, _mixing(series, chains)[0]), np.inf
+
+        for tail in TAILS:
+            for rank in range(count):
+                series[order[rank]] = rank <= tail * (count - 1)
+            found[2, k] = min(found[2, k], _mixing(series, chains)[1])
+    return found
+
+
+@compiled  # type: ignore[untyped-decorator]
+def _mixing(series: Floats, chains: int) -> tuple[float, float]:
+    """R-hat, and the ESS by Geyer's monotone sequence, of chains laid end to end. Centres them."""
+    n, total, squares = len(series) // chains, 0.0, 0.0
+    for start in range(0, len(series), n):
+        mean = 0.0
+        for i in range(start, start + n):
+            mean += series[i]
+        mean /= n
+        for i in range(start, start + n):
+            series[i] -= mean
+        total, squares = total + mean, squares + mean**2
+    within = dot(series, series, len(series)) / (chains * (n - 1))
+    pooled = within * (n - 1) / n + (squares - total**2 / chains) / (chains - 1)
+    time, least = -1.0, np.inf
+    for lag in range(0, n - 3, 2):
+        even, odd = 1.0, 0.0
+        for shift in range(max(lag, 1), lag + 2):
+            covariance = 0.0
+            for start in range(0, len(series), n):
+                covariance += dot(series[start:], series[start + shift :], n - shift)
+            correlation = 1 - (within - covariance / len(series)) / pooled
+            even, odd = (correlation, odd) if shift == lag else (even, correlation)
+        if not even + odd > 0:
+            time += max(even, 0.0)
+            break
+        least = min(least, even + odd)
+        time += 2 * least
+    return np.sqrt(pooled / within), len(series) / max(time, 1 / np.log10(len(series)))

@@ -1,0 +1,132 @@
+"""A PyMC model as functions of flat vectors: its density, and its variables for many draws."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import xarray as xr
+from numpy.typing import NDArray
+from pymc.initial_point import make_initial_point_expression
+from pymc.logprob.transforms import IntervalTransform, LogTransform
+from pymc.pytensorf import collect_default_updates, reseed_rngs
+from pytensor.graph.traversal import ancestors
+
+from ...data.arrays import Floats
+from .function import Function, evaluate
+from .tape import split
+from .transforms import ScaleTransform
+
+SAMPLE = ("chain", "draw")
+
+
+class Density:
+    """Over the unconstrained values of the model's free variables, end to end."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        graphs = make_initial_point_expression(
+            free_rvs=model.free_RVs,
+            rvs_to_transforms=model.rvs_to_transforms,
+            initval_strategies=model.rvs_to_initial_values,
+            return_transformed=True,
+        )
+        reseed_rngs(list(collect_default_updates(graphs)), 0)
+        values = dict(zip(model.value_vars, evaluate(graphs), strict=True))
+        self._shapes = {variable: np.shape(value) for variable, value in values.items()}
+        self.start: Floats = np.concatenate([np.ravel(x) for x in values.values()], dtype=float)
+
+    @cached_property
+    def posterior(self) -> Function:
+        """The log density, then its gradient."""
+        return Function(self._shapes, [self.model.logp()], gradient=True)
+
+    @cached_property
+    def for_mode(self) -> Function:
+        """As `posterior`, for MAP and Laplace's method.
+
+        A bounded parameter's mode is on its own scale, as in the paper, so has no Jacobian. The
+        marginal needs the others' Jacobians.
+        """
+        model, bounded = self.model, self.bounded
+        rest = [rv for rv in model.basic_RVs + model.potentials if rv not in bounded]
+        own = model.logp(bounded, jacobian=False) if bounded else 0
+        errors = [
+            transform.laplace_error(*rv.owner.inputs).sum()
+            for rv, transform in model.rvs_to_transforms.items()
+            if hasattr(transform, "laplace_error")
+        ]
+        own += sum(model.replace_rvs_by_values(errors))
+        return Function(self._shapes, [model.logp(rest) + own], gradient=True)
+
+    @property
+    def scales(self) -> list[Any]:
+        marked = [rv for rv in self.model.free_RVs if getattr(rv.tag, "is_scale", False)]
+        return self._transformed_by(ScaleTransform | LogTransform) + marked
+
+    @property
+    def bounded(self) -> list[Any]:
+        return self._transformed_by(IntervalTransform)
+
+    def mask(self, variables: Sequence[Any]) -> NDArray[np.bool_]:
+        """Where these random variables lie in the vector."""
+        sizes = [int(np.prod(shape)) for shape in self._shapes.values()]
+        return np.repeat([rv in variables for rv in self.model.free_RVs], sizes)
+
+    def free_draws(self, vectors: Floats, names: Collection[str] = ()) -> xr.Dataset:
+        """From chains × draws × vector: every free variable, or else the variables in `names`."""
+        model = self.model
+        variables = [model[name] for name in names] or model.free_RVs
+        function = Function(self._shapes, model.replace_rvs_by_values(variables))
+        return _labelled(model, variables, split(function(vectors), function.shapes))
+
+    def _transformed_by(self, kind: Any) -> list[Any]:
+        transforms = self.model.rvs_to_transforms
+        return [rv for rv in self.model.free_RVs if isinstance(transforms[rv], kind)]
+
+
+def at_draws(model: Any, draws: xr.Dataset, outputs: Sequence[Any]) -> list[Floats]:
+    """Each of these graphs of the model's free variables, as chains × draws × its own shape."""
+    needed = set(ancestors(outputs, blockers=model.free_RVs))
+    arrays = {rv: draws[rv.name].to_numpy() for rv in model.free_RVs if rv in needed}
+    batch = tuple(draws.sizes[dim] for dim in SAMPLE)
+    function = Function({rv: array.shape[2:] for rv, array in arrays.items()}, outputs)
+    flat = [array.reshape(*batch, -1) for array in arrays.values()]
+    points = np.concatenate([np.empty((*batch, 0)), *flat], axis=-1)
+    return split(function(points), function.shapes)
+
+
+def with_deterministics(model: Any, draws: xr.Dataset) -> xr.Dataset:
+    """The draws of the free variables, and whichever of the model's other variables they lack."""
+    missing = [variable for variable in model.deterministics if variable.name not in draws]
+    if not missing:
+        return draws
+    derived = _labelled(model, missing, at_draws(model, draws, missing))
+    return draws.assign(derived.assign_coords({dim: draws[dim] for dim in SAMPLE}).data_vars)
+
+
+def pointwise(model: Any, draws: xr.Dataset, values: Mapping[Any, Any]) -> xr.Dataset:
+    """The log probability of each random variable's value, element by element, at each draw."""
+    if not values:
+        return xr.Dataset()
+    graphs = [pm.logp(rv, value, warn_rvs=False) for rv, value in values.items()]
+    found = _labelled(model, list(values), at_draws(model, draws, graphs))
+    return found.assign_coords({dim: draws[dim] for dim in SAMPLE})
+
+
+def top_level(model: Any) -> list[Any]:
+    """The free variables whose priors depend on no other."""
+    free = set(model.free_RVs)
+    return [rv for rv in model.free_RVs if not free & set(ancestors(rv.owner.inputs))]
+
+
+def _labelled(model: Any, variables: Sequence[Any], arrays: Sequence[Floats]) -> xr.Dataset:
+    found, coords = {}, {dim: np.arange(n) for dim, n in zip(SAMPLE, arrays[0].shape, strict=False)}
+    for variable, array in zip(variables, arrays, strict=True):
+        named = [*model.named_vars_to_dims.get(variable.name, ()), *[None] * array.ndim]
+        dims = [named[k] or f"{variable.name}_dim_{k}" for k in range(array.ndim - 2)]
+        found[variable.name] = (*SAMPLE, *dims), np.ascontiguousarray(array)
+        for dim, length in zip(dims, array.shape[2:], strict=True):
+            coords[dim] = np.array(model.coords.get(dim) or range(length))
+    return xr.Dataset(found, coords)

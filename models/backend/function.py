@@ -1,0 +1,148 @@
+"""A PyTensor graph as a function of one flat vector, ready at once for any data.
+
+The graph is recorded for the interpreter, so nothing is compiled for a model or a study. A graph
+with an operation that the interpreter lacks is compiled by PyTensor instead, which is slower.
+"""
+
+import ctypes
+import math
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
+from pymc.pytensorf import rewrite_pregrad
+from pytensor.graph import graph_replace
+
+from ...data.arrays import Floats
+from .interpreter import BYTES, Do, interpreter
+from .tape import Tape, split
+from .translation import Translation, Varying
+
+type Shape = tuple[int, ...]
+
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, *[ctypes.c_void_p] * 4)
+
+
+@dataclass(frozen=True)
+class Callback:
+    """A C function with the arguments of `interpreter`, for one thread at a time."""
+
+    address: int
+    header: int
+    # Whatever those addresses point into.
+    owned: Any
+
+
+class Function:
+    """`inputs` gives each input's shape. Outputs are joined into one vector, and have `shapes`.
+
+    With `gradient`, the one output is a log density, and its gradient follows it.
+    """
+
+    def __init__(
+        self, inputs: Mapping[Any, Shape], outputs: Sequence[Any], *, gradient: bool = False
+    ) -> None:
+        self.size = sum(map(math.prod, inputs.values()))
+        graphs = [pt.as_tensor(output) for output in outputs]
+        try:
+            self._program: Any = _Recorded(inputs, graphs, gradient, self.size)
+        except NotImplementedError:
+            self._program = _Compiled(inputs, graphs, gradient, self.size)
+        self.shapes: list[Shape] = self._program.shapes
+        self._own = self.callback()
+        self._call = _SIGNATURE(self._own.address)
+
+    @property
+    def is_recorded(self) -> bool:
+        return isinstance(self._program, _Recorded)
+
+    def callback(self) -> Callback:
+        """One with working memory of its own."""
+        callback: Callback = self._program.callback()
+        return callback
+
+    def __call__(self, points: Floats) -> Floats:
+        """At one point, or at each row of a matrix."""
+        points = np.ascontiguousarray(points, float)
+        count = int(sum(map(math.prod, self.shapes)))
+        results = np.full((*points.shape[:-1], count), np.nan)
+        point, result = points.ctypes.data, results.ctypes.data
+        for _ in range(math.prod(points.shape[:-1])):
+            self._call(self.size, point, result + BYTES, result, self._own.header)
+            point, result = point + BYTES * self.size, result + BYTES * count
+        return results
+
+
+def evaluate(outputs: Sequence[Any]) -> list[Any]:
+    """Graphs that have no inputs, without the second or so that PyTensor takes to compile one."""
+    return Translation(Tape(0)).values([pt.as_tensor(output) for output in outputs], {})
+
+
+class _Recorded:
+    def __init__(
+        self, inputs: Mapping[Any, Shape], outputs: list[Any], gradient: bool, size: int
+    ) -> None:
+        tape = Tape(size)
+        translation = Translation(tape)
+        given = zip(inputs, map(Varying, split(tape.inputs, list(inputs.values()))), strict=True)
+        found = [translation.slots(x) for x in translation.values(outputs, dict(given))]
+        with np.errstate(all="ignore"):
+            if gradient:
+                checks = np.concatenate(
+                    [tape.constant([1.0]), *map(np.ravel, translation.conditions)]
+                )
+                value = tape.apply(Do.SELECT, translation.all_hold(checks), found[0], -np.inf)
+                found = [value, tape.gradient(found[0])]
+        self.shapes = [slots.shape for slots in found]
+        self._result = tape.side_by_side(np.concatenate([slots.ravel() for slots in found]))
+        self._code = tape.instructions(self._result)
+        self._integers, self._memory = np.concatenate(tape.tables), tape.memory[: tape.size]
+
+    def callback(self) -> Callback:
+        memory, longest = self._memory.copy(), self._code[:, 2].max(initial=1)
+        spare = np.empty(3 * longest)
+        header = [self._code.ctypes.data, len(self._code), self._integers.ctypes.data]
+        header += [memory.ctypes.data, spare.ctypes.data, int(longest)]
+        table = np.array([*header, self._result[0], len(self._result)], np.int64)
+        return Callback(interpreter().address, table.ctypes.data, (self, memory, spare, table))
+
+
+class _Compiled:
+    def __init__(
+        self, inputs: Mapping[Any, Shape], outputs: list[Any], gradient: bool, size: int
+    ) -> None:
+        vector, parts, start = pt.vector(shape=(size,)), {}, 0
+        for variable, shape in inputs.items():
+            part = vector[start : (start := start + math.prod(shape))].reshape(shape)
+            parts[variable] = variable.type.filter_variable(part.astype(variable.dtype))
+        outputs = graph_replace(outputs, parts, strict=False)
+        if gradient:
+            outputs = [logp := rewrite_pregrad(outputs[0]), pytensor.grad(logp, vector)]
+        with pytensor.config.change_flags(numba__fastmath=False):
+            self._function = pm.compile([vector], outputs, on_unused_input="ignore")
+        self._lock = threading.Lock()
+        self.shapes = [tuple(x) for x in _shapes(outputs, vector, size)]
+
+    def callback(self) -> Callback:
+        def run(size: int, point: int, rest: int, first: int, _: Any) -> int:
+            with self._lock:
+                found = self._function(np.frombuffer(ctypes.string_at(point, BYTES * size)).copy())
+                flat = np.concatenate([np.ravel(part) for part in found], dtype=float)
+            ctypes.memmove(first, flat.ctypes.data, BYTES)
+            ctypes.memmove(rest, flat.ctypes.data + BYTES, flat.nbytes - BYTES)
+            return 0 if np.isfinite(flat).all() else 3
+
+        function = _SIGNATURE(run)
+        return Callback(ctypes.cast(function, ctypes.c_void_p).value or 0, 0, function)
+
+
+def _shapes(outputs: list[Any], vector: Any, size: int) -> Any:
+    shapes = [output.shape for output in outputs]
+    function = pytensor.function([vector], shapes, mode="FAST_COMPILE", on_unused_input="ignore")
+    with np.errstate(all="ignore"):
+        return function(np.zeros(size))

@@ -1,0 +1,75 @@
+"""What a list model's declaration reads: the study as arrays, with any fold applied already."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...data import Lists
+from ...data.arrays import Floats, Integers
+from ..folds import Fold
+from ..parameters import Parameter
+from ..priors import declare
+from .design import Design
+from .predictor import Predictor, Priors, name_natural
+
+# A held-out list is empty and has a rate near 0, so it adds nothing to the likelihood.
+HELD_OUT_EXPOSURE = -200.0
+
+
+@dataclass(frozen=True)
+class Inputs:
+    whole: Lists
+    fold: Fold
+    design: Design
+    predictor: Predictor
+    priors: Priors
+
+    @cached_property
+    def lists(self) -> Lists:
+        """The responses that are fitted."""
+        return self.whole.emptied(self.fold.held_out)
+
+    @cached_property
+    def responses(self) -> Integers:
+        return np.where(self.fold.held_out[:, None], -1, self.whole.padded())
+
+    @property
+    def log_exposure(self) -> Floats:
+        return np.where(self.fold.held_out, HELD_OUT_EXPOSURE, 0.0)
+
+    @property
+    def coords(self) -> dict[str, Any]:
+        design = self.design
+        coords = {
+            "list": tuple(self.whole.table["list"]),
+            "position": range(1, self.responses.shape[1] + 1),
+            "item": self.whole.items,
+            "group": design.groups,
+            "category": design.categories,
+            "subject": design.subjects,
+            "covariate": [covariate.label for covariate in design.covariates],
+            "level": design.levels,
+        }
+        return {name: values for name, values in coords.items() if values}
+
+    def absent(self, item_counts: Integers) -> NDArray[np.bool_]:
+        """The items that are in no urn."""
+        absent = self.fold.absent(item_counts)
+        return np.zeros(len(item_counts), bool) if absent is None else absent
+
+    def by_person(self, of_lists: NDArray[Any]) -> Floats:
+        """The total over each person's lists."""
+        return np.bincount(self.design.subject_index, of_lists).astype(float)
+
+    def declare(self, parameter: Parameter) -> Any:
+        """Add the sample's or the groups' value to the open model. Returns it on its own scale."""
+        dims = None if parameter.per == "sample" else "group"
+        linked = declare(parameter.linked, self.priors[parameter.linked], dims)
+        return name_natural(parameter, linked, "", dims)
+
+    def for_each_list(self, parameter: Parameter, *evidence: Any) -> Any:
+        """After `declare`, add a person-level parameter's predictor, on the link's scale."""
+        return self.predictor.declare(parameter, self.priors, self.design, *evidence)

@@ -1,0 +1,197 @@
+"""The probability of people whom a fit has not seen, with their own parameters integrated out."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy.special import log_expit, logsumexp, ndtri
+
+from ...data import Lists
+from ...data.arrays import Floats, Integers
+from ..parameters import LINKS, Parameter
+from . import lengths
+from .design import Design
+from .personal import OwnUrns
+from .predict import LONGEST_MEAN_LENGTH, Draw, Predictions, each_draw
+
+# A person's departures, in SDs. Lengths are cheap, so get more nodes than the words do.
+LENGTH_NODES, WORD_NODES = np.linspace(-8, 8, 161), np.linspace(-5, 5, 41)
+# Where the words depend on several of a person's parameters, so many points are spread over them.
+POINTS = 256
+# With visits or conditions, each node is tried with this many draws of the person's own changes.
+OWN_CHANGES = 8
+IMPORTANCE_SAMPLES, LEAST_SAMPLES = 512, 8
+LEAST_NEW_WORDS = 200
+
+
+@dataclass(frozen=True)
+class Newcomers:
+    """Lists in a fit's item numbers. A person's words that it never saw come after those."""
+
+    padded: Integers
+    design: Design
+    # The fit's items that were said just once, which stand for the words that nobody said.
+    singletons: np.ndarray | None = None
+    new_words: int = 0
+
+    @classmethod
+    def of(cls, fit: Predictions, lists: Lists, design: Design) -> "Newcomers":
+        known, fitted = fit.lists, fit.design
+        counts = np.zeros((max(1, len(fitted.categories)), len(known.items)))
+        np.add.at(counts, (fitted.category_index[known.list_index], known.codes), 1)
+        codes = pd.Index(known.items).get_indexer(pd.Index(lists.items))[lists.codes]
+        owner = lists.list_index
+        is_new = (codes < 0) | (counts[design.category_index[owner], codes] == 0)
+        new = pd.DataFrame({"person": design.subject_index[owner], "word": lists.codes})[is_new]
+        order = new.groupby("person")["word"].transform(lambda words: pd.factorize(words)[0])
+        codes[is_new] = len(known.items) + order.to_numpy(dtype=int)
+        padded = lists.padded()
+        padded[owner, lists.positions] = codes
+        rarest = np.where(counts > 0, counts, np.inf).min(axis=1, keepdims=True)
+        room = max(LEAST_NEW_WORDS, int(codes.max(initial=0)) + 1 - len(known.items))
+        return cls(padded, design, counts == rarest, room)
+
+    def unseen_share(self, shares: Floats) -> Floats:
+        """For each urn, after Good and Turing: as much again as the words that were said once."""
+        assert self.singletons is not None
+        once = (shares * np.tile(self.singletons, (len(shares) // len(self.singletons), 1))).sum(1)
+        return np.asarray(once / (1 + once))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What people's lists say of them under each draw. The dictionaries go by parameter."""
+
+    # Draws × people: log p(their lengths), and log p(their lengths and words).
+    of_lengths: Floats
+    of_lists: Floats
+    # Draws × nodes × people: log p(their lists, and this node), and the node's link value.
+    log_joint: dict[str, Floats]
+    own: dict[str, Floats]
+    # Draws × people: the link value of the group's median person with the same covariates.
+    typical: dict[str, Floats]
+
+    def log_predictive(self, *, words: bool = True) -> Floats:
+        """For each person, over all the draws."""
+        by_draw = self.of_lists if words else self.of_lengths
+        return np.asarray(logsumexp(by_draw, axis=0) - np.log(len(by_draw)))
+
+
+@dataclass(frozen=True)
+class _Nodes:
+    """At each node: some parameters' departures, each list's link values, and a weight."""
+
+    departures: dict[str, Floats]
+    values: dict[str, Floats]
+    weights: Floats
+
+
+def evidence(
+    fitted: Predictions,
+    draws: xr.Dataset,
+    people: Newcomers,
+    group: Integers,
+    rng: np.random.Generator,
+) -> Evidence:
+    """`group` is the group to assume for each list."""
+    design, counts = replace(people.design, group_index=group), (people.padded >= 0).sum(axis=1)
+    parameters, predictor = fitted.model.parameters("person"), fitted.model.predictor
+    of_words = _WordProbabilities(fitted, people, design, draws.sizes["draw"], rng)
+    totals, joint, own, typical = [], [], [], []
+    for draw in each_draw(draws):
+        rates = _nodes(fitted, parameters[:1], LENGTH_NODES, draw, design, rng)
+        means = np.minimum(np.exp(rates.values["lambda"]), LONGEST_MEAN_LENGTH)
+        log_lengths = design.total(
+            lengths.log_probability(counts, means, fitted.dispersion(draw, design))
+        )
+        others = _nodes(fitted, parameters[1:], WORD_NODES, draw, design, rng)
+        log_words = of_words(draw, others)
+
+        # The prior of each pair of nodes. Only this takes a person's departures to be independent.
+        prior = np.outer(rates.weights, others.weights)
+        by_rate = log_lengths + _log_product(prior, log_words)
+        by_other = log_words + _log_product(prior.T, log_lengths)
+        totals.append(
+            [_log_product(rates.weights, log_lengths), _log_product(np.ones(len(prior)), by_rate)]
+        )
+        joint.append([by_rate, *[by_other] * len(parameters[1:])])
+        each = np.array([predictor.expected(p, draw, design) for p in parameters])
+        typical.append(design.total(each) / np.bincount(design.subject_index))
+        departures = (rates.departures | others.departures).values()
+        own.append([usual + x[:, None] for usual, x in zip(typical[-1], departures, strict=True)])
+    by_name = (
+        {p.name: np.array([row[k] for row in rows]) for k, p in enumerate(parameters)}
+        for rows in (joint, own, typical)
+    )
+    return Evidence(*np.swapaxes(totals, 0, 1), *by_name)
+
+
+class _WordProbabilities:
+    """Of each person's words given their lengths, at each node."""
+
+    def __init__(
+        self, fitted: Predictions, people: Newcomers, design: Design, draws: int, rng: Any
+    ) -> None:
+        self.fitted, self.people, self.design, self.rng = fitted, people, design, rng
+        self.samples = max(LEAST_SAMPLES, IMPORTANCE_SAMPLES // draws)
+        self.own_urns: OwnUrns | None = None
+
+    def __call__(self, draw: Draw, nodes: _Nodes) -> Floats:
+        people, design, urns = self.people, self.design, self.fitted.urns(draw)
+        shape = len(nodes.weights), len(people.padded)
+        gammas = log_expit(nodes.values["alpha"]) if "alpha" in nodes.values else np.zeros(shape)
+        if people.new_words:
+            urns = urns.with_new_words(people.unseen_share(urns.shares), people.new_words)
+        if urns.kappa is not None:
+            layout = people.padded, design.subject_index, urns.shares.shape[1]
+            own = self.own_urns = self.own_urns or OwnUrns.of(*layout)
+            group = design.subject_group
+            shapes = urns.kappa[group, None] * own.expected(urns.shares, group)
+            return own.log_marginal(shapes, gammas, self.rng, self.samples)
+        measures = self.fitted.model.measures
+        natural = {n: LINKS[measures[n].link].back(x) for n, x in nodes.values.items()}
+        of_terms = self.fitted.of_own_terms(draw, design, natural).items()
+        values = {name: np.broadcast_to(x, shape).ravel() for name, x in of_terms}
+        lists, urn = np.tile(people.padded, (shape[0], 1)), np.tile(design.urn_index, shape[0])
+        return design.total(urns.log_probability(lists, gammas.ravel(), urn, values).reshape(shape))
+
+
+def _nodes(
+    fitted: Predictions,
+    parameters: list[Parameter],
+    grid: Floats,
+    draw: Draw,
+    design: Design,
+    rng: np.random.Generator,
+) -> _Nodes:
+    predictor = fitted.model.predictor
+    z, weights = np.zeros((1, len(parameters))), np.ones(1)
+    if predictor.by_person and len(parameters) == 1:
+        # Shifting the grid from draw to draw keeps its steps out of the intervals.
+        z = (grid + (rng.random() - 0.5) * np.ptp(grid) / (len(grid) - 1))[:, None]
+        weights = np.exp(-(z[:, 0] ** 2) / 2)
+    elif predictor.by_person and parameters:
+        from scipy.stats import qmc
+
+        z, weights = ndtri(qmc.Sobol(len(parameters), rng=rng).random(POINTS)), np.ones(POINTS)
+    has_own_changes = predictor.by_person and bool(design.levels and parameters)
+    z, weights = (np.repeat(x, OWN_CHANGES if has_own_changes else 1, axis=0) for x in (z, weights))
+    departures, values = {}, {}
+    for p, standard in zip(parameters, z.T, strict=True):
+        departures[p.name] = draw[f"tau_{p.name}"] * standard if predictor.by_person else standard
+        everyone, changes = np.repeat(departures[p.name][:, None], len(design.subjects), 1), None
+        if has_own_changes:
+            changes = rng.standard_normal((*everyone.shape, len(design.levels)))
+            changes -= changes.mean(axis=-1, keepdims=True)
+            changes *= draw[f"tau_change_{p.name}"] / np.sqrt(2)
+        values[p.name] = predictor.of_lists(p, draw, design, everyone, changes)
+    return _Nodes(departures, values, weights / weights.sum())
+
+
+def _log_product(weights: Floats, logs: Floats) -> Floats:
+    """log(weights @ exp(logs))."""
+    largest = np.maximum(logs.max(axis=0), -1e300)
+    with np.errstate(divide="ignore"):
+        return np.asarray(largest + np.log(weights @ np.exp(logs - largest)))

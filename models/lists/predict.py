@@ -1,0 +1,189 @@
+"""What a list model's draws say of the fitted lists, of new ones, and of a typical person."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ...data import Lists
+from ...data.arrays import Floats
+from ..parameters import LINKS
+from . import lengths
+from .design import Design
+from .model import ListModel
+from .personal import OwnUrns
+from .terms.lengths import DISPERSION
+from .terms.own import OwnTerms
+from .urns import Urns
+
+# A vague prior can draw a λ that no memory could hold.
+LONGEST_MEAN_LENGTH = 2000
+# Simulated lists behind each expected count of repeats, shared among the draws.
+SIMULATED_LISTS = 32_000
+LEAST_LISTS_EACH, MOST_LISTS_EACH = 8, 4000
+
+type Draw = Mapping[str, Floats]
+
+
+def each_draw(draws: xr.Dataset) -> Iterator[dict[str, Floats]]:
+    arrays = {str(name): values.to_numpy() for name, values in draws.data_vars.items()}
+    for index in np.ndindex(draws.sizes["chain"], draws.sizes["draw"]):
+        yield {name: values[index] for name, values in arrays.items()}
+
+
+def observed(lists: Lists) -> xr.Dataset:
+    padded = lists.padded()
+    return xr.Dataset(
+        {
+            "length": ("list", lists.lengths),
+            "repeats": ("list", lists.repeats),
+            "responses": (("list", "position"), padded),
+        },
+        {"list": list(lists.table["list"]), "position": np.arange(1, padded.shape[1] + 1)},
+    )
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`lists` are the responses that the draws were fitted to."""
+
+    model: ListModel
+    lists: Lists
+    design: Design
+
+    def urns(self, draw: Draw) -> Urns:
+        urns = Urns(np.array(draw["sizes"]).reshape(-1, len(self.lists.items)))
+        for term in self.model.further:
+            urns = term.in_urns(urns, draw, self.lists)
+        return urns
+
+    def dispersion(self, draw: Draw, design: Design) -> Floats | None:
+        """For each list, unless lengths are Poisson."""
+        is_flexible = DISPERSION.name in self.model.measures
+        return draw[DISPERSION.name][..., design.group_index] if is_flexible else None
+
+    def of_own_terms(self, draw: Draw, design: Design, of_people: Draw) -> dict[str, Floats]:
+        """For each list, the parameters of a user's terms. `of_people` has people's own."""
+        values = {}
+        for term in (term for term in self.model.further if isinstance(term, OwnTerms)):
+            for p in term.parameters:
+                by_group = np.broadcast_to(draw[p.name], len(design.groups))
+                values[p.name] = (
+                    of_people[p.name] if p.per == "person" else by_group[design.group_index]
+                )
+        return values
+
+    def log_likelihood(self, draws: xr.Dataset) -> xr.Dataset:
+        """For each draw and list: the log probability of its length, and of its responses."""
+        design, padded, own = self.design, self.lists.padded(), None
+        of_lengths, of_responses = [], []
+        for draw in each_draw(draws):
+            urns, gamma, values = self._as_fitted(draw)
+            if urns.kappa is None:
+                found = urns.log_probability(padded, gamma, design.urn_index, values)
+            else:
+                own = own or OwnUrns.of(padded, design.subject_index, len(self.lists.items))
+                sizes = Urns(np.exp(own.log_sizes(draw["own_sizes_z"])))
+                found = sizes.log_probability(own.lists, gamma, own.owner)
+            of_responses.append(found)
+            rates, dispersion = draw["list_lambda"], self.dispersion(draw, design)
+            of_lengths.append(lengths.log_probability(self.lists.lengths, rates, dispersion))
+        return _by_list(draws, length=of_lengths, responses=of_responses)
+
+    def simulate(self, draws: xr.Dataset, rng: np.random.Generator, words: bool) -> xr.Dataset:
+        """For each draw, the study again: every list's length, repeats and (if `words`) responses.
+
+        Personal sizes are drawn afresh, since the fitted ones cover only what each person said.
+        """
+        design, longest = self.design, max(LONGEST_MEAN_LENGTH, 2 * int(self.lists.lengths.max()))
+        counts, repeats, responses = [], [], []
+        for draw in each_draw(draws):
+            urns, gamma, values = self._as_fitted(draw)
+            rates = np.minimum(draw["list_lambda"], longest)
+            counts.append(lengths.draw(rng, rates, self.dispersion(draw, design)))
+            # An estimate of α = 0 cannot fill a list that is longer than the vocabulary.
+            each = np.maximum(gamma, -700), design.urn_index, design.subject_index
+            said = urns.draw(rng, counts[-1], *each, values)
+            ordered = np.sort(said, axis=1)
+            repeats.append(
+                ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).sum(axis=1)
+            )
+            responses += [said.astype(np.int32)] if words else []
+        result = _by_list(draws, length=counts, repeats=repeats)
+        if words:
+            like, width = result["length"], max(1, int(np.max(counts)))
+            padded = np.full((len(responses), len(self.lists), width), -1, np.int32)
+            for study, own in zip(padded, responses, strict=True):
+                study[:, : own.shape[1]] = own
+            result["responses"] = (*like.dims, "position"), padded.reshape(*like.shape, width)
+            result.coords["position"] = np.arange(1, width + 1)
+        return result
+
+    def with_new_people(self, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
+        """The draws, with each person's departures drawn afresh from their population."""
+        values, predictor = _arrays(draws), self.model.predictor
+        for p in self.model.parameters("person") if predictor.by_person else ():
+            usual = predictor.usual(p, values, self.design)
+            values[f"subject_{p.linked}"] = rng.normal(usual, values[f"tau_{p.name}"][..., None])
+            natural = LINKS[p.link].back(predictor.fitted(p, values, self.design))
+            draws = draws.assign({f"list_{p.name}": draws[f"list_{p.name}"].copy(data=natural)})
+        return draws
+
+    def of_person(
+        self, draws: xr.Dataset, person: Design, rng: np.random.Generator
+    ) -> dict[str, Floats]:
+        """Each draw of the person-level measures, for one list of someone with no departures."""
+        values, found = _arrays(draws), {}
+        for p in self.model.parameters("person"):
+            with np.errstate(divide="ignore"):
+                # The MLE has its parameters on their own scales only.
+                values.setdefault(p.linked, LINKS[p.link].forward(values[p.name]))
+            found[p.name] = (
+                LINKS[p.link].back(self.model.predictor.of_lists(p, values, person)).ravel()
+            )
+        lam, dispersion = found["lambda"], self.dispersion(values, person)
+        reached = lengths.reached(lam, None if dispersion is None else dispersion.ravel())
+        alpha, urn = found.get("alpha", np.ones(len(lam))), int(person.urn_index[0])
+        count = min(max(LEAST_LISTS_EACH, SIMULATED_LISTS // len(lam)), MOST_LISTS_EACH)
+        repeats = np.empty(len(lam))
+        for k, draw in enumerate(each_draw(draws)):
+            own = self.of_own_terms(draw, person, {name: x[k] for name, x in found.items()})
+            repeats[k] = self.urns(draw).mean_repeats(rng, urn, alpha[k], reached[k], count, own)
+        return found | {"distinct_words": lam - repeats, "repeats": repeats}
+
+    def own_changes(self, draws: xr.Dataset) -> dict[str, Floats]:
+        """Each fitted person's parameters at each level, as chains × draws × people × levels."""
+        values, design = _arrays(draws), self.design
+        groups = design.by_subject(np.eye(len(design.groups))[design.group_index])
+        return {
+            p.name: LINKS[p.link].back(
+                values[f"subject_{p.linked}"][..., None]
+                + groups @ values[f"change_{p.name}"]
+                + values[f"subject_change_{p.name}"]
+            )
+            for p in self.model.parameters("person")
+        }
+
+    def without(self, held_out: Any) -> "Predictions":
+        """Of a fit that held these lists out."""
+        return replace(self, lists=self.lists.emptied(held_out))
+
+    def _as_fitted(self, draw: Draw) -> tuple[Urns, Floats, dict[str, Floats]]:
+        """The urns, and each list's γ and parameters of a user's terms."""
+        of_people = {p.name: draw[f"list_{p.name}"] for p in self.model.parameters("person")}
+        with np.errstate(divide="ignore"):
+            gamma = np.log(draw["list_alpha"])
+        return self.urns(draw), gamma, self.of_own_terms(draw, self.design, of_people)
+
+
+def _arrays(draws: xr.Dataset) -> dict[str, Floats]:
+    return {str(name): values.to_numpy() for name, values in draws.data_vars.items()}
+
+
+def _by_list(draws: xr.Dataset, **found: Any) -> xr.Dataset:
+    like = draws["list_lambda"]
+    return xr.Dataset(
+        {name: like.copy(data=np.reshape(x, like.shape)) for name, x in found.items()}
+    )

@@ -1,0 +1,181 @@
+"""The one predictor of every person-level parameter, on its link's scale:
+
+    the group's value + covariates · slopes + the person's departure + changes + the category's
+
+The same code takes a PyMC model's variables and a fit's draws.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+
+from ...data.arrays import Floats
+from ..backend.transforms import PartlyCentred
+from ..parameters import LINKS, Parameter
+from ..priors import Prior, PriorSlot, declare
+from .design import Design
+
+type Priors = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """Which parts it has. `within` names the levels between which people change."""
+
+    by_group: bool
+    by_person: bool
+    covariates: bool
+    within: str | None
+    categories: bool
+
+    def slots(self, parameter: Parameter) -> dict[str, PriorSlot]:
+        """The priors of those parts."""
+        tau, slope, change, own_change, category = parameter.widths
+        of, changes = parameter.linked_symbol, self.within is not None
+        parts: list[tuple[str, bool, Prior | float, str]] = [
+            ("tau", self.by_person, Prior("HalfNormal", tau), f"the SD between people in {of}"),
+            (
+                "slope",
+                self.covariates,
+                Prior("Normal", 0, slope),
+                f"the slope in {of} for one SD or level of a covariate",
+            ),
+            (
+                "sigma_change",
+                changes,
+                float(change),
+                f"the SD of a group's change in {of} between two levels",
+            ),
+            (
+                "tau_change",
+                changes and self.by_person,
+                Prior("HalfNormal", own_change),
+                f"the SD of people's own changes in {of}",
+            ),
+            (
+                "sigma_category",
+                self.categories,
+                float(category),
+                f"the SD of {of} between the categories of one task",
+            ),
+        ]
+        return {
+            f"{part}_{parameter.name}": PriorSlot(prior, meaning, is_scale=part != "slope")
+            for part, is_used, prior, meaning in parts
+            if is_used
+        }
+
+    def equation(self, parameter: Parameter) -> str:
+        name = parameter.symbol
+        parts = [
+            (True, f"μ_{name}[group]" if self.by_group else f"μ_{name}"),
+            (self.covariates, f"covariates · slope_{name}"),
+            (self.by_person, f"τ_{name} z_{name}[person]"),
+            (self.within, f"change_{name}[group, {self.within}]"),
+            (self.within and self.by_person, f"own change_{name}[person, {self.within}]"),
+            (self.categories, f"category_{name}"),
+        ]
+        return f"{parameter.linked_symbol} = {' + '.join(text for used, text in parts if used)}"
+
+    def of_lists(
+        self,
+        parameter: Parameter,
+        values: Any,
+        design: Design,
+        departure: Any = None,
+        own_change: Any = None,
+    ) -> Any:
+        """Each list's value. `departure` is by person, and `own_change` by person and level."""
+        name, group = parameter.name, design.group_index
+        value = self.expected(parameter, values, design)
+        if departure is not None:
+            value = value + departure[..., design.subject_index]
+        if design.levels:
+            value = value + values[f"change_{name}"][..., group, design.level_index]
+        if own_change is not None:
+            value = value + own_change[..., design.subject_index, design.level_index]
+        if self.categories:
+            value = value + values[f"category_{name}"][..., design.category_index]
+        return value
+
+    def expected(self, parameter: Parameter, values: Any, design: Design) -> Any:
+        """What its group and covariates alone give each list."""
+        value = values[parameter.linked][..., design.group_index]
+        return (
+            value + values[f"slope_{parameter.name}"] @ design.matrix.T
+            if self.covariates
+            else value
+        )
+
+    def usual(self, parameter: Parameter, values: Any, design: Design) -> Any:
+        """The mean of `expected` over each person's lists, from which they depart."""
+        groups = design.by_subject(np.eye(len(design.groups))[design.group_index])
+        value = values[parameter.linked] @ groups.T
+        if self.covariates:
+            value = value + values[f"slope_{parameter.name}"] @ design.by_subject(design.matrix).T
+        return value
+
+    def fitted(self, parameter: Parameter, values: Any, design: Design) -> Any:
+        """`of_lists` for the people who were fitted, with their own departures and changes."""
+        if not self.by_person:
+            return self.of_lists(parameter, values, design)
+        departure = values[f"subject_{parameter.linked}"] - self.usual(parameter, values, design)
+        own_change = values[f"subject_change_{parameter.name}"] if design.levels else None
+        return self.of_lists(parameter, values, design, departure, own_change)
+
+    def declare(
+        self,
+        parameter: Parameter,
+        priors: Priors,
+        design: Design,
+        evidence: tuple[Floats | float, Floats | float] = (0.0, 0.0),
+    ) -> Any:
+        """Add the parts to the open model, which has the groups' values. Returns each list's.
+
+        `evidence` is a rough estimate from each person's lists alone, and its precision. Only the
+        speed of sampling rests on it.
+        """
+        name, model = parameter.name, pm.modelcontext(None)
+
+        def part(prefix: str, dims: str | None = None) -> Any:
+            return declare(f"{prefix}_{name}", priors[f"{prefix}_{name}"], dims)
+
+        if self.covariates:
+            part("slope", "covariate")
+        if self.by_person:
+            own = pm.Normal(
+                f"subject_{parameter.linked}",
+                self.usual(parameter, model, design),
+                part("tau"),
+                default_transform=PartlyCentred(*evidence),
+                dims="subject",
+            )
+            name_natural(parameter, own, "subject_", "subject")
+        if design.levels:
+            # The priors are on a difference between two levels, which has √2 times a level's SD.
+            sigma = part("sigma_change") / math.sqrt(2)
+            pm.ZeroSumNormal(f"change_{name}", sigma, dims=("group", "level"))
+        if design.levels and self.by_person:
+            tau, dims = part("tau_change") / math.sqrt(2), ("subject", "level")
+            standard = pm.ZeroSumNormal(f"subject_change_{name}_z", dims=dims)
+            pm.Deterministic(f"subject_change_{name}", tau * standard, dims=dims)
+        if self.categories:
+            standard = pm.Normal(f"category_{name}_z", dims="category")
+            own = part("sigma_category") * pt.dot(design.within_task, standard)
+            pm.Deterministic(f"category_{name}", own, dims="category")
+        value = self.fitted(parameter, model, design)
+        pm.Deterministic(f"list_{name}", LINKS[parameter.link].back_in_graph(value), dims="list")
+        return value
+
+
+def name_natural(parameter: Parameter, linked: Any, prefix: str, dims: str | None) -> Any:
+    """The parameter on its own scale, which needs a variable of its own only if it has a link."""
+    if parameter.link == "identity":
+        return linked
+    natural = LINKS[parameter.link].back_in_graph(linked)
+    return pm.Deterministic(prefix + parameter.name, natural, dims=dims)

@@ -1,0 +1,1 @@
+"""The parts of a list model, each with its parameters, its declaration and its description."""

@@ -1,0 +1,143 @@
+"""The pull of the last few responses: towards similar items (runs), or along a learned network."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+
+from ....data import Lists
+from ....data.arrays import Floats, Integers
+from ...backend.transforms import PartlyCentred
+from ...parameters import Parameter
+from ...priors import Prior
+from ..inputs import Inputs
+from ..pull import Relations, neighbour_counts
+from ..pull_distribution import RunsList
+from ..urns import Urns
+from .part import Likelihood, Part
+
+ETA = Parameter(
+    "eta",
+    Prior("Normal", 0, 5),
+    "Pull to similar words (η)",
+    more="a stronger pull to similar words",
+    less="a weaker pull to similar words",
+    symbol="η",
+    topic="the pull to similar words",
+    meaning="each group's pull towards similar words, η",
+    effect=1.0,
+)
+DECAY = Parameter(
+    "decay",
+    Prior("HalfNormal", 0.5),
+    "Share of its pull that a word keeps a step later (ρ)",
+    per="sample",
+    meaning="the share of its pull that a word keeps a step later, ρ",
+)
+SIGMA_NETWORK = Parameter(
+    "sigma_network",
+    Prior("HalfNormal", 1),
+    "SD of the network's associations",
+    per="sample",
+    meaning="the SD of the network's associations",
+)
+SIGMA_STRENGTH = Parameter(
+    "sigma_strength",
+    0.3,
+    per="sample",
+    meaning="the SD of the groups' log strength of the network",
+    is_scale=True,
+)
+STRENGTH = Parameter(
+    "strength",
+    None,
+    "Strength of the network",
+    more="more use of the network",
+    less="less use of the network",
+    symbol="network strength",
+    topic="the use of the network",
+    explanation="Strength multiplies the learned associations, and is 1 for the average group.",
+)
+
+
+class Cues(Part):
+    """`similarity` says what it is, if there is one. The network links so many `items`, or all."""
+
+    plainly = "After each word, the balls of related words swell for a step or two."
+
+    def __init__(
+        self, similarity: str | None, network: bool, items: int | None, lags: int, by_group: bool
+    ) -> None:
+        self.similarity, self.network, self.lags = similarity, network, lags
+        self.has_strength = network and by_group
+        self.relations = lru_cache(1)(
+            partial(Relations.of, has_similarity=bool(similarity), linked=items if network else 0)
+        )
+        self.parameters, pulls, ways = [], [], []
+        if similarity:
+            explanation = (
+                f"η is the pull of the last word towards similar ones, by {similarity}: a word "
+                "that is 0.1 more similar has exp(0.1 η) times the size."
+            )
+            self.parameters.append(replace(ETA, explanation=explanation))
+            pulls.append(f"η{'[group]' if by_group else ''} similarity(j, i)")
+            ways.append(f"by their similarity ({similarity}), with weight η")
+        if lags > 1:
+            self.parameters.append(DECAY)
+        if network:
+            self.parameters += (
+                [SIGMA_NETWORK, SIGMA_STRENGTH, STRENGTH] if by_group else [SIGMA_NETWORK]
+            )
+            pulls.append("strength[group] A(j, i)" if by_group else "A(j, i)")
+            among = f" among the {items} commonest words" if items else ""
+            ways.append(f"by symmetric associations{among} learned from the lists")
+        self.equations = [f"M(j, i) = {' + '.join(pulls)}"]
+        if network:
+            self.equations.append("A(j, i) = A(i, j) ~ Normal(0, sigma_network)")
+        last = "response" if lags == 1 else f"{lags} responses"
+        self.sentence = f"The last {last} raised the log sizes of other words {' and '.join(ways)}."
+        lagged = "M(last word, i)" if lags == 1 else f"Σ ρ^(k−1) M(word k back, i), k ≤ {lags}"
+        self.factor = f"exp({lagged})"
+
+    def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
+        relations = self.relations(inputs.lists)
+        decay = inputs.declare(DECAY) if self.lags > 1 else 1.0
+        pull = {"lag_weights": pt.stack([decay**lag for lag in range(self.lags)])}
+        if self.similarity:
+            pull |= {"similarity": relations.similarity, "eta": inputs.declare(ETA)}
+        if self.network:
+            pull |= {"pairs": relations.pairs, "edges": _associations(inputs, relations.pairs)}
+        if self.has_strength:
+            logs = pm.ZeroSumNormal("log_strength", inputs.declare(SIGMA_STRENGTH), dims="group")
+            # It multiplies every association, so MAP must learn it as it does their SD.
+            logs.tag.is_scale = True
+            pull["strength"] = pm.Deterministic("strength", pt.exp(logs), dims="group")
+        return replace(
+            likelihood, responses=partial(RunsList, **likelihood.responses.keywords, **pull)
+        )
+
+    def in_urns(self, urns: Urns, draw: Mapping[str, Floats], lists: Lists) -> Urns:
+        ones = np.ones(len(urns.shares))
+        pull = (
+            draw["eta"] if self.similarity else 0 * ones,
+            draw["strength"] if self.has_strength else ones,
+            (draw["decay"] if self.lags > 1 else 1.0) ** np.arange(self.lags),
+            draw["association"] if self.network else np.empty(0),
+        )
+        copies = tuple(np.array(part, dtype=float) for part in pull)
+        return replace(urns, relations=self.relations(lists), pull=copies)
+
+
+def _associations(inputs: Inputs, pairs: Integers) -> Any:
+    lists = inputs.lists
+    pm.modelcontext(None).add_coord("edge", range(len(pairs)))
+    seen = neighbour_counts(lists, pairs)
+    by_chance = 2 * lists.item_counts[pairs].prod(axis=1) / max(1, len(lists.codes))
+    estimate = np.where(seen > 0, np.log((seen + 1e-9) / (by_chance + 1e-9)), -1.0)
+    transform = PartlyCentred(estimate, np.maximum(0.6 * seen, 0.5 * by_chance))
+    sigma = inputs.declare(SIGMA_NETWORK)
+    return pm.Normal("association", 0, sigma, default_transform=transform, dims="edge")

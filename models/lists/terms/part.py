@@ -1,0 +1,46 @@
+"""What every term of a list model has."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ....data import Lists
+from ....data.arrays import Floats
+from ...parameters import Parameter
+from ..inputs import Inputs
+from ..urns import Urns
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """The two distributions, with all their arguments but a name. A term may change either."""
+
+    length: partial[Any]
+    responses: partial[Any]
+
+
+class Part:
+    """What the model asks of each of its terms.
+
+    `factor` multiplies a word's chance in the model's first equation, and `equations` follow it.
+    `sentence` goes in the method paragraph, and `plainly` in the report's account of the model.
+    """
+
+    parameters: Sequence[Parameter] = ()
+    factor: str = ""
+    equations: Sequence[str] = ()
+    sentence: str = ""
+    plainly: str = ""
+
+    def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
+        """Declare the term's variables in the open model, and put them in the likelihood."""
+        return likelihood
+
+    def in_urns(self, urns: Urns, draw: Mapping[str, Floats], lists: Lists) -> Urns:
+        """One draw's urns, with this term. `lists` are the responses that were fitted."""
+        return urns
+
+    def cautions(self, inputs: Inputs) -> Iterator[str]:
+        """What these data cannot tell this term."""
+        yield from ()

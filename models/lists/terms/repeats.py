@@ -1,0 +1,89 @@
+"""The repeat discount α, by which a word's size is multiplied each time that it is said."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+from scipy.special import logit
+
+from ....data.arrays import Floats
+from ...parameters import Parameter
+from ...priors import Prior, declare
+from ..inputs import Inputs
+from ..penalties import DEFAULT_GAMMA0, penalty_sd
+from ..predictor import name_natural
+from .part import Part
+
+ALPHA = Parameter(
+    "alpha",
+    Prior("Normal", -3, 1.5),
+    "Tendency to repeat (α)",
+    per="person",
+    link="logit",
+    more="a stronger tendency to repeat",
+    less="a weaker tendency to repeat",
+    symbol="α",
+    topic="the tendency to repeat",
+    decimals=3,
+    widths=(1.5, 1, 1.5, 1, 0.7),
+    effect=1.0,
+)
+# Personal sizes can explain repeats too, which leaves about this share of what they say of α.
+LEFT_BY_PERSONAL_SIZES = 0.3
+
+
+class Repeats(Part):
+    parameters = (ALPHA,)
+    factor = "α^(times i was said before)"
+    plainly = "Each ball goes back shrunk by the factor α, so repeats are possible but rare."
+
+    def __init__(self, has_personal_sizes: bool) -> None:
+        self.share = LEFT_BY_PERSONAL_SIZES if has_personal_sizes else 1.0
+
+    def declare(self, inputs: Inputs) -> Any:
+        """Each list's γ = log α."""
+        if "tau2" in inputs.priors:
+            name_natural(ALPHA, _penalised(inputs), "", "group")
+        else:
+            inputs.declare(ALPHA)
+        return -pt.softplus(-inputs.for_each_list(ALPHA, self._evidence(inputs)))
+
+    def cautions(self, inputs: Inputs) -> Iterator[str]:
+        groups = inputs.design.groups
+        for g in np.flatnonzero(np.bincount(inputs.design.group_index, inputs.lists.repeats) == 0):
+            who = "Nobody" if len(groups) == 1 else f"Nobody in {groups[g]}"
+            yield (
+                f"{who} repeated a word, so the data say only that α is small; how small comes "
+                "from the prior. If repeats were deleted from the file, α means nothing."
+            )
+
+    def _evidence(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        lists = inputs.lists
+        shares = lists.item_counts / len(lists.codes)
+        pairs = inputs.by_person(lists.lengths * (lists.lengths - 1) / 2)
+        repeats = inputs.by_person(lists.repeats)
+        alpha = (repeats + 0.5) / (pairs * (shares**2).sum() + repeats + 1)
+        return logit(alpha), self.share * (repeats * (1 - alpha) ** 2)
+
+
+class NoDiscount(Part):
+    equations = ("α = 1",)
+    plainly = "Each ball goes back unchanged."
+
+    def declare(self, inputs: Inputs) -> Any:
+        declare("alpha", 1.0, "group")
+        declare("list_alpha", 1.0, "list")
+        return pt.zeros(len(inputs.lists))
+
+
+def _penalised(inputs: Inputs) -> Any:
+    """The groups' logit α under the paper's penalty on γ."""
+    centre, tau = inputs.priors.get("gamma0", DEFAULT_GAMMA0), inputs.priors["tau2"]
+    if tau == math.inf:
+        gamma = declare("gamma", centre, "group")
+    else:
+        gamma = pm.TruncatedNormal("gamma", centre, penalty_sd(tau), upper=0.0, dims="group")
+    return pm.Deterministic("logit_alpha", gamma - pt.log1mexp(gamma), dims="group")

@@ -1,0 +1,130 @@
+"""The log sizes β of the words, and how groups differ in them."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+
+from ....data import SwirlError
+from ....data.arrays import Floats, Integers
+from ....data.lists.lexicon import look_up
+from ...backend.transforms import PartlyCentredZeroSum
+from ...parameters import Parameter
+from ...priors import Prior, declare
+from ..choice import ABSENT
+from ..inputs import Inputs
+from ..penalties import penalty_sd
+from ..predictor import Priors
+from .part import Part
+
+SIGMA = Parameter(
+    "sigma",
+    Prior("HalfNormal", 2),
+    "SD of the items' log sizes",
+    per="sample",
+    meaning="the SD of the items' log sizes β",
+)
+SIGMA_DELTA = Parameter(
+    "sigma_delta",
+    Prior("HalfNormal", 0.5),
+    "SD of the groups' own log sizes",
+    per="sample",
+    meaning="the SD of the groups' own log sizes δ",
+)
+SIGMA_SPREAD = Parameter(
+    "sigma_spread",
+    0.3,
+    per="sample",
+    meaning="the SD of the groups' log spread of sizes",
+    is_scale=True,
+)
+
+
+class Sizes(Part):
+    factor = "s_i"
+
+    def __init__(self, by_word: bool, by_spread: bool, joint: bool, priors: Priors) -> None:
+        self.by_word, self.by_spread = by_word, by_spread
+        self.parameters, log_size, differences = [SIGMA], "β_i", []
+        if by_word:
+            self.parameters.append(SIGMA_DELTA)
+            log_size += " + δ_i[group]"
+            differences.append("single words’ sizes")
+        if by_spread:
+            self.parameters.append(SIGMA_SPREAD)
+            log_size = f"exp(spread[group]) {log_size}"
+            differences.append("the spread of sizes")
+        if differences:
+            self.sentence = f"Groups could also differ in {' and '.join(differences)}."
+        centre = "β0 + " if "beta0" in priors else ""
+        self.equations = [
+            f"log s_i = {log_size}{', in an urn for each category' if joint else ''}",
+            f"β ~ {centre}ZeroSumNormal({'1/√(2 τ1)' if 'tau1' in priors else 'σ'})",
+        ]
+
+    def declare(self, inputs: Inputs) -> Any:
+        """Log sizes, with a row for each urn. The model's `sizes` are each row's shares."""
+        design, lists, spread = inputs.design, inputs.lists, 1.0
+        if self.by_spread:
+            logs = pm.ZeroSumNormal("spread", inputs.declare(SIGMA_SPREAD), dims="group")
+            spread = pt.exp(logs)[:, None]
+        own = inputs.declare(SIGMA_DELTA) if self.by_word else None
+        centre, shape = _prior_centre(inputs), (len(design.groups), len(lists.items))
+
+        if not design.categories:
+            log_sizes = _one_category(inputs, centre, lists.item_counts, spread, own, "")
+            log_sizes, dims = pt.broadcast_to(log_sizes, shape), ["group", "item"]
+        else:
+            blocks = []
+            for k, items in enumerate(design.vocabularies):
+                said = lists.take(design.category_index == k, keep_vocabulary=True).item_counts
+                centred = centre[items] - centre[items].mean()
+                block = _one_category(inputs, centred, said[items], spread, own, f"_{k + 1}")
+                blocks.append(pt.full(shape, ABSENT)[:, items].set(block))
+            log_sizes, dims = pt.stack(blocks, axis=1), ["group", "category", "item"]
+        pm.Deterministic("sizes", pt.special.softmax(log_sizes, axis=-1), dims=dims)
+        return log_sizes.reshape((-1, shape[1]))
+
+
+def _one_category(
+    inputs: Inputs, centre: Floats, counts: Integers, spread: Any, own: Any, suffix: str
+) -> Any:
+    """With several categories, names end with the category's number, and have no item labels."""
+    tau, count, absent = inputs.priors.get("tau1"), len(counts), inputs.absent(counts)
+    along: dict[str, Any] = {"shape": count} if suffix else {"dims": "item"}
+    beta = pt.as_tensor(centre)
+    if tau != math.inf:
+        transform = PartlyCentredZeroSum(np.log(counts + 0.5) - centre, (counts + 0.5) * ~absent)
+        sigma = declare(
+            f"sigma{suffix}", inputs.priors["sigma"] if tau is None else penalty_sd(tau)
+        )
+        name = f"beta{suffix}_z" if suffix else "beta_offset" if centre.any() else "beta"
+        beta = centre + pm.ZeroSumNormal(name, sigma, default_transform=transform, **along)
+    if not suffix and (tau == math.inf or centre.any()):
+        pm.Deterministic("beta", beta, dims="item")
+
+    log_sizes = spread * beta[None]
+    if own is not None:
+        groups = len(inputs.design.groups)
+        along = {"shape": (groups, count)} if suffix else {"dims": ("group", "item")}
+        log_sizes += own * pm.ZeroSumNormal(f"delta{suffix}_z", n_zerosum_axes=2, **along)
+    return log_sizes + ABSENT * absent
+
+
+def _prior_centre(inputs: Inputs) -> Floats:
+    """β0, centred. A word that it does not name is as rare as the rarest one that it does."""
+    given, lists = inputs.priors.get("beta0"), inputs.lists
+    if given == "frequencies":
+        counts = lists.lexicon.frequencies or {}
+        given = {word: math.log(count) for word, count in counts.items() if count > 0}
+    if not isinstance(given, Mapping):
+        return np.zeros(len(lists.items))
+    known = look_up(lists.items, given)
+    if not known:
+        raise SwirlError("beta0 knows none of the items. Check its words, or give --frequencies.")
+    rarest = min(known.values())
+    centre = np.array([known.get(item, rarest) for item in lists.items])
+    return np.asarray(centre - centre.mean())
