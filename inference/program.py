@@ -29,7 +29,7 @@ class Program:
 
     @cached_property
     def density(self) -> Density:
-        return Density(self.model)
+        return Density(self.model, checks=not is_built_in(self.specification))
 
     def function(self, method: str, progress: Listener = False) -> Any:
         """The log density and gradient that the method follows."""

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from ..data.arrays import Floats
 from ..models.backend.elementary import compiled
-from ..models.backend.interpreter import dot
+from ..models.backend.pointers import inner
 
 TAILS = (0.05, 0.95)
 AT_ONCE = 256
@@ -67,7 +67,7 @@ def _mixing(series: Floats, chains: int) -> tuple[float, float]:
         for i in range(start, start + n):
             series[i] -= mean
         total, squares = total + mean, squares + mean**2
-    within = dot(series, series, len(series)) / (chains * (n - 1))
+    within = inner(series, series) / (chains * (n - 1))
     pooled = within * (n - 1) / n + (squares - total**2 / chains) / (chains - 1)
     time, least = -1.0, np.inf
     for lag in range(0, n - 3, 2):
@@ -75,7 +75,7 @@ def _mixing(series: Floats, chains: int) -> tuple[float, float]:
         for shift in range(max(lag, 1), lag + 2):
             covariance = 0.0
             for start in range(0, len(series), n):
-                covariance += dot(series[start:], series[start + shift :], n - shift)
+                covariance += inner(series[start : start + n - shift], series[start + shift :])
             correlation = 1 - (within - covariance / len(series)) / pooled
             even, odd = (correlation, odd) if shift == lag else (even, correlation)
         if not even + odd > 0:

@@ -22,10 +22,13 @@ SAMPLE = ("chain", "draw")
 
 
 class Density:
-    """Over the unconstrained values of the model's free variables, end to end."""
+    """Over the unconstrained values of the model's free variables, end to end.
 
-    def __init__(self, model: Any) -> None:
-        self.model = model
+    A model whose transforms keep every parameter in bounds needs no `checks` of them.
+    """
+
+    def __init__(self, model: Any, checks: bool = True) -> None:
+        self.model, self.checks = model, checks
         graphs = make_initial_point_expression(
             free_rvs=model.free_RVs,
             rvs_to_transforms=model.rvs_to_transforms,
@@ -40,7 +43,7 @@ class Density:
     @cached_property
     def posterior(self) -> Function:
         """The log density, then its gradient."""
-        return Function(self._shapes, [self.model.logp()], gradient=True)
+        return Function(self._shapes, [self.model.logp()], gradient=True, checks=self.checks)
 
     @cached_property
     def for_mode(self) -> Function:
@@ -58,7 +61,7 @@ class Density:
             if hasattr(transform, "laplace_error")
         ]
         own += sum(model.replace_rvs_by_values(errors))
-        return Function(self._shapes, [model.logp(rest) + own], gradient=True)
+        return Function(self._shapes, [model.logp(rest) + own], gradient=True, checks=self.checks)
 
     @property
     def scales(self) -> list[Any]:

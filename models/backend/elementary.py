@@ -21,6 +21,7 @@ inlined = njit(
     no_cfunc_wrapper=True,
 )
 
+
 LOG_2_HIGH, LOG_2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 # Adding this rounds a number, and leaves the result in the lowest bits.
 ROUNDER = 1.5 * 2.0**52
@@ -35,9 +36,13 @@ def exp(x: float) -> float:
     rounded = within * 1.4426950408889634 + ROUNDER
     k = rounded - ROUNDER
     r = within - k * LOG_2_HIGH - k * LOG_2_LOW
-    y = 1 / 362880 + r * (1 / 3628800 + r * (1 / 39916800 + r * (1 / 479001600)))
-    y = 1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * (1 / 40320 + r * y)))
-    y = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * y))))
+    # The terms are paired, so that the processor can work on several at once.
+    r2 = r * r
+    r4 = r2 * r2
+    low = r + r2 * (1 / 2 + r * (1 / 6))
+    middle = (1 / 24 + r * (1 / 120)) + r2 * (1 / 720 + r * (1 / 5040))
+    high = (1 / 40320 + r * (1 / 362880)) + r2 * (1 / 3628800 + r * (1 / 39916800))
+    y = 1 + (low + r4 * (middle + r4 * (high + r4 * (1 / 479001600))))
     power = np.uint64((np.float64(rounded).view(np.uint64) << MANTISSA) + ONE).view(np.float64)
     return float(y * (np.inf if x > 709.0 else 0.0 if x < -708.0 else power))
 
@@ -52,8 +57,11 @@ def log(x: float) -> float:
     k = np.uint64(exponent | INTEGER).view(np.float64) - 2.0**52 - (1087.0 if is_tiny else 1023.0)
     s = (m - 1) / (m + 1)
     z = s * s
-    y = 1 / 11 + z * (1 / 13 + z * (1 / 15 + z * (1 / 17 + z * (1 / 19))))
-    y = 1 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * (1 / 9 + z * y))))
+    z2 = z * z
+    z4 = z2 * z2
+    low = z * (1 / 3) + z2 * (1 / 5 + z * (1 / 7))
+    middle = (1 / 9 + z * (1 / 11)) + z2 * (1 / 13 + z * (1 / 15))
+    y = 1 + (low + z4 * (middle + z4 * (1 / 17 + z * (1 / 19))))
     value: float = k * LOG_2_HIGH + (2 * s * y + k * LOG_2_LOW)
     value = value if x < np.inf else x
     return float(value if x > 0 else -np.inf if x == 0 else np.nan)

@@ -19,7 +19,8 @@ from pymc.pytensorf import rewrite_pregrad
 from pytensor.graph import graph_replace
 
 from ...data.arrays import Floats
-from .interpreter import BYTES, Do, interpreter
+from .interpreter import Do, interpreter
+from .pointers import BYTES
 from .tape import Tape, split
 from .translation import Translation, Varying
 
@@ -41,16 +42,22 @@ class Callback:
 class Function:
     """`inputs` gives each input's shape. Outputs are joined into one vector, and have `shapes`.
 
-    With `gradient`, the one output is a log density, and its gradient follows it.
+    With `gradient`, the one output is a log density, and its gradient follows it. With `checks`,
+    it is −∞ where a distribution's parameters are out of bounds.
     """
 
     def __init__(
-        self, inputs: Mapping[Any, Shape], outputs: Sequence[Any], *, gradient: bool = False
+        self,
+        inputs: Mapping[Any, Shape],
+        outputs: Sequence[Any],
+        *,
+        gradient: bool = False,
+        checks: bool = True,
     ) -> None:
         self.size = sum(map(math.prod, inputs.values()))
         graphs = [pt.as_tensor(output) for output in outputs]
         try:
-            self._program: Any = _Recorded(inputs, graphs, gradient, self.size)
+            self._program: Any = _Recorded(inputs, graphs, gradient, checks, self.size)
         except NotImplementedError:
             self._program = _Compiled(inputs, graphs, gradient, self.size)
         self.shapes: list[Shape] = self._program.shapes
@@ -85,7 +92,12 @@ def evaluate(outputs: Sequence[Any]) -> list[Any]:
 
 class _Recorded:
     def __init__(
-        self, inputs: Mapping[Any, Shape], outputs: list[Any], gradient: bool, size: int
+        self,
+        inputs: Mapping[Any, Shape],
+        outputs: list[Any],
+        gradient: bool,
+        checks: bool,
+        size: int,
     ) -> None:
         tape = Tape(size)
         translation = Translation(tape)
@@ -93,10 +105,9 @@ class _Recorded:
         found = [translation.slots(x) for x in translation.values(outputs, dict(given))]
         with np.errstate(all="ignore"):
             if gradient:
-                checks = np.concatenate(
-                    [tape.constant([1.0]), *map(np.ravel, translation.conditions)]
-                )
-                value = tape.apply(Do.SELECT, translation.all_hold(checks), found[0], -np.inf)
+                conditions = [tape.constant([1.0]), *(translation.conditions if checks else ())]
+                is_valid = translation.all_hold(np.concatenate([x.ravel() for x in conditions]))
+                value = tape.apply(Do.SELECT, is_valid, found[0], -np.inf)
                 found = [value, tape.gradient(found[0])]
         self.shapes = [slots.shape for slots in found]
         self._result = tape.side_by_side(np.concatenate([slots.ravel() for slots in found]))

@@ -20,7 +20,8 @@ from pytensor.link.numba.dispatch.random import numba_core_rv_funcify
 from pytensor.tensor.rewriting.basic import register_specialize
 
 from .elementary import inlined
-from .interpreter import BYTES, Do, floats_at, integers_at
+from .interpreter import Do
+from .pointers import BYTES, floats_at, integers_at
 from .tape import UNUSED, Slots, Step, Tape, instruction, split
 
 # The dtype of a float input that has no gradient.
@@ -134,7 +135,7 @@ def fuse(name: str, function: Any, *inputs: tuple[str, int]) -> "FusedLogProbabi
 
 def source_version(function: Any) -> int:
     """A cache key that changes with a kernel's source, which PyTensor does not look at."""
-    files = Path(inspect.getfile(function.py_func)), Path(__file__).with_name("elementary.py")
+    files = Path(inspect.getfile(function.py_func)), *sorted(Path(__file__).parent.glob("*.py"))
     return int(hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:15], 16)
 
 

@@ -12,14 +12,12 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from .elementary import IN_ORDER, digamma, exp, gammaln, inlined, log, log1p
+from .pointers import BYTES, FLOATS, INTEGERS, call, dot, floats_at, integers_at
 
 WIDTH = 15
-BYTES = 8
 
 
 class Do(IntEnum):
@@ -27,7 +25,7 @@ class Do(IntEnum):
     SUBTRACT = auto()
     MULTIPLY = auto()
     DIVIDE = auto()
-    # A product that is 0 where its first factor is, even if the second is not a number.
+    # a b + c, where the product is 0 if a is, even if b is not a number.
     CHAIN = auto()
     POWER = auto()
     LESS = auto()
@@ -54,29 +52,6 @@ class Do(IntEnum):
     KERNEL = auto()
 
 
-def _pointer_to(element: Any) -> Any:
-    @intrinsic  # type: ignore[untyped-decorator]
-    def at(_: Any, address: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
-
-        return types.CPointer(element)(types.int64), emit
-
-    return at
-
-
-floats_at, integers_at = _pointer_to(types.float64), _pointer_to(types.int64)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _call(_: Any, function: Any, memory: Any, arguments: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 2)
-        return builder.call(builder.inttoptr(values[0], kind.as_pointer()), values[1:])
-
-    return types.int64(types.int64, types.int64, types.int64), emit
-
-
 @inlined  # type: ignore[untyped-decorator]
 def _row(place: Any, row: int, n: int, memory: int, spare: int) -> Any:
     """An operand's row as `n` numbers side by side. A repeated one is written out in `spare`."""
@@ -90,17 +65,17 @@ def _row(place: Any, row: int, n: int, memory: int, spare: int) -> Any:
 
 
 @inlined  # type: ignore[untyped-decorator]
-def dot(a: Any, b: Any, n: int) -> float:
-    """Four sums run side by side, in an order that the compiler may not change."""
-    w = x = y = z = 0.0
-    for i in range(0, n - 3, 4):
-        w += a[i] * b[i]
-        x += a[i + 1] * b[i + 1]
-        y += a[i + 2] * b[i + 2]
-        z += a[i + 3] * b[i + 3]
-    for i in range(n - n % 4, n):
-        w += a[i] * b[i]
-    return (w + x) + (y + z)
+def _with_number(do: int, n: int, out: Any, a: Any, b: float) -> None:
+    """The commonest operations, where the second operand is one number."""
+    if do == Do.ADD:
+        for i in range(n):
+            out[i] = a[i] + b
+    elif do == Do.SUBTRACT:
+        for i in range(n):
+            out[i] = a[i] - b
+    else:
+        for i in range(n):
+            out[i] = a[i] * b
 
 
 @inlined  # type: ignore[untyped-decorator]
@@ -114,7 +89,7 @@ def _elementwise(do: int, n: int, out: Any, a: Any, b: Any, c: Any) -> None:
     elif do == Do.CHAIN:
         for i in range(n):
             product = a[i] * b[i]
-            out[i] = product if a[i] != 0 else 0.0
+            out[i] = (product if a[i] != 0 else 0.0) + c[i]
     elif do == Do.SUBTRACT:
         for i in range(n):
             out[i] = a[i] - b[i]
@@ -186,6 +161,9 @@ def _run(size: int, point: Any, rest: Any, first: Any, header: Any) -> int:
         for row in range(step[1]):
             out = floats_at(memory + BYTES * (step[3] + row * step[4]))
             a = _row(integers_at(at + 6 * BYTES), row, n, memory, spare)
+            if step[11] == 0 and do <= Do.MULTIPLY:
+                _with_number(do, n, out, a, values[step[9] + row * step[10]])
+                continue
             b = _row(integers_at(at + 9 * BYTES), row, n, memory, spare + longest)
             if do == Do.GATHER:
                 for i in range(n):
@@ -194,7 +172,7 @@ def _run(size: int, point: Any, rest: Any, first: Any, header: Any) -> int:
                 for i in range(n):
                     values[integers_at(table)[i]] += a[i]
             elif do == Do.KERNEL:
-                if _call(integers_at(table)[0], memory, table + BYTES) != 1:
+                if call(integers_at(table)[0], memory, table + BYTES) != 1:
                     first[0] = np.nan
                     return 1
             elif do == Do.KEEP_LARGEST:
@@ -218,18 +196,15 @@ def _copy(size: int, count: int, point: Any, out: Any, header: Any) -> int:
     return 0
 
 
-_FLOATS, _INTEGERS = types.CPointer(types.float64), types.CPointer(types.int64)
-
-
 @cache
 def interpreter() -> Any:
     """Compiled on a machine's first fit, and loaded from Numba's cache from then on."""
-    signature = types.int64(types.int64, _FLOATS, _FLOATS, _FLOATS, _INTEGERS)
+    signature = types.int64(types.int64, FLOATS, FLOATS, FLOATS, INTEGERS)
     return numba.cfunc(signature, cache=True, fastmath=IN_ORDER, error_model="numpy")(_run)
 
 
 @cache
 def copier() -> Any:
     """What nutpie calls to record a draw: it keeps the point as it is."""
-    signature = types.int64(types.int64, types.int64, _FLOATS, _FLOATS, _INTEGERS)
+    signature = types.int64(types.int64, types.int64, FLOATS, FLOATS, INTEGERS)
     return numba.cfunc(signature, cache=True)(_copy)

@@ -8,7 +8,6 @@ import hashlib
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,8 +22,10 @@ type Place = tuple[int, int, int]
 UNUSED = 0, 0, 1
 # Up to this many neighbouring slots are quicker to gather than to give an instruction or a row.
 SHORT_ROW = 16
-FOLDED: dict[Do, Any] = {Do.ADD: np.add, Do.SUBTRACT: np.subtract, Do.DIVIDE: np.divide}
-FOLDED |= {Do.MULTIPLY: np.multiply, Do.CHAIN: np.multiply}
+FOLDED: dict[Do, Any] = {Do.ADD: np.add, Do.SUBTRACT: np.subtract}
+FOLDED |= {Do.MULTIPLY: np.multiply, Do.DIVIDE: np.divide}
+# Their slopes are finite wherever their operands are, so a gradient of 0 stays 0 through them.
+LINEAR = (Do.ADD, Do.SUBTRACT, Do.MULTIPLY)
 
 # The derivative in operand k, from a function that records, the result y and the operands.
 SLOPES: dict[Do, Callable[..., Any]] = {
@@ -33,9 +34,9 @@ SLOPES: dict[Do, Callable[..., Any]] = {
     Do.MULTIPLY: lambda f, k, y, a, b: a if k else b,
     Do.DIVIDE: lambda f, k, y, a, b: f(Do.DIVIDE, f(Do.MULTIPLY, y, -1.0) if k else 1.0, b),
     Do.POWER: lambda f, k, y, a, b: (
-        f(Do.CHAIN, y, f(Do.LOG, a))
+        f(Do.CHAIN, y, f(Do.LOG, a), 0.0)
         if k
-        else f(Do.CHAIN, b, f(Do.POWER, a, f(Do.SUBTRACT, b, 1.0)))
+        else f(Do.CHAIN, b, f(Do.POWER, a, f(Do.SUBTRACT, b, 1.0)), 0.0)
     ),
     Do.SELECT: lambda f, k, y, a, b, c: (0.0, a, f(Do.SUBTRACT, 1.0, a))[k],
     Do.EXP: lambda f, k, y, a: y,
@@ -112,8 +113,10 @@ class Tape:
             return simpler
         # What is repeated along an axis in every operand is computed once.
         shape = operands[0].shape
-        moves = np.any([x.strides for x in operands], axis=0)
+        moves = [any(_moves(x, axis) for x in operands) for axis in range(len(shape))]
         operands = tuple(x[(..., *(slice(None if m else 1) for m in moves))] for x in operands)
+        if do in (Do.ADD, Do.MULTIPLY) and _is_repeated(operands[0]):
+            operands = operands[::-1]
         reads, size, places = self._placed(operands)
         if (key := (do, *size, *places)) not in self._recorded:
             result = self._recorded[key] = self.allocate(operands[0].shape)
@@ -122,7 +125,7 @@ class Tape:
                 for k, operand in enumerate(operands):
                     if self.known(operand) is None:
                         slope = SLOPES[do](self.apply, k, result, *operands)
-                        self.add_gradient(operand, self.apply(Do.CHAIN, gradient, slope))
+                        self.add_gradient(operand, gradient, slope, is_finite=do in LINEAR)
 
             code = [instruction(do, *size, (int(result.flat[0]), size[1], 1), *places)]
             back = pass_back if do in SLOPES else None
@@ -141,8 +144,8 @@ class Tape:
         first = self.constant(0.0 if do == Do.ADD_PRODUCT else -np.inf)
         if not index.size:
             return np.broadcast_to(first, (count,))
-        if index.size == count == 1 and do == Do.ADD_PRODUCT:
-            return self.apply(Do.MULTIPLY, *operands).reshape(1)
+        if count == 1 and do == Do.ADD_PRODUCT and (total := self._total(*operands)) is not None:
+            return total.reshape(1)
         if (key := (do, count, *map(_digest, (index, *operands)))) in self._recorded:
             return self._recorded[key]
         result = self._recorded[key] = self.allocate((count,))
@@ -188,13 +191,17 @@ class Tape:
             self.steps.append(Step(Do.GATHER, result, [flat], code))
         return self._recorded[key].reshape(slots.shape)
 
-    def operand_of(self, do: Do, slots: Slots, k: int = 0) -> Slots | None:
-        """If one step of this operation made all of `slots`: its operand k for each of them."""
+    def operands_of(self, slots: Slots, *operations: Do) -> tuple[Do | None, list[Slots]]:
+        """If a step of one of these operations made all of `slots`: which, and their operands."""
         least, most = slots.min(initial=self.size), slots.max(initial=0)
-        for step in self.steps:
-            if step.do == do and step.result.flat[0] <= least <= most <= step.result.flat[-1]:
-                return np.asarray(step.operands[k].ravel()[slots - step.result.flat[0]])
-        return None
+        for step in self.steps[::-1]:
+            if (
+                step.do in operations
+                and step.result.flat[0] <= least <= most <= step.result.flat[-1]
+            ):
+                index = slots - step.result.flat[0]
+                return step.do, [np.asarray(operand.ravel()[index]) for operand in step.operands]
+        return None, []
 
     def gradient(self, total: Slots) -> Slots:
         """Record the gradient of one number in the inputs."""
@@ -207,14 +214,23 @@ class Tape:
                 step.pass_back(gradient)
         return self._gradient[self.inputs]
 
-    def add_gradient(self, slots: Slots, gradient: Slots, factor: Slots | float = 1.0) -> None:
-        """Add `gradient` × `factor` to the gradient in `slots`, which may repeat."""
+    def add_gradient(
+        self, slots: Slots, gradient: Slots, slope: Slots | float = 1.0, *, is_finite: bool = True
+    ) -> None:
+        """Add `gradient` × `slope` to the gradient in `slots`, which may repeat."""
         distinct, index = np.unique(slots, return_inverse=True)
         if len(distinct) == slots.size:
-            distinct, added = slots, self.apply(Do.MULTIPLY, gradient, factor)
-        else:
-            added = self.reduce(Do.ADD_PRODUCT, len(distinct), index, gradient, factor)
-        self._gradient[distinct] = self.apply(Do.ADD, np.asarray(self._gradient[distinct]), added)
+            before = np.asarray(self._gradient[slots])
+            if is_finite and (before == self.constant(0.0)).all():
+                self._gradient[slots] = self.apply(Do.MULTIPLY, gradient, slope)
+            else:
+                self._gradient[slots] = self.apply(Do.CHAIN, gradient, slope, before)
+            return
+        factors = (
+            (gradient, slope) if is_finite else (self.apply(Do.CHAIN, gradient, slope, 0.0), 1.0)
+        )
+        added = self.reduce(Do.ADD_PRODUCT, len(distinct), index, *factors)
+        self._gradient[distinct] = self.apply(Do.ADD, self._gradient[distinct], added)
 
     def instructions(self, outputs: Slots) -> Integers:
         """Of the steps that these outputs need."""
@@ -228,36 +244,54 @@ class Tape:
         return np.array(kept[::-1], np.int64).reshape(-1, WIDTH)
 
     def _simplified(self, do: Do, operands: Sequence[Slots]) -> Slots | None:
-        a, b = operands[0], operands[:2][-1]
+        a, b, c, f = operands[0], operands[:2][-1], operands[-1], self.apply
         if not a.size:
             return a
-        left, right, f = self.known(a), self.known(b), self.apply
+        left, right = self.known(a), self.known(b)
         if do in FOLDED and left is not None and right is not None:
             return self.constant(FOLDED[do](left, right))
         if do == Do.SELECT and left is not None:
-            return np.where(left != 0, *operands[1:])
+            return np.where(left != 0, b, c)
         first, second = (
             None if x is None or (x != x.flat[0]).any() else x.flat[0] for x in (left, right)
         )
-        square = partial(f, Do.MULTIPLY, a, a)
         match do, first, second:
-            case (Do.MULTIPLY | Do.CHAIN, 0, _) | (
-                Do.MULTIPLY | Do.CHAIN | Do.DIVIDE | Do.POWER,
-                _,
-                1,
-            ):
+            case (Do.MULTIPLY, 0, _) | (Do.MULTIPLY | Do.DIVIDE | Do.POWER, _, 1):
                 return a
             case Do.ADD | Do.SUBTRACT, _, 0:
                 return a
-            case (Do.MULTIPLY | Do.CHAIN, _, 0) | (Do.MULTIPLY | Do.CHAIN, 1, _) | (Do.ADD, 0, _):
+            case (Do.MULTIPLY, _, 0) | (Do.MULTIPLY, 1, _) | (Do.ADD, 0, _):
                 return b
-            case Do.POWER, _, 2:
-                return square()
-            case Do.POWER, _, 3:
-                return f(Do.MULTIPLY, square(), a)
+            case (Do.CHAIN, 0 | 1, _) | (Do.CHAIN, _, 0 | 1):
+                return f(Do.ADD, f(Do.MULTIPLY, a, b), c)
+            case Do.CHAIN, _, -1:
+                return f(Do.SUBTRACT, c, a)
+            case Do.DIVIDE, _, _ if _is_repeated(b) and not _is_repeated(a):
+                return f(Do.MULTIPLY, a, f(Do.DIVIDE, 1.0, b))
+            case Do.POWER, _, 2 | 3:
+                return f(Do.MULTIPLY, f(Do.POWER, a, float(second) - 1), a)
             case Do.POWER, _, -2:
-                return f(Do.DIVIDE, 1.0, square())
+                return f(Do.DIVIDE, 1.0, f(Do.MULTIPLY, a, a))
         return None
+
+    def _total(self, a: Slots, b: Slots) -> Slots | None:
+        """Σ a b, where sums can be taken before the last operations: a log density is mostly so."""
+
+        def total(*factors: Slots | float) -> Slots:
+            return self.reduce(Do.ADD_PRODUCT, 1, np.array(0), *factors)
+
+        a, b = (b, a) if (a == a.flat[0]).all() else (a, b)
+        number, f = b.ravel()[:1], self.apply
+        if (b != number).any():
+            return None
+        if (a == a.flat[0]).all():
+            return f(Do.MULTIPLY, f(Do.MULTIPLY, a.ravel()[:1], number), float(a.size))
+        if number != self.constant(1.0):
+            return f(Do.MULTIPLY, total(a, 1.0), number)
+        do, operands = self.operands_of(a, *LINEAR)
+        if do is None:
+            return None
+        return total(*operands) if do == Do.MULTIPLY else f(do, *(total(x, 1.0) for x in operands))
 
     def _placed(
         self, operands: Sequence[Slots], least: int = SHORT_ROW
@@ -283,6 +317,15 @@ def split(flat: Any, shapes: Sequence[tuple[int, ...]]) -> list[Any]:
     return [
         part.reshape((*flat.shape[:-1], *shape)) for part, shape in zip(parts, shapes, strict=False)
     ]
+
+
+def _moves(slots: Slots, axis: int) -> bool:
+    return bool(slots.strides[axis] and (slots != slots.take([0], axis)).any())
+
+
+def _is_repeated(slots: Slots) -> bool:
+    """Whether each row holds one number."""
+    return bool((_rows(slots)[:, :1] == _rows(slots)).all())
 
 
 def _digest(array: Any) -> bytes:

@@ -147,20 +147,16 @@ class Translation:
             return operands[0]
         # A probability near 0 or 1 has lost the digits that its logarithm needs.
         if name == "Log":
-            if (inner := tape.operand_of(Do.EXP, operands[0])) is not None:
-                return inner
-            if (inner := tape.operand_of(Do.SIGMOID, operands[0])) is not None:
-                return f(Do.MULTIPLY, f(Do.SOFTPLUS, f(Do.MULTIPLY, inner, -1.0)), -1.0)
-            return f(Do.LOG, *operands)
+            do, inner = tape.operands_of(operands[0], Do.EXP, Do.SIGMOID)
+            if do == Do.SIGMOID:
+                return f(Do.MULTIPLY, f(Do.SOFTPLUS, f(Do.MULTIPLY, inner[0], -1.0)), -1.0)
+            return inner[0] if do else f(Do.LOG, *operands)
         if name == "Log1p":
-            p, sign = (tape.operand_of(Do.MULTIPLY, operands[0], k) for k in (0, 1))
-            is_negated = p is not None and sign is not None and (tape.memory[sign] == -1).all()
-            if (
-                is_negated
-                and p is not None
-                and (inner := tape.operand_of(Do.SIGMOID, p)) is not None
-            ):
-                return f(Do.MULTIPLY, f(Do.SOFTPLUS, inner), -1.0)
+            do, factors = tape.operands_of(operands[0], Do.MULTIPLY)
+            if do and (tape.memory[factors[1]] == -1).all():
+                do, inner = tape.operands_of(factors[0], Do.SIGMOID)
+                if do:
+                    return f(Do.MULTIPLY, f(Do.SOFTPLUS, inner[0]), -1.0)
             return f(Do.LOG1P, *operands)
         raise NotImplementedError(name)
 

@@ -8,12 +8,28 @@
 import numpy as np
 
 from ...data.arrays import Floats, Integers
-from ..backend.elementary import compiled
+from ..backend.elementary import compiled, exp, inlined
+from ..backend.pointers import inner
 
 # Subtracting from the total loses about as many digits as the share that is left has zeros.
 LEAST_SHARE = 1e-4
-# Below this, exp is zero and slow to say so. Padded and personal urns have many such items.
-UNDERFLOW = -746.0
+
+
+@inlined  # type: ignore[untyped-decorator]
+def softmax(values: Floats, out: Floats, ones: Floats) -> float:
+    """Returns the log normaliser."""
+    even = odd = values[-1]
+    for i in range(0, len(values) - 1, 2):
+        even = values[i] if values[i] > even else even
+        odd = values[i + 1] if values[i + 1] > odd else odd
+    largest = max(even, odd)
+    for i in range(len(values)):
+        out[i] = exp(values[i] - largest)
+    total = inner(out, ones)
+    inverse = 1 / total
+    for i in range(len(values)):
+        out[i] *= inverse
+    return float(largest + np.log(total))
 
 
 @compiled  # type: ignore[untyped-decorator]
@@ -32,18 +48,9 @@ def log_likelihood_and_gradient(
     d_gamma = np.zeros(n_lists)
 
     shares = np.empty((n_urns, n_items))
-    log_total = np.empty(n_urns)
+    log_total, ones = np.empty(n_urns), np.ones(n_items)
     for u in range(n_urns):
-        largest, total = -np.inf, 0.0
-        for i in range(n_items):
-            largest = max(largest, beta[u, i])
-        for i in range(n_items):
-            gap = beta[u, i] - largest
-            shares[u, i] = 0.0 if gap < UNDERFLOW else np.exp(gap)
-            total += shares[u, i]
-        for i in range(n_items):
-            shares[u, i] /= total
-        log_total[u] = largest + np.log(total)
+        log_total[u] = softmax(beta[u], shares[u], ones)
 
     exposure = np.zeros(n_urns)  # Σ 1/Z_t over an urn's lists
     seen = np.zeros(n_items, dtype=np.int64)
