@@ -1,4 +1,4 @@
-"""NUTS and `analyze` beside Stan. Needs CmdStan: see docs/validation.md.
+"""NUTS and `analyze` beside Stan, optimised by stanc's --O1. Needs CmdStan: see validation.md.
 
 With the argument `analyze`, only that is timed.
 """
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import arviz as az
@@ -80,7 +81,7 @@ def compare_sampling(model):
             f"Seed {seed}: {rates[0]:.0f} ESS/s in {ours.seconds['run']:.1f} s, "
             f"Stan {rates[1]:.0f} in {stan_seconds:.1f} s; means differ by at most {gap:.2f} SD"
         )
-    show("Smallest bulk ESS per second, over Stan's (median)", statistics.median(ratios), least=2)
+    show("Smallest bulk ESS per second, over Stan's (median)", statistics.median(ratios), least=8)
 
 
 def compare_analysis(model, compile_seconds, folder):
@@ -101,8 +102,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         source = shutil.copy(Path(__file__).with_name("swirl.stan"), name)
         # Stan's first build also compiles its own library, so the second is the one timed.
-        cmdstanpy.compile_stan_file(source)
-        program, compile_seconds = timed(cmdstanpy.compile_stan_file, source, force=True)
+        build = partial(cmdstanpy.compile_stan_file, source, stanc_options={"O1": True})
+        build()
+        program, compile_seconds = timed(build, force=True)
         model = cmdstanpy.CmdStanModel(exe_file=program)
         compare_analysis(model, compile_seconds, Path(name))
         if sys.argv[1:] != ["analyze"]:

@@ -1,7 +1,4 @@
-"""The runner against separate `fit` calls, and on a cluster that loses a worker. All simulated.
-
-python benchmarks/replicates.py [FITS] times only that many of the separate calls, and scales up.
-"""
+"""Replicates on one core, and again on a cluster that loses a worker. All simulated."""
 
 import os
 import signal
@@ -31,20 +28,10 @@ def study(**execution):
     return power(TRUTH, [PEOPLE], execution=Execution(**execution), **options)
 
 
-def against_separate_fits(count):
-    """Both on one core, with the same studies and chains. The runner's time includes compiling."""
+def on_one_core():
     began = time.perf_counter()
     result = study(workers=1)
-    together = time.perf_counter() - began
-
-    groups = TRUTH.groups(least=2)
-    populations, plan = TRUTH.populations(groups, count, 1), Plan.of(PEOPLE, 1, groups)
-    began = time.perf_counter()
-    for one in planned_studies(TRUTH, populations, plan, 1, [result.model])[0]:
-        fit(result.model, one.draw()[0], seed=one.fit_seed, progress=False, **result.settings)
-    apart = (time.perf_counter() - began) * REPLICATES / count
-    print(f"{REPLICATES} replicates: {together:.0f} s. As fit calls, from {count}: {apart:.0f} s")
-    show("Ratio", together / apart, most=1 / 3)
+    print(f"{REPLICATES} replicates on one core: {time.perf_counter() - began:.0f} s")
     return result
 
 
@@ -73,4 +60,4 @@ def on_a_cluster(expected):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", SwirlWarning)
-    on_a_cluster(against_separate_fits(int(sys.argv[1]) if sys.argv[1:] else REPLICATES))
+    on_a_cluster(on_one_core())

@@ -8,8 +8,8 @@ from scipy.stats import spearmanr
 from swirlmc.analysis import counting_scores, utilities
 from swirlmc.data import Answer, read_answers
 from swirlmc.inference import fit
-from swirlmc.inference.density import FlatModel
 from swirlmc.models import ResponseModel
+from swirlmc.models.backend.density import Density
 
 
 def hits(scores, answers):
@@ -45,8 +45,8 @@ def memory(count, items):
     rows = [Answer(shown, shown[:1], shown[-1:]) for shown in sets.astype(str).tolist()]
 
     def work():
-        flat = FlatModel(ResponseModel().build(read_answers(rows)))
-        flat.with_gradient(flat.model.logp())(flat.start())
+        density = Density(ResponseModel().build(read_answers(rows)), checks=False)
+        density.posterior(density.start)
 
     work()
     return peak_bytes(work)

@@ -31,6 +31,11 @@ class _Array(BackendArray):
         return indexing.explicit_indexing_adapter(key, self.shape, basic, values.__getitem__)
 
 
+def is_unread(group: xr.Dataset) -> bool:
+    """If so, nobody can have changed its values."""
+    return not any(values.variable._in_memory for values in group.values())
+
+
 def log_likelihood(model: Specification, data: Any, draws: xr.Dataset) -> xr.Dataset:
     """A report never reads it, and with a pull it takes as long as a tenth of the fit."""
     first = model.log_likelihood(data, draws.isel(chain=[0], draw=[0]))

@@ -22,7 +22,6 @@ FORMAT_VERSION = 2
 PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings", "analysis")
 # Compressing a smaller variable takes more room than it saves.
 LEAST_COMPRESSED = 1000
-CHECKED_DRAWS = {"draw": slice(2)}
 
 
 def save(fit: Fit[Any, Any], path: FilePath) -> None:
@@ -103,12 +102,13 @@ def _has_its_own_log_likelihood(fit: Fit[Any, Any]) -> bool:
     if "log_likelihood" not in fit.idata or fit.is_point:
         return False
     stored = fit.idata["log_likelihood"].to_dataset()
+    checked = {"draw": slice(2 if deferred.is_unread(stored) else None)}
     try:
-        again = deferred.log_likelihood(fit.model, fit.data, fit.posterior.isel(CHECKED_DRAWS))
+        again = deferred.log_likelihood(fit.model, fit.data, fit.posterior.isel(checked))
     except (KeyError, ValueError, IndexError):
         return False
     is_alike = list(stored) == list(again) and stored["draw"].equals(fit.posterior["draw"])
-    return is_alike and all(_same(again[name], stored[name].isel(CHECKED_DRAWS)) for name in again)
+    return is_alike and all(_same(again[name], stored[name].isel(checked)) for name in again)
 
 
 def _is_whole(posterior: xr.Dataset, model: Any) -> bool:

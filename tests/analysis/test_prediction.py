@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import arviz as az
 import numpy as np
-import nutpie
 import pandas as pd
 import pytest
 import xarray as xr
@@ -88,7 +87,7 @@ def test_held_out_people_meet_the_network_that_their_fold_fitted():
         Swirl(discount=False, network=True, network_items=2, lags=1),
         Fold(np.array([False, True])),
     )
-    assert model.build(lists, fold)["given_pairs"].get_value().tolist() == [[0, 1]]
+    # The commonest items are c and d in all the lists, but a and b in those that are fitted.
     values = {"sizes": [[0.25] * 4], "association": [3.0], "log_lambda": [1.0]}
     posterior = az.dict_to_dataset({name: np.array([[x]]) for name, x in values.items()})
     result = replace(
@@ -99,22 +98,18 @@ def test_held_out_people_meet_the_network_that_their_fold_fitted():
     assert held_out.score(result, fold, None)["items"].item() == pytest.approx(8 * np.log(0.25))
 
 
-@pytest.mark.parametrize("method", ["nuts", pytest.param("advi", marks=pytest.mark.slow)])
-def test_folds_compile_once_and_do_not_depend_on_their_order(method, monkeypatch):
-    compiled, original = [], nutpie.compile_pymc_model
-    monkeypatch.setattr(nutpie, "compile_pymc_model", lambda m: compiled.append(m) or original(m))
+@pytest.mark.parametrize("method", ["nuts", "advi"])
+def test_folds_do_not_depend_on_their_order(method):
     folds = [Fold(np.arange(60) < 30), Fold(np.arange(60) >= 30), Fold(np.arange(60) < 30)]
     settings = {"chains": 2, "tune": 200, "draws": 200, "max_steps": 4000}
     ((first, second, again),) = fit_folds(
         [(Swirl(), LISTS)], folds, keep, method, settings, seed=1, workers=1
     )
-    assert len(compiled) == (method == "nuts")
     xr.testing.assert_equal(first.posterior, again.posterior)
     for result, lengths in [(first, LISTS.lengths[30:]), (second, LISTS.lengths[:30])]:
         assert result.posterior["lambda"].mean() == pytest.approx(lengths.mean(), rel=0.03)
 
 
-@pytest.mark.slow
 def test_compare_picks_the_generating_model(cli, tmp_path):
     lists, _ = simulate_study(
         {"all": SimulatedGroup(60, 14, 0.1, kappa=15)}, BETA, seed=2, visits="12"

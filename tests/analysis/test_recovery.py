@@ -82,7 +82,6 @@ def test_the_true_model_passes_its_checks(groups):
     assert (predictive_checks(groups[0])["misfit"] != "").sum() <= 2
 
 
-@pytest.mark.slow
 def test_maps_scales_lie_inside_the_posterior_intervals(groups):
     result, _ = groups
     mode = fit(result.model, result.data, "map")
@@ -93,7 +92,6 @@ def test_maps_scales_lie_inside_the_posterior_intervals(groups):
         compare_groups(mode)
 
 
-@pytest.mark.slow
 def test_before_and_after_with_missed_visits(tmp_path):
     design = {
         "placebo": SimulatedGroup(45, 20, 0.3),

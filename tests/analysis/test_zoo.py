@@ -35,7 +35,6 @@ def assert_recovers(draws, truth):
 
 
 @brief
-@pytest.mark.slow
 def test_runs_with_flexible_lengths(tmp_path):
     groups = {
         "control": SimulatedGroup(30, 15, 0.1, eta=3, dispersion=0.4),
@@ -60,7 +59,6 @@ def test_runs_with_flexible_lengths(tmp_path):
 
 @brief
 @pytest.mark.filterwarnings("ignore:ADVI's approximation")
-@pytest.mark.slow
 def test_a_network_by_every_method(tmp_path):
     upper = np.triu(np.random.default_rng(1).normal(0, 0.8, (24, 24)), 1)
     lists, _ = simulate_study(
@@ -85,7 +83,6 @@ def test_a_network_by_every_method(tmp_path):
     assert edges["source"][0] in (tmp_path / "figures/network.svg").read_text("utf-8")
 
 
-@pytest.mark.slow
 def test_map_does_not_trade_a_groups_strength_against_the_network():
     upper = np.triu(np.random.default_rng(1).normal(0, 0.8, (60, 60)), 1)
     groups = {name: SimulatedGroup(30, 15, 0.1) for name in "ab"}
@@ -95,7 +92,6 @@ def test_map_does_not_trade_a_groups_strength_against_the_network():
     assert result.posterior["sigma_network"].item() == pytest.approx(0.8, abs=0.3)
 
 
-@pytest.mark.slow
 def test_personal_sizes_converge_with_three_lists_each_and_warn_with_one():
     groups = {
         "control": SimulatedGroup(40, 14, 0.1, kappa=80),
@@ -127,7 +123,6 @@ def several_categories():
 
 
 @brief
-@pytest.mark.slow
 def test_a_joint_fit_finds_the_group_by_task_difference(tmp_path):
     lists = read_lists(several_categories())
     result = fit(Swirl.preset("hierarchical", joint=True, **PLAIN), lists, seed=1, **SHORT)
@@ -145,7 +140,6 @@ def test_a_joint_fit_finds_the_group_by_task_difference(tmp_path):
     assert scored.people["lists"].tolist() == [3]
 
 
-@pytest.mark.slow
 def test_categories_side_by_side(cli, tmp_path):
     several_categories().to_csv(tmp_path / "lists.csv", index=False)
     arguments = [tmp_path / "lists.csv", "--json", "--out"]
@@ -181,7 +175,6 @@ def letters_at_two_visits():
 
 
 @brief
-@pytest.mark.slow
 def test_a_joint_fit_of_one_task_measures_change_between_visits(tmp_path):
     model = Swirl(discount=False, joint=True, within="visit")
     result = fit(model, read_lists(letters_at_two_visits()), "map")

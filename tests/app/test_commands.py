@@ -154,7 +154,6 @@ def test_bayes_factors_on_request(lundin):
     assert (table["bf10"] > 1).all()
 
 
-@pytest.mark.slow
 def test_maps_scales_on_real_data(lundin):
     sampled = load(lundin[1] / "fit.nc")
     mode = fit(sampled.model, sampled.data, "map")
@@ -174,7 +173,7 @@ def test_ctrl_c_while_sampling_keeps_the_old_results(lundin):
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        assert any("%" in line for line in process.stderr)
+        assert any("draws" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         output, error = process.communicate(timeout=60)
     assert (process.returncode, output) == (130, "")

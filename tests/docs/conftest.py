@@ -1,12 +1,11 @@
-"""Fits that take seconds and mean nothing, for showing that the manual's code runs.
+"""Fits that take moments and mean nothing, for showing that the manual's code runs.
 
-Compiling a model takes far longer than a few draws do, and the manual has many models. So graphs
-run in PyTensor's Python mode, and every search stops early. Other tests hold the real numbers.
+Every search stops early. Other tests hold the real numbers.
 """
 
 import ast
 import warnings
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -14,56 +13,20 @@ import joblib
 import matplotlib.pyplot as plt
 import numpy as np
 import nutpie
-import pandas as pd
 import pytensor
 import pytest
-from nutpie.compiled_pyfunc import from_pyfunc
 from scipy import optimize
 from threadpoolctl import threadpool_limits
 
 from swirlmc.data import SwirlWarning
-from swirlmc.inference import advi, runner
+from swirlmc.inference import advi
 from swirlmc.inference import map as map_method
-from swirlmc.inference.density import FlatModel
 
 SAMPLE = nutpie.sample
 
 
-def uncompiled(model, **_):
-    flat = FlatModel(model)
-    density, start = flat.with_gradient(model.logp()), flat.start()
-    outputs, vector = flat._join(model.replace_rvs_by_values(model.unobserved_RVs))
-    values_at = pytensor.function([vector], outputs)
-    names = [variable.name for variable in model.unobserved_RVs]
-
-    def log_density(point, **_):
-        with np.errstate(all="ignore"):
-            value, gradient = density(np.array(point))
-        return float(value), np.array(gradient)
-
-    def expand(point, **_):
-        values = values_at(np.array(point))
-        return {name: np.array(x, float, order="C") for name, x in zip(names, values, strict=True)}
-
-    return from_pyfunc(
-        len(start),
-        lambda: log_density,
-        lambda *_: expand,
-        [np.dtype(float)] * len(names),
-        [value.shape for value in expand(start).values()],
-        names,
-        coords={name: pd.Index(labels) for name, labels in model.coords.items()},
-        dims={
-            name: tuple(dims) for name, dims in model.named_vars_to_dims.items() if name in names
-        },
-        shared_data={data.name: None for data in model.data_vars},
-        make_initial_point_fn=lambda seed: np.random.default_rng(seed).normal(start, 0.1),
-    )
-
-
 def sample(model, **settings):
-    brief = {"chains": 2, "cores": 1, "tune": 15, "draws": 25, "maxdepth": 2}
-    return SAMPLE(model, **settings | brief)
+    return SAMPLE(model, **settings | {"tune": 15, "draws": 25, "mindepth": 0, "maxdepth": 2})
 
 
 def minimize(*arguments, options, **keywords):
@@ -72,23 +35,18 @@ def minimize(*arguments, options, **keywords):
         return optimize.minimize(*arguments, options=options | limit, **keywords)
 
 
-@contextmanager
-def at_once(work, *arguments):
-    yield lambda: work(*arguments)
-
-
 @pytest.fixture(scope="module")
 def hurried():
     with ExitStack() as stack:
         for change in [
+            # For the examples that call PyMC themselves.
             pytensor.config.change_flags(mode="FAST_COMPILE"),
-            patch.multiple(nutpie, compile_pymc_model=uncompiled, sample=sample),
+            patch.object(nutpie, "sample", sample),
             patch.multiple(
                 map_method, optimize=SimpleNamespace(minimize=minimize), RESTARTS=1, MOST_EXACT=0
             ),
             patch.dict(advi.DEFAULTS, max_steps=20, draws=50),
             # Another process would know nothing of all this.
-            patch.multiple(runner, cpu_count=lambda: 1, in_background=at_once),
             joblib.parallel_config("sequential"),
             threadpool_limits(1),
         ]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import arviz as az
+import matplotlib.pyplot as plt
 import numpy as np
 import pymc as pm
 import pytest
@@ -111,7 +112,6 @@ print(result.posterior["beta"].to_numpy().tolist())
 """
 
 
-@pytest.mark.slow
 def test_the_same_seed_gives_the_same_draws_before_and_after_caching(tmp_path, python):
     empty = {"PYTENSOR_FLAGS": f"base_compiledir={tmp_path}", "NUMBA_CACHE_DIR": str(tmp_path)}
     first, second = (python("-c", DRAW_WITH_A_PULL, env=os.environ | empty) for _ in range(2))
@@ -204,3 +204,33 @@ def test_format_1_still_opens(tmp_path):
     assert result.model == Swirl.preset("hierarchical", priors={"sigma": "HalfNormal(1)"})
     assert set(compare_groups(result)["a"]) == {"patient"}
     assert "failed its checks" in report(result, tmp_path / "report.html").read_text("utf-8")
+
+
+def test_format_2_still_opens():
+    result, before = (load(Path(__file__).parent / f"format_{k}.nc") for k in (2, 1))
+    assert set(result.idata) == set(before.idata)
+    xr.testing.assert_allclose(result.idata, before.idata)
+
+
+@pytest.mark.parametrize("stored", ["released/hierarchical.nc", "inference/response_format_1.nc"])
+def test_one_call_makes_a_saved_fit_ready_for_arviz(stored):
+    result = load(Path(__file__).parents[1] / stored)
+    tree = result.to_arviz(draws=20)
+    total = sum(x.sum(x.dims[2:]) for x in result.idata["log_likelihood"].data_vars.values())
+    (whole,) = tree["log_likelihood"].data_vars.values()
+    np.testing.assert_allclose(whole.sum(whole.dims[2:]), total)
+    with warnings.catch_warnings(action="ignore"):
+        assert az.loo(tree).elpd < total.mean()
+        az.plot_prior_posterior(tree, var_names=list(tree["log_prior"])[:1])
+        for plot in (az.plot_ppc_dist, az.plot_ppc_rootogram, az.plot_ppc_pit, az.plot_ppc_tstat):
+            plot(tree, **({"num_samples": 5} if plot is az.plot_ppc_dist else {}))
+    plt.close("all")
+
+
+def test_what_a_user_changed_is_stored_and_not_derived_again(nuts, tmp_path):
+    tree = nuts.idata.isel(draw=slice(50)).copy(deep=True)
+    tree["posterior"]["alpha"].values[3, 49] = 0.5
+    tree["posterior"]["mine"] = tree["posterior"]["sigma"] / 3
+    tree["log_likelihood"]["length"].values[3, 49] = 0.0
+    replace(nuts, idata=tree).save(tmp_path / "fit.nc")
+    xr.testing.assert_identical(load(tmp_path / "fit.nc").idata, tree)

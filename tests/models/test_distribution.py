@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from swirlmc.models import SwirlList
-from swirlmc.models.fused import FusedGradient, FusedLogProbability
+from swirlmc.models.backend.fused import FusedGradient, FusedLogProbability
 from swirlmc.models.lists.dense import dense_log_probability
 from swirlmc.models.lists.distribution import swirl_log_probability
 from swirlmc.models.lists.kernel import log_likelihood_and_gradient

@@ -1,6 +1,8 @@
 """`recover` and `power`, on small simulated designs."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -8,19 +10,15 @@ import pytest
 import xarray as xr
 from scipy import stats
 
-from swirlmc.analysis import Scenario
 from swirlmc.analysis.lists import confound
-from swirlmc.analysis.studies.plan import Plan, Replicate, planned_studies
-from swirlmc.inference import fit
-from swirlmc.inference.program import forget_programs
-from swirlmc.models import Swirl
+from swirlmc.analysis.studies.plan import Replicate
 
 # With nobody differing from their group, a group's total length is Poisson.
 SMALL = ["--vocabulary", 30, "--tau-lambda", 0, "--tau-alpha", 0, "--model", "swirl"]
 SMALL += ["--workers", 1, "--json"]
 
 
-def test_power_follows_the_poisson_formula(cli, tmp_path):
+def test_power_follows_the_poisson_formula_and_resumes(cli, tmp_path, monkeypatch):
     design = ["--people", 12, "--length", "8,11", "--alpha", 0.2, "--replicates", 60]
     status, out, errors = cli("power", *design, *SMALL, "--out", tmp_path)
     assert status == 0, errors
@@ -36,11 +34,14 @@ def test_power_follows_the_poisson_formula(cli, tmp_path):
     assert set(each["simulated"]) == {"yes"}
     assert f"{words['power']:.0%} of 60" in (tmp_path / "report.html").read_text("utf-8")
 
+    with closing(sqlite3.connect(tmp_path / "replicates.sqlite")) as store, store:
+        store.execute("DELETE FROM replicates WHERE rowid > 57")
+    fitted, posterior = [], Replicate.posterior
+    monkeypatch.setattr(Replicate, "posterior", lambda *x: fitted.append(x) or posterior(*x))
     _, again, errors = cli("power", *design, *SMALL, "--out", tmp_path)
-    assert again == out
+    assert (again, len(fitted)) == (out, 3)
 
 
-@pytest.mark.slow
 def test_recovery_and_the_confusion_matrix(cli, tmp_path):
     design = ["--people", 24, "--length", 10, "--alpha", 0.2, "--replicates", 30]
     rivals = ["--models", "independent,swirl", "--model-replicates", 2]
@@ -55,20 +56,6 @@ def test_recovery_and_the_confusion_matrix(cli, tmp_path):
     wins = {(row["made"], row["model"]): row["wins"] for row in found["confusion"]}
     assert wins["swirl", "swirl"] == 2
     assert (tmp_path / "figures/confusion.svg").exists()
-
-
-def test_a_reused_program_with_spare_items_gives_a_plain_fits_estimates():
-    scenario, model = Scenario(vocabulary=60, length=8, alpha=0.2), Swirl()
-    populations = scenario.populations(["all"], 20, seed=1)
-    studies, room = planned_studies(scenario, populations, Plan((12,), 1), 1, [model])
-    for study in studies[:2]:
-        lists = study.draw()[0]
-        found = Replicate(study, room, model, "map", {}).posterior(lists)
-    forget_programs()
-    assert len(studies[0].draw()[0].items) != len(lists.items) < room.items
-    plain = fit(model, lists, "map", progress=False).posterior
-    for name in ("lambda", "alpha", "sigma", "sizes"):
-        assert np.ravel(found[name]) == pytest.approx(np.ravel(plain[name]), rel=0.01)
 
 
 @pytest.mark.parametrize(

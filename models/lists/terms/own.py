@@ -60,6 +60,15 @@ class Term:
     def __hash__(self) -> int:
         return hash(type(self))
 
+    def __getstate__(self) -> Any:
+        # Stored replicates go by a hash of this, so those of a term since edited are not reused.
+        code = type(self).utility.__code__
+        numbers = [x for x in code.co_consts if isinstance(x, int | float)]
+        return vars(self), _definition(self), code.co_code, code.co_names, numbers
+
+    def __setstate__(self, state: Any) -> None:
+        vars(self).update(state[0])
+
     def __repr__(self) -> str:
         options = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
         return f"{type(self).__name__}({options})"
@@ -75,6 +84,11 @@ def checked(term: Term | Mapping[str, Any]) -> Term:
             )
         restored = object.__new__(_TERMS[term["name"]])
         vars(restored).update(term["options"])
+        if _definition(restored) != term["definition"]:
+            raise SwirlError(
+                f"The term '{term['name']}' has changed since this fit was saved. It was "
+                f"{term['definition']}, and is now {_definition(restored)}. Restore it, or fit again."
+            )
         return restored
     if not isinstance(term, Term):
         raise SwirlError(f"`terms` takes instances of Term, as in terms=[MyTerm()], not {term!r}.")
@@ -99,7 +113,12 @@ def checked(term: Term | Mapping[str, Any]) -> Term:
 
 
 def stored(term: Term) -> dict[str, Any]:
-    return {"name": term.name, "options": vars(term)}
+    return {"name": term.name, "options": vars(term), "definition": _definition(term)}
+
+
+def _definition(term: Term) -> str:
+    priors = [f"{p.linked} ~ {p.prior} per {p.per}" for p in term.parameters]
+    return "; ".join([term.equation, *priors, *([f"first={term.first}"] if term.first else [])])
 
 
 class OwnTerms(Part):

@@ -1,0 +1,84 @@
+"""The main commands beside those of commit ec7ba2d, which compiled a model for every study.
+
+python benchmarks/against_release.py [analyze] [classify] [compare] times only those named. Each
+version starts with empty caches, and keeps them from one command to the next.
+"""
+
+import compileall
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from measure import DATA, show
+
+RELEASE, ROOT = "ec7ba2d", Path(__file__).parents[1]
+LUNDIN, HILLS = DATA / "lundin2020/sz_data.txt", DATA / "hills2012/psyrev_data.txt"
+GROUPS = ["--groups", DATA / "lundin2020/diagnostic_group_codes.xlsx"]
+
+
+def unpack_release(folder):
+    archive = folder / "release.tar"
+    subprocess.run(["git", "-C", ROOT, "archive", "-o", archive, RELEASE], check=True)
+    shutil.unpack_archive(archive, folder / "release/swirlmc", filter="data")
+    compileall.compile_dir(folder / "release", quiet=1)
+
+
+def both(folder, title, *arguments, most):
+    """What the release and this version print as JSON."""
+    found, seconds = [], []
+    for version in (folder / "release", folder / "now"):
+        environment = {"PYTHONPATH": str(version), "NUMBA_CACHE_DIR": str(version / "numba")}
+        environment["PYTENSOR_FLAGS"] = f"base_compiledir={version / 'pytensor'}"
+        command = [sys.executable, "-m", "swirlmc.app", *arguments, "--out", version / "out"]
+        began = time.perf_counter()
+        done = subprocess.run(
+            [*command, "--json"], env=os.environ | environment, capture_output=True, check=True
+        )
+        seconds.append(time.perf_counter() - began)
+        found.append(json.loads(done.stdout))
+    print(f"{title}: the release {seconds[0]:.1f} s, now {seconds[1]:.1f} s")
+    show("  Ratio", seconds[1] / seconds[0], most=most)
+    return found
+
+
+def analyze(folder):
+    lines = LUNDIN.read_text().splitlines(keepends=True)
+    (folder / "other.txt").write_text("".join(x for k, x in enumerate(lines) if k % 100 != 99))
+    studies = {"First analyze": (LUNDIN, 1 / 2), "Second study": (folder / "other.txt", 1 / 3)}
+    for title, (lists, most) in studies.items():
+        results = both(folder, title, "analyze", lists, *GROUPS, most=most)
+        print("  Checks passed:", *(one["diagnostics"]["ok"] for one in results))
+        pairs = zip(*(one["contrasts"] for one in results), strict=True)
+        gap = max(abs(a["mean"] - b["mean"]) / (a["upper"] - a["lower"]) * 3.92 for a, b in pairs)
+        print(f"  Contrasts differ by at most {gap:.2f} posterior SDs")
+        sizes = [(folder / name / "out/fit.nc").stat().st_size / 1e6 for name in ("release", "now")]
+        show(f"  fit.nc in MB, which was {sizes[0]:.0f}", sizes[1], most=25)
+
+
+def classify(folder):
+    arguments = ["classify", LUNDIN, *GROUPS, "--contrast", "HC,SZ"]
+    results = both(folder, "classify", *arguments, most=1 / 3)
+    print("  AUC:", *(f"{one['auc']:.3f}" for one in results))
+    scores = [[row["hierarchical"] for row in one["people"]] for one in results]
+    print(f"  People's scores correlate at {np.corrcoef(scores)[0, 1]:.4f}")
+
+
+def compare(folder):
+    models = "independent,swirl,runs,network"
+    results = both(folder, "compare", "compare", HILLS, "--models", models, most=1 / 3)
+    for name in models.split(","):
+        print(f"  elpd of {name}:", *(f"{one['models'][name]['elpd']:.1f}" for one in results))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        unpack_release(Path(name))
+        for job in (analyze, classify, compare):
+            if job.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                job(Path(name))

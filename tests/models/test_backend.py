@@ -1,0 +1,157 @@
+"""The interpreter against PyTensor and SciPy."""
+
+import numpy as np
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
+import pytest
+from numba import njit
+from scipy import special
+
+from swirlmc.data import read_lists
+from swirlmc.inference import fit
+from swirlmc.models import Swirl
+from swirlmc.models.backend import elementary
+from swirlmc.models.backend.density import Density
+from swirlmc.models.backend.function import Function
+from swirlmc.models.folds import Fold
+from swirlmc.models.lists.study import SimulatedGroup, simulate_study
+from swirlmc.models.lists.swirl import PRESETS
+from swirlmc.models.priors import Prior
+
+RNG = np.random.default_rng(0)
+INDEX, MATRIX = RNG.integers(0, 3, 50), RNG.normal(size=(40, 5))
+GROUPS = dict.fromkeys(["control", "patient"], SimulatedGroup(4, 8, 0.3))
+LISTS = simulate_study(GROUPS, RNG.normal(size=12), seed=1, visits="ab")[0]
+LISTS = LISTS.with_similarity({word: RNG.normal(size=3) for word in LISTS.items})
+# Of a matrix x, 3 × 40, and a vector v of 3.
+GRAPHS = {
+    "arithmetic": lambda x, v: (x - v[:, None]) * x / (1 + x**2) - 1 / (3 + v[0] ** 2),
+    "powers": lambda x, v: (x**2 + 1) ** v[:, None] + x**3 + pt.sqrt(abs(x)) + (x + 9) ** -2,
+    "exponentials": lambda x, v: pt.expm1(x) + pt.log1p(x**2) + pt.softplus(x) + pt.tanh(x),
+    "extremes": lambda x, v: pt.log(pt.sigmoid(900 * x)) + pt.log1p(-pt.sigmoid(900 * x)),
+    "special": lambda x, v: pt.gammaln(pt.exp(x)) + pt.erf(x) + pt.log1mexp(-abs(x)),
+    "choices": lambda x, v: pt.switch(x > v[0], x, -(x**2)) + pt.clip(x, -0.5, v[1] ** 2),
+    "a branch that is no number": lambda x, v: pt.switch(x > 0, pt.log(x), 0),
+    "sums": lambda x, v: x.sum(0) * x.sum() + (x.mean(1) * v).sum(),
+    "softmax": lambda x, v: pt.special.softmax(x, axis=1) + pt.special.log_softmax(9 * x, axis=0),
+    "log sum": lambda x, v: pt.logsumexp(x * v[:, None], axis=1),
+    "products": lambda x, v: v @ (x @ MATRIX) + (x.T @ v)[:5],
+    "gathering": lambda x, v: v[INDEX] * x[INDEX, 7] + x[INDEX, ::-3].sum(1),
+    "scattering": lambda x, v: v[INDEX].inc(x.ravel()[:50]) * x[1].set(2 * v[0])[:, 3],
+    "joining": lambda x, v: pt.concatenate([x.T.ravel(), v, pt.stack([v[0], 1.0])]) ** 2,
+}
+
+
+def against_pytensor(graph):
+    x, v = pt.matrix(shape=(3, 40)), pt.vector(shape=(3,))
+    found = graph(x, v)
+    total = (found * pt.sin(pt.arange(1.0, found.size + 1)).reshape(found.shape)).sum()
+    function, point = Function({x: (3, 40), v: (3,)}, [total], gradient=True), RNG.normal(size=123)
+    stable = pytensor.graph.rewrite_graph(total, include=["canonicalize", "stabilize"])
+    outputs = [stable, *pytensor.grad(stable, [x, v], disconnected_inputs="ignore")]
+    theirs = pytensor.function([x, v], outputs, mode="FAST_COMPILE", on_unused_input="ignore")
+    with np.errstate(all="ignore"):
+        expected = theirs(point[:120].reshape(3, 40), point[120:])
+    np.testing.assert_allclose(function(point), np.concatenate(expected, None), 1e-10, 1e-11)
+    return function
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_values_and_gradients_are_pytensors(name):
+    assert against_pytensor(GRAPHS[name]).is_recorded
+
+
+def test_pytensor_compiles_what_the_interpreter_lacks():
+    assert not against_pytensor(lambda x, v: pt.cos(v)).is_recorded
+
+
+def test_such_a_model_samples():
+    class Bent(Swirl):
+        def build(self, lists, fold=None):
+            with super().build(lists, fold) as model:
+                pm.Potential("bend", 200 * pt.cos(model["log_lambda"] - 1).sum())
+            return model
+
+    with pytensor.config.change_flags(mode="FAST_COMPILE"), pytest.warns(UserWarning):
+        found = fit(Bent(), LISTS, seed=1, chains=2, tune=60, draws=60).posterior["log_lambda"]
+    grid = np.linspace(0, 3, 3000)
+    log_p = LISTS.lengths.sum() * grid - len(LISTS) * np.exp(grid) - (grid - 3) ** 2 / 2
+    assert found.mean() == pytest.approx(special.softmax(log_p + 200 * np.cos(grid - 1)) @ grid, 0.03)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *map(Swirl.preset, PRESETS),
+        Swirl.preset("hierarchical", within="visit", covariates="age", lengths="flexible"),
+        Swirl(priors={"tau1": 0.1, "tau2": 0.1}),
+        Swirl(priors={"sigma": "Gamma(4, 4)", "logit_alpha": "StudentT(4, -3, 1)"}),
+    ],
+    ids=lambda model: model.name,
+)
+def test_a_models_density_is_pymcs(model):
+    built = model.build(LISTS, Fold(np.arange(len(LISTS)) < 2, True))
+    density = Density(built)
+    point = density.start + np.random.default_rng(1).uniform(-0.5, 0.5, len(density.start))
+    values = {
+        variable.name: point[density.mask([built.values_to_rvs[variable]])].reshape(shape)
+        for variable, shape in density._shapes.items()
+    }
+    logp = built.logp()
+    outputs = [logp, *pytensor.grad(logp, built.value_vars)]
+    with np.errstate(all="ignore"):
+        expected = built.compile_fn(outputs, inputs=built.value_vars, mode="FAST_COMPILE")(values)
+    assert density.posterior.is_recorded
+    np.testing.assert_allclose(density.posterior(point), np.concatenate(expected, None), 1e-8, 1e-9)
+
+
+def test_parameters_out_of_bounds_have_no_density():
+    with pm.Model() as model:
+        pm.Normal("y", 0, pm.Normal("sd"), observed=1.0)
+    assert Density(model).posterior(np.array([-1.0]))[0] == -np.inf
+
+
+POSITIVE = np.append(np.geomspace(1e-305, 1e300, 999), np.linspace(0.01, 30, 999))
+
+
+@pytest.mark.parametrize(
+    ("name", "exact", "x"),
+    [
+        ("exp", np.exp, np.append(np.linspace(-700, 700, 9999), [-np.inf, np.inf, np.nan, -800])),
+        ("log", np.log, np.append(POSITIVE, [0, -1, np.inf, np.nan, 1 + 1e-12, 5e-324])),
+        ("log1p", np.log1p, np.append(POSITIVE, [-1, -0.5, -1e-20, np.inf])),
+        ("gammaln", special.gammaln, np.append(POSITIVE, 0)),
+        ("digamma", special.digamma, POSITIVE[POSITIVE > 1e-300]),
+    ],
+)
+def test_elementary_functions_are_scipys(name, exact, x):
+    function = getattr(elementary, name)
+    found = njit(lambda values: [function(one) for one in values], error_model="numpy")(x)
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(found, exact(x), 1e-13, 3e-14 * ("gamma" in name))
+
+
+SECOND_STUDY = """
+import pytensor
+settings = lambda: {name: str(getattr(pytensor.config, name)) for name in pytensor.config._config_var_dict}
+import pymc
+before = settings()
+from swirlmc.analysis import analyze, compare
+from swirlmc.data import read_lists
+from swirlmc.models.lists.demo import demo_study
+from numba.core import event
+import numpy as np, sys
+lists = demo_study()
+with event.install_recorder("numba:run_pass") as compiling:
+    few = lists.take(np.arange(len(lists)) % int(sys.argv[1]) == 0)
+    for method in ("nuts", "advi", "map"):
+        analyze(few, method=method, tune=50, draws=25, max_steps=9, out=sys.argv[2])
+    compare("swirl,personal", few, folds=2, workers=1)
+print(len(compiling.buffer), settings() == before)
+"""
+
+
+def test_another_study_compiles_nothing_and_pytensors_settings_are_left_alone(python, tmp_path):
+    python("-c", SECOND_STUDY, 5, tmp_path)
+    assert python("-c", SECOND_STUDY, 4, tmp_path).split() == ["0", "True"]

@@ -1,0 +1,57 @@
+"""Fits that the release saved, one for each preset: their densities and reports are as they were."""
+
+import io
+import json
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+from swirlmc.inference import load
+from swirlmc.models.backend.density import Density
+
+FOLDER = Path(__file__).parent
+RECORD = runpy.run_path(str(FOLDER / "record.py"))
+pytestmark = [
+    pytest.mark.parametrize("name", RECORD["MODELS"]),
+    pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning"),
+]
+
+
+def known(name):
+    return json.loads((FOLDER / f"{name}.json").read_text("utf-8"))
+
+
+def test_the_log_density(name):
+    result = load(FOLDER / f"{name}.nc")
+    model = result.model.build(result.data)
+    density = Density(model)
+    sizes = {model.rvs_to_values[rv].name: density.mask([rv]).sum() for rv in model.free_RVs}
+    point = np.concatenate(list(RECORD["point"](sizes).values()))
+    assert density.posterior.is_recorded
+    assert density.posterior(point)[0] == pytest.approx(known(name)["log_density"], rel=1e-11)
+
+
+def test_the_reports_numbers(name, tmp_path):
+    tables, findings = RECORD["numbers"](load(FOLDER / f"{name}.nc"), tmp_path)
+    assert findings == known(name)["findings"]
+    for table, text in known(name)["tables"].items():
+        expected = pd.read_csv(io.StringIO(text))
+        found = pd.read_csv(io.StringIO(tables[table][expected.columns].to_csv(index=False)))
+        pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6, obj=table)
+
+
+def test_saving_again_stores_less_and_loses_nothing(name, tmp_path):
+    result = load(FOLDER / f"{name}.nc")
+    result.save(tmp_path / "fit.nc")
+    with xr.open_datatree(tmp_path / "fit.nc") as stored:
+        assert "log_likelihood" not in stored
+        assert not {"sizes", "list_lambda"} & set(stored["posterior"])
+    again = load(tmp_path / "fit.nc")
+    assert set(again.idata) == set(result.idata)
+    for group in result.idata:
+        theirs = result.idata[group].to_dataset()
+        xr.testing.assert_allclose(again.idata[group].to_dataset(), theirs, rtol=1e-10)
