@@ -3,7 +3,6 @@
 import os
 import signal
 import sqlite3
-import sys
 import tempfile
 import time
 import warnings
@@ -15,9 +14,8 @@ import distributed
 from measure import show
 
 from swirlmc.analysis import Scenario, power
-from swirlmc.analysis.studies.plan import Plan, planned_studies
 from swirlmc.data import SwirlWarning
-from swirlmc.inference import Execution, fit
+from swirlmc.inference import Execution
 
 REPLICATES, PEOPLE = 100, 15
 TRUTH = Scenario(length=(14, 11), alpha=0.05, vocabulary=100)

@@ -32,7 +32,9 @@ def test_one_call_gives_what_the_command_does_and_reports_to_a_function(cli, cap
         "Checking α against personal vocabularies",
         "Writing the report",
     ]
-    out = cli("analyze", path, "--tune", 200, "--draws", 100, "--out", tmp_path / "cli", "--json")[1]
+    out = cli("analyze", path, "--tune", 200, "--draws", 100, "--out", tmp_path / "cli", "--json")[
+        1
+    ]
     for key in ("contrasts", "estimates", "personal_sizes", "findings"):
         assert json.loads(out)[key] == result.to_json()[key]
     assert result.findings[0].answer in repr(result)

@@ -33,7 +33,10 @@ class Lexical(Swirl):
         with pm.Model(coords=coords) as model:
             beta = pm.Normal("slope") * np.array([len(word) for word in lists.items])
             pm.Deterministic("sizes", pm.math.softmax(beta)[None], dims=("group", "item"))
-            for name, link, back in [("lambda", "log", np.exp), ("alpha", "logit", pm.math.sigmoid)]:
+            for name, link, back in [
+                ("lambda", "log", np.exp),
+                ("alpha", "logit", pm.math.sigmoid),
+            ]:
                 value = back(pm.Normal(f"{link}_{name}", 0, 3, dims="group"))
                 pm.Deterministic(name, value, dims="group")
                 pm.Deterministic(f"list_{name}", value[0] * np.ones(len(lists)), dims="list")

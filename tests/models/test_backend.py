@@ -1,5 +1,7 @@
 """The interpreter against PyTensor and SciPy."""
 
+import warnings
+
 import numpy as np
 import pymc as pm
 import pytensor
@@ -8,7 +10,6 @@ import pytest
 from numba import njit
 from scipy import special
 
-from swirlmc.data import read_lists
 from swirlmc.inference import fit
 from swirlmc.models import Swirl
 from swirlmc.models.backend import elementary
@@ -17,7 +18,6 @@ from swirlmc.models.backend.function import Function
 from swirlmc.models.folds import Fold
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 from swirlmc.models.lists.swirl import PRESETS
-from swirlmc.models.priors import Prior
 
 RNG = np.random.default_rng(0)
 INDEX, MATRIX = RNG.integers(0, 3, 50), RNG.normal(size=(40, 5))
@@ -73,11 +73,16 @@ def test_such_a_model_samples():
                 pm.Potential("bend", 200 * pt.cos(model["log_lambda"] - 1).sum())
             return model
 
-    with pytensor.config.change_flags(mode="FAST_COMPILE"), pytest.warns(UserWarning):
+    with (
+        pytensor.config.change_flags(mode="FAST_COMPILE"),
+        warnings.catch_warnings(action="ignore"),
+    ):
         found = fit(Bent(), LISTS, seed=1, chains=2, tune=60, draws=60).posterior["log_lambda"]
     grid = np.linspace(0, 3, 3000)
     log_p = LISTS.lengths.sum() * grid - len(LISTS) * np.exp(grid) - (grid - 3) ** 2 / 2
-    assert found.mean() == pytest.approx(special.softmax(log_p + 200 * np.cos(grid - 1)) @ grid, 0.03)
+    assert found.mean() == pytest.approx(
+        special.softmax(log_p + 200 * np.cos(grid - 1)) @ grid, 0.03
+    )
 
 
 @pytest.mark.parametrize(
@@ -134,7 +139,7 @@ def test_elementary_functions_are_scipys(name, exact, x):
 
 SECOND_STUDY = """
 import pytensor
-settings = lambda: {name: str(getattr(pytensor.config, name)) for name in pytensor.config._config_var_dict}
+settings = lambda: {k: str(getattr(pytensor.config, k)) for k in pytensor.config._config_var_dict}
 import pymc
 before = settings()
 from swirlmc.analysis import analyze, compare

@@ -74,7 +74,9 @@ def record(name, out):
     values = point({name: value.size for name, value in start.items()})
     logp = model.compile_logp()({k: x.reshape(start[k].shape) for k, x in values.items()})
     known = {"log_density": float(logp), "findings": findings}
-    known["tables"] = {k: table.to_csv(index=False, float_format="%.9g") for k, table in tables.items()}
+    known["tables"] = {
+        k: table.to_csv(index=False, float_format="%.9g") for k, table in tables.items()
+    }
     (FOLDER / f"{name}.json").write_text(json.dumps(known, indent=1, ensure_ascii=False) + "\n")
 
 

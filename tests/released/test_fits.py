@@ -1,4 +1,4 @@
-"""Fits that the release saved, one for each preset: their densities and reports are as they were."""
+"""Fits that the release saved, one for each preset, keep their densities and reports."""
 
 import io
 import json

@@ -163,7 +163,9 @@ def test_score_takes_the_first_word_as_evidence(analysed):
 
 @pytest.mark.filterwarnings("ignore:.*did not converge")
 def test_recover_and_power_simulate_the_term():
-    truth = Scenario(length=5, vocabulary=20, sigma=1, terms=[FirstWord()], values={"boost": (2, 0)})
+    truth = Scenario(
+        length=5, vocabulary=20, sigma=1, terms=[FirstWord()], values={"boost": (2, 0)}
+    )
     options = {"model": Swirl(terms=[FirstWord()]), "replicates": 8}
     options["execution"] = Execution(workers=1, progress=False)
     rows = recover(truth, 100, model_replicates=0, **options).parameters

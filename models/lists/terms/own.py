@@ -87,7 +87,8 @@ def checked(term: Term | Mapping[str, Any]) -> Term:
         if _definition(restored) != term["definition"]:
             raise SwirlError(
                 f"The term '{term['name']}' has changed since this fit was saved. It was "
-                f"{term['definition']}, and is now {_definition(restored)}. Restore it, or fit again."
+                f"{term['definition']}, and is now {_definition(restored)}. "
+                "Restore it, or fit again."
             )
         return restored
     if not isinstance(term, Term):
