@@ -55,15 +55,17 @@ def diagnose(method: str, idata: xr.DataTree) -> Diagnostics:
             f"{method.upper()} stopped before it converged, so its estimates should not be "
             "trusted. Use --method nuts."
         )
+    is_known = pareto_k is not None and np.isfinite(pareto_k)
     if pareto_k is not None and not pareto_k <= MOST_PARETO_K:
+        k = f"= {pareto_k:.2f}, {_past(pareto_k, MOST_PARETO_K, 2)}"
         problems.append(
-            f"ADVI's approximation is far from the posterior (Pareto k = {pareto_k:.2f}, "
-            f"{_past(pareto_k, MOST_PARETO_K, 2)}). Its intervals should not be trusted, and are "
-            "probably too narrow. Use --method nuts for anything that you publish."
+            f"ADVI's approximation is far from the posterior (Pareto k "
+            f"{k if is_known else 'is too large to estimate'}). Its intervals should not be "
+            "trusted, and are probably too narrow. Use --method nuts for anything that you publish."
         )
     return Diagnostics(
         converged=converged,
-        pareto_k=None if pareto_k is None else float(pareto_k),
+        pareto_k=float(pareto_k) if is_known else None,
         problems=tuple(problems),
     )
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any, Generic
 
 import numpy as np
-import pymc as pm
 import xarray as xr
 from typing_extensions import TypeVar
 
 from ..data import Answers, Lists, SwirlError
 from ..data.files import FilePath
 from ..models import ResponseModel, Swirl
+from ..models.backend.density import prior_draws
 from ..models.specification import Specification
 from .diagnostics import Diagnostics
 
@@ -84,34 +84,27 @@ class Fit(Generic[Model, Data]):
         if not self.model.has_proper_priors:
             raise SwirlError("A flat prior cannot be drawn from. Give it a finite width.")
         rng = self._rng(seed, 2)
-        model = self.model.build(self.data)
-        prior = pm.sample_prior_predictive(
-            draws,
-            model=model,
-            var_names=[variable.name for variable in model.unobserved_RVs],
-            random_seed=rng,
-            # Compiling would take far longer than these few draws do.
-            compile_kwargs={"mode": "FAST_COMPILE"},
-        )
-        return self._predictive("prior", prior["prior"].to_dataset(), rng, responses)
+        prior = prior_draws(self.model.build(self.data), draws, rng)
+        return self._predictive("prior", prior, rng, responses)
 
     def to_arviz(self, draws: int = 500, seed: int | None = None) -> xr.DataTree:
         """`idata`, completed for `az.loo`, `az.plot_prior_posterior` and the predictive plots.
 
         It gains `draws` from the priors, if they are proper, and as many simulated studies from
-        them and from the posterior. The log-likelihood is each list's or answer's, whole.
+        them and from the posterior. The log-likelihood is each list's or answer's, whole. ArviZ has
+        its own use for the name `group`, so that dimension becomes `study_group`.
         """
-        groups = {name: node.to_dataset() for name, node in self.idata.children.items()}
-        predictions = [self.posterior_predictive(draws, seed, responses=False)]
+        trees = [self.posterior_predictive(draws, seed, responses=False), self.idata]
         if self.model.has_proper_priors and self.method != "mle":
-            predictions.append(self.prior_predictive(draws, seed, responses=False))
-        for tree in predictions:
-            groups = {name: node.to_dataset() for name, node in tree.children.items()} | groups
-        simulated = groups["posterior_predictive"]
-        shown = {dim: simulated[dim] for dim in simulated.dims if dim not in ("chain", "draw")}
-        groups["observed_data"] = groups["observed_data"][list(simulated)].sel(shown)
+            trees.insert(0, self.prior_predictive(draws, seed, responses=False))
+        groups = {name: node.to_dataset() for tree in trees for name, node in tree.children.items()}
+        groups["observed_data"] = groups["observed_data"][list(groups["posterior_predictive"])]
         if len(parts := groups.get("log_likelihood", xr.Dataset())) > 1:
             groups["log_likelihood"] = parts.to_dataarray().sum("variable").to_dataset(name="lists")
+        for name, values in groups.items():
+            # Only each question's first pick is simulated.
+            values = values.isel(step=0, drop=True, missing_dims="ignore")
+            groups[name] = values.rename(group="study_group") if "group" in values.dims else values
         return xr.DataTree.from_dict(groups)
 
     def _rng(self, seed: int | None, stream: int) -> np.random.Generator:

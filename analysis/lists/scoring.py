@@ -75,11 +75,11 @@ def score_people(
     `base_rates` are the groups' probabilities before the list is seen; groups that it does not name
     share the rest equally. Percentiles are among people with the same covariates.
     """
-    if not getattr(fit.model, "by_person", False):
+    model = predictions(fit.model, fit.data, "score new people")
+    if not fit.model.by_person:
         raise SwirlError(
             "Scoring needs a list model with people's own parameters, such as 'hierarchical'."
         )
-    model = predictions(fit.model, fit.data, "score new people")
     fitted = model.design
     index, rates = choose_reference(fitted, reference), _base_rates(fitted, base_rates or {})
     lists = _matched(fit, fitted, lists)

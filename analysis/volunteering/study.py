@@ -144,8 +144,8 @@ def _in_lists_spelling(corpus: Corpus, lists: Volunteered) -> NDArray[Any]:
     if corpus.labels and not set(spelling.values()) & set(lists.labels):
         raise SwirlError(
             f"Nobody in {lists.log.source} used any of the true labels of {corpus.log.source} "
-            f"({some(corpus.labels)}). They used {some(lists.labels)}. Match them with --rename "
-            "OLD=NEW,OLD=NEW, or give --ignore-truth. In a folder, the true labels are the names "
+            f"({some(corpus.labels)}). They used {some(lists.labels)}. Match them with "
+            "--rename, or give --ignore-truth. In a folder, the true labels are the names "
             "of the sub-folders directly inside it."
         )
     return np.array([spelling[label] for label in corpus.truth], dtype=object)
@@ -198,7 +198,7 @@ def _cautions(
         yield (
             f"Nobody listed a phrase for the true label {some(map(repr, unused))}, so no "
             f"classifier can predict it. That makes {counted(number, 'error')} for each. If it is "
-            f"another name for one of {some(sizes.columns)}, give --rename OLD=NEW."
+            f"another name for one of {some(sizes.columns)}, use --rename."
         )
     if len(everywhere := sizes.index[listed.all(axis=1)]):
         yield (

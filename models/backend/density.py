@@ -1,5 +1,6 @@
 """A PyMC model as functions of flat vectors: its density, and its variables for many draws."""
 
+import logging
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from pymc.initial_point import make_initial_point_expression
 from pymc.logprob.transforms import IntervalTransform, LogTransform
 from pymc.pytensorf import collect_default_updates, reseed_rngs
+from pytensor.compile.mode import Mode
 from pytensor.graph.traversal import ancestors
 
 from ...data.arrays import Floats
@@ -116,6 +118,24 @@ def pointwise(model: Any, draws: xr.Dataset, values: Mapping[Any, Any]) -> xr.Da
     graphs = [pm.logp(rv, value, warn_rvs=False) for rv, value in values.items()]
     found = _labelled(model, list(values), at_draws(model, draws, graphs))
     return found.assign_coords({dim: draws[dim] for dim in SAMPLE})
+
+
+def prior_draws(model: Any, draws: int, rng: np.random.Generator) -> xr.Dataset:
+    """Of every unobserved variable, as one chain."""
+    # Compiling would take far longer than these few draws do.
+    uncompiled = {"mode": Mode(linker="py", optimizer="fast_compile")}
+    names = [variable.name for variable in model.unobserved_RVs]
+    # PyMC would print "Sampling:" and every name, in the middle of our own progress.
+    logger, silence = logging.getLogger("pymc.sampling.forward"), logging.Filter("nothing")
+    logger.addFilter(silence)
+    try:
+        found = pm.sample_prior_predictive(
+            draws, model=model, var_names=names, random_seed=rng, compile_kwargs=uncompiled
+        )
+    finally:
+        logger.removeFilter(silence)
+    prior: xr.Dataset = found["prior"].to_dataset()
+    return prior
 
 
 def top_level(model: Any) -> list[Any]:

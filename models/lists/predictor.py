@@ -133,7 +133,7 @@ class Predictor:
         parameter: Parameter,
         priors: Priors,
         design: Design,
-        evidence: tuple[Floats | float, Floats | float] = (0.0, 0.0),
+        evidence: tuple[Floats, Floats] | None = None,
     ) -> Any:
         """Add the parts to the open model, which has the groups' values. Returns each list's.
 
@@ -152,7 +152,7 @@ class Predictor:
                 f"subject_{parameter.linked}",
                 self.usual(parameter, model, design),
                 part("tau"),
-                default_transform=PartlyCentred(*evidence),
+                default_transform=PartlyCentred(*evidence or np.zeros((2, len(design.subjects)))),
                 dims="subject",
             )
             name_natural(parameter, own, "subject_", "subject")

@@ -189,5 +189,5 @@ def test_a_joint_fit_of_one_task_measures_change_between_visits(tmp_path):
 
 def test_a_joint_fit_compares_tasks_or_visits_and_not_both():
     lists = read_lists(letters_at_two_visits())
-    with pytest.raises(SwirlError, match=r"its tasks \(one, letters\) or --within, not both"):
+    with pytest.raises(SwirlError, match=r"its tasks \(one, letters\) or `within`, not both"):
         Swirl(tasks={"one": "f"}, within="visit").prepare(lists)

@@ -1,5 +1,7 @@
 """Reading answers, vectors and ratings."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -165,13 +167,14 @@ def test_bad_rows_are_named_and_dropped_only_when_asked(write):
     ],
 )
 def test_unusable_files(text, message, write):
-    with pytest.raises(SwirlError, match=message):
+    with pytest.raises(SwirlError) as caught:
         read_answers(write(text))
+    assert re.search(message, caught.value.for_commands)
 
 
 def test_ruddits_raw_file(shared_data):
     path = shared_data / "ruddit" / "Ruddit_individual_annotations.csv"
-    with pytest.raises(SwirlError, match=r"(?s)3,455 .*twice.*557 .*best and as worst.*--exclude"):
+    with pytest.raises(SwirlError, match=r"(?s)3,455 .*twice.*557 .*best and as worst.*`exclude"):
         read_answers(path)
     answers = read_answers(path, exclude="gold_comment")
     assert (len(answers), *map(len, answers.dropped.values())) == (53_715, 24_924)
@@ -243,9 +246,9 @@ def test_vader_from_the_package_is_the_published_file(shared_data):
 @pytest.mark.parametrize("header", ["", "Word\tValence\tArousal\tDominance\n"])
 def test_nrc_vads_form_needs_an_sd_and_a_midpoint(header, write):
     path = write(f"{header}good\t0.9\t0.4\t0.5\nnull\t0.3\t0.2\t0.1\n")
-    with pytest.raises(SwirlError, match="--sd"):
+    with pytest.raises(SwirlError, match="`sd`"):
         read_ratings(path, neutral=0.5)
-    with pytest.raises(SwirlError, match="--neutral"):
+    with pytest.raises(SwirlError, match="`neutral"):
         read_ratings(path, sd=0.1)
     ratings = read_ratings(path, neutral=0.5, sd=0.1)
     np.testing.assert_allclose([ratings.means, ratings.sds], [[0.4, -0.2], [0.1, 0.1]])

@@ -1,3 +1,4 @@
+import re
 import zipfile
 
 import openpyxl
@@ -29,8 +30,9 @@ from swirlmc.data.files import staged
     ],
 )
 def test_the_message_names_the_cause(text, message, write):
-    with pytest.raises(SwirlError, match=message):
+    with pytest.raises(SwirlError) as caught:
         read_lists(write(text))
+    assert re.search(message, caught.value.for_commands)
 
 
 def test_a_missing_file_column_or_category(inputs):

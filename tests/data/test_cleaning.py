@@ -105,7 +105,7 @@ def test_fillers_and_intrusions_are_dropped_only_on_request(write):
         ("Dropped fillers", 2, 1),
         ("Dropped intrusions", 1, 0),
     ]
-    with pytest.raises(SwirlError, match="--scheme"):
+    with pytest.raises(SwirlError, match="`scheme`"):
         read_lists(said, intrusions="drop")
 
 
@@ -212,7 +212,7 @@ def test_snafu_times_are_intervals_in_milliseconds(write):
 
 
 def test_first_seconds_needs_times_and_keeps_emptied_lists(write):
-    with pytest.raises(SwirlError, match="--time-column"):
+    with pytest.raises(SwirlError, match="`time_column`"):
         read_lists([["dog"]], first_seconds=5)
     with pytest.raises(SwirlError, match="row 3"):
         read_lists(write("id,item,onset\n1,dog,1\n1,cat,"), first_seconds=5)

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pandas as pd
 import pytest
@@ -198,8 +199,9 @@ def test_other_usual_forms(text, write):
     ],
 )
 def test_an_ambiguous_file_names_the_option_that_settles_it(text, option, settled, write):
-    with pytest.raises(SwirlError, match=option):
+    with pytest.raises(SwirlError) as caught:
         read_lists(write(text))
+    assert re.search(option, caught.value.for_commands)
     assert list(read_lists(write(text), **settled)) == list(TWO.values())
 
 
@@ -222,7 +224,7 @@ def test_sheets(tmp_path):
         pd.DataFrame(LAYOUTS["long"](TWO)).to_excel(
             book, sheet_name="Lists", header=False, index=False
         )
-    with pytest.raises(SwirlError, match=r"People, Lists.*--sheet"):
+    with pytest.raises(SwirlError, match=r"People, Lists.*`sheet`"):
         read_lists(path)
     lists = read_lists(path, path, sheet="lists", groups_sheet=1)
     assert (by_subject(lists), lists.groups) == (TWO, ("a", "b"))

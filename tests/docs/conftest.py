@@ -63,6 +63,7 @@ def run_cells():
         with warnings.catch_warnings(), plt.rc_context(), patch.object(plt, "show", draw_figures):
             # So few draws fail every check. Any other warning is still an error.
             warnings.simplefilter("always", SwirlWarning)
+            warnings.filterwarnings("always", "Estimated shape parameter of Pareto")
             for number, cell in enumerate(cells, 1):
                 *body, last = ast.parse(cell).body
                 for part, mode in [

@@ -69,7 +69,7 @@ def test_alpha_stops_at_one():
     "said", [["abcd"], ["abc", "acb", "ad"], ["abcd", "badc", "b"], ["aba"], ["abcab", "abca"]]
 )
 def test_no_finite_mle(said):
-    with pytest.raises(SwirlError, match=r"no finite MLE.*--method map"):
+    with pytest.raises(SwirlError, match=r"no finite MLE.*method=.map"):
         fit(Swirl(), read_lists(map(list, said)), "mle")
 
 

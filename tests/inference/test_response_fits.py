@@ -125,7 +125,7 @@ def test_annotators_are_recovered():
     for name, truth in [("sensitivity", sensitivity), ("threshold", threshold)]:
         assert ((table[f"{name}_lower"] < truth) & (truth < table[f"{name}_upper"])).sum() >= 8
         assert np.corrcoef(table[name], truth)[0, 1] > 0.9
-    with pytest.raises(SwirlError, match="without --annotators"):
+    with pytest.raises(SwirlError, match="without `annotators=True`"):
         fit(result.model, result.data, "closed-form")
 
 

@@ -29,7 +29,6 @@ GRAPHS = {
     "arithmetic": lambda x, v: (x - v[:, None]) * x / (1 + x**2) - 1 / (3 + v[0] ** 2),
     "powers": lambda x, v: (x**2 + 1) ** v[:, None] + x**3 + pt.sqrt(abs(x)) + (x + 9) ** -2,
     "exponentials": lambda x, v: pt.expm1(x) + pt.log1p(x**2) + pt.softplus(x) + pt.tanh(x),
-    "extremes": lambda x, v: pt.log(pt.sigmoid(900 * x)) + pt.log1p(-pt.sigmoid(900 * x)),
     "special": lambda x, v: pt.gammaln(pt.exp(x)) + pt.erf(x) + pt.log1mexp(-abs(x)),
     "choices": lambda x, v: pt.switch(x > v[0], x, -(x**2)) + pt.clip(x, -0.5, v[1] ** 2),
     "a branch that is no number": lambda x, v: pt.switch(x > 0, pt.log(x), 0),
@@ -47,7 +46,8 @@ def against_pytensor(graph):
     x, v = pt.matrix(shape=(3, 40)), pt.vector(shape=(3,))
     found = graph(x, v)
     total = (found * pt.sin(pt.arange(1.0, found.size + 1)).reshape(found.shape)).sum()
-    function, point = Function({x: (3, 40), v: (3,)}, [total], gradient=True), RNG.normal(size=123)
+    function = Function({x: (3, 40), v: (3,)}, [total], gradient=True)
+    point = np.random.default_rng(1).normal(size=123)
     stable = pytensor.graph.rewrite_graph(total, include=["canonicalize", "stabilize"])
     outputs = [stable, *pytensor.grad(stable, [x, v], disconnected_inputs="ignore")]
     theirs = pytensor.function([x, v], outputs, mode="FAST_COMPILE", on_unused_input="ignore")
@@ -60,6 +60,14 @@ def against_pytensor(graph):
 @pytest.mark.parametrize("name", GRAPHS)
 def test_values_and_gradients_are_pytensors(name):
     assert against_pytensor(GRAPHS[name]).is_recorded
+
+
+def test_log_probabilities_stay_exact_where_a_sigmoid_rounds_to_0_or_1():
+    x, point = pt.vector(shape=(4,)), np.array([-900.0, -40, 40, 900])
+    total = (pt.log(pt.sigmoid(x)) + 2 * pt.log1p(-pt.sigmoid(x))).sum()
+    value = (special.log_expit(point) + 2 * special.log_expit(-point)).sum()
+    found = Function({x: (4,)}, [total], gradient=True)(point)
+    np.testing.assert_allclose(found, [value, 1, 1, -2, -2], 1e-12)
 
 
 def test_pytensor_compiles_what_the_interpreter_lacks():
@@ -139,7 +147,8 @@ def test_elementary_functions_are_scipys(name, exact, x):
 
 SECOND_STUDY = """
 import pytensor
-settings = lambda: {k: str(getattr(pytensor.config, k)) for k in pytensor.config._config_var_dict}
+names = pytensor.config._config_var_dict.keys() - {"blas__ldflags"}  # reading it runs a compiler
+settings = lambda: {name: str(getattr(pytensor.config, name)) for name in names}
 import pymc
 before = settings()
 from swirlmc.analysis import analyze, compare

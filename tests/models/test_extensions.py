@@ -157,7 +157,7 @@ def test_flexible_lengths_have_the_stated_mean_and_variance(dispersion):
         ({"personal_sizes": True, "runs": True}, "never said act as one"),
         ({"joint": True, "network": True}, "Fit the categories apart"),
         ({"network_items": 5}, "needs the model 'network'"),
-        ({"runs": True, "lags": 0}, "--lags"),
+        ({"runs": True, "lags": 0}, "`lags`"),
     ],
 )
 def test_combinations_that_cannot_work(options, message):
@@ -167,7 +167,7 @@ def test_combinations_that_cannot_work(options, message):
 
 def test_a_full_network_is_refused_for_nuts_with_a_way_out():
     lists = read_lists([[f"w{k}" for k in range(200)]], similarity="none")
-    with pytest.raises(SwirlError, match=r"19,900 .*--network-items 60"):
+    with pytest.raises(SwirlError, match=r"19,900 .*network_items=60"):
         Swirl.preset("network").check_method(lists, "nuts")
     model = Swirl.preset("network", network_items=10).build(lists)
     assert len(model.coords["edge"]) == 45

@@ -34,7 +34,7 @@ def test_priors_are_listed_overridden_and_stored():
 @pytest.mark.parametrize(
     ("priors", "message"),
     [
-        ({"sigam": 1}, "no prior 'sigam'.*logit_alpha, sigma"),
+        ({"sigam": 1}, "no prior 'sigam'.*logit_alpha, .* sigma,"),
         ({"tau_alpha": 1}, "no use for the prior tau_alpha"),
         ({"sigma": "Normal(0, 1)"}, "HalfNormal"),
         ({"sigma": 0}, "above 0"),
@@ -76,7 +76,7 @@ def test_covariates_are_centred():
         ({"covariates": "age"}, "'old' for 3"),
         ({"covariates": "same"}, "for everyone"),
         ({"covariates": "ill"}, "follows exactly from the groups"),
-        ({"within": "ill"}, "cannot be --within"),
+        ({"within": "ill"}, "cannot be `within`"),
     ],
 )
 def test_predictors_that_cannot_work(options, message):
@@ -86,7 +86,7 @@ def test_predictors_that_cannot_work(options, message):
 
 
 def test_two_categories_never_share_an_urn(inputs):
-    with pytest.raises(SwirlError, match="--category"):
+    with pytest.raises(SwirlError, match="`category`"):
         Swirl().build(read_lists(inputs / "two_categories.csv"))
 
 

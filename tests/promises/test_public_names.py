@@ -15,6 +15,8 @@ from swirlmc.app.cli import app
 from swirlmc.app.collect import routes, study
 
 PROMISED = Path(__file__).with_name("public_names.json")
+# Later promises. Lines are only ever appended, so that no entry changes.
+ADDED = PROMISED.with_name("added_names.jsonl")
 MODULES = dict.fromkeys(("data", "models", "inference", "analysis"))
 MODULES["models.specification"] = ["Specification", "register"]
 
@@ -89,7 +91,17 @@ def breaks(promised, now):
 
 
 def recorded():
-    return {name: set(parts.split()) for name, parts in json.loads(PROMISED.read_text()).items()}
+    known = {name: set(parts.split()) for name, parts in json.loads(PROMISED.read_text()).items()}
+    for name, parts in map(json.loads, ADDED.read_text().splitlines()):
+        known[name] = known.get(name, set()) | set(parts.split())
+    return known
+
+
+def unrecorded():
+    known = recorded()
+    for name, parts in sorted(interface().items()):
+        if name not in known or parts - known[name]:
+            yield name, " ".join(sorted(parts - known.get(name, set())))
 
 
 def test_nothing_promised_has_changed():
@@ -97,8 +109,7 @@ def test_nothing_promised_has_changed():
 
 
 def test_everything_public_is_recorded():
-    known = recorded()
-    assert [name for name, parts in interface().items() if parts != known.get(name)] == []
+    assert list(unrecorded()) == []
 
 
 @pytest.mark.parametrize(
@@ -117,7 +128,6 @@ def test_what_counts_as_a_break(later, is_break):
 
 
 if __name__ == "__main__":
-    if broken := list(breaks(recorded(), now := interface())):
+    if broken := list(breaks(recorded(), interface())):
         raise SystemExit("\n".join(["Not recorded, since programs would break:", *broken]))
-    lines = {name: " ".join(sorted(now[name])) for name in sorted(now)}
-    PROMISED.write_text(json.dumps(lines, indent=1) + "\n")
+    ADDED.write_text(ADDED.read_text() + "".join(json.dumps(x) + "\n" for x in unrecorded()))

@@ -37,7 +37,7 @@ def study(name):
         for seed, category in enumerate(["f", "s", "animals"]):
             items = [f"{category[0]}word{k}" for k in range(12)]
             frame = simulate_study(groups, beta, seed=seed, items=items)[0].to_frame()
-            frames.append(frame.drop(columns=["age", "list"]).assign(category=category))
+            frames.append(frame.drop(columns="age").assign(category=category))
         return read_lists(pd.concat(frames))
     lists, _ = simulate_study(groups, beta, seed=1, visits=["pre", "post"])
     vectors = {f"item{k}": point for k, point in enumerate(points)}
@@ -46,7 +46,11 @@ def study(name):
 
 def newcomers(result):
     """Two of the fitted people, under other ids."""
-    frame = result.data.to_frame().drop(columns="list").query("subject in ['S001', 'S008']")
+    frame = (
+        result.data.to_frame()
+        .drop(columns="list", errors="ignore")
+        .query("subject in ['S001', 'S008']")
+    )
     return read_lists(frame.assign(subject="new " + frame["subject"]))
 
 

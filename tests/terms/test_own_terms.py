@@ -147,8 +147,16 @@ def test_a_fit_recovers_the_boost_and_its_report_describes_it(analysed):
 
 
 def test_compare_scores_the_term_in_other_processes(lists):
-    plain = Swirl(by_group=True)
-    models = {"plain": plain, "boosted": Swirl(by_group=True, terms=[FirstWord()])}
+    class InAScript(Term):
+        """No other process can import it."""
+
+        name, equation, sentence, first = "in_a_script", "boost × log s_i", "A boost.", 1
+        parameters = FirstWord.parameters
+
+        def utility(self, choice, boost):
+            return boost * choice.log_sizes
+
+    models = {"plain": Swirl(by_group=True), "boosted": Swirl(by_group=True, terms=[InAScript()])}
     table = compare(models, lists, folds=2, workers=2, progress=False).table().set_index("model")
     assert table["difference"]["plain"] < -3 * table["difference_se"]["plain"]
 
@@ -157,7 +165,12 @@ def test_score_takes_the_first_word_as_evidence(analysed):
     common, middling = (f"item{k}" for k in np.argsort(-BETA)[[0, 12]])
     new = read_lists({"N1": [common, middling], "N2": [middling, common], "N3": ["yeti", common]})
     p = score_people(analysed[0].fit, new).people["p[patient]"]
-    assert p[0] < 0.5 < 0.9 < p[1]
+    # The groups differ in little but the boost, so only the first word's size tells N1 from N2.
+    means = analysed[0].fit.posterior.mean(["chain", "draw"])
+    gap = np.log(means["sizes"].sel(item=common) / means["sizes"].sel(item=middling)).mean()
+    expected = -(means["boost"].diff("group") * gap).item()
+    assert special.logit(p[1]) - special.logit(p[0]) == pytest.approx(expected, rel=0.1)
+    assert expected > 1
     assert 0 < p[2] < 1
 
 
@@ -212,7 +225,7 @@ def term(**changes):
         (lambda: Swirl(terms=[term(), FirstWord()]), "boost is taken"),
         (lambda: Swirl(terms=[term(parameters=[Parameter("eta", 1.0)])]), "eta is taken"),
         (lambda: Swirl.preset("personal", terms=[term()]), "mine cannot go with personal sizes"),
-        (lambda: fit(Swirl(terms=[term()]), TINY, "mle"), "MLE"),
+        (lambda: fit(Swirl(terms=[term()]), TINY, "mle"), "mle fits only the pooled"),
         (
             lambda: fit(Swirl(terms=[term(utility=lambda *_, boost: np.ones(7))]), TINY, "map"),
             r"mine must be finite numbers.*\(7,\)",

@@ -83,7 +83,7 @@ def test_a_labels_urn_keeps_order_repeats_and_every_phrase():
         (LISTS.replace("P2,10", "P2,last"), "row 4: the order is 'last'"),
         (LISTS.replace("P2,10", "P2,1"), "row 4: P2 already has"),
         (LISTS.replace("slap shot", "slap, shot"), "row 3: there are more cells"),
-        (LISTS.replace("label", "sport"), "--label-column"),
+        (LISTS.replace("label", "sport"), "`label_column`"),
         (LISTS.replace("goalie", "go " * 200), "not the documents"),
     ],
 )
@@ -141,7 +141,7 @@ def test_a_lone_column_keeps_its_punctuation_and_long_cells(write):
     [
         ("c.csv", b"id,text\na,one\na,two\n", "row 3: the id 'a' is used twice"),
         ("c.csv", b"id,text\na,\nb, \n", "every document is empty"),
-        ("c.csv", b"id,words\na,one\n", "--text-column"),
+        ("c.csv", b"id,words\na,one\n", "`text_column`"),
         ("c.csv.gz", gzip.compress(b"id,text\na,one\n", mtime=0)[:-9], "damaged gzip"),
         ("c.jsonl", b'{"text": "a"}\n{"text": \n', "row 2: this is not a JSON object"),
         ("c.jsonl", json.dumps({"text": "\ud83d"}).encode(), "half of a character"),

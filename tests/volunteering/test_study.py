@@ -56,7 +56,7 @@ def test_the_mle_is_the_share_of_first_places_when_all_list_both_phrases():
 
 def test_posterior_means_serve_when_there_is_no_mle():
     lists = lists_of(soccer=["goal header"] * 6, hockey=["puck"])
-    with pytest.raises(SwirlError, match=r"'soccer' are too few.*--method nuts"):
+    with pytest.raises(SwirlError, match=r"'soccer' are too few.*method=.nuts"):
         fit_urns(lists, "mle")
     # Uncompiled, which for so small a model is much quicker.
     with pytensor.config.change_flags(mode="FAST_COMPILE"):
@@ -173,7 +173,7 @@ def test_a_true_label_that_nobody_used_counts_as_errors():
     with pytest.warns(SwirlWarning, match="true label 'golf'.*1 error"):
         result = classify_documents(SPORTS, corpus_of(TEXTS[:3], ["Soccer", "hockey", "golf"]))
     assert list(result.accuracy.values()) == pytest.approx([2 / 3] * 6)
-    with pytest.raises(SwirlError, match="--rename"):
+    with pytest.raises(SwirlError, match=r"Corpus\.renamed"):
         classify_documents(SPORTS, corpus_of(TEXTS[:2], ["0", "1"]))
 
 
@@ -188,7 +188,7 @@ def test_a_phrase_under_every_label_leans_only_by_its_sizes():
 def test_lists_of_unequal_length_that_sway_naive_bayes_are_pointed_out():
     lists, truth = lists_of(soccer=["goal"], hockey=HOCKEY), ["soccer", "hockey", "hockey"]
     corpus = corpus_of([phrase + " the" * 100 for phrase in lists.phrases], truth)
-    with pytest.warns(SwirlWarning, match="67% of IDP/SWIRL's predictions. --balance"):
+    with pytest.warns(SwirlWarning, match="67% of IDP/SWIRL's predictions. `balance=True`"):
         classify_documents(lists, corpus)
     assert classify_documents(lists, corpus, balance=True).accuracy["idp/swirl"] == 1
 

@@ -156,8 +156,15 @@ class OwnTerms(Part):
         limits.check(
             inputs.lists.log.source, cells, limits.OWN_TERM_CELLS, "responses × words for a term"
         )
+        places = lists, owner[unlike], position[unlike]
+        # A trial with arrays, in which a mistake in a term gets a message of ours.
+        trial = np.full(len(lists), 0.5)
+        flat = np.zeros((design.urn_index.max() + 1, len(own.items)))
+        own.log_probabilities(
+            *places, design.urn_index, flat, -trial, [], {p.name: trial for p in self.parameters}
+        )
         before, after = own.log_probabilities(
-            *(lists, owner[unlike], position[unlike]),
+            *places,
             *(given["urn"], given["beta"], given["log_alpha"]),
             _pulls(given, len(own.items)),
             {parameter.name: _for_each_list(parameter, inputs) for parameter in self.parameters},
@@ -210,7 +217,7 @@ def _for_each_list(parameter: Parameter, inputs: Inputs) -> Any:
     value = inputs.declare(parameter)
     if parameter.per == "person":
         return LINKS[parameter.link].back_in_graph(inputs.for_each_list(parameter))
-    return pt.broadcast_to(value, len(inputs.design.groups))[inputs.design.group_index]
+    return pt.broadcast_to(value, [len(inputs.design.groups)])[inputs.design.group_index]
 
 
 def _pulls(given: Mapping[str, Any], n_items: int) -> list[Any]:
@@ -219,6 +226,6 @@ def _pulls(given: Mapping[str, Any], n_items: int) -> list[Any]:
     relations = Relations(
         given.get("similarity", np.empty((0, n_items))), given.get("pairs", np.empty((0, 2), int))
     )
-    n_urns = given["beta"].shape[0]
-    eta, strength = (pt.broadcast_to(given.get(name, 1.0), n_urns) for name in ("eta", "strength"))
+    urns = [given["beta"].shape[0]]
+    eta, strength = (pt.broadcast_to(given.get(name, 1.0), urns) for name in ("eta", "strength"))
     return relations.pulls(eta, strength, list(given["lag_weights"]), given.get("edges"))
