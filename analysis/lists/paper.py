@@ -65,8 +65,8 @@ def _wordfreq(items: tuple[str, ...], language: str) -> dict[str, float]:
 
 
 def _estimate(lists: Lists, members: np.ndarray, tolerance: float = 1e-9) -> Estimate:
-    """The MLE of some lists, with sizes over the whole vocabulary."""
-    return maximum_likelihood(lists.take(members, keep_vocabulary=True), tolerance=tolerance)
+    """The MLE of some lists' α and sizes, over the whole vocabulary."""
+    return maximum_likelihood(lists.emptied(~members), tolerance=tolerance)
 
 
 def group_mle(fit: ListFit) -> tuple[pd.DataFrame, dict[str, Floats]]:

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import pymc as pm
+import pytensor
 import xarray as xr
 from numpy.typing import NDArray
 from pymc.initial_point import make_initial_point_expression
 from pymc.logprob.transforms import IntervalTransform, LogTransform
 from pymc.pytensorf import collect_default_updates, reseed_rngs
-from pytensor.compile.mode import Mode
 from pytensor.graph.traversal import ancestors
 
 from ...data.arrays import Floats
@@ -122,16 +122,16 @@ def pointwise(model: Any, draws: xr.Dataset, values: Mapping[Any, Any]) -> xr.Da
 
 def prior_draws(model: Any, draws: int, rng: np.random.Generator) -> xr.Dataset:
     """Of every unobserved variable, as one chain."""
-    # Compiling would take far longer than these few draws do.
-    uncompiled = {"mode": Mode(linker="py", optimizer="fast_compile")}
     names = [variable.name for variable in model.unobserved_RVs]
     # PyMC would print "Sampling:" and every name, in the middle of our own progress.
     logger, silence = logging.getLogger("pymc.sampling.forward"), logging.Filter("nothing")
     logger.addFilter(silence)
     try:
-        found = pm.sample_prior_predictive(
-            draws, model=model, var_names=names, random_seed=rng, compile_kwargs=uncompiled
-        )
+        # Compiling would take far longer than these few draws do.
+        with pytensor.config.change_flags(cxx=""):
+            found = pm.sample_prior_predictive(
+                draws, model, names, rng, compile_kwargs={"mode": "FAST_COMPILE"}
+            )
     finally:
         logger.removeFilter(silence)
     prior: xr.Dataset = found["prior"].to_dataset()
