@@ -1,5 +1,7 @@
 """The `swirlmc` command. Commands import what they need when they run, so --help is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -42,6 +44,9 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     logging.disable(logging.INFO)
+    # The libraries make a million lasting objects. Searching them for garbage would cost seconds.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: warn(message)

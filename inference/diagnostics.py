@@ -65,7 +65,7 @@ def diagnose(method: str, idata: xr.DataTree) -> Diagnostics:
         )
     return Diagnostics(
         converged=converged,
-        pareto_k=float(pareto_k) if is_known else None,
+        pareto_k=float(attrs["pareto_k"]) if is_known else None,
         problems=tuple(problems),
     )
 

@@ -24,7 +24,8 @@ MOST_EXACT = 400
 MOST_GLOBAL = 20
 # Past this many, as in a network, each evaluation is dear, and the search is coarser.
 MANY = 10_000
-LANCZOS_STEPS = 10
+# Lanczos stops at so many steps, or when the mean log eigenvalue has moved by less than this.
+LANCZOS_STEPS, LANCZOS_TOLERANCE = 10, 2e-5
 STEP = 1e-5
 RESTARTS = 5
 
@@ -50,28 +51,32 @@ def fit_map(program: Program, seed: int, progress: Listener) -> Run:
 
     # L-BFGS makes many tiny BLAS calls, which threads only slow down.
     with stage("Finding the mode", progress, seconds) as update, threadpool_limits(1):
-        mode = partial(_conditional_mode, density, ~is_scale, is_global)
-        start, found_scales = flat.start.copy(), True
+        start, found_scales, measure = flat.start.copy(), True, is_global & ~is_scale
         if is_scale.any():
+            mode = partial(_conditional_mode, density, ~is_scale, _widths(density, start, measure))
             start, found_scales = _marginal_mode(density, mode, start, is_scale, integrated, update)
-        point, converged = mode(start, 1e-7)
+        widths = _widths(density, start, measure)
+        point, converged = _conditional_mode(density, ~is_scale, widths, start, 1e-7)
         posterior = program.draws(point[None, None])
     checks = {"converged": int(converged and found_scales)}
     return Run(posterior.assign_attrs(checks), compile_seconds, watch.lap())
 
 
+def _widths(density: Density, point: Floats, measured: Mask) -> Floats:
+    """The transforms give people and items unit curvature. These do so for the few others."""
+    widths, slope = np.ones(len(point)), density(point)[1]
+    for index in np.flatnonzero(measured):
+        moved = point.copy()
+        moved[index] += STEP
+        widths[index] = np.fmax((slope[index] - density(moved)[1][index]) / STEP, 1) ** -0.5
+    return np.clip(widths, 1e-3, 1)
+
+
 def _conditional_mode(
-    density: Density, free: Mask, is_global: Mask, start: Floats, tolerance: float
+    density: Density, free: Mask, widths: Floats, start: Floats, tolerance: float
 ) -> tuple[Floats, bool]:
     """The mode over the `free` coordinates, and whether it was reached."""
-    point, widths = start.copy(), np.ones(len(start))
-    # The transforms give people and items unit curvature. This does so for the few others.
-    slope = density(point)[1].copy()
-    for index in np.flatnonzero(free & is_global):
-        point[index] += STEP
-        widths[index] = np.fmax((slope[index] - density(point)[1][index]) / STEP, 1) ** -0.5
-        point[index] = start[index]
-    widths = np.clip(widths[free], 1e-3, 1)
+    point, widths = start.copy(), widths[free]
 
     def loss(values: Floats) -> tuple[float, Floats]:
         point[free] = values * widths
@@ -83,8 +88,8 @@ def _conditional_mode(
     best = start[free] / widths
     # L-BFGS gives up when a trial step overflows, and a fresh start then goes on.
     for _ in range(RESTARTS):
-        found = optimize.minimize(loss, best, jac=True, method="L-BFGS-B", options=options)
-        best, converged = found.x, bool(np.abs(loss(found.x)[1]).max() < 1e-2)
+        found: Any = optimize.minimize(loss, best, jac=True, method="L-BFGS-B", options=options)
+        best, converged = found.x, bool(np.abs(found.jac).max() < 1e-2)
         if converged:
             break
     point[free] = best * widths
@@ -100,8 +105,8 @@ def _marginal_mode(
     update: Update,
 ) -> tuple[Floats, bool]:
     """Maximise p(scales | data) ≈ p(mode, scales, data) / √det(Hessian), as NUTS sees scales."""
-    point, tries, indices = start.copy(), 0, np.flatnonzero(integrated)
-    is_exact = len(indices) <= MOST_EXACT
+    point, tries, size = start.copy(), 0, int(integrated.sum())
+    is_exact = size <= MOST_EXACT
 
     def loss(scales: Floats) -> float:
         nonlocal point, tries
@@ -110,15 +115,15 @@ def _marginal_mode(
         point[is_scale] = scales
         point, _ = mode(point, 1e-5 if is_exact else 3e-3 if len(point) < MANY else 9e-3)
         logp, base = density(point)
-        base = base[indices]
+        base = base[integrated]
 
         def curvature(direction: Floats) -> Floats:
             moved = point.copy()
-            moved[indices] += STEP * direction
-            return np.asarray(base - density(moved)[1][indices]) / STEP
+            moved[integrated] += STEP * direction
+            return np.asarray(base - density(moved)[1][integrated]) / STEP
 
         determinant = _log_determinant if is_exact else _estimated_log_determinant
-        return -float(logp) + determinant(curvature, len(indices)) / 2
+        return -float(logp) + determinant(curvature, size) / 2
 
     radius = 0.005 if is_exact else 0.03 if len(point) < MANY else 0.1
     options: Any = {"initial_tr_radius": 0.5, "final_tr_radius": radius}
@@ -142,16 +147,20 @@ def _estimated_log_determinant(product: Callable[[Floats], Floats], size: int) -
     for signs in np.random.default_rng(0).choice([-1.0, 1.0], (probes, size)):
         vector, previous, beside = signs / np.sqrt(size), 0 * signs, [0.0]
         diagonal: list[float] = []
-        while len(diagonal) < LANCZOS_STEPS and (not diagonal or beside[-1] > 1e-6):
+        estimate, before = np.inf, 0.0
+        while len(diagonal) < LANCZOS_STEPS and not abs(estimate - before) < LANCZOS_TOLERANCE:
             onward = product(vector) - beside[-1] * previous
             diagonal.append(onward @ vector)
             onward -= diagonal[-1] * vector
             beside.append(float(np.linalg.norm(onward)))
-            vector, previous = onward / (beside[-1] + 1e-300), vector
-        if not np.isfinite(beside).all():
-            return np.inf
-        values, vectors = linalg.eigh_tridiagonal(diagonal, beside[1:-1])
-        if values.min() <= 0:
-            return np.inf
-        total += size * vectors[0] ** 2 @ np.log(values)
+            if not np.isfinite(beside[-1]):
+                return np.inf
+            values, vectors = linalg.eigh_tridiagonal(diagonal, beside[1:-1])
+            if values.min() <= 0:
+                return np.inf
+            before, estimate = estimate, float(vectors[0] ** 2 @ np.log(values))
+            if beside[-1] < 1e-6:
+                break
+            vector, previous = onward / beside[-1], vector
+        total += size * estimate
     return total / probes

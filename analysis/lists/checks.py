@@ -36,16 +36,17 @@ def statistics(lists: Integers, similarity: Floats | None = None) -> dict[str, f
 
     follows = np.diff(owner) == 0
     pairs = (np.minimum(said[1:], said[:-1]) * span + np.maximum(said[1:], said[:-1]))[follows]
-    once_a_list = np.unique(pairs * len(lists) + owner[1:][follows]) // len(lists)
+    in_lists = np.sort(pairs * len(lists) + owner[1:][follows])
+    once_a_list = in_lists[np.diff(in_lists, prepend=-1) > 0] // len(lists)
     uses = np.unique(once_a_list, return_counts=True)[1]
     several = len(lists) > 1
     return {
         "length": lengths.mean(),
         "length_sd": lengths.std(ddof=1) if several else np.nan,
         "repeats": len(lags) / len(lists),
-        "with_repeat": len(np.unique(owner[order][1:][is_repeat])) / len(lists),
+        "with_repeat": np.count_nonzero(np.bincount(owner[order][1:][is_repeat])) / len(lists),
         "lag": lags.mean() if len(lags) else np.nan,
-        "vocabulary": len(np.unique(said)),
+        "vocabulary": int(np.count_nonzero(np.bincount(said))),
         "first_word": np.bincount(said[position == 0], minlength=1).max() / len(lists)
         if several
         else np.nan,

@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -78,13 +79,17 @@ class Page:
 
     def _write_into(self, folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
         (folder / "figures").mkdir(parents=True)
-        (folder / "report.html").write_text(self.html(), encoding="utf-8")
-        (folder / "results.json").write_text(json.dumps(self.summary(), indent=2, allow_nan=False))
-        write_tables(tables, folder / "tables")
-        for name, image in self._images.items():
-            (folder / "figures" / f"{name}.svg").write_text(image, encoding="utf-8")
-        if self.fit is not None:
-            self.fit.save(folder / "fit.nc")
+        with ThreadPoolExecutor(1) as pool:
+            # Compressing the draws takes as long as all the rest, and can use another core.
+            saving = self.fit and pool.submit(self.fit.save, folder / "fit.nc")
+            (folder / "report.html").write_text(self.html(), encoding="utf-8")
+            summary = json.dumps(self.summary(), indent=2, allow_nan=False)
+            (folder / "results.json").write_text(summary)
+            write_tables(tables, folder / "tables")
+            for name, image in self._images.items():
+                (folder / "figures" / f"{name}.svg").write_text(image, encoding="utf-8")
+        if saving:
+            saving.result()
 
 
 @cache

@@ -49,7 +49,7 @@ class Density:
 
     @cached_property
     def for_mode(self) -> Function:
-        """As `posterior`, for MAP and Laplace's method.
+        """As `posterior`, for MAP and Laplace's method, which need no gradient in the scales.
 
         A bounded parameter's mode is on its own scale, as in the paper, so has no Jacobian. The
         marginal needs the others' Jacobians.
@@ -63,7 +63,8 @@ class Density:
             if hasattr(transform, "laplace_error")
         ]
         own += sum(model.replace_rvs_by_values(errors))
-        return Function(self._shapes, [model.logp(rest) + own], gradient=True, checks=self.checks)
+        logp, held = model.logp(rest) + own, self.mask(self.scales)
+        return Function(self._shapes, [logp], gradient=True, held=held, checks=self.checks)
 
     @property
     def scales(self) -> list[Any]:

@@ -19,9 +19,10 @@ from pymc.pytensorf import rewrite_pregrad
 from pytensor.graph import graph_replace
 
 from ...data.arrays import Floats
+from .assembly import assembled
 from .interpreter import Do, interpreter
 from .pointers import BYTES
-from .tape import Tape, split
+from .tape import LINE, Tape, split
 from .translation import Translation, Varying
 
 type Shape = tuple[int, ...]
@@ -42,8 +43,9 @@ class Callback:
 class Function:
     """`inputs` gives each input's shape. Outputs are joined into one vector, and have `shapes`.
 
-    With `gradient`, the one output is a log density, and its gradient follows it. With `checks`,
-    it is −∞ where a distribution's parameters are out of bounds.
+    With `gradient`, the one output is a log density, and its gradient follows it. That may be left
+    at 0 in the coordinates that are `held`. With `checks`, the density is −∞ where a distribution's
+    parameters are out of bounds.
     """
 
     def __init__(
@@ -52,12 +54,13 @@ class Function:
         outputs: Sequence[Any],
         *,
         gradient: bool = False,
+        held: Any = False,
         checks: bool = True,
     ) -> None:
         self.size = sum(map(math.prod, inputs.values()))
         graphs = [pt.as_tensor(output) for output in outputs]
         try:
-            self._program: Any = _Recorded(inputs, graphs, gradient, checks, self.size)
+            self._program: Any = _Recorded(inputs, graphs, gradient, held, checks, self.size)
         except NotImplementedError:
             self._program = _Compiled(inputs, graphs, gradient, self.size)
         self.shapes: list[Shape] = self._program.shapes
@@ -96,6 +99,7 @@ class _Recorded:
         inputs: Mapping[Any, Shape],
         outputs: list[Any],
         gradient: bool,
+        held: Any,
         checks: bool,
         size: int,
     ) -> None:
@@ -108,19 +112,27 @@ class _Recorded:
                 conditions = [tape.constant([1.0]), *(translation.conditions if checks else ())]
                 is_valid = translation.all_hold(np.concatenate([x.ravel() for x in conditions]))
                 value = tape.apply(Do.SELECT, is_valid, found[0], -np.inf)
-                found = [value, tape.gradient(found[0])]
+                found = [value, np.where(held, tape.constant(0.0), tape.gradient(found[0]))]
         self.shapes = [slots.shape for slots in found]
         self._result = tape.side_by_side(np.concatenate([slots.ravel() for slots in found]))
-        self._code = tape.instructions(self._result)
-        self._integers, self._memory = np.concatenate(tape.tables), tape.memory[: tape.size]
+        self._code, self._integers = assembled(tape, self._result)
+        self._memory = tape.memory[: tape.size]
 
     def callback(self) -> Callback:
-        memory, longest = self._memory.copy(), self._code[:, 2].max(initial=1)
-        spare = np.empty(3 * longest)
+        longest = LINE * (self._code[:, 2].max(initial=0) // LINE + 1)
+        memory, spare = _on_a_line(self._memory), _on_a_line(np.empty(3 * longest))
         header = [self._code.ctypes.data, len(self._code), self._integers.ctypes.data]
         header += [memory.ctypes.data, spare.ctypes.data, int(longest)]
         table = np.array([*header, self._result[0], len(self._result)], np.int64)
         return Callback(interpreter().address, table.ctypes.data, (self, memory, spare, table))
+
+
+def _on_a_line(values: Floats) -> Floats:
+    """A copy that starts on a line of the cache."""
+    room = np.empty(len(values) + LINE)
+    copy = room[-room.ctypes.data // BYTES % LINE :][: len(values)]
+    copy[:] = values
+    return copy
 
 
 class _Compiled:

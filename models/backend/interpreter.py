@@ -145,6 +145,17 @@ def _elementwise(do: int, n: int, out: Any, a: Any, b: Any, c: Any) -> None:
             out[i] = math.erfc(x) if do == Do.ERFC else x ** b[i] if do == Do.POWER else np.expm1(x)
 
 
+@inlined  # type: ignore[untyped-decorator]
+def _scatter(n: int, values: Any, slots: Any, a: Any) -> None:
+    """A run of one slot is summed first, since each addition to memory would wait for the last."""
+    total = 0.0
+    for i in range(n):
+        total += a[i]
+        if i == n - 1 or slots[i + 1] != slots[i]:
+            values[slots[i]] += total
+            total = 0.0
+
+
 def _run(size: int, point: Any, rest: Any, first: Any, header: Any) -> int:
     """Run a program at `point`, and give its `first` output and the `rest`.
 
@@ -169,8 +180,7 @@ def _run(size: int, point: Any, rest: Any, first: Any, header: Any) -> int:
                 for i in range(n):
                     out[i] = values[integers_at(table)[i]]
             elif do == Do.SCATTER:
-                for i in range(n):
-                    values[integers_at(table)[i]] += a[i]
+                _scatter(n, values, integers_at(table), a)
             elif do == Do.KERNEL:
                 if call(integers_at(table)[0], memory, table + BYTES) != 1:
                     first[0] = np.nan

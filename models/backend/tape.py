@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ...data.arrays import Floats, Integers
-from .interpreter import WIDTH, Do
+from .interpreter import Do
 
 type Slots = Integers
 # Where an operand starts, and its steps between rows and between columns.
@@ -22,6 +22,8 @@ type Place = tuple[int, int, int]
 UNUSED = 0, 0, 1
 # Up to this many neighbouring slots are quicker to gather than to give an instruction or a row.
 SHORT_ROW = 16
+# The slots in a line of the processor's cache. A vector that starts on one is quicker to read.
+LINE = 8
 FOLDED: dict[Do, Any] = {Do.ADD: np.add, Do.SUBTRACT: np.subtract}
 FOLDED |= {Do.MULTIPLY: np.multiply, Do.DIVIDE: np.divide}
 # Their slopes are finite wherever their operands are, so a gradient of 0 stays 0 through them.
@@ -32,7 +34,9 @@ SLOPES: dict[Do, Callable[..., Any]] = {
     Do.ADD: lambda f, k, y, a, b: 1.0,
     Do.SUBTRACT: lambda f, k, y, a, b: -1.0 if k else 1.0,
     Do.MULTIPLY: lambda f, k, y, a, b: a if k else b,
-    Do.DIVIDE: lambda f, k, y, a, b: f(Do.DIVIDE, f(Do.MULTIPLY, y, -1.0) if k else 1.0, b),
+    Do.DIVIDE: lambda f, k, y, a, b: f(
+        Do.MULTIPLY, f(Do.MULTIPLY, y, -1.0) if k else 1.0, f(Do.DIVIDE, 1.0, b)
+    ),
     Do.POWER: lambda f, k, y, a, b: (
         f(Do.CHAIN, y, f(Do.LOG, a), 0.0)
         if k
@@ -78,7 +82,9 @@ class Tape:
         self.inputs = self.allocate((inputs,))
 
     def allocate(self, shape: tuple[int, ...]) -> Slots:
-        start, self.size = self.size, self.size + math.prod(shape)
+        count = math.prod(shape)
+        start = self.size + (-self.size % LINE if count > LINE else 0)
+        self.size = start + count
         if self.size > len(self.memory):
             self.memory = np.append(self.memory, np.full(self.size, np.nan))
         return np.arange(start, self.size).reshape(shape)
@@ -232,16 +238,16 @@ class Tape:
         added = self.reduce(Do.ADD_PRODUCT, len(distinct), index, *factors)
         self._gradient[distinct] = self.apply(Do.ADD, self._gradient[distinct], added)
 
-    def instructions(self, outputs: Slots) -> Integers:
-        """Of the steps that these outputs need."""
+    def needed(self, outputs: Slots) -> list[Step]:
+        """The steps that these outputs need."""
         is_needed, kept = np.zeros(self.size, bool), []
         is_needed[outputs] = True
         for step in self.steps[::-1]:
-            if is_needed[step.result].any():
-                kept += step.instructions[::-1]
+            if step.instructions and is_needed[step.result].any():
+                kept.append(step)
                 for slots in step.reads:
                     is_needed[slots] = True
-        return np.array(kept[::-1], np.int64).reshape(-1, WIDTH)
+        return kept[::-1]
 
     def _simplified(self, do: Do, operands: Sequence[Slots]) -> Slots | None:
         a, b, c, f = operands[0], operands[:2][-1], operands[-1], self.apply
@@ -266,6 +272,8 @@ class Tape:
                 return f(Do.ADD, f(Do.MULTIPLY, a, b), c)
             case Do.CHAIN, _, -1:
                 return f(Do.SUBTRACT, c, a)
+            case Do.DIVIDE, 1, _ if inner := self.operands_of(b, Do.DIVIDE)[1]:
+                return f(Do.DIVIDE, inner[1], inner[0])
             case Do.DIVIDE, _, _ if _is_repeated(b) and not _is_repeated(a):
                 return f(Do.MULTIPLY, a, f(Do.DIVIDE, 1.0, b))
             case Do.POWER, _, 2 | 3:

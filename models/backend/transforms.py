@@ -9,8 +9,10 @@ they are many. A poor estimate slows sampling, and never changes the posterior.
 from typing import Any
 
 import numpy as np
+import pymc as pm
 import pytensor.tensor as pt
 from pymc.distributions.transforms import Transform
+from pytensor.tensor.random.basic import GammaRV
 
 
 class ScaleTransform(Transform):  # type: ignore[misc]
@@ -105,6 +107,20 @@ class PartlyCentredZeroSum(Transform):  # type: ignore[misc]
         return (pt.log(precision.mean()) - pt.log(precision).sum()) / 2
 
 
+class _PositiveGammaRV(GammaRV):  # type: ignore[misc]
+    pass
+
+
+class PositiveGamma(pm.Gamma):  # type: ignore[misc]
+    """`pm.Gamma` for a variable that its transform keeps above 0, so needs no guards at 0."""
+
+    rv_op = _PositiveGammaRV()
+
+    def logp(value: Any, shape: Any, scale: Any) -> Any:
+        ratio = value * (1 / scale)
+        return shape * pt.log(ratio) - ratio - pt.log(value) - pt.gammaln(shape)
+
+
 class WhitenedGamma(Transform):  # type: ignore[misc]
     """For `pm.Gamma` whose posterior is about Gamma(shape + counts, rate + exposure).
 
@@ -125,7 +141,8 @@ class WhitenedGamma(Transform):  # type: ignore[misc]
         _rng, _size, shape, scale = inputs
         shape = shape + self.counts
         mean = shape / (1 / scale + self.exposure)
-        return mean, self.BEND * (1 - 1 / (9 * shape + 0.2)), self.BEND / (3 * pt.sqrt(shape))
+        centre = self.BEND - (self.BEND / 9) / (shape + 0.2 / 9)
+        return mean, centre, (self.BEND / 3) / pt.sqrt(shape)
 
     def forward(self, value: Any, *inputs: Any) -> Any:
         mean, centre, width = self._frame(inputs)
@@ -140,7 +157,7 @@ class WhitenedGamma(Transform):  # type: ignore[misc]
         mean, centre, width = self._frame(inputs)
         raw = centre + width * value
         root = pt.softplus(raw)
-        return pt.log(3 * mean * width * root**2 / self.BEND**3) + raw - root
+        return pt.log(mean * width * root**2) + raw - root + np.log(3 / self.BEND**3)
 
     def laplace_error(self, *inputs: Any) -> Any:
         """What Laplace's method misses of each log integral.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...data.arrays import Floats, Integers
-from ..backend.elementary import compiled
+from ..backend.elementary import compiled, exp, inlined
 
 # After this many rejections the urn is nearly used up, and a direct draw is cheaper.
 REJECTIONS = 20
@@ -70,22 +70,25 @@ def expected_repeats(
 
 @compiled  # type: ignore[untyped-decorator]
 def _accumulate(beta: Floats, cumulative: Floats) -> None:
-    largest, total = beta.max(), 0.0
+    largest = beta.max()
     for i in range(len(beta)):
-        total += np.exp(beta[i] - largest)
-        cumulative[i] = total
+        cumulative[i] = exp(beta[i] - largest)
+    for i in range(1, len(beta)):
+        cumulative[i] += cumulative[i - 1]
 
 
-@compiled  # type: ignore[untyped-decorator]
+@inlined  # type: ignore[untyped-decorator]
 def _draw_item(
     rng: np.random.Generator, beta: Floats, cumulative: Floats, gamma: float, seen: Integers
 ) -> int:
     """Propose from the fresh urn and accept with probability α^c, which is exact."""
     for _ in range(REJECTIONS):
-        target, low, high = rng.random() * cumulative[-1], 0, len(beta) - 1
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if cumulative[middle] <= target else (low, middle)
+        # A bisection with no branch for the processor to guess.
+        target, low, count = rng.random() * cumulative[-1], 0, len(beta)
+        while count > 1:
+            half = count >> 1
+            low += half * (cumulative[np.uint64(low + half - 1)] <= target)
+            count -= half
         if seen[low] == 0 or rng.random() < np.exp(seen[low] * gamma):
             return low
     best, best_score = -1, -np.inf

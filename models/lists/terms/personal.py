@@ -10,7 +10,7 @@ import pytensor.tensor as pt
 
 from ....data import Lists
 from ....data.arrays import Floats
-from ...backend.transforms import WhitenedGamma
+from ...backend.transforms import PositiveGamma, WhitenedGamma
 from ...parameters import Parameter
 from ...priors import Prior
 from ..choice import ABSENT
@@ -66,7 +66,7 @@ class PersonalSizes(Part):
             urns.counts[person, slot], urns.exposure(rough, *usual)[person, slot]
         )
         kappa = inputs.declare(KAPPA)[home]
-        sizes = pm.Gamma(
+        sizes = PositiveGamma(
             "own_sizes_z", kappa * expected, kappa, default_transform=transform, shape=len(person)
         )
         beta = pt.full(urns.items.shape, ABSENT)[person, slot].set(pt.log(sizes))
