@@ -1,24 +1,26 @@
 """The replicates of a simulation study: stored as they finish, and counted when they fail."""
 
+import hashlib
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
-from functools import partial
-from importlib.metadata import version
+from functools import cache, partial
+from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal
 
-import joblib
 import numpy as np
 import xarray as xr
+from joblib.hashing import NumpyHasher
 
 from ..data import SwirlError
 from ..data.files import FilePath
 from ..data.progress import Listener
+from ..models.lists.terms.own import Term, fingerprint
 from .diagnostics import is_roughly_mixed
-from .fitting import METHODS, checked_settings
+from .fitting import METHODS, PACKAGES, checked_settings
 from .forecast import Cost, forecast
 from .program import Program
 from .runner import run_jobs
@@ -87,6 +89,29 @@ def has_converged(posterior: xr.Dataset, quantities: Iterable[Any]) -> bool:
     return all(is_roughly_mixed(draws, posterior.attrs["divergences"]) for draws in quantities)
 
 
+@cache
+def version(package: str) -> str:
+    """Its number, and a digest of the code that decides an outcome: an edit changes no number."""
+    digest = hashlib.sha256(" ".join(map(metadata.version, PACKAGES)).encode())
+    root = Path(__file__).parents[1]
+    for folder in ("data", "models", "inference", "analysis"):
+        for file in sorted((root / folder).rglob("*.py")):
+            digest.update(
+                file.read_bytes() if "reports" not in file.relative_to(root).parts else b""
+            )
+    return f"{metadata.version(package)}+{digest.hexdigest()}"
+
+
+class _Hasher(NumpyHasher):  # type: ignore[misc]
+    def save(self, value: Any) -> None:
+        super().save(fingerprint(value) if isinstance(value, Term) else value)
+
+
+def key_of(work: str, job: Any) -> str:
+    """A job holds everything else that decides its outcome, so its hash is that outcome's key."""
+    return str(_Hasher().hash((version("swirlmc"), work, job)))
+
+
 def run_replicates[Job](
     work: Callable[[Job], Outcome],
     jobs: Sequence[Job],
@@ -94,10 +119,11 @@ def run_replicates[Job](
     execution: Execution,
     cost: Callable[[Job], Cost] | None = None,
 ) -> list[Outcome]:
-    """A job holds everything that decides its outcome, so its hash is that outcome's key."""
-    keys = [joblib.hash((version("swirlmc"), work.__name__, job)) for job in jobs]
+    keys = [key_of(work.__name__, job) for job in jobs]
     with _opened(execution.store) as store:
-        known = dict(store.execute("SELECT key, outcome FROM replicates"))
+        # A failure may have been the machine's, so it is tried again.
+        stored = store.execute("SELECT key, outcome FROM replicates")
+        known = {key: text for key, text in stored if json.loads(text)["status"] != "failed"}
         waiting = [index for index, key in enumerate(keys) if key not in known]
         if done := len(jobs) - len(waiting):
             title += f" ({done:,} are stored already)"

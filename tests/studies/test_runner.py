@@ -83,6 +83,25 @@ def test_failed_and_unconverged_fits_are_counted():
     assert failed.endswith("cause: overflow")
 
 
+def test_a_failure_and_other_codes_results_are_not_kept(tmp_path, monkeypatch):
+    def fail_at_one(seed):
+        if seed == 1:
+            raise RuntimeError
+
+    kept, ran = Execution(workers=1, store=tmp_path / "replicates.sqlite"), []
+    assert rows(drawing(fail_at_one), range(3), kept)[1] == []
+    assert rows(drawing(ran.append), range(3), kept) == draws(range(3))
+    assert ran == [1]
+
+    read = Path.read_bytes
+    monkeypatch.setattr(
+        Path, "read_bytes", lambda path: read(path) + b"#" * (path.stem == "kernel")
+    )
+    monkeypatch.setattr(replicates, "version", replicates.version.__wrapped__)
+    rows(drawing(ran.append), range(3), kept)
+    assert ran == [1, 0, 1, 2]
+
+
 def test_format_1_opens_and_nothing_in_it_runs_again(tmp_path, monkeypatch):
     monkeypatch.setattr(replicates, "version", lambda package: "0.1.0")
     store, ran = shutil.copy(Path(__file__).with_name("replicates_format_1.sqlite"), tmp_path), []

@@ -3,7 +3,6 @@
 import itertools
 import json
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +11,7 @@ from scipy import special, stats
 from swirlmc.analysis import Scenario, analyze, compare, power, recover, score_people
 from swirlmc.data import SwirlError, read_lists
 from swirlmc.inference import Execution, fit, load
+from swirlmc.inference.replicates import key_of
 from swirlmc.models import Parameter, Prior, Swirl, Term
 from swirlmc.models.backend.density import Density, pointwise, with_deterministics
 from swirlmc.models.lists.predict import each_draw
@@ -161,6 +161,7 @@ def test_compare_scores_the_term_in_other_processes(lists):
     assert table["difference"]["plain"] < -3 * table["difference_se"]["plain"]
 
 
+@pytest.mark.filterwarnings("ignore:Unusually many words")
 def test_score_takes_the_first_word_as_evidence(analysed):
     common, middling = (f"item{k}" for k in np.argsort(-BETA)[[0, 12]])
     new = read_lists({"N1": [common, middling], "N2": [middling, common], "N3": ["yeti", common]})
@@ -207,10 +208,10 @@ def test_options_travel_and_an_edit_changes_a_replicates_key(monkeypatch):
     model = Swirl(terms=[Alphabet(step=2)])
     assert Swirl.from_dict(json.loads(json.dumps(model.to_dict()))) == model
     assert model != Swirl(terms=[Alphabet()])
-    before = joblib.hash(model)
-    assert joblib.hash(Swirl(terms=[Alphabet(step=2)])) == before
+    before = key_of("work", model)
+    assert key_of("work", Swirl(terms=[Alphabet(step=2)])) == before
     monkeypatch.setattr(Alphabet, "utility", lambda self, choice, stay, fade: stay)
-    assert joblib.hash(model) != before
+    assert key_of("work", model) != before
 
 
 def term(**changes):

@@ -60,15 +60,6 @@ class Term:
     def __hash__(self) -> int:
         return hash(type(self))
 
-    def __getstate__(self) -> Any:
-        # Stored replicates go by a hash of this, so those of a term since edited are not reused.
-        code = type(self).utility.__code__
-        numbers = [x for x in code.co_consts if isinstance(x, int | float)]
-        return vars(self), _definition(self), code.co_code, code.co_names, numbers
-
-    def __setstate__(self, state: Any) -> None:
-        vars(self).update(state[0])
-
     def __repr__(self) -> str:
         options = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
         return f"{type(self).__name__}({options})"
@@ -117,12 +108,21 @@ def stored(term: Term) -> dict[str, Any]:
     return {"name": term.name, "options": vars(term), "definition": _definition(term)}
 
 
+def fingerprint(term: Term) -> tuple[Any, ...]:
+    """It changes when the term is edited, and needs no import of its class."""
+    code = type(term).utility.__code__
+    constants = [x for x in code.co_consts if isinstance(x, int | float | str)]
+    return stored(term), code.co_code, code.co_names, constants
+
+
 def _definition(term: Term) -> str:
     priors = [f"{p.linked} ~ {p.prior} per {p.per}" for p in term.parameters]
     return "; ".join([term.equation, *priors, *([f"first={term.first}"] if term.first else [])])
 
 
 class OwnTerms(Part):
+    takes_people_as_alike = True
+
     def __init__(self, terms: Sequence[Term]) -> None:
         self.terms = terms
         self.parameters = [parameter for term in terms for parameter in term.parameters]
