@@ -27,8 +27,12 @@ def cost(people, folder, *options):
     assert status == 0
     found = {"seconds": time.perf_counter() - began, "MB of memory": usage.ru_maxrss / 1000}
     found["MB in fit.nc"] = (folder / "fit.nc").stat().st_size / 1e6
-    is_ok = json.loads((folder / "results.json").read_text())["diagnostics"]["ok"]
-    print(f"{lists!r}:", *(f"{x:,.0f} {name}," for name, x in found.items()), f"passed: {is_ok}")
+    checks = json.loads((folder / "results.json").read_text())["diagnostics"]
+    print(
+        f"{lists!r}:",
+        *(f"{x:,.0f} {name}," for name, x in found.items()),
+        *checks["problems"] or ["passed"],
+    )
     return found
 
 

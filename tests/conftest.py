@@ -9,6 +9,10 @@ from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parents[1]
 
+# Each worker has one core, and no test gains from a C compiler what it would cost.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["PYTENSOR_FLAGS"] = f"cxx=,{os.environ.get('PYTENSOR_FLAGS', '')}"
+
 settings.register_profile(
     "seeded",
     derandomize=True,

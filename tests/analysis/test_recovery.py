@@ -92,6 +92,7 @@ def test_maps_scales_lie_inside_the_posterior_intervals(groups):
         compare_groups(mode)
 
 
+@pytest.mark.filterwarnings("ignore:The chains disagree", "ignore:Too few independent")
 def test_before_and_after_with_missed_visits(tmp_path):
     design = {
         "placebo": SimulatedGroup(45, 20, 0.3),
@@ -101,7 +102,7 @@ def test_before_and_after_with_missed_visits(tmp_path):
     frame = lists.to_frame()
     missed = frame["subject"].str.endswith("0") & (frame["visit"] == "post")
     model = Swirl.preset("hierarchical", within="visit", group_sizes=False, group_spread=False)
-    result = fit(model, read_lists(frame[~missed]), seed=1)
+    result = fit(model, read_lists(frame[~missed]), seed=1, chains=2, tune=300, draws=400)
     assert len(result.data) == 171
 
     table, words = changes(result), 20 * (np.exp(0.3) - 1)

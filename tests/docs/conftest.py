@@ -18,9 +18,11 @@ import pytest
 from scipy import optimize
 from threadpoolctl import threadpool_limits
 
+from swirlmc.analysis.lists import checks, paper
 from swirlmc.data import SwirlWarning
 from swirlmc.inference import advi
 from swirlmc.inference import map as map_method
+from swirlmc.models.lists import predict
 
 SAMPLE = nutpie.sample
 
@@ -46,6 +48,10 @@ def hurried():
                 map_method, optimize=SimpleNamespace(minimize=minimize), RESTARTS=1, MOST_EXACT=0
             ),
             patch.dict(advi.DEFAULTS, max_steps=20, draws=50),
+            patch.object(predict, "SIMULATED_LISTS", 1),
+            patch.object(checks.predictive_checks, "__defaults__", (10,)),
+            patch.object(checks.prior_predictions, "__defaults__", (10,)),
+            patch.dict(paper.divergences.__kwdefaults__, permutations=2),
             # Another process would know nothing of all this.
             joblib.parallel_config("sequential"),
             threadpool_limits(1),

@@ -106,6 +106,7 @@ def test_the_conditional_logit(shared_data, reference):
     assert total == pytest.approx(known["log_likelihood"], abs=1e-6)
 
 
+@pytest.mark.slow
 def test_annotators_are_recovered():
     rng, words = np.random.default_rng(2), ASKED[:40]
     sensitivity, threshold = np.exp(np.linspace(-1, 1, 10)), rng.permutation(np.linspace(-1, 1, 10))

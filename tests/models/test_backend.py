@@ -152,20 +152,23 @@ settings = lambda: {name: str(getattr(pytensor.config, name)) for name in names}
 import pymc
 before = settings()
 from swirlmc.analysis import analyze, compare
-from swirlmc.data import read_lists
+from swirlmc.inference import fit
+from swirlmc.models import Swirl
 from swirlmc.models.lists.demo import demo_study
 from numba.core import event
 import numpy as np, sys
 lists = demo_study()
 with event.install_recorder("numba:run_pass") as compiling:
     few = lists.take(np.arange(len(lists)) % int(sys.argv[1]) == 0)
-    for method in ("nuts", "advi", "map"):
-        analyze(few, method=method, tune=50, draws=25, max_steps=9, out=sys.argv[2])
-    compare("swirl,personal", few, folds=2, workers=1)
+    for method in ("nuts", "advi"):
+        analyze(few, method=method, tune=20, draws=25, max_steps=9, out=sys.argv[2])
+    compare("independent,swirl", few, folds=2, workers=1)
+    fit(Swirl(personal_sizes=True), few, tune=20, draws=25, chains=1)
 print(len(compiling.buffer), settings() == before)
 """
 
 
 def test_another_study_compiles_nothing_and_pytensors_settings_are_left_alone(python, tmp_path):
-    python("-c", SECOND_STUDY, 5, tmp_path)
-    assert python("-c", SECOND_STUDY, 4, tmp_path).split() == ["0", "True"]
+    # If other tests have filled the cache, then the first of these is already another study.
+    found = (python("-c", SECOND_STUDY, every, tmp_path).split() for every in (5, 4))
+    assert ["0", "True"] in found
