@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...data import Lists
+from ...data.lists.intrusions import intrusions
 from ...data.text import compact, unify
 from ..intervals import stacked
 
@@ -138,6 +139,7 @@ def score_tables(lists: Lists, within: str | None = None) -> Mapping[str, pd.Dat
     scores, each = classic_scores(lists), {}
     tables = _tables(lists, scores)
     tables |= {"salience": salience(lists), "cleaning": cleaning_table(lists)}
+    tables["intrusions"] = intrusions(lists)
     if within is not None:
         levels = unify(lists.variable(within))
         for level in levels.unique():

@@ -1,5 +1,6 @@
 """Corrections that the user passes in: our own file, SNAFU's spell files, or a dict."""
 
+import re
 from collections.abc import Mapping
 
 import pandas as pd
@@ -7,60 +8,85 @@ import pandas as pd
 from ..errors import counted, first_marked, some
 from ..log import Notebook
 from ..tables import Table, TableSource, read_table
-from ..text import compact, fold, map_distinct, name_key, tidy
+from ..text import compact, fold, name_key, tidy
 
 FROM_NAMES = frozenset({"response", "item", "word", "from", "incorrect", "original", "misspelling"})
 TO_NAMES = frozenset({"correction", "corrected", "correct", "to", "replacement", "suggestion"})
 YES, NO = {"yes", "y", "true", "1", "x"}, {"no", "n", "false", "0", ""}
+# The reason that marks a row as a word to accept into the scheme, and two optional columns.
+NOT_IN_SCHEME, SCHEME_CATEGORY, ONLY_IN = "not in the scheme", "scheme_category", "only_in_category"
+
+# By the category that each is limited to, if any, and the word.
+type Targets = dict[tuple[str, str], str]
 
 
 def corrected(
-    items: pd.Series, source: TableSource | Mapping[str, str], notebook: Notebook
-) -> pd.Series:
-    """Each item, or its correction. One correction is never applied on top of another."""
+    items: pd.Series,
+    categories: pd.Series,
+    source: TableSource | Mapping[str, str],
+    notebook: Notebook,
+) -> tuple[pd.Series, dict[str, list[str]]]:
+    """Each item or its correction, and the words to accept into the scheme.
+
+    One correction is never applied on top of another.
+    """
     if isinstance(source, Mapping):
         source = pd.DataFrame(source.items(), columns=["response", "correction"])
     table = read_table(source)
     if table.cells.shape[1] < 2:
         raise table.error("corrections need two columns, headed 'response' and 'correction'.")
     present = list(items.unique())
-    header = table.find_header(TO_NAMES)
+    header, accepted = table.find_header(TO_NAMES), dict[str, list[str]]()
     if header is not None and set(map(name_key, table.cells.iloc[header])) & FROM_NAMES:
-        targets = _from_headed(table, table.below_header(header), notebook)
+        targets, accepted = _from_headed(table, table.below_header(header), notebook)
     else:
-        targets = _from_snafu(table.without_comments(), present, notebook)
+        found = _from_snafu(table.without_comments(), present, notebook)
+        targets = {("", word): target for word, target in found.items()}
     spelling = {fold(item): item for item in present}
-    for source_key, target in targets.items():
-        targets[source_key] = spelling.setdefault(fold(target), tidy(target).lower())
-    result = map_distinct(items, lambda item: targets.get(fold(item), item))
-    if (result == items).all():
+    for key, target in targets.items():
+        targets[key] = spelling.setdefault(fold(target), tidy(target).lower())
+    result = items.copy()
+    for category, own in items.groupby(categories):
+        scopes = ("", fold(str(category)))
+        here = {
+            word: to for scope in scopes for (only, word), to in targets.items() if only == scope
+        }
+        result[own.index] = own.map({item: here.get(fold(item), item) for item in own.unique()})
+    if (result == items).all() and not accepted:
         notebook.notes.append(f"{table.name} changed no response.")
-    return result
+    return result, accepted
 
 
-def _from_headed(table: Table, rows: pd.DataFrame, notebook: Notebook) -> dict[str, str]:
+def _from_headed(
+    table: Table, rows: pd.DataFrame, notebook: Notebook
+) -> tuple[Targets, dict[str, list[str]]]:
     before, after = (
         next(name for name in rows.columns if name_key(name) in names)
         for names in (FROM_NAMES, TO_NAMES)
     )
-    accepted = rows[after] != ""
-    for name in rows.columns:
-        if name_key(name) == "apply":
-            answers = rows[name].map(fold)
-            if (unclear := ~answers.isin(YES | NO)).any():
-                row = first_marked(unclear)
-                raise table.error(f"'{rows[name][row]}' under 'apply' must be yes or no.", row)
-            accepted &= answers.isin(YES)
-    if not accepted.all():
+    columns = {name_key(name): rows[name] for name in rows.columns}
+    apply, reason, kinds, only = (
+        columns.get(name_key(name), pd.Series(usual, rows.index))
+        for name, usual in [("apply", "yes"), ("reason", ""), (SCHEME_CATEGORY, ""), (ONLY_IN, "")]
+    )
+    if (unclear := ~apply.map(fold).isin(YES | NO)).any():
+        row = first_marked(unclear)
+        raise table.error(f"'{apply[row]}' under 'apply' must be yes or no.", row)
+    is_applied = (rows[after] != "") & apply.map(fold).isin(YES)
+    if not is_applied.all():
         notebook.notes.append(
-            f"{table.name}: {counted(int((~accepted).sum()), 'row')} not applied, having no "
+            f"{table.name}: {counted(int((~is_applied).sum()), 'row')} not applied, having no "
             "correction or no 'yes' under 'apply'."
         )
-    targets: dict[str, str] = {}
-    for row, word, target in rows.loc[accepted, [before, after]].itertuples():
-        if fold(targets.setdefault(fold(word), target)) != fold(target):
+    targets: Targets = {}
+    accepted = {}
+    for row, word, target in rows.loc[is_applied, [before, after]].itertuples():
+        if fold(targets.setdefault((fold(only[row]), fold(word)), target)) != fold(target):
             raise table.error(f"'{word}' has two different corrections. Keep one.", row)
-    return targets
+        if kinds[row] or fold(reason[row]) == NOT_IN_SCHEME:
+            names = (compact(name).rstrip(".") for name in re.split("[,;]", kinds[row]))
+            accepted[compact(target)] = list(filter(None, names))
+    return targets, accepted
 
 
 def _from_snafu(table: Table, present: list[str], notebook: Notebook) -> dict[str, str]:

@@ -249,6 +249,12 @@ class Lists:
         )
 
 
+def people_by_item(lists: Lists) -> Integers:
+    """How many people said each item."""
+    person = pd.factorize(lists.table["subject"])[0][lists.list_index]
+    return np.bincount(np.unique([person, lists.codes], axis=1)[1], minlength=len(lists.items))
+
+
 def matching(table: pd.DataFrame, source: str, **wanted: str | None) -> NDArray[np.bool_]:
     """The rows whose columns have the wanted values, whatever their case."""
     keep = np.ones(len(table), dtype=bool)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..errors import first_marked
+from ..errors import counted, first_marked, some
+from ..log import Notebook
 from ..tables import TableSource, read_table
 from ..text import (
     blank_missing,
@@ -19,6 +20,7 @@ from ..text import (
 )
 from ..words import WORD_NAMES
 
+DROPPED_INTRUSIONS = "Dropped intrusions"
 NORM_NAMES = {
     "frequencies": ("frequency", "freq", "count", "subtlwf", "freqcount"),
     "aoa": ("aoa", "ageofacquisition", "ratingmean", "aoakup"),
@@ -71,6 +73,25 @@ def read_scheme(source: TableSource) -> dict[str, list[str]]:
         if category and item:
             categories.setdefault(compact(item), set()).add(compact(category).rstrip("."))
     return {item: sorted(names) for item, names in categories.items()}
+
+
+def extended(
+    scheme: dict[str, list[str]], accepted: Mapping[str, list[str]], notebook: Notebook
+) -> dict[str, list[str]]:
+    """With more words. One that is given no category makes a category of its own."""
+    if not accepted:
+        return scheme
+    notebook.notes.append(f"Accepted {counted(len(accepted), 'word')} into the scheme.")
+    named = {name for names in accepted.values() for name in names}
+    if new := named - {name for names in scheme.values() for name in names}:
+        notebook.warnings.append(
+            f"The corrections name categories that the scheme lacks: {some(sorted(new))}. They "
+            "were added as new ones. Check their spelling."
+        )
+    return scheme | {
+        word: sorted({*scheme.get(word, ()), *names}) or [f"only {word}"]
+        for word, names in accepted.items()
+    }
 
 
 def read_norms(source: TableSource | Mapping[str, float], kind: str) -> dict[str, float]:

@@ -21,6 +21,7 @@ class ReadOptions:
     only_group: str | None = None
     category: str | None = None
     first_seconds: float | None = None
+    allow_empty: bool = False
 
     layout: Layout | None = None
     header: bool | None = None

@@ -20,7 +20,15 @@ from .checks import check_lists
 from .columns import names_of
 from .corrections import corrected
 from .dataset import Lists, matching
-from .lexicon import Lexicon, look_up, read_norms, read_scheme, starts_with
+from .lexicon import (
+    DROPPED_INTRUSIONS,
+    Lexicon,
+    extended,
+    look_up,
+    read_norms,
+    read_scheme,
+    starts_with,
+)
 from .options import ReadOptions
 from .people import GroupSource, join_people, read_people
 from .sources import ListsSource, read_source
@@ -57,7 +65,10 @@ def read_lists(
         times = timing.onsets(draft.said, responses.columns["time"], settings, notebook)
         draft.said = draft.said.assign(time=times)
     _clean(name, draft, settings, notebook)
-    lexicon = _apply_lexicon(name, draft, settings, notebook)
+    accepted = _correct(draft, settings, notebook)
+    lexicon = _apply_lexicon(name, draft, settings, accepted, notebook)
+    if draft.said.empty and not settings.allow_empty:
+        raise SwirlError(f"{name}: every list is empty. Check --item-column and the filters.")
 
     simulated = find_name(draft.variables.columns, "simulated")
     log = ReadingLog(
@@ -141,10 +152,17 @@ def _clean(source: str, draft: Draft, options: ReadOptions, notebook: Notebook) 
         said = cleaning.drop(said, late, step, notebook)
     fillers = {*options.fillers, *(cleaning.FILLERS if options.drop_fillers else ())}
     said = cleaning.drop(said, cleaning.among(said["item"], fillers), "Dropped fillers", notebook)
-    if options.corrections is not None:
-        items = corrected(said["item"], options.corrections, notebook)
-        said = cleaning.change(said, items, "Applied corrections", notebook)
     draft.said = said
+
+
+def _correct(draft: Draft, options: ReadOptions, notebook: Notebook) -> dict[str, list[str]]:
+    """Returns the words that the corrections accept into the scheme, with their categories."""
+    if options.corrections is None:
+        return {}
+    categories = draft.said["list"].map(draft.table["category"])
+    items, accepted = corrected(draft.said["item"], categories, options.corrections, notebook)
+    draft.said = cleaning.change(draft.said, items, "Applied corrections", notebook)
+    return accepted
 
 
 def _letters(draft: Draft, options: ReadOptions) -> pd.Series:
@@ -162,7 +180,13 @@ def _letters(draft: Draft, options: ReadOptions) -> pd.Series:
     return categories.map(lambda category: letters.get(category, ""))
 
 
-def _apply_lexicon(source: str, draft: Draft, options: ReadOptions, notebook: Notebook) -> Lexicon:
+def _apply_lexicon(
+    source: str,
+    draft: Draft,
+    options: ReadOptions,
+    accepted: dict[str, list[str]],
+    notebook: Notebook,
+) -> Lexicon:
     """Look the items up in the scheme and norms, and drop intrusions if asked."""
     table, said = draft.table, draft.said
     table["letter"] = _letters(draft, options)
@@ -177,7 +201,9 @@ def _apply_lexicon(source: str, draft: Draft, options: ReadOptions, notebook: No
         None if norms is None else look_up(items, read_norms(norms, kind))
         for kind, norms in [("frequencies", options.frequencies), ("aoa", options.aoa)]
     )
-    scheme = None if options.scheme is None else look_up(items, read_scheme(options.scheme))
+    scheme = None
+    if options.scheme is not None:
+        scheme = look_up(items, extended(read_scheme(options.scheme), accepted, notebook))
     lexicon = Lexicon(scheme, frequencies, aoa, options.cluster_letters)
     for option, found in [("scheme", scheme), ("frequencies", frequencies), ("aoa", aoa)]:
         if found is not None and len(found) < len(items) / 2:
@@ -200,14 +226,12 @@ def _apply_lexicon(source: str, draft: Draft, options: ReadOptions, notebook: No
         )
         dropped = said["list"][intruding].value_counts()
         table["intrusions_dropped"] = dropped.reindex(table.index, fill_value=0)
-        draft.said = cleaning.drop(said, intruding, "Dropped intrusions", notebook)
+        draft.said = cleaning.drop(said, intruding, DROPPED_INTRUSIONS, notebook)
     return lexicon
 
 
 def _finish(draft: Draft, lexicon: Lexicon, log: ReadingLog) -> Lists:
     said = draft.said
-    if said.empty:
-        raise SwirlError(f"{log.source}: every list is empty. Check --item-column and the filters.")
     codes, items = pd.factorize(said["item"], sort=True)
     lengths = said["list"].value_counts().reindex(draft.table.index, fill_value=0)
     columns = ["list", "subject", "group", "category", "letter", "trial", "intrusions_dropped"]

@@ -8,7 +8,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ..text import compact
+from .corrections import NOT_IN_SCHEME, ONLY_IN, SCHEME_CATEGORY
 from .dataset import Lists
+from .intrusions import intrusions
 
 COLUMNS = ["response", "correction", "apply", "reason", "times_said", "correction_times_said"]
 IRREGULAR = {"mice": "mouse", "geese": "goose", "oxen": "ox", "lice": "louse", "teeth": "tooth"}
@@ -21,8 +23,29 @@ def suggest_corrections(lists: Lists) -> pd.DataFrame:
     """A corrections table to edit and pass back as `corrections`.
 
     Spacing and English plurals come marked 'yes' under `apply`. Misspellings come marked 'no',
-    since a rare word one letter from a common one is often a word in its own right.
+    since a rare word one letter from a common one is often a word in its own right. So do words
+    that a scheme lacks, which a 'yes' accepts into it. Each category is treated apart.
     """
+    categories = lists.table["category"]
+    parts = {
+        name: _variants(lists.take(categories.eq(name).to_numpy())) for name in categories.unique()
+    }
+    if len(parts) > 1:
+        parts = {name: part.assign(**{ONLY_IN: name}) for name, part in parts.items()}
+    table = pd.concat(parts.values(), ignore_index=True)
+    if lists.lexicon.scheme is None:
+        return table
+    mended = table["response"][table["apply"] == "yes"]
+    outside = intrusions(lists).query("rule == 'scheme'")
+    rows = [
+        (word, word, "no", NOT_IN_SCHEME, count, count)
+        for word, count in outside.loc[~outside["item"].isin(mended), ["item", "responses"]].values
+    ]
+    table = pd.concat([table, pd.DataFrame(rows, columns=COLUMNS)], ignore_index=True)
+    return table.assign(**{SCHEME_CATEGORY: ""}).fillna("")
+
+
+def _variants(lists: Lists) -> pd.DataFrame:
     counts = dict(zip(lists.items, lists.item_counts.tolist(), strict=True))
     by_count = sorted(counts, key=lambda item: (-counts[item], -item.count(" "), item))
     usual = {compact(item): item for item in reversed(by_count)}

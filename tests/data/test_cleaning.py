@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from swirlmc.analysis import classic_scores
 from swirlmc.data import SwirlError, read_lists, suggest_corrections, write_csv
+from swirlmc.data.lists.intrusions import intrusions
 
 
 def test_only_case_form_spaces_and_underscores_are_folded():
@@ -218,3 +220,34 @@ def test_first_seconds_needs_times_and_keeps_emptied_lists(write):
         read_lists(write("id,item,onset\n1,dog,1\n1,cat,"), first_seconds=5)
     lists = read_lists(write("id,item,onset\n1,dog,1\n1,cat,9\n2,cow,8"), first_seconds=5)
     assert list(lists.lengths) == [1, 0]
+
+
+@pytest.mark.parametrize("handling", ["keep", "drop"])
+def test_intrusions_are_listed_and_can_be_accepted_into_the_scheme(handling, write, tmp_path):
+    said = [["robin", "kestrel", "chair", "ladybird"], ["kestrel", "dog"]]
+    options = {"scheme": write("Birds,robin\nPets,dog\n"), "intrusions": handling}
+    lists = read_lists(said, **options)
+    found = intrusions(lists).set_index("item")["responses"].to_dict()
+    assert found == {"kestrel": 2, "chair": 1, "ladybird": 1}
+
+    table = suggest_corrections(lists).set_index("response")
+    assert set(table["apply"]) == {"no"}
+    table.loc[["kestrel", "ladybird"], "apply"] = "yes"
+    table.loc["kestrel", "scheme_category"] = "birds"
+    write_csv(table.reset_index(), tmp_path / "edited.csv")
+    scores = classic_scores(read_lists(said, corrections=tmp_path / "edited.csv", **options))
+    assert scores[["correct", "intrusions", "switches_fluid"]].to_numpy().tolist() == [
+        [3, 1, 1],
+        [2, 0, 1],
+    ]
+
+
+def test_suggestions_and_their_corrections_keep_within_a_category(write, tmp_path):
+    rows = ["A,foods,chips", "A,tools,chip", "B,tools,chips", "B,foods,pea", "A,tools,peas"]
+    path = write("\n".join(["id,category,item", *rows]))
+    table = suggest_corrections(read_lists(path))
+    assert table[["response", "only_in_category"]].to_numpy().tolist() == [["chips", "tools"]]
+    write_csv(table, tmp_path / "edited.csv")
+    frame = read_lists(path, corrections=tmp_path / "edited.csv").to_frame()
+    assert set(frame.query("category == 'foods'")["item"]) == {"chips", "pea"}
+    assert set(frame.query("category == 'tools'")["item"]) == {"chip", "peas"}
