@@ -1,23 +1,24 @@
 """New people against a fitted sample, without refitting. Not a diagnosis."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import special, stats
 
 from ...data import Lists, SwirlError, SwirlWarning
 from ...data.arrays import Floats
 from ...data.errors import some
 from ...data.files import records
+from ...data.lists.dataset import people_by_item
 from ...data.progress import Listener, stage
 from ...data.text import fold
 from ...inference.result import ListFit
 from ...models.lists.design import Design
-from ...models.lists.new_people import Newcomers
+from ...models.lists.new_people import LEAST_NEW_WORDS, Newcomers
 from ...models.lists.predict import Predictions
 from ...models.lists.preparation import TASK
 from ...models.lists.swirl import predictions
@@ -28,6 +29,8 @@ from .held_out import evidence_of
 
 DRAWS = 500
 PEOPLE_AT_ONCE = 50
+# A count of unseen words is pointed out if it has less chance than this.
+STRANGE = 0.001
 NOT_A_DIAGNOSIS = (
     "This is not a diagnosis. It says how a list compares with one sample's, under a model, and "
     "holds only for people who were tested and recruited as that sample was."
@@ -83,25 +86,20 @@ def score_people(
     fitted = model.design
     index, rates = choose_reference(fitted, reference), _base_rates(fitted, base_rates or {})
     lists = _matched(fit, fitted, lists)
-    people = pd.factorize(lists.table["subject"])[0]
-    parts = []
+    parts, unseen_words, done = [], dict[str, list[str]](), 0
     with stage("Scoring", progress) as update:
-        for start in range(0, people.max() + 1, PEOPLE_AT_ONCE):
-            some_lists = lists.take((people >= start) & (people < start + PEOPLE_AT_ONCE))
+        for some_lists in _batches(lists, fit.model.personal_sizes):
             design = fitted.of_new(some_lists, fit.model.within_of(fit.data))
-            newcomers = Newcomers.of(model, some_lists, design)
+            newcomers = Newcomers.of(model, some_lists, design, unsaid_in_urn=not fitted.categories)
             parts.append(_score(fit, model, some_lists, newcomers, index, rates))
-            done = start + len(parts[-1])
+            unseen_words |= _unseen_words(some_lists, newcomers, len(fit.data.items))
+            done += len(parts[-1])
             update(f"{done:,} of {len(lists.subjects):,} people", done / len(lists.subjects))
-    table = pd.concat(parts, ignore_index=True)
+    table = pd.concat(parts).set_index("subject").loc[list(lists.subjects)].reset_index()
 
     cautions = [f"The fit failed a check. {problem}" for problem in fit.diagnostics.problems]
     cautions += ["The fit is a point estimate, so the intervals are too narrow."] * fit.is_point
-    if (strange := table["unseen_words"] > table["words"] / 2).any():
-        cautions.append(
-            f"Most words of {some(table['subject'][strange])} are not in the fit. Check the "
-            "category and language, and clean these lists as the fitted ones were."
-        )
+    cautions += _unseen_cautions(fit.data, table, unseen_words)
     if known := [name for name in lists.subjects if name in set(fit.data.subjects)]:
         cautions.append(
             f"The fit has people with the same ids ({some(known, 4)}). If they are the same "
@@ -113,6 +111,42 @@ def score_people(
     unseen = float(newcomers.unseen_share(shares).mean())
     named = dict(zip(fitted.groups, rates.tolist(), strict=True))
     return Scoring(fit, lists, table, fitted.groups[index], named, unseen, tuple(cautions))
+
+
+def _batches(lists: Lists, has_personal_sizes: bool) -> Iterator[Lists]:
+    """People go together only where that cannot change a result. Personal sizes are integrated by
+    random draws, and a person with very many words may need more new ones in the urn."""
+    people = pd.factorize(lists.table["subject"])[0]
+    is_alone = has_personal_sizes | (np.bincount(people, lists.lengths) > LEAST_NEW_WORDS)
+    batch = np.where(is_alone[people], -1 - people, people // PEOPLE_AT_ONCE)
+    return (lists.take(batch == number) for number in pd.unique(batch))
+
+
+def _unseen_words(lists: Lists, people: Newcomers, n_known: int) -> dict[str, list[str]]:
+    is_new = people.padded[lists.list_index, lists.positions] >= n_known
+    words = pd.Series(np.array(lists.items, object)[lists.codes][is_new])
+    who = lists.table["subject"].to_numpy()[lists.list_index][is_new]
+    return {str(subject): list(own.unique()) for subject, own in words.groupby(who)}
+
+
+def _unseen_cautions(
+    fitted: Lists, table: pd.DataFrame, words: Mapping[str, list[str]]
+) -> list[str]:
+    """For those with far more unseen words than the fitted people had words of their own."""
+    usual = ((people_by_item(fitted) == 1)[fitted.codes].sum() + 1) / (len(fitted.codes) + 2)
+    unseen, total = table["unseen_words"], table["words"]
+    is_strange = (stats.binom.sf(unseen - 1, total, usual) < STRANGE) | (unseen > total / 2)
+    people = [
+        f"{row['subject']} ({row['unseen_words']} of {row['words']}: "
+        f"{some(words[row['subject']], 4)})"
+        for row in table[is_strange].to_dict("records")
+    ]
+    message = (
+        f"Unusually many words are not in the fit, for {some(people)}. About {usual:.0%} would be "
+        "usual. Such words tell little of a person's group, so these results rest on the others. "
+        "Check the spelling, category and language, and clean these lists as the fitted ones were."
+    )
+    return [message] if people else []
 
 
 def _base_rates(design: Design, given: Mapping[str, float]) -> Floats:

@@ -32,18 +32,24 @@ class Newcomers:
 
     padded: Integers
     design: Design
-    # The fit's items that were said just once, which stand for the words that nobody said.
+    # For each category: the fit's items that were said just once, and those in its urn that nobody
+    # said. The first say how much the unsaid words have, of which the second have taken a part.
     singletons: np.ndarray | None = None
+    unsaid: np.ndarray | None = None
     new_words: int = 0
 
     @classmethod
-    def of(cls, fit: Predictions, lists: Lists, design: Design) -> "Newcomers":
+    def of(
+        cls, fit: Predictions, lists: Lists, design: Design, *, unsaid_in_urn: bool = False
+    ) -> "Newcomers":
+        """With `unsaid_in_urn`, a word of a fixed vocabulary is known even if nobody said it."""
         known, fitted = fit.lists, fit.design
         counts = np.zeros((max(1, len(fitted.categories)), len(known.items)))
         np.add.at(counts, (fitted.category_index[known.list_index], known.codes), 1)
+        unsaid = (counts == 0) & unsaid_in_urn
         codes = pd.Index(known.items).get_indexer(pd.Index(lists.items))[lists.codes]
         owner = lists.list_index
-        is_new = (codes < 0) | (counts[design.category_index[owner], codes] == 0)
+        is_new = (codes < 0) | ~((counts > 0) | unsaid)[design.category_index[owner], codes]
         new = pd.DataFrame({"person": design.subject_index[owner], "word": lists.codes})[is_new]
         order = new.groupby("person")["word"].transform(lambda words: pd.factorize(words)[0])
         codes[is_new] = len(known.items) + order.to_numpy(dtype=int)
@@ -51,13 +57,19 @@ class Newcomers:
         padded[owner, lists.positions] = codes
         rarest = np.where(counts > 0, counts, np.inf).min(axis=1, keepdims=True)
         room = max(LEAST_NEW_WORDS, int(codes.max(initial=0)) + 1 - len(known.items))
-        return cls(padded, design, counts == rarest, room)
+        return cls(padded, design, counts == rarest, unsaid, room)
 
     def unseen_share(self, shares: Floats) -> Floats:
-        """For each urn, after Good and Turing: as much again as the words that were said once."""
+        """For each urn, after Good and Turing: as much again as the words that were said once.
+
+        Every group gets the same. Otherwise a misspelt word would be evidence for one of them.
+        """
         assert self.singletons is not None
-        once = (shares * np.tile(self.singletons, (len(shares) // len(self.singletons), 1))).sum(1)
-        return np.asarray(once / (1 + once))
+        assert self.unsaid is not None
+        usual = shares.reshape(-1, *self.singletons.shape).mean(axis=0)
+        once, taken = ((usual * marked).sum(axis=1) for marked in (self.singletons, self.unsaid))
+        left = np.maximum(once - taken, once / self.singletons.sum(axis=1))
+        return np.tile(left / (1 + left), len(shares) // len(left))
 
 
 @dataclass(frozen=True)
@@ -183,7 +195,9 @@ def _nodes(
         departures[p.name] = draw[f"tau_{p.name}"] * standard if predictor.by_person else standard
         everyone, changes = np.repeat(departures[p.name][:, None], len(design.subjects), 1), None
         if has_own_changes:
-            changes = rng.standard_normal((*everyone.shape, len(design.levels)))
+            # The same for everyone, so that nobody's result depends on who else is scored.
+            changes = rng.standard_normal((len(z), 1, len(design.levels)))
+            changes = np.repeat(changes, len(design.subjects), axis=1)
             changes -= changes.mean(axis=-1, keepdims=True)
             changes *= draw[f"tau_change_{p.name}"] / np.sqrt(2)
         values[p.name] = predictor.of_lists(p, draw, design, everyone, changes)

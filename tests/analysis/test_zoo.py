@@ -53,7 +53,8 @@ def test_runs_with_flexible_lengths(tmp_path):
     checks = pd.read_csv(tmp_path / "tables/checks.csv").set_index("statistic")["misfit"]
     assert checks[["neighbour_similarity", "length_sd"]].isna().sum() >= 3
     pd.testing.assert_frame_equal(compare_groups(load(tmp_path / "fit.nc")), compare_groups(result))
-    new = score_people(result, read_lists({"N": ["item1", "zebra", "item2"]})).people
+    with pytest.warns(SwirlWarning, match="not in the fit, for N"):
+        new = score_people(result, read_lists({"N": ["item1", "zebra", "yeti"]})).people
     assert new["p[control]"][0] + new["p[patient]"][0] == pytest.approx(1)
 
 
@@ -92,14 +93,17 @@ def test_map_does_not_trade_a_groups_strength_against_the_network():
     assert result.posterior["sigma_network"].item() == pytest.approx(0.8, abs=0.3)
 
 
-def test_personal_sizes_converge_with_three_lists_each_and_warn_with_one():
+@pytest.mark.parametrize(
+    "settings", [pytest.param(SHORT, marks=brief), pytest.param({}, marks=pytest.mark.slow)]
+)
+def test_personal_sizes_are_recovered_with_three_lists_each_and_warn_with_one(settings):
     groups = {
         "control": SimulatedGroup(40, 14, 0.1, kappa=80),
         "patient": SimulatedGroup(40, 14, 0.1, kappa=20),
     }
     lists, _ = simulate_study(groups, BETA, seed=1, visits="123")
-    result = fit(Swirl.preset("personal"), lists, seed=1)
-    assert result.diagnostics.ok
+    result = fit(Swirl.preset("personal"), lists, seed=1, **settings)
+    assert result.diagnostics.ok or settings
     assert_recovers(result.posterior["kappa"], [80, 20])
     assert_recovers(result.posterior["alpha"], 0.1)
     assert compare_groups(result).set_index("parameter")["upper"]["kappa"] < 0

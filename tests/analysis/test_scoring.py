@@ -1,0 +1,89 @@
+"""A person's result is their own: it depends on nobody else in the file, nor on misspellings."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import integrate, stats
+
+from swirlmc.analysis import score_people
+from swirlmc.data import SwirlWarning, read_lists
+from swirlmc.inference import fit, load
+from swirlmc.models import Swirl
+from swirlmc.models.lists.new_people import Newcomers
+from swirlmc.models.lists.study import SimulatedGroup, simulate_study
+from swirlmc.models.lists.swirl import predictions
+
+RELEASED = Path(__file__).parents[1] / "released"
+pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
+
+
+def people(said):
+    rows = [(who, word) for who, words in said.items() for word in words]
+    return read_lists(pd.DataFrame(rows, columns=["id", "item"]).assign(visit="pre", age=60))
+
+
+@pytest.mark.parametrize("name", ["hierarchical", "personal", "within"])
+def test_company_changes_nothing(name):
+    result, own = load(RELEASED / f"{name}.nc"), {"N": ["item1", "yeti", "item1"]}
+    result = replace(result, idata=result.idata.isel(draw=slice(2)))
+    others = {"M": [f"item{k}" for k in range(12)]}
+    if name == "hierarchical":
+        others["L"] = [f"word{k}" for k in range(250)]
+    alone, together = (score_people(result, people(x)).people for x in (own, others | own))
+    assert together["subject"].tolist() == [*others, "N"]
+    pd.testing.assert_frame_equal(together.tail(1).reset_index(drop=True), alone, rtol=1e-9)
+
+
+@pytest.mark.parametrize("length", [0, 1])
+def test_a_severely_impaired_person_against_quadrature(length, cli, write, tmp_path):
+    lists = simulate_study({"all": SimulatedGroup(30, 36, 0.05)}, np.zeros(90), seed=1)[0]
+    result = fit(Swirl(by_person=True), lists, "map", seed=1)
+    result.save(tmp_path / "fit.nc")
+    centre, tau = (result.posterior[name].item() for name in ("log_lambda", "tau_lambda"))
+
+    def total(of):
+        def weighted(z):
+            return of(z) * stats.norm.pdf(z) * stats.poisson.pmf(length, np.exp(centre + tau * z))
+
+        return integrate.quad(weighted, -12, 4, epsabs=0)[0]
+
+    path = write(f"id,item\nN,{'item1' * length}\n")
+    (found,) = json.loads(cli("score", tmp_path / "fit.nc", path, "--json")[1])["people"]
+    assert found["words"] == length
+    assert found["lambda_percentile"] == pytest.approx(
+        100 * total(stats.norm.cdf) / total(np.ones_like), 0.01
+    )
+    assert found["lambda_percentile"] < 5
+
+
+@pytest.fixture(scope="module")
+def flat_and_peaked():
+    """The groups differ only in their words."""
+    beta, same = np.random.default_rng(0).normal(size=200), SimulatedGroup(25, 15, 0.05)
+    lists = simulate_study({"flat": same, "peaked": same}, [beta, 2.5 * beta], seed=1)[0]
+    model = Swirl.preset("hierarchical", priors={"log_lambda": np.log(15), "logit_alpha": -3})
+    return fit(model, lists, "map", seed=1)
+
+
+def test_nonsense_is_no_evidence_and_is_pointed_out(flat_and_peaked):
+    usual = next(iter(flat_and_peaked.data))
+    new = people({"N": [f"blick{k}" for k in range(15)], "usual": usual})
+    with pytest.warns(
+        SwirlWarning, match=r"not in the fit, for N \(15 of 15: blick0, .*\)\. About"
+    ):
+        table = score_people(flat_and_peaked, new).people
+    assert table["p[flat]"][0] == pytest.approx(0.5, abs=1e-3)
+
+
+def test_a_listed_word_that_nobody_said_is_in_the_urn_once():
+    lists = read_lists([list("aabc"), list("ab")], vocabulary=list("abcd"))
+    model, new = predictions(Swirl(), lists), read_lists([list("dz")])
+    found = Newcomers.of(model, new, model.design.of_new(new, None), unsaid_in_urn=True)
+    assert found.padded.tolist() == [[3, 4]]
+    # Of the 0.2 that c says the unsaid words have, d has taken 0.05.
+    twice = replace(found, singletons=np.array([[False, True, True, False]]))
+    assert twice.unseen_share(np.array([[0.75, 0.1, 0.1, 0.05]])) == pytest.approx(0.15 / 1.15)
