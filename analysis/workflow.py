@@ -1,8 +1,9 @@
 """`analyze`: from lists to findings and a report, in one call."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,13 +12,15 @@ from ..data import Lists, SwirlError, SwirlWarning
 from ..data.errors import some
 from ..data.files import FilePath, check_writable
 from ..data.progress import Listener, stage
+from ..data.text import split_names
 from ..inference import fit
 from ..inference.result import ListFit
 from ..models import Swirl
 from .lists.categories import CategoryFits, by_category
 from .lists.results import Questions
+from .reports.earlier import refuse_saved_fits
 from .reports.fit_text import Finding
-from .reports.output import page
+from .reports.output import page, page_of
 from .reports.page import Page
 
 
@@ -79,6 +82,8 @@ def analyze(
     language: str = "en",
     bayes_factors: bool = False,
     personal_check: bool = True,
+    keep_columns: Sequence[str] | str = (),
+    shareable: bool = False,
     progress: Listener = True,
     **settings: Any,
 ) -> Analysis:
@@ -86,8 +91,9 @@ def analyze(
 
     This is the command `analyze`. Several categories are fitted apart unless the model is joint.
     With `out`, it writes what `write_results` does. `method` and `settings` are those of `fit`, and
-    the questions from `reference` on are those of `report`. `progress` may be a function, which is
-    given each `Progress` (its `stage`, `detail`, share `done` and `seconds_left`).
+    the questions from `reference` on are those of `report`. `keep_columns` is as for `Fit.save`.
+    `progress` may be a function, which is given each `Progress` (its `stage`, `detail`, share
+    `done` and `seconds_left`).
     """
     if not isinstance(lists, Lists):
         raise SwirlError("analyze takes what read_lists returns, and then the model.")
@@ -100,6 +106,9 @@ def analyze(
     for own in studies.values():
         model.check_method(own, method)
         questions.check(model, own, method)
+    kept = [str(lists.variable(name).name) for name in split_names(keep_columns)]
+    if shareable and out is not None:
+        refuse_saved_fits(Path(out))
     check_writable(out)
 
     fits = {}
@@ -107,12 +116,13 @@ def analyze(
         with stage(f"Category: {name}", progress if is_apart else False):
             warn_of_left_out(own)
         fits[name] = fit(model, own, method, seed=seed, progress=progress, **settings)
+        fits[name].analysis.update({"keep_columns": kept} if kept else {})
     result = Analysis(
         page(CategoryFits(fits) if is_apart else fits[""], progress, **vars(questions))
     )
     if out is not None:
         with stage("Writing the report", progress):
-            result.page.write_all(out)
+            page_of(result, shareable).write_all(out)
     return result
 
 

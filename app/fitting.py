@@ -11,15 +11,18 @@ from .options import (
     Comparisons,
     Flag,
     Json,
+    KeepColumns,
     Method,
     Model,
     Predictors,
     Reading,
     Sampling,
     Selection,
+    Shareable,
     given,
     pairs,
     read,
+    unnamed_similarity,
 )
 from .output import check_writable, command, finish, print_json, print_table, say, warn
 
@@ -35,6 +38,7 @@ def fit(
     model: Model = "swirl",
     method: Method = "nuts",
     out: Path | None = None,
+    keep_columns: KeepColumns = "",
     as_json: Json = False,
     selection: Selection | None = None,
     predictors: Predictors | None = None,
@@ -63,12 +67,15 @@ def fit(
     from ..analysis.lists.summary import summary
     from ..analysis.reports.formats import estimate
     from ..analysis.workflow import warn_of_left_out
+    from ..data.text import split_names
 
+    kept = [str(data.variable(name).name) for name in split_names(keep_columns)]
+    pinned = unnamed_similarity(data, specification.has_pull)
     warn_of_left_out(data := specification.prepare(data))
     result = inference.fit(specification, data, method, **given(sampling or Sampling()))
-    result.analysis["command"] = command()
+    result.analysis["command"] = command(*pinned)
     if out is not None:
-        result.save(out)
+        result.save(out, keep_columns=kept)
     found = summary(result)
     if as_json:
         print_json(found)
@@ -93,6 +100,8 @@ def analyze(
     method: Method = "nuts",
     joint: Flag = False,
     tasks: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = (),
+    keep_columns: KeepColumns = "",
+    shareable: Shareable = False,
     as_json: Json = False,
     selection: Selection | None = None,
     comparisons: Comparisons | None = None,
@@ -123,7 +132,8 @@ def analyze(
         # Here, so that priors on what differs between groups are accepted.
         options["by_group"] = True
     specification = (predictors or Predictors()).specification(model, **options)
-    _analyze(specification, data, out, comparisons, method, sampling, as_json)
+    privacy: dict[str, Any] = {"keep_columns": keep_columns, "shareable": shareable}
+    _analyze(specification, data, out, comparisons, method, sampling, as_json, **privacy)
 
 
 def demo(
@@ -151,7 +161,13 @@ def demo(
 
 
 def report(
-    saved: Path, /, *, out: Path, as_json: Json = False, comparisons: Comparisons | None = None
+    saved: Path,
+    /,
+    *,
+    out: Path,
+    shareable: Shareable = False,
+    as_json: Json = False,
+    comparisons: Comparisons | None = None,
 ) -> None:
     """Write the report and tables again from a saved fit.
 
@@ -162,8 +178,12 @@ def report(
     out
         The folder for report.html, results.json, fit.nc, tables/ and figures/.
     """
+    from ..analysis.reports.earlier import CATEGORY_FOLDERS
+    from ..data import SwirlError
     from ..inference import load
 
+    if saved.resolve() in out.resolve().glob(f"{CATEGORY_FOLDERS}/fit.nc"):
+        raise SwirlError(f"That would replace every category in {out}. Give --out another folder.")
     result, questions = load(saved), (comparisons or Comparisons()).questions()
     if questions:
         commands = [result.analysis.get("command"), command()]
@@ -172,7 +192,7 @@ def report(
         )
     for message in (*result.warnings, *result.diagnostics.problems):
         warn(message)
-    finish(result, out, as_json, **questions)
+    finish(result, out, as_json, shareable=shareable, **questions)
 
 
 def _analyze(
@@ -183,12 +203,18 @@ def _analyze(
     method: str,
     sampling: Sampling | None,
     as_json: bool,
+    keep_columns: str = "",
+    shareable: bool = False,
 ) -> None:
     from ..analysis import analyze as analyze_lists
+    from ..analysis.reports.earlier import refuse_saved_fits
 
+    if shareable:
+        refuse_saved_fits(out)
     check_writable(out)
+    pinned = unnamed_similarity(data, specification.has_pull)
     options = (comparisons or Comparisons()).questions() | given(sampling or Sampling())
-    result = analyze_lists(data, specification, method=method, **options)
+    result = analyze_lists(data, specification, method=method, keep_columns=keep_columns, **options)
     for one in result.fits:
-        one.analysis["command"] = command()
-    finish(result, out, as_json)
+        one.analysis["command"] = command(*pinned)
+    finish(result, out, as_json, shareable=shareable)

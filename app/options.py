@@ -19,6 +19,20 @@ Method = Annotated[
     Literal["mle", "map", "advi", "nuts"],
     Parameter(help="nuts samples the posterior; advi approximates it; map and mle give one point."),
 ]
+KeepColumns = Annotated[
+    str,
+    Parameter(
+        show_default=False,
+        help="Columns for the saved fit to hold beside those that the model uses, as A,B.",
+    ),
+]
+Shareable = Annotated[
+    bool,
+    Parameter(
+        negative=(),
+        help="Write no id, person's row, path, word that only one person said, or saved fit.",
+    ),
+]
 Model = Literal["independent", "swirl", "hierarchical", "personal", "runs", "network"]
 Priors = Annotated[
     tuple[str, ...],
@@ -205,6 +219,17 @@ def given(options: Any) -> dict[str, Any]:
     return {f.name: getattr(options, f.name) for f in fields(options)} if options else {}
 
 
+def unnamed_similarity(lists: "Lists", is_used: bool) -> list[str]:
+    """The arguments that pin what the model will choose, for the command that a report prints."""
+    from ..models.lists.preparation import CHOSEN, default_similarity
+    from .output import warn
+
+    if not is_used or lists.similarity is not None:
+        return []
+    warn(CHOSEN.format(name := default_similarity(lists) or "none"), "Note")
+    return ["--similarity", name]
+
+
 def where(workers: int | None, scheduler: str | None) -> dict[str, Any]:
     """Where to fit folds of people's own responses, which leave this machine only if asked."""
     from .output import warn
@@ -234,7 +259,7 @@ def numbers(text: str, option: str, example: str) -> dict[str, float]:
         raise SwirlError(f"{option} takes numbers, as in {example}.") from None
 
 
-def read(paths: list[Path], *groups: Any) -> "Lists":
+def read(paths: list[Path], *groups: Any, **more: Any) -> "Lists":
     """Read lists with these groups of options, and show the reader's warnings."""
     from ..data import read_lists
     from .output import warn
@@ -245,7 +270,7 @@ def read(paths: list[Path], *groups: Any) -> "Lists":
         for name, value in given(group).items()
         if value != "" or name == "missing"
     }
-    lists = read_lists(paths, **options)
+    lists = read_lists(paths, **options, **more)
     for message in lists.log.warnings:
         warn(message)
     return lists

@@ -53,9 +53,9 @@ def shell_line(*arguments: str) -> str:
     return join(["swirlmc", *arguments])
 
 
-def command() -> str:
-    """What the user typed, for the report to repeat."""
-    return shell_line(*sys.argv[1:])
+def command(*chosen: str) -> str:
+    """What the user typed, and whatever was `chosen` for them, for the report to repeat."""
+    return shell_line(*sys.argv[1:], *chosen)
 
 
 def finish(
@@ -63,13 +63,14 @@ def finish(
     out: Path | None,
     as_json: bool,
     tables: Sequence[str] = (),
+    shareable: bool = False,
     **questions: Any,
 ) -> None:
     """Write a result's files if there is a folder for them, and print its findings and `tables`."""
-    from ..analysis.reports.output import page
+    from ..analysis.reports.output import page_of
     from ..data.progress import stage
 
-    report = page(result, **questions)
+    report = page_of(result, shareable=shareable, **questions)
     with stage("Writing the report" if out else "Summarising"):
         found = report.write_all(out) if out else report.summary()
     if as_json:

@@ -19,6 +19,7 @@ from .options import (
     given,
     numbers,
     read,
+    unnamed_similarity,
     where,
 )
 from .output import check_writable, command, finish, warn
@@ -73,8 +74,9 @@ def compare(
     chosen = predictors.specifications(names, within=selection.within if selection else None)
     check_writable(out)
     settings: Any = given(sampling or Sampling()) | where(workers, scheduler)
+    pinned = unnamed_similarity(data, any(model.has_pull for model in chosen.values()))
     result = compare_models(chosen, data, folds=folds, method=method, **settings)
-    finish(replace(result, command=command()), out, as_json, ["models"])
+    finish(replace(result, command=command(*pinned)), out, as_json, ["models"])
 
 
 def classify(
@@ -123,10 +125,11 @@ def classify(
     specification = (predictors or Predictors()).specification(model, within=within, by_group=True)
     check_writable(out)
     settings: Any = given(sampling or Sampling()) | where(workers, scheduler) | {"method": method}
+    pinned = unnamed_similarity(data, specification.has_pull)
     result = classify_people(
         data, contrast, rule=rule, model=specification, folds=folds, **settings
     )
-    finish(replace(result, command=command()), out, as_json, ["rules"])
+    finish(replace(result, command=command(*pinned)), out, as_json, ["rules"])
 
 
 def score(
@@ -166,7 +169,7 @@ def score(
     fitted = load(saved)
     selection = selection or Selection()
     within = selection.within or getattr(fitted.model, "within", None)
-    data = read(lists, replace(selection, within=within), reading, cleaning)
+    data = read(lists, replace(selection, within=within), reading, cleaning, allow_empty=True)
     if out is not None and out.resolve() == saved.resolve().parent:
         from ..data import SwirlError
 

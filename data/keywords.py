@@ -3,7 +3,7 @@
 import re
 
 # The options whose keyword is the flag's own name.
-SWITCHES = "all-entries annotators balance drop-bad-rows drop-duplicates joint"
+SWITCHES = "all-entries annotators balance drop-bad-rows drop-duplicates joint shareable"
 WITH_VALUES = """
 annotator-column attributes baseline budget categorical category chosen-column cluster-letters
 contrast covariates draws encoding exclude first-seconds folds frequencies group-column groups

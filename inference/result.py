@@ -1,6 +1,7 @@
 """`Fit`: what every method returns."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic
 
 import numpy as np
@@ -9,6 +10,7 @@ from typing_extensions import TypeVar
 
 from ..data import Answers, Lists, SwirlError
 from ..data.files import FilePath
+from ..data.text import split_names
 from ..models import ResponseModel, Swirl
 from ..models.backend.density import prior_draws
 from ..models.specification import Specification
@@ -121,11 +123,15 @@ class Fit(Generic[Model, Data]):
             }
         )
 
-    def save(self, path: FilePath) -> None:
-        """Write one netCDF file that `load` restores. It holds the participants' responses."""
+    def save(self, path: FilePath, *, keep_columns: Sequence[str] | str = ()) -> None:
+        """Write one netCDF file that `load` restores. It holds the participants' ids and responses.
+
+        Of the lists' other columns, it holds those that the model uses and any `keep_columns`.
+        """
         from .storage import save
 
-        save(self, path)
+        kept = {"keep_columns": list(split_names(keep_columns))} if keep_columns else {}
+        save(replace(self, analysis=self.analysis | kept), path)
 
     def __repr__(self) -> str:
         return f"<Fit: {self.model.name} by {self.method}, seed {self.seed}, of {self.data!r}>"

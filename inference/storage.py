@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ..data import Lists
 from ..data.files import FilePath, replacing
 from ..models.backend.density import with_deterministics
+from ..models.lists.preparation import TASK
 from ..models.specification import SPECIFICATIONS, is_built_in
 from . import deferred
 from .diagnostics import Diagnostics
@@ -24,8 +26,23 @@ PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings",
 LEAST_COMPRESSED = 1000
 
 
+def stored_columns(fit: Fit[Any, Any]) -> list[str]:
+    """Of the lists' other columns, those that the model uses or that the user asked to keep.
+
+    Only a built-in model is known to use no other.
+    """
+    model, lists = fit.model, fit.data
+    if not is_built_in(model):
+        return list(lists.variables)
+    used = [*model.covariates, model.within, TASK if model.joint else None]
+    names = filter(None, [*used, *fit.analysis.get("keep_columns", ())])
+    return list(dict.fromkeys(str(lists.variable(name).name) for name in names))
+
+
 def save(fit: Fit[Any, Any], path: FilePath) -> None:
-    about = {name: getattr(fit, name) for name in PLAIN_FIELDS}
+    about, data = {name: getattr(fit, name) for name in PLAIN_FIELDS}, fit.data.to_dict()
+    if isinstance(fit.data, Lists):
+        data["variables"] = {name: data["variables"][name] for name in stored_columns(fit)}
     about |= {"kind": fit.model.kind, "diagnostics": asdict(fit.diagnostics)}
     tree, derived = fit.idata.copy(), {}
     if is_built_in(fit.model):
@@ -39,7 +56,7 @@ def save(fit: Fit[Any, Any], path: FilePath) -> None:
         "swirlmc_format": FORMAT_VERSION,
         "swirlmc_fit": json.dumps(about),
         "swirlmc_model": json.dumps(fit.model.to_dict()),
-        "swirlmc_data": json.dumps(fit.data.to_dict()),
+        "swirlmc_data": json.dumps(data),
         "swirlmc_derived": json.dumps(derived),
     }
     encoding = {
@@ -73,13 +90,17 @@ def load(path: FilePath) -> Fit[Any, Any]:
             model, data, tree["posterior"].to_dataset()
         )
     checks = about.pop("diagnostics")
-    return Fit(
+    result = Fit(
         diagnostics=Diagnostics(**checks | {"problems": tuple(checks["problems"])}),
         model=model,
         data=data,
         idata=tree,
         **about | {"warnings": tuple(about["warnings"])},
     )
+    # An older file has every column, and saving over it must not lose them.
+    if isinstance(data, Lists) and len(data.variables.columns) > len(stored_columns(result)):
+        result.analysis["keep_columns"] = list(data.variables)
+    return result
 
 
 def _derivable(fit: Fit[Any, Any]) -> list[str]:

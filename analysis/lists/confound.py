@@ -4,7 +4,7 @@ Someone with fewer, more favoured words repeats more at the same α. So a report
 in α only if it is clear both in the fit and in a short second one with personal sizes.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -20,11 +20,15 @@ from ...inference.nuts import sampling_briefly
 from ...inference.program import Program
 from ...inference.result import ListFit
 from ...models import Swirl
+from ...models.lists.design import Design
 from ...models.lists.subclasses import Agrees
 from ...models.lists.swirl import changed, predictions
 from ..intervals import flat, is_clear, probability_of_direction, summarise
 
 GROUP = "personal_sizes"
+PERSONAL = ["personal", "personal_lower", "personal_upper"]
+# Fewer repeats than this for each response are next to none.
+RARE = 0.005
 # Only the groups' α is read from this fit, so a short one will do. It lies on a ridge with κ,
 # which long trajectories cross soonest. A seventh doubling turns back midway, and is thrown away.
 SHORT_RUN = {"chains": 2, "tune": 100, "draws": 250, "target_accept": 0.8}
@@ -85,16 +89,20 @@ def verdict(check: xr.Dataset, a: str, b: str, in_fit: Mapping[str, Any]) -> dic
     draws, link = flat(difference["alpha"]), difference["logit_alpha"].to_numpy()
     after = summarise(draws)
     ess, z = float(az.ess(link, method="bulk")), abs(link.mean()) / link.std()
+    survives = bool(min(after[end] * in_fit["mean"] for end in ("lower", "upper")) > 0)
+    # Within two Monte Carlo errors of where the interval would touch zero.
+    is_borderline = bool(abs(z - 1.96) < 2 * np.sqrt((1 + z**2 / 2) / ess))
+    is_reliable = is_roughly_mixed(link, check.attrs["divergences"])
+    standing = "clear" if survives and not is_borderline else "doubted"
+    standing = standing if is_reliable else "unchecked"
     return (
         {"a": a, "b": b}
         | after
         | {"p_direction": probability_of_direction(draws), "mean_in_fit": in_fit["mean"]}
-        | {"was_clear": is_clear(in_fit)}
-        | {"survives": bool(min(after[end] * in_fit["mean"] for end in ("lower", "upper")) > 0)}
+        | {"was_clear": is_clear(in_fit), "survives": survives}
         | {f"kappa_{k}": np.median(check["kappa"].sel(group=g)) for k, g in [("a", a), ("b", b)]}
-        # Within two Monte Carlo errors of where the interval would touch zero.
-        | {"borderline": bool(abs(z - 1.96) < 2 * np.sqrt((1 + z**2 / 2) / ess))}
-        | {"reliable": is_roughly_mixed(link, check.attrs["divergences"])}
+        | {"borderline": is_borderline, "reliable": is_reliable}
+        | {"standing": standing if is_clear(in_fit) else "unclear"}
     )
 
 
@@ -109,3 +117,25 @@ def survival(fit: ListFit, reference: str) -> pd.DataFrame:
         for group in check["group"].to_numpy().tolist()
         if group != reference
     )
+
+
+def beside_the_check(effects: pd.DataFrame, fit: ListFit) -> pd.DataFrame:
+    """With each contrast in α as the second fit has it, in the columns `PERSONAL`."""
+    table = effects.assign(**dict.fromkeys(PERSONAL, np.nan))
+    if GROUP in fit.idata:
+        alpha = fit.idata[GROUP].to_dataset()["alpha"]
+        pairs = table.query("kind == 'contrast' and parameter == 'alpha'")[["a", "b"]]
+        for row, a, b in pairs.itertuples():
+            gap = alpha.sel(group=a, drop=True) - alpha.sel(group=b, drop=True)
+            table.loc[row, PERSONAL] = list(summarise(flat(gap)).values())
+    return table
+
+
+def deleted_repeats(lists: Lists, design: Design) -> Iterator[tuple[str, int, str, int]]:
+    """Each group with next to no repeats and its count, beside the group with most and its."""
+    repeats, words = (np.bincount(design.group_index, x) for x in (lists.repeats, lists.lengths))
+    rates = repeats / np.maximum(words, 1)
+    most = int(rates.argmax())
+    expected = rates[most] * words
+    for g in np.flatnonzero((rates < RARE) & (expected >= 10) & (repeats <= expected / 10)):
+        yield design.groups[g], int(repeats[g]), design.groups[most], int(repeats[most])

@@ -15,6 +15,7 @@ from ...models import Swirl
 from ...models.lists.design import Design
 from ...models.lists.swirl import fullest, structure
 from ..intervals import COLUMNS, flat, probability_of_direction, summarise
+from .confound import beside_the_check
 from .median_person import Condition, Draws, MedianPerson
 
 CONTROL_NAMES = frozenset(
@@ -86,6 +87,14 @@ def contrast_effects(person: MedianPerson, pairs: Iterable[tuple[int, int]]) -> 
     for a, b in pairs:
         difference = _minus(*(person(Condition(g)) | person.of_group(g) for g in (a, b)))
         yield Effect("contrast", groups[a], groups[b], "", difference)
+
+
+def unadjusted_effects(person: MedianPerson, pairs: Iterable[tuple[int, int]]) -> Iterator[Effect]:
+    """Contrasts with each group at its own mean covariates, and so as the groups really are."""
+    groups = person.design.groups
+    for a, b in pairs if person.design.covariates else ():
+        difference = _minus(*(person(Condition(g, own_covariates=True)) for g in (a, b)))
+        yield Effect("unadjusted", groups[a], groups[b], "", difference)
 
 
 def change_effects(person: MedianPerson, reference: int, baseline: int) -> Iterator[Effect]:
@@ -164,7 +173,8 @@ def compare_groups(
 
     The parameters are `lambda` (words per list), `distinct_words`, `repeats` and `alpha`, and
     those of the model's other terms, such as `eta` or `kappa`, with 95% equal-tailed
-    intervals. `rope` gives half-widths of regions of practical equivalence.
+    intervals. `rope` gives half-widths of regions of practical equivalence. If α has had its
+    check, `personal` is the difference in it with personal sizes.
     """
     fit.require_posterior("Comparing groups")
     check_rope(rope, fit.model)
@@ -176,7 +186,8 @@ def compare_groups(
         )
     pairs = group_pairs(person.design, choose_reference(person.design, reference))
     pairs = pairs if all_pairs else pairs[: len(person.design.groups) - 1]
-    return tabulate(contrast_effects(person, pairs), rope).drop(columns=["kind", "within"])
+    table = beside_the_check(tabulate(contrast_effects(person, pairs), rope), fit)
+    return table.drop(columns=["kind", "within"])
 
 
 def changes(

@@ -14,12 +14,16 @@ type Draws = dict[str, Floats]
 
 @dataclass(frozen=True)
 class Condition:
-    """A group, at a level (None: averaged over them), with one covariate moved from its mean."""
+    """A group, at a level (None: averaged over them), with one covariate moved from its mean.
+
+    That mean is the sample's, or with `own_covariates` the group's.
+    """
 
     group: int
     level: int | None = None
     covariate: int | None = None
     value: float = 0.0
+    own_covariates: bool = False
 
 
 class MedianPerson:
@@ -58,6 +62,8 @@ class MedianPerson:
     def _in_category(self, condition: Condition, category: int) -> Draws:
         covariates = self.design.covariates
         values = np.zeros(len(covariates))
+        if condition.own_covariates:
+            values += self.design.covariates_in(condition.group).mean(axis=0)
         if condition.covariate is not None:
             # The other levels of a categorical covariate go to 0, which is minus their mean.
             column = covariates[condition.covariate].column

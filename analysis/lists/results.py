@@ -12,6 +12,7 @@ import pandas as pd
 
 from ...data import Lists, SwirlError, SwirlWarning, suggest_corrections
 from ...data.files import records
+from ...data.lists.corrections import NOT_IN_SCHEME
 from ...data.progress import Listener, stage
 from ...inference.result import ListFit
 from ...models import Swirl
@@ -25,6 +26,7 @@ from .effects import Effect
 from .median_person import Condition, MedianPerson
 from .network import network_edges
 from .people import people, top_items
+from .score_contrasts import score_contrasts
 from .scores import score_tables
 from .summary import about
 
@@ -52,6 +54,8 @@ class Questions:
 
 
 class Results:
+    is_shareable = False
+
     def __init__(self, fit: ListFit, questions: Questions) -> None:
         self.fit, self.questions, self.lists = fit, questions, fit.data
         self.person = MedianPerson(fit)
@@ -67,7 +71,8 @@ class Results:
             *effects.change_effects(self.person, reference, baseline),
             *effects.slope_effects(self.person),
         ]
-        self.effect_table = effects.tabulate(self.effects, questions.rope)
+        pairs = effects.group_pairs(design, reference)[: len(design.groups) - 1]
+        self.unadjusted = effects.tabulate(effects.unadjusted_effects(self.person, pairs))
         self.estimates = effects.estimate_table(self.person)
         self.slopes = effects.slope_table(fit)
         self.people = people(fit, questions.baseline)
@@ -88,7 +93,8 @@ class Results:
         self.prior_predictions = checks.prior_predictions(fit) if has_priors else pd.DataFrame()
         within = fit.model.within_of(self.lists)
         self.scores = score_tables(self.lists, None if design.compares_tasks else within)
-        self.suggestions = len(suggest_corrections(self.lists))
+        self.score_contrasts = score_contrasts(self.scores["scores"], design, reference)
+        self.suggestions = int((suggest_corrections(self.lists)["reason"] != NOT_IN_SCHEME).sum())
 
     @property
     def own_parameters(self) -> list[str]:
@@ -101,20 +107,32 @@ class Results:
         return [e for e in self.effects if e.kind != "contrast" or e.b == self.reference]
 
     @cached_property
+    def effect_table(self) -> pd.DataFrame:
+        table = effects.tabulate(self.effects, self.questions.rope)
+        return confound.beside_the_check(table, self.fit)
+
+    @property
+    def comparisons(self) -> int:
+        """How many the findings rest on. Distinct words follow from the words and repeats."""
+        return sum(len(effect.draws) - 1 for effect in self.headline) + len(self.score_contrasts)
+
+    @cached_property
     def survival(self) -> pd.DataFrame:
         return confound.survival(self.fit, self.reference)
 
     def standing(self, row: Mapping[Any, Any]) -> str:
-        """Of a row of the effects: clear or unclear; or for α between people or tasks, which
-        personal vocabularies can mimic, doubted or unchecked."""
+        """Of a row of the effects: clear or unclear; doubted or unchecked, for α between people or
+        tasks, which personal vocabularies can mimic; or overstated, if it ignores people."""
         if not is_clear(row):
             return "unclear"
+        if row["parameter"] in self.model.without_people:
+            return "overstated"
         is_same_urn = row["kind"].startswith("change") and not self.design.compares_tasks
         if self.fit.model.personal_sizes or row["parameter"] != "alpha" or is_same_urn:
             return "clear"
         if self.survival.empty or row["kind"] != "contrast":
             return "unchecked"
-        return "clear" if self.survival.set_index("a")["survives"][row["a"]] else "doubted"
+        return str(self.survival.set_index("a")["standing"][row["a"]])
 
     @cached_property
     def scales(self) -> pd.DataFrame:
@@ -173,6 +191,8 @@ class Results:
         """By the name of each one's CSV file. Those that do not apply are empty."""
         return {
             "effects": self.effect_table,
+            "unadjusted": self.unadjusted,
+            "score_contrasts": self.score_contrasts,
             "estimates": self.estimates,
             "slopes": self.slopes,
             "draws": self.draws(),
@@ -201,6 +221,8 @@ class Results:
             "reference": self.reference if len(self.groups) > 1 else None,
             "contrasts": records(contrasts),
             "effects": records(table),
+            "unadjusted": records(self.unadjusted.drop(columns=["kind", "within"])),
+            "score_contrasts": records(self.score_contrasts),
             "estimates": records(self.estimates),
             "divergences": records(self.divergences),
             "personal_sizes": records(self.survival),

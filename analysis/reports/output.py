@@ -1,6 +1,7 @@
 """`report` and `write_results`, for whatever has a report."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import singledispatch
 from pathlib import Path
 from typing import Any
@@ -9,21 +10,31 @@ from ...data import SwirlError
 from ...data.files import FilePath
 from ...data.progress import Listener
 from ...inference import Fit
+from ...inference.storage import stored_columns
 from ...models import ResponseModel
 from ..choices.curves import Simulation
 from ..choices.results import ChoiceResults
 from ..comparison import Comparison
 from ..lists.categories import CategoryFits
 from ..lists.classification import Classification
-from ..lists.results import examine
+from ..lists.results import Results, examine
 from ..lists.scoring import Scoring
+from ..lists.shareable import shareable as without_people
 from ..studies.power import Power
 from ..studies.recovery import Recovery
 from ..studies.validation import Validation
 from ..volunteering.results import Volunteering
 from . import comparison_page
 from .choices import curves_page, fit_page
-from .lists import categories_page, classification_page, figures, prose, scoring_page, tables
+from .lists import (
+    categories_page,
+    classification_page,
+    figures,
+    findings,
+    prose,
+    scoring_page,
+    tables,
+)
 from .page import Page
 from .studies import power_page, recovery_page, validation_page
 from .volunteering import volunteering_page
@@ -39,6 +50,7 @@ def report(
     language: str | None = None,
     bayes_factors: bool | None = None,
     personal_check: bool | None = None,
+    shareable: bool = False,
 ) -> Path:
     """Write one self-contained HTML report of a fit, or of another result that has one.
 
@@ -46,24 +58,39 @@ def report(
     level that changes start from. `rope` gives half-widths of regions of practical equivalence, by
     parameter. `language` is wordfreq's code. `bayes_factors` adds them. A clear difference in α
     costs a short second fit, unless `personal_check` is False. Each defaults to what was saved
-    with the fit.
+    with the fit. A `shareable` report names no person, file or rare word.
     """
-    asked = {"reference": reference, "baseline": baseline, "rope": rope, "language": language}
-    return _asked(fit, **asked, bayes_factors=bayes_factors, personal_check=personal_check).write(
-        path
-    )
+    asked: dict[str, Any] = {
+        "reference": reference,
+        "baseline": baseline,
+        "rope": rope,
+        "language": language,
+    }
+    asked |= {"bayes_factors": bayes_factors, "personal_check": personal_check}
+    return page_of(fit, shareable, **asked).write(path)
 
 
 def write_results(fit: Any, folder: FilePath, **questions: Any) -> dict[str, Any]:
     """Write report.html, results.json, fit.nc, tables/ and figures/: all of them, or none.
 
-    Takes the keywords of `report`. Returns what results.json holds.
+    They replace an earlier analysis in that folder. Takes the keywords of `report`. Returns what
+    results.json holds.
     """
-    return _asked(fit, **questions).write_all(folder)
+    return page_of(fit, **questions).write_all(folder)
 
 
-def _asked(result: Any, **questions: Any) -> Page:
-    return page(result, **{name: value for name, value in questions.items() if value is not None})
+def page_of(result: Any, shareable: bool = False, **questions: Any) -> Page:
+    whole = page(result, **{name: value for name, value in questions.items() if value is not None})
+    return _shareable(whole) if shareable else whole
+
+
+def _shareable(whole: Page) -> Page:
+    if isinstance(whole.results, categories_page.SideBySide):
+        pages = {name: _shareable(own) for name, own in whole.results.pages.items()}
+        return replace(categories_page.page(pages, whole.context["folders"]), is_shareable=True)
+    if not isinstance(whole.results, Results):
+        raise SwirlError("Only the report of a list model's fit can be made --shareable.")
+    return _of_results(without_people(whole.results))
 
 
 @singledispatch
@@ -93,7 +120,12 @@ def _of_fit(fit: Fit[Any, Any], progress: Listener = True, **asked: Any) -> Page
         if asked:
             raise SwirlError(f"The response model's report has no use for {', '.join(asked)}.")
         return fit_page.page(ChoiceResults(fit))
-    results = examine(fit, progress, **asked)
+    return _of_results(examine(fit, progress, **asked))
+
+
+def _of_results(results: Results) -> Page:
+    fit, found = results.fit, findings.findings(results)
     context = {"model": fit.model.for_design(results.design), "log": fit.data.log, "prose": prose}
-    found = prose.findings(results)
-    return Page("lists.html", results, figures.FIGURES, tables.TABLES, context, found, results.fit)
+    context["columns"] = stored_columns(fit)
+    whole = Page("lists.html", results, figures.FIGURES, tables.TABLES, context, found, fit)
+    return replace(whole, is_shareable=results.is_shareable)

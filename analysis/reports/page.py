@@ -15,10 +15,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ...data.errors import install_command
-from ...data.files import FilePath, remove_stale, replacing, staged, write_tables
+from ...data.files import FilePath, replacing, staged, write_tables
 from ...inference import Fit
 from . import fit_text, formats
 from .drawing import svg
+from .earlier import earlier_files, refuse_saved_fits, remove
 from .lists.labels import category_name
 
 
@@ -35,6 +36,8 @@ class Page:
     fit: Fit[Any, Any] | None = None
     # Reports of their own, by the sub-folder that each goes in.
     parts: Mapping[str, "Page"] = field(default_factory=dict)
+    # If so, its fit is not saved with it.
+    is_shareable: bool = False
 
     @cached_property
     def _images(self) -> dict[str, str]:
@@ -66,22 +69,25 @@ class Page:
         return [page.fit for page in (self, *self.parts.values()) if page.fit is not None]
 
     def write_all(self, folder: FilePath) -> dict[str, Any]:
-        pages = {"": self, **self.parts}
+        folder, pages = Path(folder), {"": self, **self.parts}
+        if self.is_shareable:
+            refuse_saved_fits(folder)
         tables = {name: page.results.tables() for name, page in pages.items()}
+        names = {name for own in tables.values() for name in own}
+        earlier = earlier_files(folder, names, with_fits=bool(self.fits))
         with staged(folder) as scratch:
             for name, page in pages.items():
                 page._write_into(scratch / name, tables[name])
-        for name, page in pages.items():
-            remove_stale(tables[name], Path(folder, name, "tables"))
-            for figure in page.figures.keys() - page._images.keys():
-                Path(folder, name, "figures", f"{figure}.svg").unlink(missing_ok=True)
+            written = {folder / file.relative_to(scratch) for file in scratch.rglob("*")}
+        remove([file for file in earlier if file not in written], folder)
         return self.summary()
 
     def _write_into(self, folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
         (folder / "figures").mkdir(parents=True)
         with ThreadPoolExecutor(1) as pool:
             # Compressing the draws takes as long as all the rest, and can use another core.
-            saving = self.fit and pool.submit(self.fit.save, folder / "fit.nc")
+            fit = None if self.is_shareable else self.fit
+            saving = fit and pool.submit(fit.save, folder / "fit.nc")
             (folder / "report.html").write_text(self.html(), encoding="utf-8")
             summary = json.dumps(self.summary(), indent=2, allow_nan=False)
             (folder / "results.json").write_text(summary)

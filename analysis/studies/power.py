@@ -171,7 +171,8 @@ def _contrasts(job: Replicate) -> Outcome:
             check = wait()
         for row in doubted:
             verdict = confound.verdict(check, str(row["a"]), reference, row)
-            row["claimed"], converged = verdict["survives"], converged and verdict["reliable"]
+            row["claimed"] = verdict["standing"] == "clear"
+            converged = converged and verdict["reliable"]
     return Outcome.of(rows, converged)
 
 

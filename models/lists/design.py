@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ from .preparation import TASK
 
 WHOLE_SAMPLE = "all"
 MOST_LEVELS = 20
+# The share of a group that should lie in another's range of a covariate, if both have so many.
+LEAST_OVERLAP, LEAST_FOR_OVERLAP = 1 / 3, 8
 EARLIEST = frozenset({"pre", "before", "baseline", "pretest", "pre-test", "placebo", "control"})
 
 
@@ -182,8 +185,31 @@ class Design:
         pairs = np.unique([self.group_index, self.subject_index], axis=1)
         return np.bincount(pairs[0], minlength=len(self.groups))
 
+    def covariates_in(self, group: int) -> Floats:
+        """A row for each of the group's people: the mean over their lists."""
+        own = self.take(self.group_index == group)
+        return own.by_subject(own.matrix)
+
+    def poor_overlaps(self) -> Iterator[str]:
+        """A sentence for each covariate on which two groups have few people alike."""
+        large = np.flatnonzero(self.people_in_group >= LEAST_FOR_OVERLAP).tolist()
+        values, said = {self.groups[g]: self.covariates_in(g) for g in large}, set()
+        for k, covariate in enumerate(self.covariates):
+            for a, b in permutations(values, 2):
+                own, other = values[a][:, k], values[b][:, k]
+                inside = int(((own >= other.min()) & (own <= other.max())).sum())
+                if inside < LEAST_OVERLAP * len(own) and covariate.column not in said:
+                    said.add(covariate.column)
+                    yield (
+                        f"The groups barely overlap in {covariate.column}: {inside} of the "
+                        f"{len(own)} people in {a} had a value within the range of {b}. So a "
+                        "difference adjusted for it rests on few people or none, and "
+                        "may remove the very difference between the groups."
+                    )
+
     def cautions(self) -> Iterator[str]:
         """What the design leaves to the priors."""
+        yield from self.poor_overlaps()
         for group, people in zip(self.groups, self.people_in_group, strict=True):
             if people == 1:
                 who = "The sample" if len(self.groups) == 1 else f"Group {group}"

@@ -88,6 +88,12 @@ class ListModel:
         """All of them, or those with a value `per` sample, group or person."""
         return [p for term in self.terms for p in term.parameters if per in (None, p.per)]
 
+    @property
+    def without_people(self) -> set[str]:
+        """The groups' parameters whose intervals count each response as a new person's."""
+        terms = (term for term in self.terms if term.takes_people_as_alike)
+        return {p.name for term in terms for p in term.parameters if p.per == "group"}
+
     @cached_property
     def slots(self) -> dict[str, PriorSlot]:
         """Every prior, by name."""

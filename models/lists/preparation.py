@@ -10,6 +10,10 @@ from ...data.text import fold
 TASK = "task"
 # The most items whose full network NUTS samples in a few minutes.
 WORKABLE_ITEMS = 60
+CHOSEN = (
+    "No similarity was named, so swirlmc chose by what is installed and what the file holds: "
+    "--similarity {}. Another computer may choose another, and so fit another model."
+)
 
 
 def default_similarity(lists: Lists) -> str | None:
@@ -20,13 +24,19 @@ def default_similarity(lists: Lists) -> str | None:
     return "spelling" if (lists.table["letter"] != "").all() else None
 
 
+def similarity_choice(lists: Lists) -> str:
+    """What the reader must be told if swirlmc chose the similarity."""
+    return next((note for note in lists.log.notes if note.startswith(CHOSEN[:20])), "")
+
+
 def with_similarity(lists: Lists, *, needed: bool) -> Lists:
     limits.check(lists.log.source, len(lists.items), limits.RELATED_ITEMS, "items to relate")
-    if lists.similarity is None and (name := default_similarity(lists)):
+    if lists.similarity is None:
+        name = default_similarity(lists) or "none"
         lists = lists.with_similarity(name)
-        *notes, last = lists.log.notes
-        said = f"{last} None was named: --similarity changes it."
-        lists = replace(lists, log=replace(lists.log, notes=(*notes, said)))
+        lists = replace(
+            lists, log=replace(lists.log, notes=(*lists.log.notes, CHOSEN.format(name)))
+        )
     if needed and (lists.similarity is None or lists.similarity.table is None):
         raise SwirlError(
             "The model 'runs' needs to know which words are alike, though 'network' does not. Give "

@@ -112,6 +112,7 @@ print(result.posterior["beta"].to_numpy().tolist())
 """
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_draws_before_and_after_caching(tmp_path, python):
     empty = {"PYTENSOR_FLAGS": f"base_compiledir={tmp_path}", "NUMBA_CACHE_DIR": str(tmp_path)}
     first, second = (python("-c", DRAW_WITH_A_PULL, env=os.environ | empty) for _ in range(2))
@@ -177,7 +178,7 @@ def test_save_and_load(nuts, inputs, tmp_path):
         result.save(tmp_path / "fit.nc")
         again = load(tmp_path / "fit.nc")
         xr.testing.assert_identical(again.idata, result.idata)
-        assert again.data.to_dict() == result.data.to_dict()
+        assert again.data.to_dict() == result.data.to_dict() | {"variables": {}}
         for name in vars(result).keys() - {"idata", "data"}:
             assert getattr(again, name) == getattr(result, name)
 
@@ -209,7 +210,8 @@ def test_format_1_still_opens(tmp_path):
 def test_format_2_still_opens():
     result, before = (load(Path(__file__).parent / f"format_{k}.nc") for k in (2, 1))
     assert set(result.idata) == set(before.idata)
-    xr.testing.assert_allclose(result.idata, before.idata)
+    for group in before.idata:
+        xr.testing.assert_allclose(result.idata[group].dataset, before.idata[group].dataset)
 
 
 @pytest.mark.parametrize("stored", ["released/hierarchical.nc", "inference/response_format_1.nc"])

@@ -16,7 +16,7 @@ from ..fit_text import Finding
 from ..formats import Grid, estimate, rows_of
 from ..page import Page
 from .figures import largest_sizes
-from .labels import category_name, effect_name
+from .labels import WITH_PERSONAL, category_name, effect_name
 
 SHOWN = ("lambda", "repeats", "alpha")
 
@@ -53,10 +53,14 @@ class SideBySide:
 
     def stacked(self, name: str) -> pd.DataFrame:
         tables = {category: getattr(one, name) for category, one in self.each.items()}
-        return stacked(tables, "category")
+        own = {
+            name: table.drop(columns="category", errors="ignore") for name, table in tables.items()
+        }
+        return stacked(own, "category")
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = {"effects": "effect_table", "estimates": "estimates", "group_mle": "mle"}
+        names |= {name: name for name in ("unadjusted", "score_contrasts")}
         return {file: self.stacked(name) for file, name in names.items()}
 
     def to_json(self) -> dict[str, Any]:
@@ -76,7 +80,7 @@ class SideBySide:
         }
         rows = {
             key: [{"category": name} | row for name, one in each.items() for row in one[key]]
-            for key in ("contrasts", "slopes", "effects")
+            for key in ("contrasts", "slopes", "effects", "unadjusted", "score_contrasts")
         }
         return (
             {key: first[key] for key in ("model", "method", "seed", "simulated", "reference")}
@@ -147,13 +151,13 @@ def _effects(results: SideBySide) -> Grid:
         if (name := row["parameter"]) != "distinct_words":
             text = estimate(row, results.measures[name].decimals, signed=has_effects)
             title = effect_name(row) if has_effects else "Whole sample"
-            cells.setdefault((title, name), {})[row["category"]] = text
+            cells.setdefault((title, results.measures[name].label), {})[row["category"]] = text
+            if pd.notna(row.get("personal")):
+                check = estimate(row, results.measures[name].decimals, "personal", signed=True)
+                cells.setdefault((title, WITH_PERSONAL), {})[row["category"]] = check
     rows = [
-        [
-            title * (name == "lambda"),
-            results.measures[name].label,
-            *(own.get(c, "–") for c in results.pages),
-        ]
-        for (title, name), own in cells.items()
+        [title * (not k), measure, *(cells[title, measure].get(c, "–") for c in results.pages)]
+        for title in dict.fromkeys(title for title, _ in cells)
+        for k, measure in enumerate(measure for own, measure in cells if own == title)
     ]
     return Grid(["", "Measure", *map(category_name, results.pages)], rows, 2)

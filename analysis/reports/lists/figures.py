@@ -42,6 +42,10 @@ def findings(results: Results) -> Figure:
             for y, effect in enumerate(effects):
                 if name in effect.draws:
                     _density(ax, -y, effect.draws[name])
+                if name == "alpha" and effect.kind == "contrast" and not results.survival.empty:
+                    check = results.survival.set_index("a").loc[effect.a]
+                    ax.hlines(-y - 0.2, check["lower"], check["upper"], color=INK, linewidth=1)
+                    ax.plot(check["mean"], -y - 0.2, "o", color=INK, mfc="white", markersize=4)
             ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
             if width := (results.questions.rope or {}).get(name):
                 ax.axvspan(-width, width, color="#f3e9c6", zorder=-1)
@@ -66,7 +70,7 @@ def _groups(ax: Any, results: Results, name: str) -> None:
             x = np.arange(len(design.levels)) + (index - (len(groups) - 1) / 2) * room
         else:
             x, room = np.array([index]), 0.6
-        if data is not None:
+        if data is not None and not results.is_shareable:
             places = x[design.level_index[members]] + jitter[members] * room * 0.35
             ax.plot(places, data[members], ".", color=look(index)["color"], alpha=0.25, mew=0)
         rows = table.loc[[(group, level) for level in levels or [""]]]
@@ -175,7 +179,7 @@ def people(results: Results) -> Figure | None:
         ("alpha", "repeats_per_list", "Repeats per list"),
     ]
     pairs = [pair for pair in pairs if pair[0] in results.own_parameters]
-    if not pairs:
+    if not pairs or results.is_shareable:
         return None
     figure = Figure((WIDTH, 3.4))
     jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(table)) / table["lists"]

@@ -3,6 +3,8 @@
 from ....models.lists.design import WHOLE_SAMPLE
 from ..formats import Row
 
+WITH_PERSONAL = "α, with personal vocabularies"
+
 
 def category_name(category: str) -> str:
     """A lone 'a' would read as a word, and 'A' as a letter task or a condition."""

@@ -1,121 +1,17 @@
-"""The sentences of a list model's report. Their numbers come from the same rows as the tables'."""
+"""The paragraphs of a list model's report. Their numbers come from the same rows as the tables'."""
 
 import pandas as pd
 
 from ....data import Lists
 from ....data.errors import counted
 from ....models import Swirl
+from ....models.lists.preparation import similarity_choice
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
-from ..fit_text import Finding
-from ..formats import Row, bounds, listing, lower_first, number, percent, rows_of
+from ..formats import Row, bounds, listing, lower_first, number, rows_of
+from .findings import adjusted, amount, findings, over_levels
 from .labels import category_name, effect_name
-
-DOUBTS = {
-    "doubted": "that may only reflect how personal their vocabularies are",
-    "unchecked": "that was not checked against personal vocabularies, which can have that effect",
-}
-
-
-def findings(results: Results) -> list[Finding]:
-    """One for each headline effect; with none, a description of the sample."""
-    table = results.effect_table
-    table = table[(table["kind"] != "contrast") | (table["b"] == results.reference)]
-    found = []
-    for _, part in table.groupby(["kind", "a", "b", "within"], sort=False):
-        rows = {row["parameter"]: row for row in rows_of(part)}
-        amounts = listing(_amount(row, results, signed=True) for row in rows.values())
-        detail = f"The difference ({effect_name(rows['lambda'])}) was {amounts}."
-        found.append(Finding(_answer(rows, results), detail))
-    if len(results.groups) == 1:
-        rows = {r["parameter"]: r for r in rows_of(results.estimates.query("level == ''"))}
-        words, repeats = (
-            number(rows[n]["mean"], results.measures[n].decimals) for n in ("lambda", "repeats")
-        )
-        answer = f"The median person lists {words} words, of which {repeats} are repeats"
-        answer += f"{_over(results)}."
-        amounts = listing(_amount(row, results, signed=False) for row in rows.values())
-        found.insert(0, Finding(answer, f"The estimates were {amounts}."))
-    lists = results.lists
-    if 2 * (lists.lengths - lists.repeats).mean() > len(lists.items):
-        detail = (
-            f"The average list holds over half of the {len(lists.items)} known words, so the model "
-            "expects a longer one to run out of words. Unless the category is really that small, "
-            "give more lists or a fuller --vocabulary."
-        )
-        found.append(Finding("The expected repeats are probably too high.", detail))
-    return found
-
-
-def _amount(row: Row, results: Results, *, signed: bool) -> str:
-    measure = results.measures[row["parameter"]]
-    value = number(row["mean"], measure.decimals, signed=signed)
-    text = f"{value} {measure.unit}"
-    if not measure.unit:
-        text = f"{value} in {measure.symbol}" if signed else f"{measure.symbol} = {value}"
-    if pd.isna(row["lower"]):
-        return text
-    direction = f", pd\u00a0{_equals(percent(row['p_direction']))}" if signed else ""
-    return f"{text} (95%\u00a0CrI\u00a0{bounds(row, measure.decimals)}{direction})"
-
-
-def _over(results: Results) -> str:
-    return f", averaged over {listing(levels)}" if (levels := results.design.levels) else ""
-
-
-def _equals(text: str) -> str:
-    return text if text.startswith((">", "<")) else f"=\u00a0{text}"
-
-
-def _answer(rows: dict[str, Row], results: Results) -> str:
-    first = rows["lambda"]
-    a, b, within = first["a"], first["b"], first["within"]
-    named = {name: results.measures[name] for name in rows if name != "distinct_words"}
-    is_point = results.fit.is_point
-    standing = {name: "clear" if is_point else results.standing(rows[name]) for name in named}
-    clear = [name for name in named if standing[name] == "clear"]
-    topics = [named[name].topic for name in named if standing[name] == "unclear"]
-    unclear = listing(topics, "or") if topics else ""
-    signs = [named[name].less if rows[name]["mean"] < 0 else named[name].more for name in clear]
-    shown = listing(signs) if signs else ""
-    who = within if len(results.groups) > 1 else "people"
-
-    match first["kind"]:
-        case "contrast":
-            over = _over(results)
-            yes = f"Compared with {b}, {a} had {shown}{over}."
-            no = f"{a} and {b} did not clearly differ in {unclear}{over}."
-        case "change" if results.design.compares_tasks:
-            yes = f"For {a}, {who} had {shown} than for {b}."
-            among = f"In {who}, the" if len(results.groups) > 1 else "The"
-            no = f"{among} tasks {a} and {b} did not clearly differ in {unclear}."
-        case "change_contrast" if results.design.compares_tasks:
-            yes = (
-                f"The gap between tasks ({within}) went further towards {shown} in {a} than in {b}."
-            )
-            no = f"{a} and {b} had no clearly different gap between tasks ({within}) in {unclear}."
-        case "change":
-            yes = f"From {b} to {a}, {who} changed to {shown}."
-            no = f"From {b} to {a}, {who} did not clearly change in {unclear}."
-        case "change_contrast":
-            yes = f"The change ({within}) in {a} went further towards {shown} than in {b}."
-            no = f"The changes ({within}) in {a} and {b} did not clearly differ in {unclear}."
-        case _:
-            yes = f"Where {within} was {a} rather than {b}, people had {shown}."
-            no = f"There was no clear association of {within} with {unclear}."
-    if is_point:
-        return f"{yes.removesuffix('.')}, by point estimates that may be chance."
-    answer = yes + f" There was no clear difference in {unclear}." * bool(unclear) if clear else no
-    if doubt := DOUBTS.get(standing.get("alpha", "")):
-        side = "lower" if rows["alpha"]["mean"] < 0 else "higher"
-        where = {
-            "contrast": f"α was {side} in {a}",
-            "change": f"α was {side} for {a}",
-            "slope": f"α was {side} where {within} was {a}",
-        }.get(first["kind"], "The gaps in α differed")
-        answer += f" {where}, but {doubt}."
-    return answer
 
 
 def survival(results: Results) -> str:
@@ -159,6 +55,16 @@ def _bayes_factors(results: Results) -> str:
     )
 
 
+def _of_classic_scores(results: Results) -> str:
+    how = "Welch’s 95% confidence intervals (CI)"
+    if results.design.covariates:
+        how = "linear regression with the same covariates and robust 95% confidence intervals (CI)"
+    return (
+        f"Participants’ mean classic scores were compared by {how}, and d is the difference over "
+        "the root of the two groups’ mean variance."
+    )
+
+
 def _second_fit(model: Swirl) -> str:
     dropped = [
         *(["the pull of recent words"] if model.has_pull else []),
@@ -166,8 +72,8 @@ def _second_fit(model: Swirl) -> str:
     ]
     instead = f", in place of {listing(dropped)}" if dropped else ""
     return (
-        "A difference in α counted as clear only if it remained so in a shorter second fit, in "
-        f"which each participant had their own sizes{instead}."
+        "A difference in α counted as clear only if it plainly remained so in a shorter second "
+        f"fit, in which each participant had their own sizes{instead}."
     )
 
 
@@ -274,6 +180,7 @@ def methods(results: Results) -> str:
             f"{' at mean covariates' * bool(model.covariates)}."
         )
         * (not fit.is_point),
+        "" if results.score_contrasts.empty else _of_classic_scores(results),
     ]
     return " ".join(filter(None, sentences))
 
@@ -285,11 +192,29 @@ def _group_estimates(results: Results) -> str:
         (r["group"], r["parameter"]): r for r in rows_of(results.estimates.query("level == ''"))
     }
     amounts = (
-        listing(_amount(rows[group, name], results, signed=False) for name in ("lambda", "repeats"))
+        listing(amount(rows[group, name], results, signed=False) for name in ("lambda", "repeats"))
         + f" in {group}"
         for group in results.groups
     )
-    return f"The median participant produced {'; '.join(amounts)}{_over(results)}."
+    how = over_levels(results) + adjusted(results)
+    return f"The median participant produced {'; '.join(amounts)}{how}."
+
+
+def comparisons(results: Results) -> str:
+    if results.comparisons < 2 or results.fit.is_point:
+        return ""
+    return (
+        f"These findings rest on {results.comparisons} comparisons, with no correction for their "
+        "number. Where nothing differs, about one in twenty is clear by chance."
+    )
+
+
+def similarity(results: Results) -> str:
+    """What counted as similar, if the user did not say."""
+    choice, used = similarity_choice(results.lists), results.lists.similarity
+    if not (choice and used and results.fit.model.has_pull):
+        return ""
+    return f"Words’ similarity came from {used.description}. {choice}" if used.table else choice
 
 
 def results_paragraph(results: Results) -> str:
@@ -306,7 +231,9 @@ def results_paragraph(results: Results) -> str:
         fit_text.convergence(results.fit),
         _group_estimates(results),
         *(f"{finding.answer} {finding.detail}" for finding in findings(results)),
+        *results.design.poor_overlaps(),
         survival(results),
+        comparisons(results),
         _bayes_factors(results),
         checks if len(results.groups) > 1 else checks.replace(" in at least one group", ""),
         sensitivity(results),

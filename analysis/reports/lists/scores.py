@@ -23,6 +23,18 @@ NAMES = {
     "mean_aoa": "Mean age of acquisition",
     "without_aoa": "Responses with no age of acquisition",
 }
+# What a lower and a higher score mean, after "patients had".
+WAYS = {
+    "correct": ("fewer correct words", "more correct words"),
+    "perseverations": ("fewer perseverations", "more perseverations"),
+    "intrusions": ("fewer intrusions", "more intrusions"),
+    "cluster_size_static": ("smaller static clusters", "larger static clusters"),
+    "switches_static": ("fewer static switches", "more static switches"),
+    "cluster_size_fluid": ("smaller fluid clusters", "larger fluid clusters"),
+    "switches_fluid": ("fewer fluid switches", "more fluid switches"),
+    "mean_frequency": ("rarer words", "commoner words"),
+    "mean_aoa": ("words that are learned earlier", "words that are learned later"),
+}
 
 
 def finest(tables: Mapping[str, pd.DataFrame], name: str) -> pd.DataFrame:

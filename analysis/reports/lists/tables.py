@@ -8,9 +8,10 @@ from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
 from ..formats import NOTHING, Grid, estimate, number, percent, rows_of
-from .labels import category_name, effect_name
+from .findings import COUNTED
+from .labels import WITH_PERSONAL, category_name, effect_name
 from .prose import bayes_factor
-from .scores import finest, salience_grid, score_grid
+from .scores import NAMES, finest, salience_grid, score_grid
 
 TOP_ITEMS = 10
 
@@ -86,8 +87,43 @@ def effects(results: Results) -> Grid:
             verdict = f"±{row['rope']:g}: {percent(row['p_in_rope'])}, {row['decision']}"
             cells.append(verdict if tested else NOTHING)
         rows.append(cells)
+        if pd.notna(row["personal"]):
+            check = estimate(row, decimals, "personal", signed=True)
+            rows.append(["", WITH_PERSONAL, check, *[""] * len(cells[3:])])
     head = ["Comparison", "Measure", "Difference", "Probability of direction"]
     return Grid(head + ["Within the equivalence region"] * ("rope" in table), rows, 2)
+
+
+def unadjusted(results: Results) -> Grid:
+    rows = [
+        [
+            effect_name(r) * (r["parameter"] == "lambda"),
+            results.measures[r["parameter"]].label,
+            estimate(r, results.measures[r["parameter"]].decimals, signed=True),
+            percent(r["p_direction"]),
+        ]
+        for r in rows_of(results.unadjusted)
+        if r["parameter"] in COUNTED
+    ]
+    return Grid(["Comparison", "Measure", "Difference", "Probability of direction"], rows, 2)
+
+
+def score_contrasts(results: Results) -> Grid:
+    rows = []
+    for (category, a, b), part in results.score_contrasts.groupby(
+        ["category", "a", "b"], sort=False
+    ):
+        task = f"{category_name(str(category))}: " if results.design.categories else ""
+        rows += [
+            [
+                "" if k else f"{task}{a} − {b}",
+                NAMES[r["score"]],
+                estimate(r, 2, signed=True),
+                number(r["standardised"], 2, signed=True),
+            ]
+            for k, r in enumerate(rows_of(part))
+        ]
+    return Grid(["Comparison", "Score", "Difference", "Standardised (d)"], rows, 2)
 
 
 def slopes(results: Results) -> Grid:
@@ -271,5 +307,6 @@ TABLES = {
         *(estimates, effects, slopes, cleaning, changes, scores, salience, priors),
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
         *(of_groups, survival, bayes_factors, edges, letter_totals, own_changes),
+        *(unadjusted, score_contrasts),
     )
 }

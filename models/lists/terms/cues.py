@@ -68,6 +68,7 @@ class Cues(Part):
     """`similarity` says what it is, if there is one. The network links so many `items`, or all."""
 
     plainly = "After each word, the balls of related words swell for a step or two."
+    takes_people_as_alike = True
 
     def __init__(
         self, similarity: str | None, network: bool, items: int | None, lags: int, by_group: bool

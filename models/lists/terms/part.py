@@ -32,6 +32,8 @@ class Part:
     equations: Sequence[str] = ()
     sentence: str = ""
     plainly: str = ""
+    # Whether its groups' parameters stand for something in which people would differ too.
+    takes_people_as_alike: bool = False
 
     def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
         """Declare the term's variables in the open model, and put them in the likelihood."""

@@ -1,0 +1,193 @@
+"""The findings of a list model's report. Each bold sentence must be right when read alone."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ....data.errors import counted
+from ...intervals import is_clear
+from ...lists.confound import deleted_repeats
+from ...lists.results import Results
+from ..fit_text import Finding
+from ..formats import Row, bounds, estimate, listing, number, percent, rows_of
+from .labels import category_name, effect_name
+from .scores import NAMES, WAYS
+
+DOUBTS = {
+    "doubted": "that may only reflect how personal their vocabularies are",
+    "unchecked": "that was not confirmed with personal vocabularies, which can have that effect",
+}
+# Unadjusted, α has had no check, so the findings give only these.
+COUNTED = ("lambda", "repeats")
+
+
+def findings(results: Results) -> list[Finding]:
+    """One for each headline effect; with none, a description of the sample."""
+    table = results.effect_table
+    table = table[(table["kind"] != "contrast") | (table["b"] == results.reference)]
+    found = []
+    for _, part in table.groupby(["kind", "a", "b", "within"], sort=False):
+        rows = {row["parameter"]: row for row in rows_of(part)}
+        amounts = listing(amount(row, results, signed=True) for row in rows.values())
+        how = adjusted(results, rows["lambda"])
+        name = f"({effect_name(rows['lambda'])}){how and how + ','}"
+        detail = f"The difference {name} was {amounts}."
+        more = _unadjusted(rows["lambda"], results)
+        found.append(Finding(_answer(rows, results) + more.answer, detail + more.detail))
+    found += _of_classic_scores(results)
+    if len(results.groups) == 1:
+        rows = {r["parameter"]: r for r in rows_of(results.estimates.query("level == ''"))}
+        words, repeats = (
+            number(rows[n]["mean"], results.measures[n].decimals) for n in ("lambda", "repeats")
+        )
+        answer = f"The median person lists {words} words, of which {repeats} are repeats"
+        answer += f"{over_levels(results)}."
+        amounts = listing(amount(row, results, signed=False) for row in rows.values())
+        found.insert(0, Finding(answer, f"The estimates were {amounts}."))
+    return [*found, *_doubts_about_repeats(results)]
+
+
+def adjusted(results: Results, row: Row | None = None) -> str:
+    """', adjusted for age and sex'. A slope is adjusted for the group and the other covariates."""
+    names = list(dict.fromkeys(covariate.column for covariate in results.design.covariates))
+    if row is not None and row["kind"] == "slope":
+        names = ["group"] if len(results.groups) > 1 else []
+        names += dict.fromkeys(
+            c.column for c in results.design.covariates if c.column != row["within"]
+        )
+    return f", adjusted for {listing(names)}" if names else ""
+
+
+def _unadjusted(contrast: Row, results: Results) -> Finding:
+    """What to add to an adjusted contrast's two sentences."""
+    table = results.unadjusted
+    rows = rows_of(table[(table["a"] == contrast["a"]) & table["parameter"].isin(COUNTED)])
+    if contrast["kind"] != "contrast" or not rows:
+        return Finding("", "")
+    amounts = listing(amount(row, results, signed=True) for row in rows)
+    signs = [_sign(row, results) for row in rows if is_clear(row) or results.fit.is_point]
+    said = "neither list length nor repeats clearly differed"
+    if signs:
+        said = f"{contrast['a']} had {listing(signs)}"
+    return Finding(f" Without that adjustment, {said}.", f" Unadjusted, it was {amounts}.")
+
+
+def _of_classic_scores(results: Results) -> Iterator[Finding]:
+    for (category, a, b), part in results.score_contrasts.groupby(
+        ["category", "a", "b"], sort=False
+    ):
+        rows, how = rows_of(part), adjusted(results)
+        task = f" for {category_name(str(category))}" if results.design.categories else ""
+        signs = [WAYS[row["score"]][int(row["mean"] > 0)] for row in rows if is_clear(row)]
+        if signs:
+            answer = f"In the classic scores{task}, {a} had {listing(signs)} than {b}{how}."
+        else:
+            answer = f"In the classic scores{task}, {a} and {b} did not clearly differ{how}."
+        amounts = listing(
+            f"{number(row['mean'], 2, signed=True)} in {NAMES[row['score']].lower()} "
+            f"(95%\u00a0CI\u00a0{bounds(row, 2)}, d\u00a0=\u00a0{number(row['standardised'], 2)})"
+            for row in rows
+        )
+        yield Finding(answer, f"The difference in means ({a} − {b}) was {amounts}.")
+
+
+def _doubts_about_repeats(results: Results) -> Iterator[Finding]:
+    lists = results.lists
+    for few, count, many, other in deleted_repeats(lists, results.design):
+        yield Finding(
+            f"Repeats were so rare in {few} that someone may have deleted them.",
+            f"There {'was' if count == 1 else 'were'} {counted(count, 'repeat')} in {few}, against "
+            f"{other:,} in {many}. If the groups' lists were recorded or cleaned in different "
+            "ways, their differences in repeats, perseverations and α mean nothing.",
+        )
+    if 2 * (lists.lengths - lists.repeats).mean() > len(lists.items):
+        detail = (
+            f"The average list holds over half of the {len(lists.items)} known words, so the model "
+            "expects a longer one to run out of words. Unless the category is really that small, "
+            "give more lists or a fuller --vocabulary."
+        )
+        yield Finding("The expected repeats are probably too high.", detail)
+
+
+def _sign(row: Row, results: Results) -> str:
+    measure = results.measures[row["parameter"]]
+    return measure.less if row["mean"] < 0 else measure.more
+
+
+def amount(row: Row, results: Results, *, signed: bool) -> str:
+    measure = results.measures[row["parameter"]]
+    value = number(row["mean"], measure.decimals, signed=signed)
+    text = f"{value} {measure.unit}"
+    if not measure.unit:
+        text = f"{value} in {measure.symbol}" if signed else f"{measure.symbol} = {value}"
+    if pd.isna(row["lower"]):
+        return text
+    direction = f", pd\u00a0{_equals(percent(row['p_direction']))}" if signed else ""
+    if pd.notna(row.get("personal")):
+        check = estimate(row, measure.decimals, "personal", signed=True)
+        direction += f"; with personal vocabularies, {check}"
+    return f"{text} (95%\u00a0CrI\u00a0{bounds(row, measure.decimals)}{direction})"
+
+
+def over_levels(results: Results) -> str:
+    return f", averaged over {listing(levels)}" if (levels := results.design.levels) else ""
+
+
+def _equals(text: str) -> str:
+    return text if text.startswith((">", "<")) else f"=\u00a0{text}"
+
+
+def _answer(rows: dict[str, Row], results: Results) -> str:
+    first = rows["lambda"]
+    a, b, within = first["a"], first["b"], first["within"]
+    named = {name: results.measures[name] for name in rows if name != "distinct_words"}
+    is_point = results.fit.is_point
+    standing = {name: "clear" if is_point else results.standing(rows[name]) for name in named}
+    clear = [name for name in named if standing[name] == "clear"]
+    topics = [named[name].topic for name in named if standing[name] == "unclear"]
+    unclear = listing(topics, "or") if topics else ""
+    signs = [_sign(rows[name], results) for name in clear]
+    shown = listing(signs) if signs else ""
+    who = within if len(results.groups) > 1 else "people"
+
+    match first["kind"]:
+        case "contrast":
+            over = over_levels(results)
+            yes = f"Compared with {b}, {a} had {shown}{over}."
+            no = f"{a} and {b} did not clearly differ in {unclear}{over}."
+        case "change" if results.design.compares_tasks:
+            yes = f"For {a}, {who} had {shown} than for {b}."
+            among = f"In {who}, the" if len(results.groups) > 1 else "The"
+            no = f"{among} tasks {a} and {b} did not clearly differ in {unclear}."
+        case "change_contrast" if results.design.compares_tasks:
+            yes = (
+                f"The gap between tasks ({within}) went further towards {shown} in {a} than in {b}."
+            )
+            no = f"{a} and {b} had no clearly different gap between tasks ({within}) in {unclear}."
+        case "change":
+            yes = f"From {b} to {a}, {who} changed to {shown}."
+            no = f"From {b} to {a}, {who} did not clearly change in {unclear}."
+        case "change_contrast":
+            yes = f"The change ({within}) in {a} went further towards {shown} than in {b}."
+            no = f"The changes ({within}) in {a} and {b} did not clearly differ in {unclear}."
+        case _:
+            yes = f"Where {within} was {a} rather than {b}, people had {shown}."
+            no = f"There was no clear association of {within} with {unclear}."
+    yes, no = (f"{text.removesuffix('.')}{adjusted(results, first)}." for text in (yes, no))
+    if is_point:
+        return f"{yes.removesuffix('.')}, by point estimates that may be chance."
+    answer = yes + f" There was no clear difference in {unclear}." * bool(unclear) if clear else no
+    if doubt := DOUBTS.get(standing.get("alpha", "")):
+        side = "lower" if rows["alpha"]["mean"] < 0 else "higher"
+        where = {
+            "contrast": f"α was {side} in {a}",
+            "change": f"α was {side} for {a}",
+            "slope": f"α was {side} where {within} was {a}",
+        }.get(first["kind"], "The gaps in α differed")
+        answer += f" {where}, but {doubt}."
+    if signs := [_sign(rows[name], results) for name in named if standing[name] == "overstated"]:
+        answer += (
+            f" There were signs of {listing(signs)} in {a}, but the model takes a group’s people "
+            "to be alike in that, so it can overstate the evidence."
+        )
+    return answer
