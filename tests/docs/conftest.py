@@ -23,6 +23,7 @@ from swirlmc.data import SwirlWarning
 from swirlmc.inference import advi
 from swirlmc.inference import map as map_method
 from swirlmc.models.lists import predict
+from swirlmc.models.lists.terms import own
 
 SAMPLE = nutpie.sample
 
@@ -52,6 +53,8 @@ def hurried():
             patch.object(checks.predictive_checks, "__defaults__", (10,)),
             patch.object(checks.prior_predictions, "__defaults__", (10,)),
             patch.dict(paper.divergences.__kwdefaults__, permutations=2),
+            # An example's terms must not take the names of other tests' terms.
+            patch.dict(own._TERMS),
             # Another process would know nothing of all this.
             joblib.parallel_config("sequential"),
             threadpool_limits(1),
