@@ -13,10 +13,10 @@ from .lists.categories import fit_categories as fit_categories
 from .lists.checks import predictive_checks as predictive_checks
 from .lists.classification import classify as classify
 from .lists.confound import check_personal_sizes as check_personal_sizes
-from .lists.effects import changes as changes
-from .lists.effects import compare_groups as compare_groups
-from .lists.effects import group_estimates as group_estimates
-from .lists.effects import slopes as slopes
+from .lists.contrasts import changes as changes
+from .lists.contrasts import compare_groups as compare_groups
+from .lists.contrasts import group_estimates as group_estimates
+from .lists.contrasts import slopes as slopes
 from .lists.network import network_edges as network_edges
 from .lists.paper import divergences as divergences
 from .lists.paper import group_mle as group_mle

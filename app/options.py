@@ -140,6 +140,8 @@ class Cleaning:
 class Predictors:
     covariates: str = ""
     """Columns of numbers or categories that shift λ and α, as A,B."""
+    formula: str = ""
+    """Covariates with their interactions, as "group * score + age"."""
     categorical: str = ""
     """Covariates whose numbers are only labels, as A,B."""
     lengths: Literal["poisson", "flexible"] = "poisson"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ..inference import Execution
 
 Method = Literal["nuts", "advi"]
+Signed = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
 
 @Parameter(name="*", group=Group.create_ordered("The truth (A,B gives a value for each group)"))
@@ -33,6 +34,10 @@ class Truth:
     """The SD between people in log λ (0.15)."""
     tau_alpha: float | None = None
     """The SD between people in logit α (1.3)."""
+    tau_eta: float | None = None
+    """The SD between people in η (0)."""
+    tau_spread: float | None = None
+    """The SD between people in the log of --spread (0)."""
     vocabulary: int | None = None
     """How many words could be said (700)."""
     sigma: float | None = None
@@ -42,18 +47,33 @@ class Truth:
     reference: str | None = None
     """The pilot's group that the others are compared with (as in its report)."""
 
-    def scenario(self, pilot: Path | None) -> "Scenario":
+    def scenario(self, pilot: Path | None, **more: Any) -> "Scenario":
         from ..analysis import Scenario
         from ..inference import load
 
-        values, fitted = given(self), None if pilot is None else load(pilot)
+        values, fitted = given(self) | more, None if pilot is None else load(pilot)
         reference = values.pop("reference")
         if fitted is not None and reference is None:
             reference = fitted.analysis.get("questions", {}).get("reference")
         for name, text in values.items():
             if isinstance(text, str):
-                values[name] = _numbers(text, float, f"--{name}", "0.03,0.1")
+                values[name] = _numbers(text, float, f"--{name.replace('_', '-')}", "0.03,0.1")
         return Scenario(pilot=fitted, reference=reference, **values)
+
+
+@Parameter(name="*", group=Group.create_ordered("A symptom score, and several categories"))
+@dataclass(kw_only=True)
+class StudyDesign:
+    slope_lambda: Signed = None
+    """Gives people a score with an SD of 1, and this slope in log λ. A,B gives each group's."""
+    slope_alpha: Signed = None
+    """The score's slope in logit α (0)."""
+    slope_kappa: Signed = None
+    """The score's slope in log κ (0)."""
+    patients_only: Flag = False
+    """The reference group has no score."""
+    categories: int | None = None
+    """Categories that each person lists, which are fitted jointly (1)."""
 
 
 @Parameter(name="*", group=Group.create_ordered("Running"))
@@ -180,9 +200,12 @@ def power(
     people: str = "20,40,80",
     lists_each: str = "1",
     replicates: int = 100,
+    formula: str = "",
     personal_check: bool = True,
+    all_findings: Flag = False,
     as_json: Json = False,
     truth: Truth | None = None,
+    design: StudyDesign | None = None,
     fitting: Fitting | None = None,
     running: Running | None = None,
 ) -> None:
@@ -198,6 +221,10 @@ def power(
         The numbers of lists from each person to try, as A,B.
     replicates
         Simulated studies for each design.
+    formula
+        The predictors to fit, as "group * score" (the groups, and the score if there is one).
+    all_findings
+        Add how typical each group's words are, and the classic scores.
     personal_check
         Count a difference in α only if it survives personal vocabularies, as the report does.
         Without it, the study is several times as quick, and its power for α is too high.
@@ -206,11 +233,13 @@ def power(
 
     running = running or Running()
     result = analysis.power(
-        (truth or Truth()).scenario(pilot),
+        (truth or Truth()).scenario(pilot, **given(design)),
         [_people(design) for design in people.split(",")],
         _numbers(lists_each, int, "--lists-each", "1,2"),
         replicates=replicates,
+        formula=formula,
         personal_check=personal_check,
+        all_findings=all_findings,
         **given(fitting),
         **running.keywords(),
     )

@@ -4,6 +4,7 @@ import re
 
 # The options whose keyword is the flag's own name.
 SWITCHES = "all-entries annotators balance drop-bad-rows drop-duplicates joint shareable"
+SWITCHES += " all-findings patients-only"
 WITH_VALUES = """
 annotator-column attributes baseline budget categorical category chosen-column cluster-letters
 contrast covariates draws encoding exclude first-seconds folds frequencies group-column groups
@@ -12,6 +13,7 @@ layout lengths letter list-column lists-each method methods missing model-replic
 network-items neutral only-group people phrase-column position-column question-column reference
 replicates rope runs scheduler scheme sd seed separator sheet similarity subject-column target
 target-accept tasks text-column time-column time-kind time-unit train-share tune vectors within
+formula tau-eta tau-spread slope-lambda slope-alpha slope-kappa categories
 workers length alpha spread kappa eta tau-lambda tau-alpha vocabulary sigma sigma-network
 """
 KEYWORDS = {f"--{name}": name.replace("-", "_") for name in WITH_VALUES.split()}

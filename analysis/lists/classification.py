@@ -116,6 +116,11 @@ def classify(
     studies = {}
     for category in lists.categories or [""]:
         own = model.prepare(lists.select(category=category or None))
+        if partial := [c.column for c in model.design(own).covariates if c.centres]:
+            raise SwirlError(
+                f"Only one of the groups has {partial[0]}, so it would give each person's group "
+                "away. Leave it out of the covariates."
+            )
         people = own.table.drop_duplicates(["subject", "group"])
         if (twice := people["subject"].duplicated()).any():
             raise SwirlError(f"Subject {some(people['subject'][twice])} is in both groups.")

@@ -1,69 +1,93 @@
-"""Whether a group difference in α survives personal sizes that may differ by group.
+"""A second fit with personal sizes, which may differ by group, category and covariates.
 
-Someone with fewer, more favoured words repeats more at the same α. So a report claims a difference
+Someone with fewer, more favoured words repeats more at the same α. So a report claims an effect
 in α only if it is clear both in the fit and in a short second one with personal sizes.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
-import arviz as az
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from ...data import Lists, SwirlError
 from ...data.progress import Listener, stage
-from ...inference.diagnostics import is_roughly_mixed
 from ...inference.nuts import sampling_briefly
 from ...inference.program import Program
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists.design import Design
+from ...models.lists.predict import Predictions
 from ...models.lists.subclasses import Agrees
 from ...models.lists.swirl import changed, predictions
-from ..intervals import flat, is_clear, probability_of_direction, summarise
+from ..intervals import is_clear, summarise
+from .effects import INTERACTIONS, all_effects
+from .median_person import MedianParameters
 
 GROUP = "personal_sizes"
-PERSONAL = ["personal", "personal_lower", "personal_upper"]
 # Fewer repeats than this for each response are next to none.
 RARE = 0.005
-# Only the groups' α is read from this fit, so a short one will do. It lies on a ridge with κ,
+# Only the median α is read from this fit, so a short one will do. It lies on a ridge with κ,
 # which long trajectories cross soonest. A seventh doubling turns back midway, and is thrown away.
 SHORT_RUN = {"chains": 2, "tune": 100, "draws": 250, "target_accept": 0.8}
 SHORT_RUN |= {"mindepth": 6, "maxdepth": 6}
 
 
 def is_confounded(model: Swirl) -> bool:
-    return model.discount and model.by_person and not (model.personal_sizes or model.joint)
+    return model.discount and model.by_person and not model.personal_sizes
+
+
+def may_mimic(model: Swirl, design: Design, kind: str) -> bool:
+    """Whether personal vocabularies could give an effect of this kind in the model's α."""
+    if kind in ("change", "change_contrast", "slope_change") and not design.compares_tasks:
+        return False
+    is_of_slopes = kind == "slope" or kind in INTERACTIONS
+    return not model.personal_sizes or (is_of_slopes and not model.personal_slopes)
 
 
 def can_check(model: Swirl, lists: Lists) -> bool:
     in_one_group = lists.table.groupby("subject")["group"].nunique().max() == 1
-    return bool(is_confounded(model) and in_one_group and len(model.design(lists).groups) > 1)
+    design = model.design(lists)
+    compares = len(design.groups) > 1 or design.slopes or design.compares_tasks
+    return bool(is_confounded(model) and in_one_group and compares)
+
+
+def kept(fitted: Predictions) -> list[str]:
+    """The variables of the second fit that the effects in α are made of, and the groups' κ."""
+    predictor, names = fitted.model.predictor, ["alpha", "logit_alpha", "kappa"]
+    parts = {"slope": predictor.covariates, "change": predictor.within}
+    parts["category"] = predictor.categories
+    return names + [f"{part}_alpha" for part, is_there in parts.items() if is_there]
 
 
 def with_personal_sizes(model: Swirl) -> Swirl:
     """The same model with personal sizes, in place of any pull and of a user's own terms."""
     return changed(
-        model, personal_sizes=True, runs=False, network=False, network_items=None, terms=()
+        model,
+        personal_sizes=True,
+        personal_slopes=True,
+        runs=False,
+        network=False,
+        network_items=None,
+        terms=(),
     )
 
 
 def short_fit(model: Swirl, lists: Lists, seed: int, **settings: Any) -> Any:
-    """Start the second fit, as `sampling_briefly` does. It gives the groups' α and κ."""
+    """Start the second fit, as `sampling_briefly` does."""
     program = Program(with_personal_sizes(model), lists)
-    return sampling_briefly(
-        program, ["alpha", "logit_alpha", "kappa"], seed, **SHORT_RUN | settings
-    )
+    return sampling_briefly(program, kept(predictions(model, lists)), seed, **SHORT_RUN | settings)
 
 
 def check_personal_sizes(fit: ListFit, **settings: Any) -> ListFit:
-    """The fit with a short second one, from which its report says if α's contrasts survive."""
+    """The fit with a short second one, from which its report says if α's effects survive."""
     predictions(fit.model, fit.data, "add personal sizes", Agrees.WHOLLY)
     if not can_check(fit.model, fit.data):
-        raise SwirlError("This check needs a hierarchical fit of one category, with groups and α.")
+        raise SwirlError(
+            "This check needs a hierarchical fit with α, and groups, covariates or tasks."
+        )
     with short_fit(fit.model, fit.data, fit.seed, **settings) as wait:
         return with_check(fit, wait, True)
 
@@ -75,60 +99,20 @@ def with_check(fit: ListFit, wait: Callable[..., xr.Dataset], progress: Listener
     return replace(fit, idata=idata)
 
 
-def needs_check(fit: ListFit) -> bool:
-    """Whether a NUTS fit has a clear difference in α that nobody has checked."""
-    if fit.method != "nuts" or GROUP in fit.idata or not can_check(fit.model, fit.data):
+def needs_check(model: Swirl, lists: Lists, posterior: xr.Dataset) -> bool:
+    """Whether the draws have a clear effect in α that personal sizes could mimic."""
+    if not can_check(model, lists):
         return False
-    alpha = flat(fit.posterior["alpha"])
-    return bool((summarise(alpha[:, :, None] - alpha[:, None, :])["lower"] > 0).any())
-
-
-def verdict(check: xr.Dataset, a: str, b: str, in_fit: Mapping[str, Any]) -> dict[str, Any]:
-    """The difference in α with personal sizes, beside the interval that the main fit gave."""
-    difference = check.sel(group=a, drop=True) - check.sel(group=b, drop=True)
-    draws, link = flat(difference["alpha"]), difference["logit_alpha"].to_numpy()
-    after = summarise(draws)
-    ess, z = float(az.ess(link, method="bulk")), abs(link.mean()) / link.std()
-    survives = bool(min(after[end] * in_fit["mean"] for end in ("lower", "upper")) > 0)
-    # Within two Monte Carlo errors of where the interval would touch zero.
-    is_borderline = bool(abs(z - 1.96) < 2 * np.sqrt((1 + z**2 / 2) / ess))
-    is_reliable = is_roughly_mixed(link, check.attrs["divergences"])
-    standing = "clear" if survives and not is_borderline else "doubted"
-    standing = standing if is_reliable else "unchecked"
-    return (
-        {"a": a, "b": b}
-        | after
-        | {"p_direction": probability_of_direction(draws), "mean_in_fit": in_fit["mean"]}
-        | {"was_clear": is_clear(in_fit), "survives": survives}
-        | {f"kappa_{k}": np.median(check["kappa"].sel(group=g)) for k, g in [("a", a), ("b", b)]}
-        | {"borderline": is_borderline, "reliable": is_reliable}
-        | {"standing": standing if is_clear(in_fit) else "unclear"}
+    fitted = predictions(model, lists)
+    person = MedianParameters(fitted, posterior[[n for n in kept(fitted) if n in posterior]])
+    design = fitted.design
+    # A saved fit may be asked later for any reference and baseline.
+    starts = product(range(len(design.groups)), range(len(design.levels)) or [0])
+    return any(
+        may_mimic(model, design, effect.kind) and is_clear(summarise(effect.draws["alpha"]))
+        for reference, baseline in starts
+        for effect in all_effects(person, reference, baseline)
     )
-
-
-def survival(fit: ListFit, reference: str) -> pd.DataFrame:
-    """Each contrast in α with personal sizes, and whether it is clear there and in the fit."""
-    if GROUP not in fit.idata:
-        return pd.DataFrame()
-    check, alpha = fit.idata[GROUP].to_dataset(), fit.posterior["alpha"]
-    gaps = alpha - alpha.sel(group=reference, drop=True)
-    return pd.DataFrame(
-        verdict(check, group, reference, summarise(flat(gaps.sel(group=group))))
-        for group in check["group"].to_numpy().tolist()
-        if group != reference
-    )
-
-
-def beside_the_check(effects: pd.DataFrame, fit: ListFit) -> pd.DataFrame:
-    """With each contrast in α as the second fit has it, in the columns `PERSONAL`."""
-    table = effects.assign(**dict.fromkeys(PERSONAL, np.nan))
-    if GROUP in fit.idata:
-        alpha = fit.idata[GROUP].to_dataset()["alpha"]
-        pairs = table.query("kind == 'contrast' and parameter == 'alpha'")[["a", "b"]]
-        for row, a, b in pairs.itertuples():
-            gap = alpha.sel(group=a, drop=True) - alpha.sel(group=b, drop=True)
-            table.loc[row, PERSONAL] = list(summarise(flat(gap)).values())
-    return table
 
 
 def deleted_repeats(lists: Lists, design: Design) -> Iterator[tuple[str, int, str, int]]:

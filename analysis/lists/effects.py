@@ -6,22 +6,28 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from ...data import SwirlError
+from ...data.arrays import Floats
 from ...data.errors import some
 from ...data.text import fold
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists.design import Design
 from ...models.lists.swirl import fullest, structure
+from ...models.lists.terms.sizes import SPREAD
 from ..intervals import COLUMNS, flat, probability_of_direction, summarise
-from .confound import beside_the_check
-from .median_person import Condition, Draws, MedianPerson
+from .median_person import Condition, Draws, MedianParameters, MedianPerson
 
 CONTROL_NAMES = frozenset(
     {"control", "controls", "ctrl", "ctl", "con", "hc", "nc", "cn", "td", "healthy", "placebo"}
     | {"healthy control", "healthy controls"}
 )
+KEYS = ["kind", "a", "b", "within", "group"]
+INTERACTIONS = ("slope_contrast", "interaction", "slope_change")
+
+type Key = tuple[str, str, str, str, str]
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,10 @@ class Effect:
     change          levels    the group
     change_contrast groups    the change, such as 'post − pre'
     slope           values    the covariate
+    slope_contrast  groups    the slope
+    interaction, slope_change   `a` is a covariate, whose slope depends on a covariate or visit `b`
+
+    The last three are on the links' scales. `group` names those whom a slope is for, unless all.
     """
 
     kind: str
@@ -40,6 +50,11 @@ class Effect:
     b: str
     within: str
     draws: Draws
+    group: str = ""
+
+    @property
+    def key(self) -> Key:
+        return self.kind, self.a, self.b, self.within, self.group
 
 
 def choose_reference(design: Design, reference: str | None) -> int:
@@ -82,7 +97,9 @@ def group_pairs(design: Design, reference: int) -> list[tuple[int, int]]:
     return [(a, reference) for a in others] + [(a, b) for b, a in combinations(others, 2)]
 
 
-def contrast_effects(person: MedianPerson, pairs: Iterable[tuple[int, int]]) -> Iterator[Effect]:
+def contrast_effects(
+    person: MedianParameters, pairs: Iterable[tuple[int, int]]
+) -> Iterator[Effect]:
     groups = person.design.groups
     for a, b in pairs:
         difference = _minus(*(person(Condition(g)) | person.of_group(g) for g in (a, b)))
@@ -92,12 +109,12 @@ def contrast_effects(person: MedianPerson, pairs: Iterable[tuple[int, int]]) -> 
 def unadjusted_effects(person: MedianPerson, pairs: Iterable[tuple[int, int]]) -> Iterator[Effect]:
     """Contrasts with each group at its own mean covariates, and so as the groups really are."""
     groups = person.design.groups
-    for a, b in pairs if person.design.covariates else ():
+    for a, b in pairs if person.design.adjusted_for else ():
         difference = _minus(*(person(Condition(g, own_covariates=True)) for g in (a, b)))
         yield Effect("unadjusted", groups[a], groups[b], "", difference)
 
 
-def change_effects(person: MedianPerson, reference: int, baseline: int) -> Iterator[Effect]:
+def change_effects(person: MedianParameters, reference: int, baseline: int) -> Iterator[Effect]:
     groups, levels = person.design.groups, person.design.levels
     for level in range(len(levels)):
         if level == baseline:
@@ -115,26 +132,71 @@ def change_effects(person: MedianPerson, reference: int, baseline: int) -> Itera
                 yield Effect("change_contrast", group, groups[reference], step, draws)
 
 
-def slope_effects(person: MedianPerson) -> Iterator[Effect]:
+def slope_effects(person: MedianParameters) -> Iterator[Effect]:
     """One SD above the mean, or one level against the first, averaged over the groups' people."""
     design = person.design
-    for k, covariate in enumerate(design.covariates):
-        is_number = covariate.level is None
+    for slope in (slope for slope in design.slopes if not slope.is_interaction):
+        covariate = design.covariates[k := slope.factors[0]]
+        starts_at_mean = covariate.level is None and not covariate.centres
         by_group = [
             _minus(
                 person(Condition(g, None, k, 1.0)),
-                person(Condition(g) if is_number else Condition(g, None, k, 0.0)),
+                person(Condition(g) if starts_at_mean else Condition(g, None, k, 0.0)),
             )
-            for g in range(len(design.groups))
+            for g in slope.groups
         ]
+        people = design.people_in_group[list(slope.groups)]
         draws = {
-            name: np.average([one[name] for one in by_group], 0, design.people_in_group)
+            name: np.average([one[name] for one in by_group], 0, people)
             for name in person.parameters
         }
         a = covariate.level or f"{covariate.mean + covariate.sd:.4g}"
-        yield Effect(
-            "slope", a, covariate.baseline or f"{covariate.mean:.4g}", covariate.column, draws
-        )
+        b = covariate.baseline or f"{covariate.mean:.4g}"
+        yield Effect("slope", a, b, covariate.column, draws, design.among(slope.groups))
+
+
+def interaction_effects(person: MedianParameters, reference: int) -> Iterator[Effect]:
+    """On the links' scales, where equal slopes give zero however the groups' means differ."""
+    design = person.design
+    names = [name for name in person.parameters if f"slope_{name}" in person.draws]
+    by_label: dict[str, dict[tuple[int, ...], Draws]] = {}
+    for k, slope in enumerate(design.slopes):
+        draws = {name: for_one_unit(person.draws, design, name, k) for name in names}
+        by_label.setdefault(slope.label, {})[slope.groups] = draws
+        if slope.is_interaction:
+            a, *other = (design.covariates[factor].label for factor in slope.factors)
+            b = other[0] if other else f"{design.levels[slope.level or 0]} − {design.levels[0]}"
+            kind = "interaction" if other else "slope_change"
+            yield Effect(kind, a, b, slope.label, draws, design.among(slope.groups))
+    for label, own in by_label.items():
+        other_groups = (reference,) if (reference,) in own else next(iter(own))
+        for groups in (groups for groups in own if groups != other_groups):
+            draws = _minus(own[groups], own[other_groups])
+            yield Effect(
+                "slope_contrast", design.among(groups), design.among(other_groups), label, draws
+            )
+
+
+def for_one_unit(draws: xr.Dataset, design: Design, name: str, slope: int) -> Floats:
+    sds = [design.covariates[factor].sd for factor in design.slopes[slope].factors]
+    return flat(draws[f"slope_{name}"])[:, slope] / float(np.prod(sds))
+
+
+def typicality_effects(person: MedianParameters, reference: int) -> Iterator[Effect]:
+    """Each group's difference from the reference in the log spread of its sizes."""
+    groups = person.design.groups
+    if person.predictions.model.sizes.by_spread:
+        spread = flat(person.draws[SPREAD.name])
+        for g in (g for g in range(len(groups)) if g != reference):
+            draws = {SPREAD.name: spread[:, g] - spread[:, reference]}
+            yield Effect("contrast", groups[g], groups[reference], "", draws)
+
+
+def all_effects(person: MedianParameters, reference: int, baseline: int) -> Iterator[Effect]:
+    yield from contrast_effects(person, group_pairs(person.design, reference))
+    yield from change_effects(person, reference, baseline)
+    yield from slope_effects(person)
+    yield from interaction_effects(person, reference)
 
 
 def tabulate(effects: Iterable[Effect], rope: Mapping[str, float] | None = None) -> pd.DataFrame:
@@ -142,12 +204,12 @@ def tabulate(effects: Iterable[Effect], rope: Mapping[str, float] | None = None)
     for effect in effects:
         for name, draws in effect.draws.items():
             row = {"kind": effect.kind, "parameter": name, "a": effect.a, "b": effect.b}
-            row |= {"within": effect.within} | summarise(draws)
+            row |= {"within": effect.within, "group": effect.group} | summarise(draws)
             extra: dict[str, object] = {"p_direction": probability_of_direction(draws)}
             if name in rope and len(draws) > 1:
                 extra |= _against_rope(draws, rope[name])
             rows.append(row | extra)
-    columns = ["kind", "parameter", "a", "b", "within", *COLUMNS, "p_direction"]
+    columns = ["kind", "parameter", "a", "b", "within", *COLUMNS, "p_direction", "group"]
     return pd.DataFrame(rows, columns=columns + ["rope", "p_in_rope", "decision"] * bool(rope))
 
 
@@ -162,73 +224,20 @@ def _against_rope(draws: np.ndarray, width: float) -> dict[str, object]:
     return {"rope": width, "p_in_rope": np.mean(np.abs(draws) <= width), "decision": decision}
 
 
-def compare_groups(
-    fit: ListFit,
-    reference: str | None = None,
-    *,
-    rope: Mapping[str, float] | None = None,
-    all_pairs: bool = False,
-) -> pd.DataFrame:
-    """Each group (`a`) minus the reference (`b`), for the median person at mean covariates.
-
-    The parameters are `lambda` (words per list), `distinct_words`, `repeats` and `alpha`, and
-    those of the model's other terms, such as `eta` or `kappa`, with 95% equal-tailed
-    intervals. `rope` gives half-widths of regions of practical equivalence. If α has had its
-    check, `personal` is the difference in it with personal sizes.
-    """
-    fit.require_posterior("Comparing groups")
-    check_rope(rope, fit.model)
-    person = MedianPerson(fit)
-    if len(person.design.groups) < 2:
-        raise SwirlError(
-            "This fit has no groups to compare. Read the lists with two groups or more, and fit "
-            "the preset 'hierarchical', or another with by_group=True."
-        )
-    pairs = group_pairs(person.design, choose_reference(person.design, reference))
-    pairs = pairs if all_pairs else pairs[: len(person.design.groups) - 1]
-    table = beside_the_check(tabulate(contrast_effects(person, pairs), rope), fit)
-    return table.drop(columns=["kind", "within"])
-
-
-def changes(
-    fit: ListFit,
-    reference: str | None = None,
-    *,
-    baseline: str | None = None,
-    rope: Mapping[str, float] | None = None,
-) -> pd.DataFrame:
-    """Each group's change from the baseline level, and its difference from the reference's."""
-    fit.require_posterior("Measuring change")
-    check_rope(rope, fit.model)
-    person = MedianPerson(fit)
-    if not person.design.levels:
-        raise SwirlError("This fit has no visits or conditions. Fit it with within='column'.")
-    chosen = choose_reference(person.design, reference), choose_baseline(person.design, baseline)
-    return tabulate(change_effects(person, *chosen), rope)
-
-
-def slopes(fit: ListFit) -> pd.DataFrame:
-    """Change in log λ and logit α for one unit of each covariate, or for a level."""
-    fit.require_posterior("Estimating slopes")
-    return slope_table(fit)
-
-
 def slope_table(fit: ListFit) -> pd.DataFrame:
-    rows = []
-    for p in structure(fit.model, fit.data).parameters("person"):
-        for k, covariate in enumerate(fit.model.design(fit.data).covariates):
-            draws = flat(fit.posterior[f"slope_{p.name}"])[:, k]
+    rows, design, model = [], fit.model.design(fit.data), structure(fit.model, fit.data)
+    scales = {p.name: p.link for p in model.parameters("person")}
+    for name, link in (scales | ({"kappa": "log"} if "slope_kappa" in model.slots else {})).items():
+        for k, slope in enumerate(design.slopes):
+            draws = for_one_unit(fit.posterior, design, name, k)
             rows.append(
-                {"parameter": p.name, "covariate": covariate.label}
-                | summarise(draws / covariate.sd)
-                | {"p_direction": probability_of_direction(draws), "scale": p.link}
+                {"parameter": name, "covariate": slope.label}
+                | summarise(draws)
+                | {"p_direction": probability_of_direction(draws), "scale": link}
+                | {"group": design.among(slope.groups) or None}
             )
-    return pd.DataFrame(rows, columns=["parameter", "covariate", *COLUMNS, "p_direction", "scale"])
-
-
-def group_estimates(fit: ListFit) -> pd.DataFrame:
-    """Each group's median person: overall (an empty `level`) and at each level."""
-    return estimate_table(MedianPerson(fit))
+    columns = ["parameter", "covariate", *COLUMNS, "p_direction", "scale", "group"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def conditions(design: Design) -> Iterator[tuple[str, str, Condition]]:

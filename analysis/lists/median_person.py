@@ -3,9 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import xarray as xr
 
 from ...data.arrays import Floats
 from ...inference.result import ListFit
+from ...models.lists.design import Design
+from ...models.lists.predict import Predictions
 from ...models.lists.swirl import predictions
 from ..intervals import flat
 
@@ -16,7 +19,7 @@ type Draws = dict[str, Floats]
 class Condition:
     """A group, at a level (None: averaged over them), with one covariate moved from its mean.
 
-    That mean is the sample's, or with `own_covariates` the group's.
+    That mean is the group's with `own_covariates` or if only some groups have it, else everyone's.
     """
 
     group: int
@@ -26,19 +29,19 @@ class Condition:
     own_covariates: bool = False
 
 
-class MedianPerson:
-    """Draws of the person-level `parameters`, and of the distinct words and repeats in a list."""
+class MedianParameters:
+    """Draws of those person-level `parameters` that `draws` has, or of their `linked` values."""
 
-    def __init__(self, fit: ListFit) -> None:
-        self.fit, self.predictions = fit, predictions(fit.model, fit.data, "describe the groups")
-        self.design, self.measures = self.predictions.design, self.predictions.model.measures
-        self._of_groups = [p.name for p in self.predictions.model.parameters("group")]
-        self.parameters = [name for name in self.measures if name not in self._of_groups]
+    def __init__(self, fitted: Predictions, draws: xr.Dataset, linked: bool = False) -> None:
+        self.predictions, self.draws, self.design = fitted, draws, fitted.design
+        self.measures, self._is_linked = fitted.model.measures, linked
+        self.parameters = [p.name for p in fitted.model.parameters("person") if p.name in draws]
         self._known: dict[Condition, Draws] = {}
 
     def of_group(self, group: int) -> Draws:
         """The parameters that depend only on the group."""
-        return {name: flat(self.fit.posterior[name])[:, group] for name in self._of_groups}
+        names = (p.name for p in self.predictions.model.parameters("group") if p.name in self.draws)
+        return {name: flat(self.draws[name])[:, group] for name in names}
 
     def __call__(self, condition: Condition) -> Draws:
         """With several categories, the mean over those of the level's task, or over all tasks."""
@@ -60,15 +63,32 @@ class MedianPerson:
         return self._known[condition]
 
     def _in_category(self, condition: Condition, category: int) -> Draws:
-        covariates = self.design.covariates
-        values = np.zeros(len(covariates))
+        design = self.design
+        values = design.centres[condition.group]
         if condition.own_covariates:
-            values += self.design.covariates_in(condition.group).mean(axis=0)
+            values = design.covariates_in(condition.group).mean(axis=0)
         if condition.covariate is not None:
             # The other levels of a categorical covariate go to 0, which is minus their mean.
-            column = covariates[condition.covariate].column
-            values -= [c.mean * (c.level is not None and c.column == column) for c in covariates]
+            for k, covariate in enumerate(design.covariates):
+                if covariate.column == design.covariates[condition.covariate].column:
+                    values[k] = 0.0 if covariate.level is None else -covariate.mean
             values[condition.covariate] += condition.value
-        person = self.design.of_person(condition.group, condition.level, category, values)
-        rng = np.random.default_rng([self.fit.seed, 3])
-        return self.predictions.of_person(self.fit.posterior, person, rng)
+        return self._of(design.of_person(condition.group, condition.level, category, values))
+
+    def _of(self, person: Design) -> Draws:
+        fitted = self.predictions
+        return (fitted.linked_values if self._is_linked else fitted.natural_values)(
+            self.draws, person
+        )
+
+
+class MedianPerson(MedianParameters):
+    """With the distinct words and repeats in a list, which take simulation."""
+
+    def __init__(self, fit: ListFit) -> None:
+        super().__init__(predictions(fit.model, fit.data, "describe the groups"), fit.posterior)
+        self.seed = fit.seed
+        self.parameters = [name for name in self.measures if name not in self.of_group(0)]
+
+    def _of(self, person: Design) -> Draws:
+        return self.predictions.of_person(self.draws, person, np.random.default_rng([self.seed, 3]))

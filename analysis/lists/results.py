@@ -18,7 +18,8 @@ from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists.subclasses import Agrees
 from ...models.lists.swirl import predictions
-from ..intervals import flat, is_clear, summarise
+from ...models.lists.terms.sizes import SPREAD
+from ..intervals import flat, summarise
 from ..sensitivity import power_scalings
 from . import checks, confound, effects, paper
 from .bayes_factors import bayes_factors, check_bayes_factors
@@ -28,6 +29,7 @@ from .network import network_edges
 from .people import people, top_items
 from .score_contrasts import score_contrasts
 from .scores import score_tables
+from .standing import Standings
 from .summary import about
 
 
@@ -60,17 +62,17 @@ class Results:
         self.fit, self.questions, self.lists = fit, questions, fit.data
         self.person = MedianPerson(fit)
         self.model, self.measures = self.person.predictions.model, self.person.measures
+        self.named = self.measures | {SPREAD.name: SPREAD}
         self.design = design = self.person.design
         reference = effects.choose_reference(design, questions.reference)
         baseline = effects.choose_baseline(design, questions.baseline)
         self.reference = design.groups[reference]
         self.groups = [self.reference, *(name for name in design.groups if name != self.reference)]
 
-        self.effects = [
-            *effects.contrast_effects(self.person, effects.group_pairs(design, reference)),
-            *effects.change_effects(self.person, reference, baseline),
-            *effects.slope_effects(self.person),
-        ]
+        self.starts = reference, baseline
+        found = list(effects.all_effects(self.person, reference, baseline))
+        self.effects = [e for e in found if e.kind not in effects.INTERACTIONS]
+        self._interactions = [e for e in found if e.kind in effects.INTERACTIONS]
         pairs = effects.group_pairs(design, reference)[: len(design.groups) - 1]
         self.unadjusted = effects.tabulate(effects.unadjusted_effects(self.person, pairs))
         self.estimates = effects.estimate_table(self.person)
@@ -107,32 +109,34 @@ class Results:
         return [e for e in self.effects if e.kind != "contrast" or e.b == self.reference]
 
     @cached_property
+    def _standings(self) -> Standings:
+        return Standings.of(self.fit, *self.starts)
+
+    @cached_property
     def effect_table(self) -> pd.DataFrame:
-        table = effects.tabulate(self.effects, self.questions.rope)
-        return confound.beside_the_check(table, self.fit)
+        return self._standings.table(self.effects, self.questions.rope)
+
+    @cached_property
+    def interactions(self) -> pd.DataFrame:
+        return self._standings.table(self._interactions)
+
+    @cached_property
+    def typicality(self) -> pd.DataFrame:
+        return self._standings.table(effects.typicality_effects(self.person, self.starts[0]))
+
+    @cached_property
+    def survival(self) -> pd.DataFrame:
+        return self._standings.survival(self.effects)
+
+    @property
+    def has_check(self) -> bool:
+        return confound.GROUP in self.fit.idata
 
     @property
     def comparisons(self) -> int:
         """How many the findings rest on. Distinct words follow from the words and repeats."""
-        return sum(len(effect.draws) - 1 for effect in self.headline) + len(self.score_contrasts)
-
-    @cached_property
-    def survival(self) -> pd.DataFrame:
-        return confound.survival(self.fit, self.reference)
-
-    def standing(self, row: Mapping[Any, Any]) -> str:
-        """Of a row of the effects: clear or unclear; doubted or unchecked, for α between people or
-        tasks, which personal vocabularies can mimic; or overstated, if it ignores people."""
-        if not is_clear(row):
-            return "unclear"
-        if row["parameter"] in self.model.without_people:
-            return "overstated"
-        is_same_urn = row["kind"].startswith("change") and not self.design.compares_tasks
-        if self.fit.model.personal_sizes or row["parameter"] != "alpha" or is_same_urn:
-            return "clear"
-        if self.survival.empty or row["kind"] != "contrast":
-            return "unchecked"
-        return str(self.survival.set_index("a")["standing"][row["a"]])
+        others = self.score_contrasts, self.interactions, self.typicality
+        return sum(len(effect.draws) - 1 for effect in self.headline) + sum(map(len, others))
 
     @cached_property
     def scales(self) -> pd.DataFrame:
@@ -167,7 +171,7 @@ class Results:
                     ]
                     rows.append(
                         {"kind": effect.kind, "parameter": parameter, "a": effect.a, "b": effect.b}
-                        | {"within": effect.within, "priors": priors}
+                        | {"within": effect.within, "group": effect.group, "priors": priors}
                         | scaled
                         | {"shift_in_sd": (scaled["mean"] - own["mean"]) / (draws.std() or 1)}
                         | {"changes_conclusion": any(flips), "reliable": scaling.is_reliable}
@@ -192,6 +196,8 @@ class Results:
         return {
             "effects": self.effect_table,
             "unadjusted": self.unadjusted,
+            "interactions": self.interactions,
+            "typicality": self.typicality,
             "score_contrasts": self.score_contrasts,
             "estimates": self.estimates,
             "slopes": self.slopes,
@@ -215,13 +221,14 @@ class Results:
         parameters = [parameter.name for parameter in self.model.parameters()]
         is_main = (table["b"] == self.reference) & table["parameter"].isin(parameters)
         contrasts = table[is_main & (table["kind"] == "contrast")]
-        standings = [self.standing(row) for row in contrasts.to_dict("records")]
-        contrasts = contrasts.assign(standing=standings).drop(columns=["kind", "within"])
+        of_pairs = ["kind", "within", "group"]
         return about(self.fit) | {
             "reference": self.reference if len(self.groups) > 1 else None,
-            "contrasts": records(contrasts),
+            "contrasts": records(contrasts.drop(columns=of_pairs)),
             "effects": records(table),
-            "unadjusted": records(self.unadjusted.drop(columns=["kind", "within"])),
+            "unadjusted": records(self.unadjusted.drop(columns=of_pairs)),
+            "interactions": records(self.interactions),
+            "typicality": records(self.typicality.drop(columns=of_pairs)),
             "score_contrasts": records(self.score_contrasts),
             "estimates": records(self.estimates),
             "divergences": records(self.divergences),
@@ -233,12 +240,15 @@ class Results:
 def examine(fit: ListFit, progress: Listener, **asked: Any) -> Results:
     """The results for the questions saved with the fit, or those `asked` in their place.
 
-    A clear difference in α first gets its short second fit, which runs while the rest is computed.
+    A clear effect in α first gets its short second fit, which runs while the rest is computed.
     """
     questions = Questions(**fit.analysis.get("questions", {}) | asked)
     questions.check(fit.model, fit.data, fit.method)
     fit = replace(fit, analysis=fit.analysis | {"questions": asdict(questions)})
-    is_checked = questions.personal_check and confound.needs_check(fit)
+    is_checked = (
+        questions.personal_check and fit.method == "nuts" and confound.GROUP not in fit.idata
+    )
+    is_checked = is_checked and confound.needs_check(fit.model, fit.data, fit.posterior)
     with confound.short_fit(fit.model, fit.data, fit.seed) if is_checked else nullcontext() as wait:
         with stage("Summarising the fit", False if fit.is_point else progress):
             results = Results(fit, questions)

@@ -22,7 +22,8 @@ def score_contrasts(scores: pd.DataFrame, design: Design, reference: int) -> pd.
 
     `scores` has a row for each list. A score on which neither group varies is left out.
     """
-    rows, covariates = [], pd.DataFrame(design.matrix)
+    adjusts = [not any(design.covariates[k].centres for k in s.factors) for s in design.slopes]
+    rows, covariates = [], pd.DataFrame(design.matrix[:, np.array(adjusts, bool)])
     for category, name in product(scores["category"].unique(), scores.filter(SCORES)):
         values = covariates.assign(score=scores[name].astype(float), group=design.group_index)
         values = values.assign(person=design.subject_index)[scores["category"] == category]

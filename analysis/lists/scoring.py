@@ -100,6 +100,11 @@ def score_people(
     cautions = [f"The fit failed a check. {problem}" for problem in fit.diagnostics.problems]
     cautions += ["The fit is a point estimate, so the intervals are too narrow."] * fit.is_point
     cautions += _unseen_cautions(fit.data, table, unseen_words)
+    cautions += [
+        f"Only some groups have {name}. Anyone without a value for it is taken to be at the "
+        "group's mean, and having one is not counted as evidence of a group."
+        for name in dict.fromkeys(c.column for c in fitted.covariates if c.centres)
+    ]
     if known := [name for name in lists.subjects if name in set(fit.data.subjects)]:
         cautions.append(
             f"The fit has people with the same ids ({some(known, 4)}). If they are the same "

@@ -80,6 +80,7 @@ class Replicate:
     method: str
     settings: dict[str, Any]
     personal_check: bool = False
+    all_findings: bool = False
 
     def posterior(self, lists: Lists) -> xr.Dataset:
         """With the groups in the population's order."""

@@ -1,39 +1,39 @@
 """How often a planned study would find a difference between its groups, and how precisely."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from ...data import Lists, SwirlError, SwirlWarning
+from ...data import SwirlError, SwirlWarning
 from ...data.files import records
 from ...data.progress import stage
 from ...inference.replicates import (
     Execution,
-    Outcome,
     check_count,
-    has_converged,
     run_replicates,
     short_settings,
 )
 from ...models import Parameter, Swirl
+from ...models.lists.study import SCORE
 from ...models.lists.swirl import structure
-from ..intervals import flat, is_clear, summarise
+from ...models.lists.terms.sizes import SPREAD
 from ..lists import confound
 from . import tally
+from .claims import COUNTS, TESTS, claims
 from .plan import People, Plan, Replicate, costs, planned_studies
 from .scenario import Scenario
 
-# The usual tests of each parameter are on each person's mean of this count.
-COUNTS = {"lambda": "lengths", "alpha": "repeats"}
-TESTS = ("t_test", "mann_whitney")
 LEVEL = 0.05
 CELL = ["people", "lists_each"]
+CLASSIC = [
+    Parameter("correct", None, "Correct words", topic="the count of correct words", decimals=1),
+    Parameter("perseverations", None, "Perseverations", topic="the count of perseverations"),
+]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Power:
     """`replicates` has a row for each simulated study and contrast, and `fits` one for each study.
 
     `clear` means that the 95% interval excludes zero, and `claimed` that the report would say so:
-    for α, only if the difference also survives personal sizes.
+    for α, only if it also survives personal sizes, and for η or spread, differences between people.
     """
 
     scenario: Scenario
@@ -56,7 +56,14 @@ class Power:
 
     @property
     def measures(self) -> dict[str, Parameter]:
-        return structure(self.model).measures
+        model = structure(self.model)
+        slopes = [
+            Parameter(
+                f"slope_{p.name}", None, f"Slope of the score in {p.linked_symbol}", decimals=3
+            )
+            for p in model.parameters("person")
+        ]
+        return model.measures | {p.name: p for p in (SPREAD, *slopes, *CLASSIC)}
 
     def table(self) -> pd.DataFrame:
         """A row for each design and contrast. `_se` is a Monte Carlo standard error."""
@@ -64,7 +71,9 @@ class Power:
         for values, part in self.replicates.groupby(keys, sort=False):
             row: dict[str, Any] = dict(zip(keys, values, strict=True))
             row |= {"total": part["total"].iloc[0], "replicates": len(part)}
-            row |= {"truth": part["truth"].mean()}
+            row |= {"truth": part["truth"].mean(), "estimate": part["mean"].mean()}
+            is_held = part["truth"].between(part["lower"], part["upper"])
+            row |= {"coverage": is_held.mean() if part["truth"].notna().all() else np.nan}
             row |= tally.rate("power", part["claimed"]) | tally.rate("clear", part["clear"])
             row |= {"wrong_sign": (part["claimed"] & (part["mean"] * part["truth"] < 0)).mean()}
             row |= tally.mean("width", part["upper"] - part["lower"])
@@ -101,7 +110,9 @@ def power(
     *,
     model: Swirl | str | None = None,
     replicates: int = 100,
+    formula: str = "",
     personal_check: bool = True,
+    all_findings: bool = False,
     method: str = "nuts",
     seed: int = 1,
     execution: Execution | None = None,
@@ -111,7 +122,8 @@ def power(
 
     An entry of `people` may hold a number for each group. From a pilot, each study takes its truth
     from another posterior draw, so the result allows for the pilot's uncertainty. `method` and
-    `settings` are those of `fit`, with shorter chains by default.
+    `settings` are those of `fit`, with shorter chains by default. A `formula` may name the
+    scenario's `score`. `all_findings` adds how typical the words are, and the classic scores.
     """
     execution, groups = execution or Execution(), scenario.groups(least=2)
     plans = [Plan.of(n, each, groups) for each, n in product(lists_each, people)]
@@ -121,7 +133,7 @@ def power(
     if method not in ("nuts", "advi"):
         raise SwirlError("Power is about intervals, so --method must be nuts or advi.")
     fitted, settings = (
-        replace(scenario.model(model), by_group=True),
+        replace(scenario.model(model), by_group=True, **_design(scenario, formula)),
         short_settings(method, settings),
     )
     scenario = replace(scenario, terms=scenario.terms or fitted.terms)
@@ -134,10 +146,12 @@ def power(
             fitted.check_method(studies[0].draw()[0], method)
             cell = {"people": plan.name, "lists_each": plan.lists_each}
             for number, study in enumerate(studies, 1):
-                jobs.append(Replicate(study, fitted, method, settings, personal_check))
+                jobs.append(
+                    Replicate(study, fitted, method, settings, personal_check, all_findings)
+                )
                 about.append(cell | {"total": sum(plan.people), "replicate": number})
     outcomes = run_replicates(
-        _contrasts, jobs, f"Fitting {len(jobs):,} studies", execution, costs(jobs)
+        claims, jobs, f"Fitting {len(jobs):,} studies", execution, costs(jobs)
     )
     rows, fits = tally.rows_and_counts(about, outcomes)
     result = Power(scenario, fitted, method, settings, personal_check, seed, rows, fits)
@@ -146,47 +160,8 @@ def power(
     return result
 
 
-def _contrasts(job: Replicate) -> Outcome:
-    lists, _ = job.study.draw()
-    posterior, population = job.posterior(lists), job.study.population
-    reference, *others = population.groups
-    rows: list[dict[str, Any]] = []
-    links = []
-    names = [
-        name for name, p in structure(job.model, lists).measures.items() if p.prior is not None
-    ]
-    for name, group in product(names, others):
-        draws = posterior[name].sel(group=group) - posterior[name].sel(group=reference)
-        interval = summarise(flat(draws))
-        truth = population.value(name, group) - population.value(name, reference)
-        row = {"parameter": name, "a": group, "b": reference, "truth": truth} | interval
-        row |= dict.fromkeys(["clear", "claimed"], is_clear(interval))
-        rows.append(row | dict(_usual_tests(lists, name, group, reference)))
-        links.append(draws.to_numpy())
-    converged = has_converged(posterior, links)
-
-    doubted = [row for row in rows if row["parameter"] == "alpha" and row["clear"]]
-    if doubted and job.personal_check:
-        with confound.short_fit(job.model, lists, job.study.fit_seed, cores=1) as wait:
-            check = wait()
-        for row in doubted:
-            verdict = confound.verdict(check, str(row["a"]), reference, row)
-            row["claimed"] = verdict["standing"] == "clear"
-            converged = converged and verdict["reliable"]
-    return Outcome.of(rows, converged)
-
-
-def _usual_tests(lists: Lists, name: str, a: str, b: str) -> Iterator[tuple[str, float]]:
-    """The p-values of Welch's t-test and of the Mann–Whitney test."""
-    if name not in COUNTS:
-        return
-    table = lists.table.assign(count=getattr(lists, COUNTS[name]))
-    means = table.groupby(["group", "subject"])["count"].mean()
-    with warnings.catch_warnings():
-        # Where nobody repeats there is no variance, and no difference is found.
-        warnings.simplefilter("ignore")
-        found = (
-            stats.ttest_ind(means[a], means[b], equal_var=False),
-            stats.mannwhitneyu(means[a], means[b]),
-        )
-    yield from zip(TESTS, (float(np.nan_to_num(one.pvalue, nan=1)) for one in found), strict=True)
+def _design(scenario: Scenario, formula: str) -> dict[str, Any]:
+    """The options that a model needs for the scenario's categories and score."""
+    options: dict[str, Any] = {"joint": True} if (scenario.categories or 1) > 1 else {}
+    formula = formula or SCORE * scenario.has_score
+    return options | ({"formula": formula} if formula else {})

@@ -133,6 +133,8 @@ def recover(
     check_count(replicates, 1, seed)
     if method not in ("nuts", "advi"):
         raise SwirlError("Coverage is about intervals, so --method must be nuts or advi.")
+    if scenario.has_score or (scenario.categories or 1) > 1:
+        raise SwirlError("For a score or several categories, use power. It gives the coverage too.")
     fitted, settings = scenario.model(model), short_settings(method, settings)
     fitted = replace(fitted, by_group=fitted.by_group or len(groups) > 1)
     scenario = replace(scenario, terms=scenario.terms or fitted.terms)

@@ -25,7 +25,8 @@ from ..lists.effects import choose_reference
 # of the 700 words.
 USUAL: dict[str, Any] = {"length": 21.0, "alpha": 0.03, "tau_lambda": 0.15, "tau_alpha": 1.3}
 USUAL |= {"vocabulary": 700, "sigma": 2.0}
-BY_GROUP = ("length", "alpha", "spread", "kappa", "eta")
+SLOPES = ("slope_lambda", "slope_alpha", "slope_kappa")
+BY_GROUP = ("length", "alpha", "spread", "kappa", "eta", *SLOPES)
 # The open interval in which each value must lie.
 RANGES: dict[str, tuple[float, float]] = {
     "length": (0, 500),
@@ -35,6 +36,8 @@ RANGES: dict[str, tuple[float, float]] = {
 }
 RANGES |= {"eta": (-50, 50), "vocabulary": (2, limits.ITEMS + 1)}
 RANGES |= dict.fromkeys(["tau_lambda", "tau_alpha", "sigma", "sigma_network"], (-1e-9, 10))
+RANGES |= dict.fromkeys(["tau_eta", "tau_spread"], (-1e-9, 10)) | dict.fromkeys(SLOPES, (-5, 5))
+RANGES |= {"categories": (0, 11)}
 VECTOR_LENGTH = 8
 PILOT_DRAWS = 200
 
@@ -43,7 +46,7 @@ PILOT_DRAWS = 200
 class Scenario:
     """The truth behind simulated studies. A stated value replaces the `pilot` fit's.
 
-    The first five take one number, or one for each group with the reference first.
+    The first five, and the slopes, take one number, or one for each group with the reference first.
 
     length         the median person's words per list, λ
     alpha          the median person's α
@@ -52,6 +55,13 @@ class Scenario:
     eta            a pull towards similar words, with random vectors unless the pilot has some
     tau_lambda     the SD between people in log λ
     tau_alpha      the SD between people in logit α
+    tau_eta        the SD between people in η
+    tau_spread     the SD between people in the log of the spread
+    slope_lambda   gives people a `score` with an SD of 1, and this slope in log λ
+    slope_alpha    its slope in logit α
+    slope_kappa    its slope in log κ
+    patients_only  the reference group has no score
+    categories     how many each person lists, for a joint fit
     vocabulary     the words that could be said
     sigma          the SD of their log sizes, which each study draws afresh
     sigma_network  the SD of associations between words, which each study draws afresh
@@ -70,6 +80,13 @@ class Scenario:
     eta: float | Sequence[float] | None = None
     tau_lambda: float | None = None
     tau_alpha: float | None = None
+    tau_eta: float | None = None
+    tau_spread: float | None = None
+    slope_lambda: float | Sequence[float] | None = None
+    slope_alpha: float | Sequence[float] | None = None
+    slope_kappa: float | Sequence[float] | None = None
+    patients_only: bool = False
+    categories: int | None = None
     vocabulary: int | None = None
     sigma: float | None = None
     sigma_network: float | None = None
@@ -93,6 +110,10 @@ class Scenario:
             raise SwirlError("Personal sizes (--kappa) cannot go with terms of your own.")
         if (self.kappa is not None or model.personal_sizes) and self.has_pull:
             raise SwirlError("Personal sizes (--kappa) cannot go with runs or a network.")
+        if self.slope_kappa is not None and self.kappa is None and not model.personal_sizes:
+            raise SwirlError("--slope-kappa needs personal sizes. Give --kappa too.")
+        if self.tau_eta is not None and not self.has_pull:
+            raise SwirlError("--tau-eta needs a pull towards similar words. Give --eta too.")
         if self.has_pull and not self.pilot:
             limits.check("--vocabulary", len(self.items), limits.RELATED_ITEMS, "items to relate")
 
@@ -100,6 +121,10 @@ class Scenario:
     def stated(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: values[name] for name in RANGES if values[name] is not None}
+
+    @property
+    def has_score(self) -> bool:
+        return self.patients_only or any(name in self.stated for name in SLOPES)
 
     @property
     def has_pull(self) -> bool:
@@ -155,7 +180,12 @@ class Scenario:
         if self.pilot is None or not self.pilot.model.by_person:
             return Swirl.preset("hierarchical", terms=self.terms)
         plain = changed(
-            self.pilot.model, covariates=(), categorical=(), within=None, terms=self.terms
+            self.pilot.model,
+            covariates=(),
+            formula="",
+            categorical=(),
+            within=None,
+            terms=self.terms,
         )
         # Simulated lists have no corpus counts.
         dropped = ("beta0", "tau1") if "beta0" in plain.priors else ()
@@ -209,6 +239,7 @@ class Scenario:
                     0,
                     draw["lambda"][g],
                     **{"alpha": 1.0} | {name: draw[name][g] for name in built_in},
+                    slopes=None,
                     own={name: np.resize(draw[name], g + 1)[g] for name in own},
                 )
                 for g in self._pilot_order
@@ -234,7 +265,13 @@ class Scenario:
         urns = base.urns.rows(source)
         if (spread := each.pop("spread", None)) is not None:
             urns = replace(urns, shares=softmax(spread[:, None] * urns.beta, axis=1))
-        own = {"lam" if name == "length" else name: values for name, values in each.items()}
+        slopes = {name.removeprefix("slope_"): each.pop(name) for name in SLOPES if name in each}
+        own: dict[str, Any] = {
+            "lam" if name == "length" else name: values for name, values in each.items()
+        }
+        if self.has_score:
+            own["slopes"] = [{name: x[g] for name, x in slopes.items()} for g in range(len(names))]
+            own["slopes"][0] = None if self.patients_only else own["slopes"][0]
         groups = {
             name: replace([*base.groups.values()][source[g]], **{k: x[g] for k, x in own.items()})
             for g, name in enumerate(names)
@@ -244,10 +281,14 @@ class Scenario:
             network, count = None, len(self.items)
             if self.sigma_network is not None:
                 network = rng.normal(0, self.sigma_network, (count, count))
-            similarity = self._matrix if any(g.eta for g in groups.values()) else None
+            similarity = (
+                self._matrix if self.tau_eta or any(g.eta for g in groups.values()) else None
+            )
             urns = urns_for(groups, urns.shares, similarity, network)
         taus = {name: value for name, value in self.stated.items() if name.startswith("tau_")}
-        return self._with_terms(replace(base, groups=groups, urns=urns, **taus), rng)
+        return self._with_terms(
+            replace(base, groups=groups, urns=urns, categories=self.categories or 1, **taus), rng
+        )
 
     def _with_terms(self, base: Population, rng: np.random.Generator) -> Population:
         parameters, groups, taus = _parameters(self.terms), list(base.groups.values()), {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import permutations
 from typing import Any
 
@@ -12,34 +13,15 @@ from numpy.typing import NDArray
 from ...data import Lists, SwirlError
 from ...data.arrays import Floats, Integers
 from ...data.errors import some
-from ...data.text import (
-    blank_missing,
-    fold,
-    mostly_numbers,
-    natural_key,
-    to_numbers,
-    unclear_commas,
-    unify,
-)
+from ...data.text import blank_missing, find_name, fold, natural_key, to_numbers, unify
+from .covariates import MOST_LEVELS, Covariate, Slope, encode, slopes_of
+from .formula import GROUP, Formula
 from .preparation import TASK
 
 WHOLE_SAMPLE = "all"
-MOST_LEVELS = 20
 # The share of a group that should lie in another's range of a covariate, if both have so many.
 LEAST_OVERLAP, LEAST_FOR_OVERLAP = 1 / 3, 8
 EARLIEST = frozenset({"pre", "before", "baseline", "pretest", "pre-test", "placebo", "control"})
-
-
-@dataclass(frozen=True)
-class Covariate:
-    """A column of the design: a number in SDs from its mean, or one level against the first."""
-
-    label: str
-    column: str
-    mean: float
-    sd: float = 1.0
-    level: str | None = None
-    baseline: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,10 +30,12 @@ class Design:
     subjects: tuple[str, ...]
     levels: tuple[str, ...]
     covariates: tuple[Covariate, ...]
+    slopes: tuple[Slope, ...]
     group_index: Integers
     subject_index: Integers
     level_index: Integers
-    matrix: Floats
+    # Lists × covariates, and NaN where a group does not have one.
+    values: Floats
     # With several categories in one fit: each one's items, and each list's category.
     categories: tuple[str, ...]
     vocabularies: tuple[Integers, ...]
@@ -67,6 +51,7 @@ class Design:
         covariates: Sequence[str],
         categorical: Sequence[str],
         within: str | None,
+        formula: Formula,
     ) -> "Design":
         table = lists.table
         grouped = by_group and bool(lists.groups)
@@ -76,9 +61,15 @@ class Design:
         encoded = [
             pair
             for name in covariates
-            for pair in _encode(lists, name, fold(name) in map(fold, categorical))
+            for pair in encode(
+                lists,
+                name,
+                fold(name) in map(fold, categorical),
+                group_index,
+                formula.has(GROUP, name),
+            )
         ]
-        matrix = np.array([values for _, values in encoded]).reshape(len(encoded), len(lists)).T
+        columns = tuple(covariate for covariate, _ in encoded)
         categories = lists.categories if len(lists.categories) > 1 else ()
         category_index = np.maximum(_index(table["category"], categories), 0)
         said_in = category_index[lists.list_index]
@@ -86,11 +77,12 @@ class Design:
             groups,
             lists.subjects,
             levels,
-            tuple(covariate for covariate, _ in encoded),
+            columns,
+            tuple(slopes_of(columns, formula, len(groups), within, levels)),
             group_index,
             _index(table["subject"], lists.subjects),
             level_index,
-            np.ascontiguousarray(matrix),
+            np.array([values for _, values in encoded]).reshape(len(encoded), len(lists)).T,
             categories,
             tuple(np.unique(lists.codes[said_in == k]) for k in range(len(categories))),
             category_index,
@@ -100,10 +92,17 @@ class Design:
         return design
 
     def of_new(self, lists: Lists, within: str | None) -> "Design":
-        """The design of other lists, in this one's units and levels, all in the first group."""
-        matrix = np.zeros((len(lists), len(self.covariates)))
+        """The design of other lists, in this one's units and levels, all in the first group.
+
+        They need not have a covariate that only some groups have.
+        """
+        matrix = np.full((len(lists), len(self.covariates)), np.nan)
         for k, covariate in enumerate(self.covariates):
+            if covariate.centres and find_name(lists.variables.columns, covariate.column) is None:
+                continue
             text = blank_missing(lists.variable(covariate.column))
+            is_given = (text != "").to_numpy() | (not covariate.centres)
+            text = text[is_given]
             if covariate.level is None:
                 values = to_numbers(text)
             else:
@@ -111,11 +110,11 @@ class Design:
                 values = pd.Series(_known(text, [covariate.baseline or "", *known]) - 1)
                 values = (values == known.index(covariate.level)) * 1.0
             if values.isna().any():
-                who = some(lists.table["subject"][values.isna()].unique())
+                who = some(lists.table["subject"][is_given][values.isna().to_numpy()].unique())
                 raise SwirlError(
                     f"The fit needs a number for {covariate.column}, and {who} has none."
                 )
-            matrix[:, k] = (values - covariate.mean) / covariate.sd
+            matrix[is_given, k] = (values - covariate.mean) / covariate.sd
         table, zeros = lists.table, np.zeros(len(lists), dtype=np.int64)
         return replace(
             self,
@@ -123,14 +122,14 @@ class Design:
             group_index=zeros,
             subject_index=_index(table["subject"], lists.subjects),
             level_index=_known(lists.variable(within), self.levels) if within else zeros,
-            matrix=matrix,
+            values=matrix,
             category_index=_known(table["category"], self.categories) if self.categories else zeros,
         )
 
     def take(self, keep: NDArray[np.bool_]) -> "Design":
         """The design of the marked lists, in this one's units and levels."""
         index, people = pd.factorize(self.subject_index[keep])
-        rows = ("group_index", "level_index", "matrix", "category_index")
+        rows = ("group_index", "level_index", "values", "category_index")
         own: dict[str, Any] = {name: getattr(self, name)[keep] for name in rows}
         subjects = tuple(self.subjects[person] for person in people)
         return replace(self, subjects=subjects, subject_index=index.astype(np.int64), **own)
@@ -143,7 +142,41 @@ class Design:
         rows |= {"category_index": category}
         own: dict[str, Any] = {name: np.array([index]) for name, index in rows.items()}
         levels = () if level is None else self.levels
-        return replace(self, subjects=("",), levels=levels, matrix=covariates[None], **own)
+        return replace(self, subjects=("",), levels=levels, values=covariates[None], **own)
+
+    @property
+    def centres(self) -> Floats:
+        """Groups × covariates: the values at which the groups are described."""
+        each = [[x or 0.0 for x in c.centres or [0.0] * len(self.groups)] for c in self.covariates]
+        return np.reshape(each, (-1, len(self.groups))).T
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """Lists × slopes."""
+        values = np.nan_to_num(self.values - self.centres[self.group_index])
+        matrix = np.zeros((len(values), len(self.slopes)))
+        for column, slope in zip(matrix.T, self.slopes, strict=True):
+            column += values[:, slope.factors].prod(axis=1) * np.isin(
+                self.group_index, slope.groups
+            )
+            if slope.level is not None:
+                column *= (
+                    (self.level_index == slope.level) - 1 / len(self.levels) if self.levels else 0
+                )
+        return matrix
+
+    @property
+    def adjusted_for(self) -> list[str]:
+        """The columns that differences between groups are adjusted for."""
+        return list(dict.fromkeys(c.column for c in self.covariates if not c.centres))
+
+    def among(self, groups: Sequence[int]) -> str:
+        """The names of these groups, or nothing if they are all."""
+        return " + ".join(self.groups[g] for g in groups) * (len(groups) < len(self.groups))
+
+    @property
+    def slope_names(self) -> list[str]:
+        return [" in ".join(filter(None, [s.label, self.among(s.groups)])) for s in self.slopes]
 
     @property
     def has_single_lists(self) -> bool:
@@ -158,6 +191,12 @@ class Design:
     def subject_group(self) -> Integers:
         """The group of each person's first list."""
         return self.group_index[np.unique(self.subject_index, return_index=True)[1]]
+
+    @property
+    def own_urns(self) -> tuple[Integers, Integers]:
+        """With an urn for each person and category: each urn's first list, and each list's urn."""
+        keys = self.subject_index * max(1, len(self.categories)) + self.category_index
+        return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
     @property
     def task_of_category(self) -> Integers:
@@ -188,14 +227,14 @@ class Design:
     def covariates_in(self, group: int) -> Floats:
         """A row for each of the group's people: the mean over their lists."""
         own = self.take(self.group_index == group)
-        return own.by_subject(own.matrix)
+        return own.by_subject(np.where(np.isnan(own.values), self.centres[group], own.values))
 
     def poor_overlaps(self) -> Iterator[str]:
         """A sentence for each covariate on which two groups have few people alike."""
         large = np.flatnonzero(self.people_in_group >= LEAST_FOR_OVERLAP).tolist()
         values, said = {self.groups[g]: self.covariates_in(g) for g in large}, set()
         for k, covariate in enumerate(self.covariates):
-            for a, b in permutations(values, 2):
+            for a, b in () if covariate.centres else permutations(values, 2):
                 own, other = values[a][:, k], values[b][:, k]
                 inside = int(((own >= other.min()) & (own <= other.max())).sum())
                 if inside < LEAST_OVERLAP * len(own) and covariate.column not in said:
@@ -226,12 +265,12 @@ class Design:
     def _refuse_confounded(self) -> None:
         columns = [np.eye(len(self.groups))[self.group_index]]
         columns += [np.eye(len(self.levels))[self.level_index]] if self.levels else []
-        for covariate, values in zip(self.covariates, self.matrix.T, strict=True):
+        for name, values in zip(self.slope_names, self.matrix.T, strict=True):
             before = np.linalg.matrix_rank(np.column_stack(columns))
             columns.append(values[:, None])
             if np.linalg.matrix_rank(np.column_stack(columns)) == before:
                 raise SwirlError(
-                    f"The covariate {covariate.label} follows exactly from the groups or other "
+                    f"The covariate {name} follows exactly from the groups or other "
                     "predictors, so its slope cannot be told from theirs. Leave it out."
                 )
 
@@ -267,39 +306,3 @@ def _within(lists: Lists, name: str | None) -> tuple[tuple[str, ...], Integers]:
         levels.sort(key=natural_key)
     levels.sort(key=lambda level: fold(level) not in EARLIEST)
     return tuple(levels), _index(values, levels)
-
-
-def _encode(lists: Lists, name: str, is_categorical: bool) -> Iterator[tuple[Covariate, Floats]]:
-    """Centred columns, so that the other parameters hold at the mean of the people's values."""
-    text = unify(blank_missing(lists.variable(name)))
-    column, subjects = str(text.name), lists.table["subject"]
-    weights = 1 / subjects.map(subjects.value_counts()).to_numpy()
-    if text.nunique() < 2:
-        raise SwirlError(f"The covariate '{column}' is {text.iloc[0]} for everyone. Leave it out.")
-    if mostly_numbers(text) and not is_categorical:
-        numbers = to_numbers(text)
-        if (bad := numbers.isna()).any():
-            found = (f"'{v}' for {s}" for s, v in zip(subjects[bad], text[bad], strict=True))
-            raise SwirlError(
-                f"The covariate '{column}' holds numbers, but also {some(found)}. Mend that, name "
-                "it under --missing, or pass the column as --categorical."
-            )
-        if (unclear := unclear_commas(text)).any():
-            raise SwirlError(
-                f"'{text[unclear].iloc[0]}' in the covariate '{column}' may have a thousands or a "
-                "decimal comma. Write it without."
-            )
-        mean = float(np.average(numbers, weights=weights))
-        sd = float(np.sqrt(np.average((numbers - mean) ** 2, weights=weights))) or 1.0
-        yield Covariate(column, column, mean, sd), (numbers.to_numpy() - mean) / sd
-        return
-    baseline, *others = sorted(text.unique(), key=natural_key)
-    if len(others) >= MOST_LEVELS:
-        raise SwirlError(
-            f"The covariate '{column}' has {len(others) + 1} categories, and the limit is "
-            f"{MOST_LEVELS}. Merge some, or write it as numbers."
-        )
-    for level in others:
-        dummy = (text == level).to_numpy(dtype=float)
-        share = float(np.average(dummy, weights=weights))
-        yield Covariate(f"{column}[{level}]", column, share, 1.0, level, baseline), dummy - share

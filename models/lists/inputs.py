@@ -50,7 +50,7 @@ class Inputs:
             "group": design.groups,
             "category": design.categories,
             "subject": design.subjects,
-            "covariate": [covariate.label for covariate in design.covariates],
+            "covariate": design.slope_names,
             "level": design.levels,
         }
         return {name: values for name, values in coords.items() if values}

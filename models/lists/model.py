@@ -24,7 +24,7 @@ from .predictor import Predictor, Priors
 from .terms.lengths import Lengths
 from .terms.part import Likelihood, Part
 from .terms.repeats import NoDiscount, Repeats
-from .terms.sizes import Sizes
+from .terms.sizes import SPREAD, Sizes
 
 # What a report says of the median person's list, beside the parameters.
 DISTINCT_WORDS = Parameter(
@@ -92,7 +92,8 @@ class ListModel:
     def without_people(self) -> set[str]:
         """The groups' parameters whose intervals count each response as a new person's."""
         terms = (term for term in self.terms if term.takes_people_as_alike)
-        return {p.name for term in terms for p in term.parameters if p.per == "group"}
+        names = {p.name for term in terms for p in term.parameters if p.per == "group"}
+        return names | {SPREAD.name} if self.sizes.by_spread else names
 
     @cached_property
     def slots(self) -> dict[str, PriorSlot]:
@@ -102,7 +103,7 @@ class ListModel:
             slots |= parameter.slots
             if parameter.per == "person":
                 slots |= self.predictor.slots(parameter)
-        return slots
+        return slots | {name: slot for term in self.terms for name, slot in term.slots.items()}
 
     @cached_property
     def measures(self) -> dict[str, Parameter]:

@@ -15,6 +15,7 @@ from . import lengths
 from .design import Design
 from .personal import OwnUrns
 from .predict import LONGEST_MEAN_LENGTH, Draw, Predictions, each_draw
+from .urns import KAPPA_RATIO
 
 # A person's departures, in SDs. Lengths are cheap, so get more nodes than the words do.
 LENGTH_NODES, WORD_NODES = np.linspace(-8, 8, 161), np.linspace(-5, 5, 41)
@@ -157,14 +158,18 @@ class _WordProbabilities:
         if people.new_words:
             urns = urns.with_new_words(people.unseen_share(urns.shares), people.new_words)
         if urns.kappa is not None:
-            layout = people.padded, design.subject_index, urns.shares.shape[1]
-            own = self.own_urns = self.own_urns or OwnUrns.of(*layout)
-            group = design.subject_group
-            shapes = urns.kappa[group, None] * own.expected(urns.shares, group)
-            return own.log_marginal(shapes, gammas, self.rng, self.samples)
+            first, owner = design.own_urns
+            home, n_items = design.urn_index[first], urns.shares.shape[1]
+            own = self.own_urns = self.own_urns or OwnUrns.of(people.padded, owner, n_items)
+            ratio = self.fitted.of_terms(draw, design, {}).get(KAPPA_RATIO, 1.0)
+            kappa = (urns.kappa[design.urn_index] * ratio)[first, None]
+            shapes = kappa * own.expected(urns.shares, home)
+            by_list = np.zeros(shape)
+            by_list[:, first] = own.log_marginal(shapes, gammas, self.rng, self.samples)
+            return design.total(by_list)
         measures = self.fitted.model.measures
         natural = {n: LINKS[measures[n].link].back(x) for n, x in nodes.values.items()}
-        of_terms = self.fitted.of_own_terms(draw, design, natural).items()
+        of_terms = self.fitted.of_terms(draw, design, natural).items()
         values = {name: np.broadcast_to(x, shape).ravel() for name, x in of_terms}
         lists, urn = np.tile(people.padded, (shape[0], 1)), np.tile(design.urn_index, shape[0])
         return design.total(urns.log_probability(lists, gammas.ravel(), urn, values).reshape(shape))

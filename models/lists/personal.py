@@ -12,6 +12,7 @@ from scipy import special
 
 from ...data.arrays import Floats, Integers
 from .choice import ABSENT
+from .design import Design
 from .kernel import log_likelihood_and_gradient
 
 # One minus a sum of shares can round to zero or below.
@@ -22,18 +23,18 @@ LEAST_REMAINDER = 1e-12
 class OwnUrns:
     """`lists` in slot numbers. `items` and `counts` are people × slots.
 
-    Slot 0 is the remainder, for all who left some of the `n_items` unsaid. In `items`, that and
-    the empty slots are −1.
+    Slot 0 is the remainder, for all who left some of their urn's `n_items` unsaid. In `items`,
+    that and the empty slots are −1. In a joint fit, a person has a row for each category.
     """
 
     lists: Integers
     owner: Integers
     items: Integers
     counts: Floats
-    n_items: int
+    n_items: int | Integers
 
     @classmethod
-    def of(cls, padded: Integers, owner: Integers, n_items: int) -> "OwnUrns":
+    def of(cls, padded: Integers, owner: Integers, n_items: int | Integers) -> "OwnUrns":
         row, position = np.nonzero(padded >= 0)
         said = pd.DataFrame({"person": owner[row], "item": padded[row, position]})
         distinct = said.drop_duplicates()
@@ -45,15 +46,22 @@ class OwnUrns:
         np.add.at(counts, (owner[row], slot), 1)
         return cls(lists, owner, items, counts, n_items)
 
+    @classmethod
+    def in_design(cls, padded: Integers, design: Design, n_items: int) -> "OwnUrns":
+        """Of fitted lists. Each category of a joint fit has only its own items."""
+        first, owner = design.own_urns
+        counts = np.array([len(items) for items in design.vocabularies] or [n_items])
+        return cls.of(padded, owner, counts[design.category_index[first]])
+
     @property
     def is_used(self) -> np.ndarray:
         used = self.items >= 0
         used[:, 0] = used.sum(axis=1) < self.n_items
         return used
 
-    def expected(self, shares: Floats, group: Integers) -> Floats:
-        """Each slot's share in its person's group."""
-        own = np.where(self.items >= 0, shares[group[:, None], self.items], 0.0)
+    def expected(self, shares: Floats, home: Integers) -> Floats:
+        """Each slot's share in its `home`, the urn of its person's group."""
+        own = np.where(self.items >= 0, shares[home[:, None], self.items], 0.0)
         own[:, 0] = np.maximum(1 - own.sum(axis=1), LEAST_REMAINDER)
         return own
 

@@ -64,9 +64,11 @@ class Predictions:
         is_flexible = DISPERSION.name in self.model.measures
         return draw[DISPERSION.name][..., design.group_index] if is_flexible else None
 
-    def of_own_terms(self, draw: Draw, design: Design, of_people: Draw) -> dict[str, Floats]:
-        """For each list, the parameters of a user's terms. `of_people` has people's own."""
-        values = {}
+    def of_terms(self, draw: Draw, design: Design, of_people: Draw) -> dict[str, Floats]:
+        """What the urns need for each list. `of_people` has people's own parameters."""
+        values = {
+            k: x for term in self.model.further for k, x in term.of_lists(draw, design).items()
+        }
         for term in (term for term in self.model.further if isinstance(term, OwnTerms)):
             for p in term.parameters:
                 by_group = np.broadcast_to(draw[p.name], len(design.groups))
@@ -84,13 +86,18 @@ class Predictions:
             if urns.kappa is None:
                 found = urns.log_probability(padded, gamma, design.urn_index, values)
             else:
-                own = own or OwnUrns.of(padded, design.subject_index, len(self.lists.items))
+                own = own or OwnUrns.in_design(padded, design, len(self.lists.items))
                 sizes = Urns(np.exp(own.log_sizes(draw["own_sizes_z"])))
                 found = sizes.log_probability(own.lists, gamma, own.owner)
             of_responses.append(found)
             rates, dispersion = draw["list_lambda"], self.dispersion(draw, design)
             of_lengths.append(lengths.log_probability(self.lists.lengths, rates, dispersion))
         return _by_list(draws, length=of_lengths, responses=of_responses)
+
+    def with_shared_sizes(self, draw: Draw) -> Floats:
+        """The log probability of each list's responses, if everyone has their group's sizes."""
+        urns, gamma, values = self._as_fitted(draw)
+        return urns.log_probability(self.lists.padded(), gamma, self.design.urn_index, values)
 
     def simulate(self, draws: xr.Dataset, rng: np.random.Generator, words: bool) -> xr.Dataset:
         """For each draw, the study again: every list's length, repeats and (if `words`) responses.
@@ -131,25 +138,33 @@ class Predictions:
             draws = draws.assign({f"list_{p.name}": draws[f"list_{p.name}"].copy(data=natural)})
         return draws
 
-    def of_person(
-        self, draws: xr.Dataset, person: Design, rng: np.random.Generator
-    ) -> dict[str, Floats]:
-        """Each draw of the person-level measures, for one list of someone with no departures."""
+    def linked_values(self, draws: xr.Dataset, person: Design) -> dict[str, Floats]:
+        """Each draw of the person-level parameters that the draws have, on their links' scales,
+        for one list of someone with no departures."""
         values, found = _arrays(draws), {}
-        for p in self.model.parameters("person"):
+        for p in (p for p in self.model.parameters("person") if p.name in values):
             with np.errstate(divide="ignore"):
                 # The MLE has its parameters on their own scales only.
                 values.setdefault(p.linked, LINKS[p.link].forward(values[p.name]))
-            found[p.name] = (
-                LINKS[p.link].back(self.model.predictor.of_lists(p, values, person)).ravel()
-            )
+            found[p.name] = self.model.predictor.of_lists(p, values, person).ravel()
+        return found
+
+    def natural_values(self, draws: xr.Dataset, person: Design) -> dict[str, Floats]:
+        linked, measures = self.linked_values(draws, person), self.model.measures
+        return {name: LINKS[measures[name].link].back(x) for name, x in linked.items()}
+
+    def of_person(
+        self, draws: xr.Dataset, person: Design, rng: np.random.Generator
+    ) -> dict[str, Floats]:
+        """`natural_values`, with the distinct words and repeats that follow from them."""
+        values, found = _arrays(draws), self.natural_values(draws, person)
         lam, dispersion = found["lambda"], self.dispersion(values, person)
         reached = lengths.reached(lam, None if dispersion is None else dispersion.ravel())
         alpha, urn = found.get("alpha", np.ones(len(lam))), int(person.urn_index[0])
         count = min(max(LEAST_LISTS_EACH, SIMULATED_LISTS // len(lam)), MOST_LISTS_EACH)
         repeats = np.empty(len(lam))
         for k, draw in enumerate(each_draw(draws)):
-            own = self.of_own_terms(draw, person, {name: x[k] for name, x in found.items()})
+            own = self.of_terms(draw, person, {name: x[k] for name, x in found.items()})
             repeats[k] = self.urns(draw).mean_repeats(rng, urn, alpha[k], reached[k], count, own)
         return found | {"distinct_words": lam - repeats, "repeats": repeats}
 
@@ -171,11 +186,11 @@ class Predictions:
         return replace(self, lists=self.lists.emptied(held_out))
 
     def _as_fitted(self, draw: Draw) -> tuple[Urns, Floats, dict[str, Floats]]:
-        """The urns, and each list's γ and parameters of a user's terms."""
+        """The urns, and each list's γ and other values."""
         of_people = {p.name: draw[f"list_{p.name}"] for p in self.model.parameters("person")}
         with np.errstate(divide="ignore"):
             gamma = np.log(draw["list_alpha"])
-        return self.urns(draw), gamma, self.of_own_terms(draw, self.design, of_people)
+        return self.urns(draw), gamma, self.of_terms(draw, self.design, of_people)
 
 
 def _arrays(draws: xr.Dataset) -> dict[str, Floats]:

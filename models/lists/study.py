@@ -1,5 +1,6 @@
 """Simulated studies with known parameters, for the demo, for planning and for tests."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +18,7 @@ from .terms.own import OwnTerms, Term
 from .urns import Urns
 
 LAG_WEIGHTS = (1.0, 0.3)
+SCORE = "score"
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,17 @@ class SimulatedGroup:
     dispersion: float | None = None
     # The parameters of a user's terms, by name.
     own: Mapping[str, float] = field(default_factory=dict, hash=False)
+    # If its people have a `score`, from Normal(0, 1): its slopes in log lambda, logit alpha and
+    # log kappa, by those names.
+    slopes: Mapping[str, float] | None = field(default=None, hash=False)
 
 
 @dataclass(frozen=True)
 class Population:
     """Groups from which new people can be drawn. `urns` has a row for each group.
 
-    `own_taus` are the SDs between people in the parameters of a user's `terms`.
+    `own_taus` are the SDs between people in the parameters of a user's `terms`. Everyone has
+    a list in each of the `categories`, which have the same sizes.
     """
 
     groups: Mapping[str, SimulatedGroup]
@@ -49,14 +55,27 @@ class Population:
     tau_alpha: float
     terms: Sequence[Term] = ()
     own_taus: Mapping[str, float] = field(default_factory=dict)
+    tau_eta: float = 0.0
+    tau_spread: float = 0.0
+    categories: int = 1
 
     def value(self, name: str, group: str) -> float:
         """A parameter in this group, by its name in a fit. NaN if there is none."""
         own = self.groups[group]
         values = {"lambda": own.lam, "tau_lambda": self.tau_lambda, "tau_alpha": self.tau_alpha}
         values |= {f"tau_{name}": tau for name, tau in self.own_taus.items()}
+        if own.slopes is not None:
+            values |= {f"slope_{key}": own.slopes.get(key, 0.0) for key in ("lambda", "alpha")}
+        if name == "spread":
+            # Only its differences between groups mean anything.
+            return float(np.log(self.urns.beta[list(self.groups).index(group)].std()))
         value = (vars(own) | values | dict(own.own)).get(name)
         return np.nan if value is None else float(value)
+
+    def are_alike(self, a: str, b: str) -> bool:
+        first, second = (replace(self.groups[name], people=0) for name in (a, b))
+        shares = self.urns.shares[[list(self.groups).index(name) for name in (a, b)]]
+        return first == second and np.array_equal(*shares)
 
     def study(
         self,
@@ -67,19 +86,27 @@ class Population:
     ) -> tuple[Lists, pd.DataFrame]:
         """A list from each person at each visit, and the true λ and α behind each."""
         rows: list[tuple[object, ...]] = []
+        several, numbers = self.categories > 1, itertools.count(1)
+        categories = [f"category {k + 1}" if several else None for k in range(self.categories)]
         for urn, (name, group) in enumerate(self.groups.items()):
             for _ in range(group.people):
-                subject, age = f"S{len(rows) // len(visits) + 1:03}", round(rng.normal(60, 10))
+                subject, age = f"S{next(numbers):03}", round(rng.normal(60, 10))
                 log_lambda = np.log(group.lam) + slope_lambda * (age - 60)
                 log_lambda += rng.normal(0, self.tau_lambda)
                 logit_alpha = logit(group.alpha) + slope_alpha * (age - 60)
                 logit_alpha += rng.normal(0, self.tau_alpha)
-                for step, visit in enumerate(visits):
+                score, slopes = np.nan, group.slopes or {}
+                if group.slopes is not None:
+                    score = round(rng.normal(), 2)
+                    log_lambda += slopes.get("lambda", 0) * score
+                    logit_alpha += slopes.get("alpha", 0) * score
+                for (step, visit), category in itertools.product(enumerate(visits), categories):
                     lam = np.exp(log_lambda + step * group.change_lambda)
                     gamma = log_expit(logit_alpha + step * group.change_alpha)
-                    rows.append((subject, name, age, visit, urn, lam, np.exp(gamma)))
-        columns = ["subject", "group", "age", "visit", "urn", "lambda", "alpha"]
-        truth = pd.DataFrame(rows, columns=columns)
+                    own = subject, name, age, score, visit, category
+                    rows.append((*own, urn, lam, np.exp(gamma)))
+        columns = ["subject", "group", "age", SCORE, "visit", "category", "urn", "lambda", "alpha"]
+        truth = pd.DataFrame(rows, columns=columns).dropna(axis=1, how="all")
         gammas, urns = np.log(truth["alpha"].to_numpy()), np.array(truth.pop("urn"))
         dispersion = _of_groups(self.groups, "dispersion")
         spread = None if dispersion is None else dispersion[urns]
@@ -92,12 +119,32 @@ class Population:
                 LINKS[p.link].forward(usual) + departure
             )
         with_terms = replace(self.urns, own=terms.over(self.items) if self.terms else None)
-        drawn = with_terms.draw(rng, lengths, gammas, urns, who, values)
+        if self.tau_eta or self.tau_spread or SCORE in truth:
+            with_terms, urns = self._of_each_person(with_terms, truth, rng), who
+        # Personal sizes are drawn afresh for each category.
+        owner = who * self.categories + np.arange(len(who)) % self.categories
+        drawn = with_terms.draw(rng, lengths, gammas, urns, owner, values)
 
-        about = truth[["subject", "group", "age", *(["visit"] if len(visits) > 1 else [])]]
+        about = truth.filter(
+            ["subject", "group", "age", SCORE, "category", "visit" * (len(visits) > 1)]
+        )
         words = np.array(self.items)
         said = pd.Series([list(words[row[row >= 0]]) for row in drawn])
         return read_lists(about.assign(simulated="yes", item=said).explode("item")), truth
+
+    def _of_each_person(self, urns: Urns, truth: pd.DataFrame, rng: np.random.Generator) -> Urns:
+        """An urn for each person, with their own spread, η and κ."""
+        people = truth.drop_duplicates("subject")
+        urns = urns.rows(pd.Index(self.groups).get_indexer(pd.Index(people["group"])))
+        spread, pull = rng.normal(0, [[self.tau_spread], [self.tau_eta]], (2, len(people)))
+        urns = replace(urns, shares=softmax(np.exp(spread)[:, None] * urns.beta, axis=1))
+        if urns.pull:
+            urns = replace(urns, pull=(urns.pull[0] + pull, *urns.pull[1:]))
+        if urns.kappa is not None and SCORE in people:
+            slopes = [(self.groups[g].slopes or {}).get("kappa", 0) for g in people["group"]]
+            ratios = np.exp(people[SCORE].fillna(0).to_numpy() * slopes)
+            urns = replace(urns, kappa=urns.kappa * ratios)
+        return urns
 
 
 def simulate_study(

@@ -14,17 +14,27 @@ import xarray as xr
 
 from ...data import Lists, SwirlError
 from ...data.errors import some
-from ...data.text import blank_missing, split_names
+from ...data.text import fold as folded
+from ...data.text import split_names
 from ..backend.density import pointwise
 from ..folds import Fold
 from ..priors import Prior, describe
 from . import penalties, predict
 from .design import Design
+from .formula import GROUP, read_formula
 from .model import ListModel
 from .penalties import PENALTIES
 from .predict import Predictions
 from .predictor import Predictor
-from .preparation import TASK, refuse_full_network, with_similarity, with_tasks
+from .preparation import (
+    TASK,
+    check_formula,
+    covariate_cautions,
+    refuse_full_network,
+    with_predictors,
+    with_similarity,
+    with_tasks,
+)
 from .subclasses import DIFFERENCES, Agrees, agreement
 from .terms import own
 from .terms.cues import Cues
@@ -62,9 +72,11 @@ class Swirl:
     group_sizes   groups differ in the sizes of single items (δ), shrunk towards none
     group_spread  groups differ in how peaked their sizes are
     covariates    columns that shift log λ and logit α; they may change from list to list
+    formula       those columns and their interactions, as "group * score + age"
     categorical   covariates whose numbers are only labels
     within        a column of visits or conditions, with a change for each group and person
     personal_sizes  each person has their own sizes, around their group's
+    personal_slopes with personal sizes, the covariates also shift how personal those are
     runs          the last `lags` responses pull towards similar items
     network       they pull along learned associations, and towards similar items if that is known
     network_items the network links only so many of the commonest items
@@ -84,9 +96,11 @@ class Swirl:
     group_sizes: bool = False
     group_spread: bool = False
     covariates: Sequence[str] = ()
+    formula: str = ""
     categorical: Sequence[str] = ()
     within: str | None = None
     personal_sizes: bool = False
+    personal_slopes: bool = True
     runs: bool = False
     network: bool = False
     network_items: int | None = None
@@ -98,14 +112,12 @@ class Swirl:
     priors: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
-        covariates, categorical = split_names(self.covariates), split_names(self.categorical)
-        object.__setattr__(self, "covariates", tuple(dict.fromkeys(covariates + categorical)))
-        object.__setattr__(self, "categorical", categorical)
         terms = self.terms if isinstance(self.terms, Sequence) else [self.terms]
         object.__setattr__(self, "terms", tuple(map(own.checked, terms)))
         tasks = {task: split_names(names) for task, names in self.tasks.items()}
         object.__setattr__(self, "tasks", MappingProxyType(tasks))
         object.__setattr__(self, "joint", self.joint or bool(tasks))
+        self._gather_covariates()
         self._refuse_combinations()
         object.__setattr__(self, "priors", MappingProxyType(self._parsed_priors()))
         if unused := [name for name in self.priors if not self.uses(name)]:
@@ -114,6 +126,15 @@ class Swirl:
                 f"This model has no use for the prior {some(unused)}. "
                 f"Choose from: {', '.join(usable)}."
             )
+
+    def _gather_covariates(self) -> None:
+        formula, categorical = read_formula(self.formula), split_names(self.categorical)
+        names = split_names(self.covariates) + categorical
+        taken = {*map(folded, names), folded(self.within or ""), TASK if self.joint else ""}
+        names += tuple(name for name in formula.columns if folded(name) not in taken)
+        object.__setattr__(self, "covariates", tuple(dict.fromkeys(names)))
+        object.__setattr__(self, "categorical", categorical)
+        object.__setattr__(self, "by_group", self.by_group or formula.has(GROUP))
 
     def _parsed_priors(self) -> dict[str, Any]:
         slots = fullest(self.terms).slots
@@ -135,8 +156,8 @@ class Swirl:
             "that someone never said act as one, and a pull treats each of those words apart.": (
                 self.personal_sizes and self.has_pull
             ),
-            "A joint fit of several categories has no personal sizes, runs or network. Fit the "
-            "categories apart for those.": self.joint and (self.personal_sizes or self.has_pull),
+            "A joint fit of several categories has no runs or network. Fit the categories apart "
+            "for those.": self.joint and self.has_pull,
             "--network-items needs the model 'network', and 2 items or more.": (
                 self.network_items is not None and not (self.network and self.network_items >= 2)
             ),
@@ -246,9 +267,8 @@ class Swirl:
             )
         if self.by_group and lists.groups:
             lists = lists.leave_out((lists.table["group"] == "").to_numpy(), "no group")
-        for name in (*self.covariates, *filter(None, [self.within])):
-            missing = (blank_missing(lists.variable(name)) == "").to_numpy()
-            lists = lists.leave_out(missing, f"no value for {name}")
+        check_formula(lists, read_formula(self.formula), self.covariates)
+        lists = with_predictors(lists, self.covariates, self.within, self.by_group)
         if len(lists.items) < 2 or not len(lists.codes):
             raise SwirlError(
                 f"{lists.log.source}: the lists hold fewer than two different items, so there is "
@@ -274,6 +294,7 @@ class Swirl:
             tuple(self.covariates),
             tuple(self.categorical),
             self.within_of(lists),
+            read_formula(self.formula),
         )
         known = _DESIGNS.setdefault(lists, {})
         if options not in known:
@@ -283,6 +304,7 @@ class Swirl:
     def cautions(self, lists: Lists) -> Iterator[str]:
         """What these data cannot tell this model."""
         model, design = structure(self, lists), self.design(lists)
+        yield from covariate_cautions(lists, design.covariates, design.groups)
         yield from design.cautions()
         for term in model.terms[::-1]:
             yield from term.cautions(model.inputs(lists, design))
@@ -314,7 +336,7 @@ class Swirl:
         """Without the terms that one group makes empty."""
         if len(design.groups) > 1:
             return self
-        return changed(self, by_group=False, group_sizes=False, group_spread=False)
+        return changed(self, by_group=False, formula="", group_sizes=False, group_spread=False)
 
     def equations(self, lists: Lists | None = None) -> list[str]:
         return structure(self, lists).equations
@@ -341,7 +363,10 @@ class Swirl:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Swirl":
-        return cls(**stored)
+        # What was stored without this option has no slopes in κ.
+        had_none = stored.get("personal_sizes") and stored.get("covariates")
+        options: dict[str, Any] = {"personal_slopes": not had_none}
+        return cls(**options | stored)
 
 
 def changed(model: Swirl, **options: Any) -> Swirl:
@@ -370,7 +395,8 @@ def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
             Cues(similarity, model.network, model.network_items, model.lags, model.by_group)
         )
     if model.personal_sizes:
-        further.append(PersonalSizes(model.by_group, model.discount))
+        has_slopes = model.personal_slopes and bool(model.covariates)
+        further.append(PersonalSizes(model.by_group, model.discount, has_slopes, model.joint))
     if model.lengths == "flexible":
         further.append(FlexibleLengths(model.by_group))
     if model.terms:
@@ -410,6 +436,7 @@ def _bound(model: Swirl, lists: Lists) -> tuple[Predictions, Agrees]:
 def fullest(terms: Sequence[Term] = ()) -> ListModel:
     """With every term and part at once, for the names of all that any options could bring in."""
     paper = Lengths(True), Repeats(False), Sizes(True, True, True, {})
-    further = Cues("any", True, None, 2, True), PersonalSizes(True, True), FlexibleLengths(True)
+    personal = PersonalSizes(True, True, True, True)
+    further = Cues("any", True, None, 2, True), personal, FlexibleLengths(True)
     predictor = Predictor(True, True, True, TASK, True)
     return ListModel(*paper, [*further, *([OwnTerms(terms)] if terms else [])], predictor, {})

@@ -15,6 +15,8 @@ from .simulate import draw_lists, expected_repeats
 type Values = Mapping[str, Floats]
 
 NONE: Values = MappingProxyType({})
+# Among the values for each list: its person's κ over their urn's.
+KAPPA_RATIO = "kappa ratio"
 # Responses × words that a user's terms are given at once.
 MOST_CELLS = 1_000_000
 
@@ -66,13 +68,15 @@ class Urns:
         who: Integers,
         values: Values = NONE,
     ) -> Integers:
-        """Lists padded with −1. With personal sizes, each of `who` draws new ones."""
+        """Lists padded with −1. With personal sizes, each of `who` draws new ones for each urn."""
         if self.relations is not None or self.own is not None:
             return self._word_by_word(rng, lengths, gamma, urn, values)[0]
         if self.kappa is not None:
-            home = np.zeros(who.max() + 1, dtype=np.int64)
-            home[who] = urn
-            return self.of_people(rng, home).draw(rng, lengths, gamma, who, who)
+            first, own = np.unique(
+                who * len(self.shares) + urn, return_index=True, return_inverse=True
+            )[1:]
+            ratio = values[KAPPA_RATIO][first] if KAPPA_RATIO in values else 1.0
+            return self.of_people(rng, urn[first], ratio).draw(rng, lengths, gamma, own, own)
         return np.asarray(draw_lists(rng, self.beta, gamma, urn, lengths, int(lengths.max())))
 
     def mean_repeats(
@@ -96,7 +100,9 @@ class Urns:
             )
         if self.kappa is not None:
             # People differ more than one person's lists do, so more of them are needed.
-            people = self.of_people(rng, np.full(4 * lists, urn)).shares
+            people = self.of_people(
+                rng, np.full(4 * lists, urn), values.get(KAPPA_RATIO, 1.0)
+            ).shares
             return float(expected_repeats(rng, people, alpha, reached, 1))
         return float(expected_repeats(rng, self.shares[urn : urn + 1], alpha, reached, lists))
 
@@ -115,10 +121,14 @@ class Urns:
             self, shares=shares, relations=self.relations and self.relations.with_new_words(count)
         )
 
-    def of_people(self, rng: np.random.Generator, home: Integers) -> "Urns":
+    def of_people(
+        self, rng: np.random.Generator, home: Integers, ratio: Floats | float = 1.0
+    ) -> "Urns":
         """An urn for each person, drawn around the one that is their `home`."""
         assert self.kappa is not None
-        sizes = np.maximum(rng.gamma(self.kappa[home, None] * self.shares[home]), 1e-200)
+        sizes = np.maximum(
+            rng.gamma((self.kappa[home] * ratio)[:, None] * self.shares[home]), 1e-200
+        )
         return Urns(sizes / sizes.sum(axis=1, keepdims=True))
 
     def _word_by_word(

@@ -10,7 +10,7 @@ import pytest
 import xarray as xr
 from scipy import stats
 
-from swirlmc.analysis.lists import confound
+from swirlmc.analysis.lists import standing
 from swirlmc.analysis.studies.plan import Replicate
 
 # With nobody differing from their group, a group's total length is Poisson.
@@ -85,7 +85,7 @@ def test_a_difference_must_stay_clear_and_keep_its_sign(with_personal_sizes, sur
     alpha = xr.DataArray(
         0.1 + noise + [0, with_personal_sizes], {"group": ["b", "a"]}, ["chain", "draw", "group"]
     )
-    check = xr.Dataset({"alpha": alpha, "logit_alpha": np.log(alpha), "kappa": alpha})
+    gap, link = (x.diff("group").to_numpy()[..., 0] for x in (alpha, np.log(alpha)))
     in_fit = {"mean": 0.06, "lower": 0.03, "upper": 0.09}
-    found = confound.verdict(check.assign_attrs(divergences=0), "a", "b", in_fit)
+    found = standing.verdict(gap.ravel(), link, 0, in_fit)
     assert (found["was_clear"], found["survives"]) == (True, survives)

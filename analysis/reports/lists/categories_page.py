@@ -16,9 +16,10 @@ from ..fit_text import Finding
 from ..formats import Grid, estimate, rows_of
 from ..page import Page
 from .figures import largest_sizes
-from .labels import WITH_PERSONAL, category_name, effect_name
+from .labels import category_name, check_name, effect_name
 
 SHOWN = ("lambda", "repeats", "alpha")
+BY_CATEGORY = ("unadjusted", "score_contrasts", "interactions", "typicality")
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class SideBySide:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = {"effects": "effect_table", "estimates": "estimates", "group_mle": "mle"}
-        names |= {name: name for name in ("unadjusted", "score_contrasts")}
+        names |= {name: name for name in BY_CATEGORY}
         return {file: self.stacked(name) for file, name in names.items()}
 
     def to_json(self) -> dict[str, Any]:
@@ -80,7 +81,7 @@ class SideBySide:
         }
         rows = {
             key: [{"category": name} | row for name, one in each.items() for row in one[key]]
-            for key in ("contrasts", "slopes", "effects", "unadjusted", "score_contrasts")
+            for key in ("contrasts", "slopes", "effects", *BY_CATEGORY)
         }
         return (
             {key: first[key] for key in ("model", "method", "seed", "simulated", "reference")}
@@ -154,7 +155,8 @@ def _effects(results: SideBySide) -> Grid:
             cells.setdefault((title, results.measures[name].label), {})[row["category"]] = text
             if pd.notna(row.get("personal")):
                 check = estimate(row, results.measures[name].decimals, "personal", signed=True)
-                cells.setdefault((title, WITH_PERSONAL), {})[row["category"]] = check
+                second = f"{results.measures[name].symbol}, {check_name(name)}"
+                cells.setdefault((title, second), {})[row["category"]] = check
     rows = [
         [title * (not k), measure, *(cells[title, measure].get(c, "–") for c in results.pages)]
         for title in dict.fromkeys(title for title, _ in cells)

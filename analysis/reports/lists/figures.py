@@ -13,6 +13,7 @@ from ....models.lists.terms.lengths import LAMBDA
 from ....models.lists.terms.repeats import ALPHA
 from ...intervals import summarise
 from ...lists.checks import STATISTICS
+from ...lists.effects import KEYS
 from ...lists.results import Results
 from ..drawing import GREY, INK, WIDTH, label, legend, look
 from ..formats import lower_first
@@ -37,15 +38,17 @@ def findings(results: Results) -> Figure:
         _groups(ax, results, name)
     if results.design.levels:
         legend(figure, results.groups)
+    checks = results.effect_table.set_index([*KEYS, "parameter"]).to_dict("index")
     if effects:
         for ax, name in zip(panels[1], shown, strict=True):
             for y, effect in enumerate(effects):
                 if name in effect.draws:
                     _density(ax, -y, effect.draws[name])
-                if name == "alpha" and effect.kind == "contrast" and not results.survival.empty:
-                    check = results.survival.set_index("a").loc[effect.a]
-                    ax.hlines(-y - 0.2, check["lower"], check["upper"], color=INK, linewidth=1)
-                    ax.plot(check["mean"], -y - 0.2, "o", color=INK, mfc="white", markersize=4)
+                check = checks.get((*effect.key, name), {})
+                if pd.notna(check.get("personal")):
+                    ends = check["personal_lower"], check["personal_upper"]
+                    ax.hlines(-y - 0.2, *ends, color=INK, linewidth=1)
+                    ax.plot(check["personal"], -y - 0.2, "o", color=INK, mfc="white", markersize=4)
             ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
             if width := (results.questions.rope or {}).get(name):
                 ax.axvspan(-width, width, color="#f3e9c6", zorder=-1)

@@ -1,16 +1,19 @@
 """The findings of a list model's report. Each bold sentence must be right when read alone."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
 from ....data.errors import counted
+from ....models import Parameter
 from ...intervals import is_clear
 from ...lists.confound import deleted_repeats
+from ...lists.effects import KEYS
 from ...lists.results import Results
 from ..fit_text import Finding
 from ..formats import Row, bounds, estimate, listing, number, percent, rows_of
-from .labels import category_name, effect_name
+from .labels import category_name, check_name, effect_name
 from .scores import NAMES, WAYS
 
 DOUBTS = {
@@ -26,14 +29,21 @@ def findings(results: Results) -> list[Finding]:
     table = results.effect_table
     table = table[(table["kind"] != "contrast") | (table["b"] == results.reference)]
     found = []
-    for _, part in table.groupby(["kind", "a", "b", "within"], sort=False):
+    for _, part in pd.concat([table, results.typicality]).groupby(KEYS, sort=False):
         rows = {row["parameter"]: row for row in rows_of(part)}
-        amounts = listing(amount(row, results, signed=True) for row in rows.values())
-        how = adjusted(results, rows["lambda"])
-        name = f"({effect_name(rows['lambda'])}){how and how + ','}"
-        detail = f"The difference {name} was {amounts}."
-        more = _unadjusted(rows["lambda"], results)
-        found.append(Finding(_answer(rows, results) + more.answer, detail + more.detail))
+        first, how = rows["lambda"], adjusted(results, rows["lambda"])
+        # Covariates shift only what each person has their own of.
+        own = {n: row for n, row in rows.items() if n in results.person.parameters or not how}
+        answer = _answer(own, results, how)
+        name = effect_name(first)
+        detail = f"The difference ({name}){how and how + ','} was {_amounts(own, results)}."
+        more = _unadjusted(first, results)
+        found.append(Finding(answer + more.answer, detail + more.detail))
+        if others := {n: row for n, row in rows.items() if n not in own}:
+            detail = f"The difference ({name}) was {_amounts(others, results)}."
+            found.append(Finding(_answer(others, results, ""), detail))
+    for _, part in results.interactions.groupby(KEYS, sort=False):
+        found.append(_of_interaction({row["parameter"]: row for row in rows_of(part)}, results))
     found += _of_classic_scores(results)
     if len(results.groups) == 1:
         rows = {r["parameter"]: r for r in rows_of(results.estimates.query("level == ''"))}
@@ -42,20 +52,77 @@ def findings(results: Results) -> list[Finding]:
         )
         answer = f"The median person lists {words} words, of which {repeats} are repeats"
         answer += f"{over_levels(results)}."
-        amounts = listing(amount(row, results, signed=False) for row in rows.values())
+        amounts = listing(
+            amount(row, results.named[row["parameter"]], signed=False) for row in rows.values()
+        )
         found.insert(0, Finding(answer, f"The estimates were {amounts}."))
     return [*found, *_doubts_about_repeats(results)]
 
 
 def adjusted(results: Results, row: Row | None = None) -> str:
     """', adjusted for age and sex'. A slope is adjusted for the group and the other covariates."""
-    names = list(dict.fromkeys(covariate.column for covariate in results.design.covariates))
+    design, names = results.design, results.design.adjusted_for
     if row is not None and row["kind"] == "slope":
-        names = ["group"] if len(results.groups) > 1 else []
-        names += dict.fromkeys(
-            c.column for c in results.design.covariates if c.column != row["within"]
-        )
+        groups = next(s.groups for s in design.slopes if design.among(s.groups) == row["group"])
+        names = ["group"] if len(groups) > 1 else []
+        others = (c for c in design.covariates if any(map(c.is_in, groups)))
+        names += dict.fromkeys(c.column for c in others if c.column != row["within"])
     return f", adjusted for {listing(names)}" if names else ""
+
+
+def _among(row: Row) -> str:
+    """Those whom a slope is for, unless all."""
+    names = row["group"].split(" + ")
+    return f" in the {listing(names)} group{'s' * (len(names) > 1)}" if row["group"] else ""
+
+
+def _amounts(rows: dict[str, Row], results: Results) -> str:
+    return listing(
+        amount(row, results.named[row["parameter"]], signed=True) for row in rows.values()
+    )
+
+
+def _of_interaction(rows: dict[str, Row], results: Results) -> Finding:
+    first, named = rows["lambda"], results.named
+    a, b, label = first["a"], first["b"], first["within"]
+    among = _among(first)
+    what, yes, no = {
+        "slope_contrast": (label, f"in {a} than in {b}", f"differ between {a} and {b}"),
+        "interaction": (a, f"where {b} was higher{among}", f"depend on {b}{among}"),
+        "slope_change": (a, f"after the change ({b}){among}", f"change ({b}){among}"),
+    }[first["kind"]]
+    standing = _standings(rows, results)
+    signs = [_sign(rows[name], results) for name in rows if standing[name] == "clear"]
+    topics = [named[name].topic for name in rows if standing[name] == "unclear"]
+    sentences = []
+    if signs:
+        doubt = ", by point estimates that may be chance" * results.fit.is_point
+        sentences.append(
+            f"The slope of {what} leaned further towards {listing(signs)} {yes}{doubt}."
+        )
+    if topics:
+        sentences.append(
+            f"The association of {what} with {listing(topics, 'or')} did not clearly {no}."
+        )
+    if doubt := DOUBTS.get(standing.get("alpha", ""), ""):
+        side = "lower" if rows["alpha"]["mean"] < 0 else "higher"
+        sentences.append(f"The slope of {what} in α was {side} {yes}, but {doubt}.")
+    amounts = listing(
+        amount(
+            row,
+            replace(named[name], unit="", symbol=named[name].linked_symbol, decimals=3),
+            signed=True,
+        )
+        for name, row in rows.items()
+    )
+    detail = f"For one unit, the difference in slopes ({effect_name(first)}) was {amounts}."
+    return Finding(" ".join(sentences), detail)
+
+
+def _standings(rows: dict[str, Row], results: Results) -> dict[str, str]:
+    return {
+        name: "clear" if results.fit.is_point else row["standing"] for name, row in rows.items()
+    }
 
 
 def _unadjusted(contrast: Row, results: Results) -> Finding:
@@ -64,7 +131,7 @@ def _unadjusted(contrast: Row, results: Results) -> Finding:
     rows = rows_of(table[(table["a"] == contrast["a"]) & table["parameter"].isin(COUNTED)])
     if contrast["kind"] != "contrast" or not rows:
         return Finding("", "")
-    amounts = listing(amount(row, results, signed=True) for row in rows)
+    amounts = listing(amount(row, results.named[row["parameter"]], signed=True) for row in rows)
     signs = [_sign(row, results) for row in rows if is_clear(row) or results.fit.is_point]
     said = "neither list length nor repeats clearly differed"
     if signs:
@@ -110,12 +177,11 @@ def _doubts_about_repeats(results: Results) -> Iterator[Finding]:
 
 
 def _sign(row: Row, results: Results) -> str:
-    measure = results.measures[row["parameter"]]
+    measure = results.named[row["parameter"]]
     return measure.less if row["mean"] < 0 else measure.more
 
 
-def amount(row: Row, results: Results, *, signed: bool) -> str:
-    measure = results.measures[row["parameter"]]
+def amount(row: Row, measure: Parameter, *, signed: bool) -> str:
     value = number(row["mean"], measure.decimals, signed=signed)
     text = f"{value} {measure.unit}"
     if not measure.unit:
@@ -125,7 +191,7 @@ def amount(row: Row, results: Results, *, signed: bool) -> str:
     direction = f", pd\u00a0{_equals(percent(row['p_direction']))}" if signed else ""
     if pd.notna(row.get("personal")):
         check = estimate(row, measure.decimals, "personal", signed=True)
-        direction += f"; with personal vocabularies, {check}"
+        direction += f"; {check_name(measure.name)}, {check}"
     return f"{text} (95%\u00a0CrI\u00a0{bounds(row, measure.decimals)}{direction})"
 
 
@@ -137,18 +203,19 @@ def _equals(text: str) -> str:
     return text if text.startswith((">", "<")) else f"=\u00a0{text}"
 
 
-def _answer(rows: dict[str, Row], results: Results) -> str:
-    first = rows["lambda"]
+def _answer(rows: dict[str, Row], results: Results, how: str) -> str:
+    first = next(iter(rows.values()))
     a, b, within = first["a"], first["b"], first["within"]
-    named = {name: results.measures[name] for name in rows if name != "distinct_words"}
+    named = {name: results.named[name] for name in rows if name != "distinct_words"}
     is_point = results.fit.is_point
-    standing = {name: "clear" if is_point else results.standing(rows[name]) for name in named}
+    standing = _standings(rows, results)
     clear = [name for name in named if standing[name] == "clear"]
     topics = [named[name].topic for name in named if standing[name] == "unclear"]
     unclear = listing(topics, "or") if topics else ""
     signs = [_sign(rows[name], results) for name in clear]
     shown = listing(signs) if signs else ""
     who = within if len(results.groups) > 1 else "people"
+    among = _among(first)
 
     match first["kind"]:
         case "contrast":
@@ -157,8 +224,8 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
             no = f"{a} and {b} did not clearly differ in {unclear}{over}."
         case "change" if results.design.compares_tasks:
             yes = f"For {a}, {who} had {shown} than for {b}."
-            among = f"In {who}, the" if len(results.groups) > 1 else "The"
-            no = f"{among} tasks {a} and {b} did not clearly differ in {unclear}."
+            opening = f"In {who}, the" if len(results.groups) > 1 else "The"
+            no = f"{opening} tasks {a} and {b} did not clearly differ in {unclear}."
         case "change_contrast" if results.design.compares_tasks:
             yes = (
                 f"The gap between tasks ({within}) went further towards {shown} in {a} than in {b}."
@@ -171,23 +238,25 @@ def _answer(rows: dict[str, Row], results: Results) -> str:
             yes = f"The change ({within}) in {a} went further towards {shown} than in {b}."
             no = f"The changes ({within}) in {a} and {b} did not clearly differ in {unclear}."
         case _:
-            yes = f"Where {within} was {a} rather than {b}, people had {shown}."
-            no = f"There was no clear association of {within} with {unclear}."
-    yes, no = (f"{text.removesuffix('.')}{adjusted(results, first)}." for text in (yes, no))
+            yes = f"Where {within} was {a} rather than {b}, people{among} had {shown}."
+            no = f"There was no clear association of {within} with {unclear}{among}."
+    yes, no = (f"{text.removesuffix('.')}{how}." for text in (yes, no))
     if is_point:
         return f"{yes.removesuffix('.')}, by point estimates that may be chance."
-    answer = yes + f" There was no clear difference in {unclear}." * bool(unclear) if clear else no
+    answer = no * bool(unclear)
+    if clear:
+        answer = yes + f" There was no clear difference in {unclear}." * bool(unclear)
     if doubt := DOUBTS.get(standing.get("alpha", "")):
         side = "lower" if rows["alpha"]["mean"] < 0 else "higher"
         where = {
             "contrast": f"α was {side} in {a}",
             "change": f"α was {side} for {a}",
-            "slope": f"α was {side} where {within} was {a}",
+            "slope": f"α was {side}{among} where {within} was {a}",
         }.get(first["kind"], "The gaps in α differed")
         answer += f" {where}, but {doubt}."
     if signs := [_sign(rows[name], results) for name in named if standing[name] == "overstated"]:
         answer += (
-            f" There were signs of {listing(signs)} in {a}, but the model takes a group’s people "
-            "to be alike in that, so it can overstate the evidence."
+            f" There were signs of {listing(signs)} in {a} than in {b}, but not clearly so once "
+            "differences between people were allowed for."
         )
-    return answer
+    return answer.strip()

@@ -57,11 +57,39 @@ def _bayes_factors(results: Results) -> str:
 
 def _of_classic_scores(results: Results) -> str:
     how = "Welch’s 95% confidence intervals (CI)"
-    if results.design.covariates:
+    if results.design.adjusted_for:
         how = "linear regression with the same covariates and robust 95% confidence intervals (CI)"
     return (
         f"Participants’ mean classic scores were compared by {how}, and d is the difference over "
         "the root of the two groups’ mean variance."
+    )
+
+
+def _predictors(results: Results) -> list[str]:
+    """'age', 'score (with a slope for each group)' or 'score (in SZ only)'."""
+    design, found = results.design, dict[str, dict[tuple[int, ...], None]]()
+    for slope in design.slopes:
+        names = [design.covariates[k].column for k in slope.factors]
+        names += [str(results.model.predictor.within)] * (slope.level is not None)
+        found.setdefault(" × ".join(names), {})[slope.groups] = None
+    texts = []
+    for name, sets in found.items():
+        groups = [design.groups[g] for members in sets for g in members]
+        ways = [f"in {listing(groups)} only, around the group’s mean"] * (
+            len(groups) < len(design.groups)
+        )
+        ways += ["with a slope for each group"] * (len(sets) > 1)
+        texts.append(f"{name} ({', '.join(ways)})" if ways else name)
+    return texts
+
+
+def _of_whole_groups(results: Results) -> str:
+    names = [p.symbol for name, p in results.named.items() if name in results.model.without_people]
+    if not names or len(results.groups) < 2 or results.fit.is_point:
+        return ""
+    return (
+        f"A difference in {listing(names, 'or')} counted as clear only if it remained so when its "
+        "interval was widened by a sandwich estimate of the variance, clustered by participant."
     )
 
 
@@ -72,8 +100,8 @@ def _second_fit(model: Swirl) -> str:
     ]
     instead = f", in place of {listing(dropped)}" if dropped else ""
     return (
-        "A difference in α counted as clear only if it plainly remained so in a shorter second "
-        f"fit, in which each participant had their own sizes{instead}."
+        "A difference or slope in α counted as clear only if it plainly remained so in a shorter "
+        f"second fit, in which each participant had their own sizes{instead}."
     )
 
 
@@ -141,7 +169,7 @@ def methods(results: Results) -> str:
     priors = model.priors_in_use(lists)
     predictors = [
         (model.by_group, "group"),
-        *((True, name) for name in model.covariates),
+        *((True, name) for name in _predictors(results)),
         (design.levels, f"{model.within_of(lists)} (within people{', by group' * model.by_group})"),
     ]
     used = [text for is_used, text in predictors if is_used]
@@ -173,7 +201,8 @@ def methods(results: Results) -> str:
         results.model.sizes.sentence,
         fit_text.priors_sentence(priors) * (fit.method != "mle"),
         fit_text.method_sentence(fit),
-        "" if results.survival.empty else _second_fit(model),
+        _second_fit(model) * results.has_check,
+        _of_whole_groups(results),
         (
             "We report posterior means, 95% equal-tailed credible intervals (CrI; Kruschke, 2021) "
             "and the probability of direction (pd) for the median participant"
@@ -192,7 +221,10 @@ def _group_estimates(results: Results) -> str:
         (r["group"], r["parameter"]): r for r in rows_of(results.estimates.query("level == ''"))
     }
     amounts = (
-        listing(amount(rows[group, name], results, signed=False) for name in ("lambda", "repeats"))
+        listing(
+            amount(rows[group, name], results.measures[name], signed=False)
+            for name in ("lambda", "repeats")
+        )
         + f" in {group}"
         for group in results.groups
     )

@@ -1,15 +1,19 @@
 """The tables of a list model's report, as text."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from ....models import Parameter
 from ...lists.checks import STATISTICS
+from ...lists.effects import KEYS
 from ...lists.results import Results
 from .. import fit_text
 from ..formats import NOTHING, Grid, estimate, number, percent, rows_of
 from .findings import COUNTED
-from .labels import WITH_PERSONAL, category_name, effect_name
+from .labels import category_name, check_name, effect_name
 from .prose import bayes_factor
 from .scores import NAMES, finest, salience_grid, score_grid
 
@@ -76,20 +80,31 @@ def edges(results: Results) -> Grid:
 
 
 def effects(results: Results) -> Grid:
-    table = results.effect_table
+    table = pd.concat([results.effect_table, results.typicality], ignore_index=True)
+    return _differences(
+        table.iloc[table.groupby(KEYS, sort=False).ngroup().argsort(kind="stable")], results.named
+    )
+
+
+def interactions(results: Results) -> Grid:
+    named = {n: replace(p, label=p.linked_symbol, decimals=3) for n, p in results.named.items()}
+    return _differences(results.interactions, named)
+
+
+def _differences(table: pd.DataFrame, named: Mapping[str, Parameter]) -> Grid:
     rows = []
     for row in rows_of(table):
-        name, decimals = row["parameter"], results.measures[row["parameter"]].decimals
-        cells = [effect_name(row) * (name == "lambda"), results.measures[name].label]
-        cells += [estimate(row, decimals, signed=True), percent(row["p_direction"])]
+        measure = named[name := row["parameter"]]
+        cells = [effect_name(row) * (name == "lambda"), measure.label]
+        cells += [estimate(row, measure.decimals, signed=True), percent(row["p_direction"])]
         if "rope" in table:
             tested = pd.notna(row["rope"])
             verdict = f"±{row['rope']:g}: {percent(row['p_in_rope'])}, {row['decision']}"
             cells.append(verdict if tested else NOTHING)
         rows.append(cells)
         if pd.notna(row["personal"]):
-            check = estimate(row, decimals, "personal", signed=True)
-            rows.append(["", WITH_PERSONAL, check, *[""] * len(cells[3:])])
+            check = estimate(row, measure.decimals, "personal", signed=True)
+            rows.append(["", f"… {check_name(name)}", check, *[""] * len(cells[3:])])
     head = ["Comparison", "Measure", "Difference", "Probability of direction"]
     return Grid(head + ["Within the equivalence region"] * ("rope" in table), rows, 2)
 
@@ -129,8 +144,8 @@ def score_contrasts(results: Results) -> Grid:
 def slopes(results: Results) -> Grid:
     rows = [
         [
-            r["covariate"],
-            results.measures[r["parameter"]].linked_symbol,
+            r["covariate"] + (f" in {r['group']}" if pd.notna(r["group"]) else ""),
+            f"{r['scale']} {results.measures[r['parameter']].symbol}".removeprefix("identity "),
             estimate(r, 3, signed=True),
             percent(r["p_direction"]),
         ]
@@ -307,6 +322,6 @@ TABLES = {
         *(estimates, effects, slopes, cleaning, changes, scores, salience, priors),
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
         *(of_groups, survival, bayes_factors, edges, letter_totals, own_changes),
-        *(unadjusted, score_contrasts),
+        *(unadjusted, score_contrasts, interactions),
     )
 }

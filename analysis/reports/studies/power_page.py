@@ -30,6 +30,11 @@ def _design(row: Row) -> str:
     return f"{who} with {counted(row['lists_each'], 'list')} each"
 
 
+def _who(a: object, b: object) -> str:
+    """Two groups, or those whom a slope is for."""
+    return f"{a} − {b}" if b else f"in {a}"
+
+
 def _rate(row: Row) -> str:
     low, high = share(row["power_lower"]), share(row["power_upper"])
     return (
@@ -44,19 +49,21 @@ def _findings(result: Power) -> list[Finding]:
     for _, part in table.sort_values("cost", kind="stable").groupby(CONTRAST, sort=False):
         rows = rows_of(part)
         row = next((r for r in rows if r["power"] >= ENOUGH), max(rows, key=lambda r: r["power"]))
-        name, who = row["parameter"], f"{row['a']} − {row['b']}"
+        name, who = row["parameter"], _who(row["a"], row["b"])
         if pd.isna(row["truth"]):
             continue
         places, topic = result.measures[name].decimals, result.measures[name].topic
         detail = f"The 95% interval was {number(row['width'], places)} wide on average."
         if row["truth"] == 0:
+            what = f"difference in {topic}" if row["b"] else topic.removeprefix("the ")
             answer = (
-                f"With no true difference in {topic} ({who}), one was wrongly claimed in "
+                f"With no true {what} ({who}), one was wrongly claimed in "
                 f"{'at most ' * (len(rows) > 1)}{share(row['power'])} of studies."
             )
             detail = f"For {_design(row)}, that was {_rate(row)}. {detail}"
         else:
-            effect = f"a difference of {number(row['truth'], places, signed=True)} in {topic}"
+            truth = number(row["truth"], places, signed=True)
+            effect = f"a difference of {truth} in {topic}" if row["b"] else f"{truth} as {topic}"
             answer = f"No design tried had {ENOUGH:.0%} power for {effect} ({who})."
             if row["power"] >= ENOUGH:
                 answer = f"{_design(row)} gave {share(row['power'])} power for {effect} ({who})."
@@ -80,7 +87,7 @@ def _power(result: Power) -> Grid:
         for k, r in enumerate(rows_of(part)):
             rows.append(
                 [
-                    f"{result.measures[str(name)].label}, {a} − {b}" * (not k),
+                    f"{result.measures[str(name)].label}, {_who(a, b)}" * (not k),
                     number(r["truth"], places),
                     f"{r['people']} × {r['lists_each']}",
                     *(with_error(r, rate) for rate in ("power", "clear")),
@@ -112,7 +119,7 @@ def _panels(result: Power, column: str) -> Figure:
                     (line,) = ax.plot(own["each"], own[test], color=look(k)["color"], **style)
                     shown.setdefault(title, line)
         truth = number(part["truth"].mean(), result.measures[str(name)].decimals)
-        who = f"{label(str(a))} − {label(str(b))}"
+        who = _who(label(str(a)), label(str(b)))
         ax.set(
             title=f"{result.measures[str(name)].label}\n{who} is truly {truth}",
             xlabel="People in a group",

@@ -20,6 +20,12 @@ ASSUMED = {
     "spread": "Multiplier of the log sizes",
     "kappa": "Likeness of a person’s sizes to their group’s (κ)",
     "eta": "Pull to similar words (η)",
+    "tau_eta": "SD between people in η",
+    "tau_spread": "SD between people in the log of the multiplier of sizes",
+    "slope_lambda": "Slope in log λ for one SD of a score",
+    "slope_alpha": "Slope in logit α for one SD of a score",
+    "slope_kappa": "Slope in log κ for one SD of a score",
+    "categories": "Categories that each person lists",
     "sigma_network": "SD of the associations between words",
 }
 
@@ -54,6 +60,8 @@ def assumed(result: Any) -> Grid:
         for name, meaning in ASSUMED.items()
         if name in values
     ]
+    if scenario.patients_only:
+        rows.append(["The reference group has no score", "--patients-only", "yes", "stated"])
     for p in (p for term in scenario.terms for p in term.parameters):
         spread = (
             {f"tau_{p.name}": f"SD between people in {p.linked_symbol}"}

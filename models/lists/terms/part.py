@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from types import MappingProxyType
 from typing import Any
 
 from ....data import Lists
 from ....data.arrays import Floats
 from ...parameters import Parameter
+from ...priors import PriorSlot
+from ..design import Design
 from ..inputs import Inputs
 from ..urns import Urns
 
@@ -28,6 +31,8 @@ class Part:
     """
 
     parameters: Sequence[Parameter] = ()
+    # Its priors that are no parameter's own.
+    slots: Mapping[str, PriorSlot] = MappingProxyType({})
     factor: str = ""
     equations: Sequence[str] = ()
     sentence: str = ""
@@ -42,6 +47,10 @@ class Part:
     def in_urns(self, urns: Urns, draw: Mapping[str, Floats], lists: Lists) -> Urns:
         """One draw's urns, with this term. `lists` are the responses that were fitted."""
         return urns
+
+    def of_lists(self, draw: Mapping[str, Floats], design: Design) -> dict[str, Floats]:
+        """One draw's values that the urns need for each list."""
+        return {}
 
     def cautions(self, inputs: Inputs) -> Iterator[str]:
         """What these data cannot tell this term."""

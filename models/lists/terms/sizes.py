@@ -41,6 +41,18 @@ SIGMA_SPREAD = Parameter(
     meaning="the SD of the groups' log spread of sizes",
     is_scale=True,
 )
+SPREAD = Parameter(
+    "spread",
+    None,
+    "Typicality of words (spread)",
+    more="more typical words",
+    less="less typical words",
+    symbol="typicality",
+    topic="how typical their words were",
+    explanation="Typicality is how closely a group keeps to the words that are common in the whole "
+    "sample. It is the log of a factor that multiplies those words’ log sizes, and is named spread "
+    "in the tables.",
+)
 
 
 class Sizes(Part):

@@ -1,0 +1,83 @@
+"""The tables of a fit's findings that Python users ask for one at a time."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ...data import SwirlError
+from ...inference.result import ListFit
+from .effects import (
+    change_effects,
+    check_rope,
+    choose_baseline,
+    choose_reference,
+    contrast_effects,
+    estimate_table,
+    group_pairs,
+    slope_table,
+)
+from .median_person import MedianPerson
+from .standing import Standings
+
+
+def compare_groups(
+    fit: ListFit,
+    reference: str | None = None,
+    *,
+    rope: Mapping[str, float] | None = None,
+    all_pairs: bool = False,
+) -> pd.DataFrame:
+    """Each group (`a`) minus the reference (`b`), for the median person at mean covariates.
+
+    The parameters are `lambda` (words per list), `distinct_words`, `repeats` and `alpha`, and
+    those of the model's other terms, such as `eta` or `kappa`, with 95% equal-tailed
+    intervals. `rope` gives half-widths of regions of practical equivalence. `standing` says
+    what may be claimed, and `personal` is the estimate of any check behind that.
+    """
+    fit.require_posterior("Comparing groups")
+    check_rope(rope, fit.model)
+    person = MedianPerson(fit)
+    if len(person.design.groups) < 2:
+        raise SwirlError(
+            "This fit has no groups to compare. Read the lists with two groups or more, and fit "
+            "the preset 'hierarchical', or another with by_group=True."
+        )
+    pairs = group_pairs(person.design, index := choose_reference(person.design, reference))
+    pairs = pairs if all_pairs else pairs[: len(person.design.groups) - 1]
+    table = Standings.of(fit, index).table(contrast_effects(person, pairs), rope)
+    return table.drop(columns=["kind", "within", "group"])
+
+
+def changes(
+    fit: ListFit,
+    reference: str | None = None,
+    *,
+    baseline: str | None = None,
+    rope: Mapping[str, float] | None = None,
+) -> pd.DataFrame:
+    """Each group's change from the baseline level, and its difference from the reference's."""
+    fit.require_posterior("Measuring change")
+    check_rope(rope, fit.model)
+    person = MedianPerson(fit)
+    if not person.design.levels:
+        raise SwirlError("This fit has no visits or conditions. Fit it with within='column'.")
+    chosen = choose_reference(person.design, reference), choose_baseline(person.design, baseline)
+    return (
+        Standings.of(fit, *chosen)
+        .table(change_effects(person, *chosen), rope)
+        .drop(columns="group")
+    )
+
+
+def slopes(fit: ListFit) -> pd.DataFrame:
+    """Change in log λ and logit α for one unit of each covariate, or for a level.
+
+    `group` names those whom a slope is for, unless it is for all.
+    """
+    fit.require_posterior("Estimating slopes")
+    return slope_table(fit)
+
+
+def group_estimates(fit: ListFit) -> pd.DataFrame:
+    """Each group's median person: overall (an empty `level`) and at each level."""
+    return estimate_table(MedianPerson(fit))

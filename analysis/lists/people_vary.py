@@ -1,0 +1,69 @@
+"""Intervals that count people, for parameters that the model gives only to whole groups.
+
+The likelihood takes a group's people to be alike in η or in the spread of sizes, so every response
+counts as new evidence. How far people's own lists pull on the parameter shows whether they are.
+This is the sandwich variance, clustered by person (Liang & Zeger, 1986).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+from scipy import special, stats
+
+from ...data.arrays import Floats
+from ...models.lists.predict import Draw, Predictions, each_draw
+from ...models.lists.terms.sizes import SPREAD
+from ..intervals import TAILS, flat, summarise
+
+DRAWS = 8
+# The step of the finite differences, in posterior SDs.
+STEP = 0.05
+
+
+@dataclass(frozen=True)
+class BetweenPeople:
+    """For each group: its parameter's variance by the likelihood, and by its people."""
+
+    assumed: Floats
+    found: Floats
+    people: Floats
+
+    @classmethod
+    def of(cls, fitted: Predictions, posterior: xr.Dataset, name: str) -> "BetweenPeople":
+        design, step = fitted.design, STEP * flat(posterior[name]).std(axis=0).min() or STEP
+        spaced = slice(None, None, max(1, posterior.sizes["draw"] // DRAWS))
+        below, at, above = np.mean(
+            [
+                [fitted.with_shared_sizes(_moved(draw, name, h)) for h in (-step, 0, step)]
+                for draw in each_draw(posterior.isel(chain=[0], draw=spaced))
+            ],
+            axis=0,
+        )
+        of_lists = (above - below) / (2 * step), (2 * at - above - below) / step**2
+        rows = []
+        for group in range(len(design.groups)):
+            own = design.group_index == group
+            slope, information = design.take(own).total(np.array(of_lists)[:, own])
+            total = max(information.sum(), 1e-12)
+            left = slope - information * slope.sum() / total
+            room = np.maximum(1 - information / total, 0.01)
+            rows.append([1 / total, (left**2 / room).sum() / total**2, len(slope)])
+        return cls(*np.transpose(rows))
+
+    def interval(self, draws: Floats, a: int, b: int) -> list[float]:
+        """The mean and bounds of a difference between two groups, widened by what was left out."""
+        found, pair = summarise(draws), [a, b]
+        variance = draws.var() + np.maximum(self.found - self.assumed, 0)[pair].sum()
+        with np.errstate(divide="ignore", invalid="ignore"):
+            freedom = variance**2 / (self.found**2 / (self.people - 1))[pair].sum()
+            reach = stats.t.ppf(TAILS[1], freedom) / special.ndtri(TAILS[1])
+            factor = reach * np.sqrt(variance / draws.var())
+        return [found["mean"] + factor * (end - found["mean"]) for end in found.values()]
+
+
+def _moved(draw: Draw, name: str, step: float) -> Draw:
+    if name != SPREAD.name:
+        return {**draw, name: draw[name] + step}
+    sizes = draw["sizes"] ** np.exp(step)
+    return {**draw, "sizes": sizes / sizes.sum(axis=-1, keepdims=True)}

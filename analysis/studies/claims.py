@@ -1,0 +1,111 @@
+"""What the report of one simulated study would claim, beside the truth."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from ...data import Lists
+from ...inference.replicates import Outcome, has_converged
+from ...models.lists.study import SCORE, Population
+from ...models.lists.swirl import predictions
+from ..intervals import COLUMNS, is_clear, summarise
+from ..lists import confound, effects
+from ..lists.effects import Effect
+from ..lists.median_person import MedianParameters
+from ..lists.score_contrasts import score_contrasts
+from ..lists.scores import classic_scores
+from ..lists.standing import Standings
+from .plan import Replicate
+
+# The usual tests of each parameter are on each person's mean of this count.
+COUNTS = {"lambda": "lengths", "alpha": "repeats"}
+TESTS = ("t_test", "mann_whitney")
+
+
+def claims(job: Replicate) -> Outcome:
+    lists, population = job.model.prepare(job.study.draw()[0]), job.study.population
+    fitted = predictions(job.model, lists)
+    posterior = job.posterior(lists).sel(group=list(fitted.design.groups))
+    reference = fitted.design.groups.index(first := next(iter(population.groups)))
+    person = MedianParameters(fitted, posterior)
+    found = [
+        effect
+        for effect in effects.all_effects(person, reference, 0)
+        if (effect.kind, effect.b) == ("contrast", first) or effect.within == SCORE
+    ]
+    found += effects.typicality_effects(person, reference) if job.all_findings else []
+    standings = Standings(job.model, fitted, posterior, None, reference)
+    table = standings.table(found)
+    if job.personal_check and (table["standing"] == "unchecked").any():
+        with confound.short_fit(job.model, lists, job.study.fit_seed, cores=1) as wait:
+            table = replace(standings, check=wait()).table(found)
+    claimed = table["standing"].isin(["clear"] if job.personal_check else ["clear", "unchecked"])
+
+    rows, chains = [], []
+    each = ((effect, name) for effect in found for name in effect.draws)
+    for (effect, name), is_claimed in zip(each, claimed, strict=True):
+        if name in person.measures and person.measures[name].prior is None:
+            continue
+        row, draws = _beside_the_truth(effect, name, person, population)
+        row |= (interval := summarise(draws)) | {"clear": is_clear(interval), "claimed": is_claimed}
+        if row["parameter"] in COUNTS:
+            row |= dict(_usual_tests(lists, name, effect.a, effect.b))
+        rows.append(row)
+        chains.append(draws.reshape(posterior.sizes["chain"], -1))
+    if job.all_findings:
+        rows += _of_classic_scores(lists, person, reference, population)
+    order = list(dict.fromkeys(row["parameter"] for row in rows))
+    rows.sort(key=lambda row: order.index(row["parameter"]))
+    check_failed = job.personal_check and (table["standing"] == "unchecked").any()
+    return Outcome.of(rows, has_converged(posterior, chains) and not check_failed)
+
+
+def _beside_the_truth(
+    effect: Effect, name: str, person: MedianParameters, population: Population
+) -> tuple[dict[str, Any], Any]:
+    """A slope is on its link's scale, and has no `b` unless two groups' slopes are compared."""
+    design, parameter = person.design, name if effect.kind == "contrast" else f"slope_{name}"
+    if effect.kind != "slope":
+        truth = population.value(parameter, effect.a) - population.value(parameter, effect.b)
+        return {"parameter": parameter, "a": effect.a, "b": effect.b, "truth": truth}, effect.draws[
+            name
+        ]
+    k = design.slope_names.index(" in ".join(filter(None, [SCORE, effect.group])))
+    groups = list(design.slopes[k].groups)
+    truths = [population.value(parameter, design.groups[g]) for g in groups]
+    truth = np.average(truths, weights=design.people_in_group[groups])
+    row = {"parameter": parameter, "a": effect.group or "all", "b": "", "truth": truth}
+    return row, effects.for_one_unit(person.draws, design, name, k)
+
+
+def _of_classic_scores(
+    lists: Lists, person: MedianParameters, reference: int, population: Population
+) -> Iterator[dict[str, Any]]:
+    """Their true differences are known only where two groups are the same in everything."""
+    table = score_contrasts(classic_scores(lists).assign(category=""), person.design, reference)
+    for row in table.to_dict("records"):
+        truth = 0.0 if population.are_alike(row["a"], row["b"]) else np.nan
+        about = {"parameter": row["score"], "a": row["a"], "b": row["b"], "truth": truth}
+        yield (
+            about
+            | {k: row[k] for k in COLUMNS}
+            | dict.fromkeys(["clear", "claimed"], is_clear(row))
+        )
+
+
+def _usual_tests(lists: Lists, name: str, a: str, b: str) -> Iterator[tuple[str, float]]:
+    """The p-values of Welch's t-test and of the Mann–Whitney test."""
+    table = lists.table.assign(count=getattr(lists, COUNTS[name]))
+    means = table.groupby(["group", "subject"])["count"].mean()
+    with warnings.catch_warnings():
+        # Where nobody repeats there is no variance, and no difference is found.
+        warnings.simplefilter("ignore")
+        found = (
+            stats.ttest_ind(means[a], means[b], equal_var=False),
+            stats.mannwhitneyu(means[a], means[b]),
+        )
+    yield from zip(TESTS, (float(np.nan_to_num(one.pvalue, nan=1)) for one in found), strict=True)
