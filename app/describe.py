@@ -55,7 +55,7 @@ def describe(
             | asdict(data.log)
             | {"groups": people.to_dict(), "categories": data.categories}
             | {name: records(tables[name]) for name in ("scores", "group_scores", "letter_totals")}
-            | {"level_scores": records(tables["level_scores"])}
+            | {name: records(tables[name]) for name in ("level_scores", "curves")}
         )
         return
     _print_reading(data)
@@ -83,7 +83,7 @@ def _print_reading(data: "Lists") -> None:
 
 def _print_scores(tables: Any) -> None:
     from ..analysis.reports.lists.labels import category_name
-    from ..analysis.reports.lists.scores import finest, salience_grid, score_grid
+    from ..analysis.reports.lists.scores import curve_grid, finest, salience_grid, score_grid
 
     for category, scores in finest(tables, "scores").groupby("category", sort=False):
         task = f" for {category_name(str(category))}" * bool(category)
@@ -93,6 +93,9 @@ def _print_scores(tables: Any) -> None:
         salience = tables["salience"]
         for group, words in salience_grid(salience[salience["category"] == category]).rows:
             say(f"Most salient (Smith's S), {group}: {words}")
+    if curves := curve_grid(tables["curves"]):
+        say("\nDistinct words by time t, as A (1 - exp(-r t)), with 95% intervals")
+        print_table(curves.head, curves.rows)
     if not (totals := tables["letter_totals"]).empty:
         say("\nTotals over letters: mean (SD) over sittings")
         grid = score_grid(finest(tables, "letter_totals"))

@@ -27,6 +27,7 @@ from .effects import Effect
 from .median_person import Condition, MedianPerson
 from .network import network_edges
 from .people import people, top_items
+from .reliability import reliability
 from .score_contrasts import score_contrasts
 from .scores import score_tables
 from .standing import Standings
@@ -96,6 +97,7 @@ class Results:
         within = fit.model.within_of(self.lists)
         self.scores = score_tables(self.lists, None if design.compares_tasks else within)
         self.score_contrasts = score_contrasts(self.scores["scores"], design, reference)
+        self.reliability = reliability([fit])
         self.suggestions = int((suggest_corrections(self.lists)["reason"] != NOT_IN_SCHEME).sum())
 
     @property
@@ -199,6 +201,7 @@ class Results:
             "interactions": self.interactions,
             "typicality": self.typicality,
             "score_contrasts": self.score_contrasts,
+            "reliability": self.reliability,
             "estimates": self.estimates,
             "slopes": self.slopes,
             "draws": self.draws(),
@@ -230,6 +233,8 @@ class Results:
             "interactions": records(self.interactions),
             "typicality": records(self.typicality.drop(columns=of_pairs)),
             "score_contrasts": records(self.score_contrasts),
+            "reliability": records(self.reliability),
+            "curves": records(self.scores["curves"]),
             "estimates": records(self.estimates),
             "divergences": records(self.divergences),
             "personal_sizes": records(self.survival),

@@ -1,14 +1,18 @@
 """The classic scores of fluency lists. docs/scores.md defines each."""
 
 from collections.abc import Collection, Iterable, Mapping
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from ...data import Lists
+from ...data.arrays import Floats
 from ...data.lists.intrusions import intrusions
+from ...data.lists.lexicon import Lexicon
 from ...data.text import compact, unify
 from ..intervals import stacked
+from .times import cumulative_curves, wait_scores
 
 BIN_SECONDS = 15
 MOST_BINS = 40
@@ -34,7 +38,32 @@ def classic_scores(lists: Lists) -> pd.DataFrame:
             scores[f"without_{name}"] = lists.lengths - by_list.count().reindex(
                 scores.index, fill_value=0
             )
-    return scores if lists.times is None else scores.join(_timed_counts(lists, lists.times))
+    if lists.times is None:
+        return scores
+    waits = wait_scores(lists, rule_switches(lists))
+    return scores.join(_timed_counts(lists, lists.times)).join(waits)
+
+
+def rule_switches(lists: Lists) -> Floats:
+    """For each response: 1 if it shares no category with the one before, and otherwise 0.
+
+    NaN for a first response, for one beside an intrusion, and with no scheme or letter.
+    """
+    found = []
+    for words, letter in zip(lists, lists.table["letter"], strict=True):
+        labels = [set(_labels(word, letter, lists.lexicon)) for word in words]
+        found += [np.nan] * bool(words)
+        found += [float(not a & b) if a and b else np.nan for a, b in pairwise(labels)]
+    return np.array(found)
+
+
+def _labels(word: str, letter: str, lexicon: Lexicon) -> Collection[str]:
+    """The clusters that a word can belong to."""
+    if lexicon.is_intrusion(word, letter):
+        return ()
+    if letter:
+        return [compact(word)[: lexicon.cluster_letters]]
+    return () if lexicon.scheme is None else lexicon.scheme[word]
 
 
 def _score(words: tuple[str, ...], letter: str, dropped: int, lists: Lists) -> dict[str, float]:
@@ -46,13 +75,9 @@ def _score(words: tuple[str, ...], letter: str, dropped: int, lists: Lists) -> d
         "correct": len(set(valid)),
         "perseverations": len(valid) - len(set(valid)),
     }
-    labels: list[Collection[str]]
-    if letter:
-        labels = [[compact(word)[: lexicon.cluster_letters]] for word in valid]
-    elif lexicon.scheme is not None:
-        labels = [lexicon.scheme[word] for word in valid]
-    else:
+    if not letter and lexicon.scheme is None:
         return scores
+    labels = [_labels(word, letter, lexicon) for word in valid]
     scores["intrusions"] = len(words) - len(valid) + dropped
     for kind in ("static", "fluid"):
         clusters = count_clusters(labels, static=kind == "static")
@@ -140,6 +165,7 @@ def score_tables(lists: Lists, within: str | None = None) -> Mapping[str, pd.Dat
     tables = _tables(lists, scores)
     tables |= {"salience": salience(lists), "cleaning": cleaning_table(lists)}
     tables["intrusions"] = intrusions(lists)
+    tables["curves"], tables["curve_points"] = cumulative_curves(lists)
     if within is not None:
         levels = unify(lists.variable(within))
         for level in levels.unique():

@@ -87,7 +87,8 @@ def page_of(result: Any, shareable: bool = False, **questions: Any) -> Page:
 def _shareable(whole: Page) -> Page:
     if isinstance(whole.results, categories_page.SideBySide):
         pages = {name: _shareable(own) for name, own in whole.results.pages.items()}
-        return replace(categories_page.page(pages, whole.context["folders"]), is_shareable=True)
+        plain = categories_page.page(pages, whole.context["folders"], whole.results.reliability)
+        return replace(plain, is_shareable=True)
     if not isinstance(whole.results, Results):
         raise SwirlError("Only the report of a list model's fit can be made --shareable.")
     return _of_results(without_people(whole.results))

@@ -36,6 +36,11 @@ def onsets(said: pd.DataFrame, column: str, options: ReadOptions, notebook: Note
             f"{counted(int(unknown.sum()), 'response has', 'responses have')} no usable time "
             f"(row {some(said['row'][unknown])})."
         )
+    if (backwards := values.groupby(lists).diff() < 0).any():
+        notebook.warnings.append(
+            f"{counted(int(backwards.sum()), 'response has', 'responses have')} an earlier time "
+            f"than the one before (row {some(said['row'][backwards])}). Those waits are unknown."
+        )
     return values / 1000 if unit == "ms" else values
 
 

@@ -10,11 +10,13 @@ from matplotlib.figure import Figure
 from ....data.files import records
 from ....models import Parameter
 from ...intervals import stacked
+from ...lists.reliability import reliability
 from ...lists.results import Results
 from ..drawing import WIDTH, label, legend, look
 from ..fit_text import Finding
 from ..formats import Grid, estimate, rows_of
 from ..page import Page
+from . import reliability as consistency
 from .figures import largest_sizes
 from .labels import category_name, check_name, effect_name
 
@@ -25,6 +27,7 @@ BY_CATEGORY = ("unadjusted", "score_contrasts", "interactions", "typicality")
 @dataclass(frozen=True)
 class SideBySide:
     pages: dict[str, Page]
+    reliability: pd.DataFrame
 
     @property
     def each(self) -> dict[str, Results]:
@@ -62,7 +65,9 @@ class SideBySide:
     def tables(self) -> dict[str, pd.DataFrame]:
         names = {"effects": "effect_table", "estimates": "estimates", "group_mle": "mle"}
         names |= {name: name for name in BY_CATEGORY}
-        return {file: self.stacked(name) for file, name in names.items()}
+        return {file: self.stacked(name) for file, name in names.items()} | {
+            "reliability": self.reliability
+        }
 
     def to_json(self) -> dict[str, Any]:
         """As for one category, with a `category` in each row and the worst diagnostics."""
@@ -87,22 +92,28 @@ class SideBySide:
             {key: first[key] for key in ("model", "method", "seed", "simulated", "reference")}
             | {"diagnostics": diagnostics | {"ok": worst(all, "ok")}}
             | rows
+            | {"reliability": records(self.reliability)}
             | {"estimates": records(self.stacked("estimates")), "categories": each}
         )
 
 
-def page(pages: dict[str, Page], folders: dict[str, str]) -> Page:
+def page(
+    pages: dict[str, Page], folders: dict[str, str], known: pd.DataFrame | None = None
+) -> Page:
+    """`known` is the reliability across the categories, if it has been computed."""
     findings = [
         Finding(f"{name[0].upper()}{name[1:]}: {finding.answer}", finding.detail)
         for name, one in zip(map(category_name, pages), pages.values(), strict=True)
         for finding in one.findings
     ]
     figures, grids = {"estimates": _estimates, "sizes": _sizes}, {"effects": _effects}
+    grids["reliability"] = lambda results: consistency.grid(results.reliability, results.measures)
     parts = {folders[category]: one for category, one in pages.items()}
-    results = SideBySide(pages)
-    return Page(
-        "categories.html", results, figures, grids, {"folders": folders}, findings, None, parts
-    )
+    fits = [one.results.fit for one in pages.values()]
+    results = SideBySide(pages, reliability(fits) if known is None else known)
+    across = list(consistency.findings(results.reliability, results.measures))
+    context = {"folders": folders, "across": across, "method": consistency.METHOD}
+    return Page("categories.html", results, figures, grids, context, findings + across, None, parts)
 
 
 def _estimates(results: SideBySide) -> Figure:

@@ -19,6 +19,7 @@ from ..drawing import GREY, INK, WIDTH, label, legend, look
 from ..formats import lower_first
 from .labels import effect_name
 from .network_figure import network
+from .times import curve_figure
 
 TOP_ITEMS = 10
 MOST_PANELS = 4
@@ -221,5 +222,9 @@ def people(results: Results) -> Figure | None:
     return figure
 
 
+def curves(results: Results) -> Figure | None:
+    return curve_figure(results.scores["curve_points"], results.groups)
+
+
 FIGURES: dict[str, Any] = {"findings": findings, "checks": checks, "paper": paper, "people": people}
-FIGURES |= {"network": network}
+FIGURES |= {"network": network, "curves": curves}

@@ -13,6 +13,7 @@ from ...lists.effects import KEYS
 from ...lists.results import Results
 from ..fit_text import Finding
 from ..formats import Row, bounds, estimate, listing, number, percent, rows_of
+from . import reliability
 from .labels import category_name, check_name, effect_name
 from .scores import NAMES, WAYS
 
@@ -56,6 +57,7 @@ def findings(results: Results) -> list[Finding]:
             amount(row, results.named[row["parameter"]], signed=False) for row in rows.values()
         )
         found.insert(0, Finding(answer, f"The estimates were {amounts}."))
+    found += reliability.findings(results.reliability, results.measures)
     return [*found, *_doubts_about_repeats(results)]
 
 

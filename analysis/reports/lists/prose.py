@@ -10,6 +10,7 @@ from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
 from ..formats import Row, bounds, listing, lower_first, number, rows_of
+from . import reliability
 from .findings import adjusted, amount, findings, over_levels
 from .labels import category_name, effect_name
 
@@ -210,6 +211,7 @@ def methods(results: Results) -> str:
         )
         * (not fit.is_point),
         "" if results.score_contrasts.empty else _of_classic_scores(results),
+        "" if results.reliability.empty else reliability.METHOD,
     ]
     return " ".join(filter(None, sentences))
 

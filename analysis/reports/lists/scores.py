@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from ..formats import NOTHING, Grid, number, rows_of
+from ..formats import NOTHING, Grid, estimate, number, rows_of
+from .labels import category_name
 
 SALIENT_WORDS = 6
 NAMES = {
@@ -22,6 +23,10 @@ NAMES = {
     "without_frequency": "Responses with no frequency",
     "mean_aoa": "Mean age of acquisition",
     "without_aoa": "Responses with no age of acquisition",
+    "first_latency": "Seconds to the first word",
+    "median_wait": "Median wait (seconds)",
+    "wait_within": "Median wait within clusters (seconds)",
+    "wait_between": "Median wait between clusters (seconds)",
 }
 # What a lower and a higher score mean, after "patients had".
 WAYS = {
@@ -34,6 +39,10 @@ WAYS = {
     "switches_fluid": ("fewer fluid switches", "more fluid switches"),
     "mean_frequency": ("rarer words", "commoner words"),
     "mean_aoa": ("words that are learned earlier", "words that are learned later"),
+    "first_latency": ("a quicker first word", "a slower first word"),
+    "median_wait": ("shorter waits between words", "longer waits between words"),
+    "wait_within": ("shorter waits within clusters", "longer waits within clusters"),
+    "wait_between": ("shorter waits between clusters", "longer waits between clusters"),
 }
 
 
@@ -69,6 +78,20 @@ def salience_grid(salience: pd.DataFrame, order: Sequence[str] = ()) -> Grid:
         top = rows_of(salience[salience["group"] == group].head(SALIENT_WORDS))
         rows.append([name, ", ".join(f"{row['item']} ({row['smith_s']:.2f})" for row in top)])
     return Grid(["Group", "Most salient words (Smith’s S)"], rows, 2)
+
+
+def curve_grid(curves: pd.DataFrame) -> Grid:
+    several = len(curves) > 0 and curves["category"].nunique() > 1
+    rows = [
+        [
+            f"{category_name(r['category'])}: " * several + (r["group"] or "Whole sample"),
+            r["people"],
+            estimate(r, 1, "asymptote"),
+            estimate(r, 4, "rate"),
+        ]
+        for r in rows_of(curves)
+    ]
+    return Grid(["", "People", "Asymptote (words)", "Rate (per second)"], rows)
 
 
 def _groups(table: pd.DataFrame, order: Sequence[str]) -> dict[str, str]:

@@ -15,7 +15,8 @@ from ..formats import NOTHING, Grid, estimate, number, percent, rows_of
 from .findings import COUNTED
 from .labels import category_name, check_name, effect_name
 from .prose import bayes_factor
-from .scores import NAMES, finest, salience_grid, score_grid
+from .reliability import grid as reliability_grid
+from .scores import NAMES, curve_grid, finest, salience_grid, score_grid
 
 TOP_ITEMS = 10
 
@@ -200,6 +201,14 @@ def scores(results: Results) -> Grid:
     return _by_category(finest(results.scores, "scores"), score_grid, results.groups)
 
 
+def curves(results: Results) -> Grid:
+    return curve_grid(results.scores["curves"])
+
+
+def reliability(results: Results) -> Grid:
+    return reliability_grid(results.reliability, results.measures)
+
+
 def letter_totals(results: Results) -> Grid:
     totals = finest(results.scores, "letter_totals")
     return Grid([], []) if totals.empty else score_grid(totals, results.groups)
@@ -322,6 +331,6 @@ TABLES = {
         *(estimates, effects, slopes, cleaning, changes, scores, salience, priors),
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
         *(of_groups, survival, bayes_factors, edges, letter_totals, own_changes),
-        *(unadjusted, score_contrasts, interactions),
+        *(unadjusted, score_contrasts, interactions, curves, reliability),
     )
 }
