@@ -18,7 +18,7 @@ from ...data.progress import Listener, stage
 from ...data.text import fold
 from ...inference.result import ListFit
 from ...models.lists.design import Design
-from ...models.lists.new_people import LEAST_NEW_WORDS, Newcomers
+from ...models.lists.new_people import LEAST_NEW_WORDS, Newcomers, length_percentiles
 from ...models.lists.predict import Predictions
 from ...models.lists.preparation import TASK
 from ...models.lists.swirl import predictions
@@ -220,6 +220,8 @@ def _score(
                 for k in range(len(table))
             )
             table[[column, f"{column}_lower", f"{column}_upper"]] = pd.DataFrame(each).to_numpy()
+    few = fit.spaced_draws(1 if fit.is_point else draws)
+    table["words_percentile"] = length_percentiles(fitted, few, people, reference, fit.seed)
     if len(rates) > 1:
         log_p = np.array([one.log_predictive() for one in found]) + log_rates[:, None]
         table[[f"p[{group}]" for group in design.groups]] = special.softmax(log_p, axis=0).T

@@ -15,6 +15,7 @@ from . import lengths
 from .design import Design
 from .personal import OwnUrns
 from .predict import LONGEST_MEAN_LENGTH, Draw, Predictions, each_draw
+from .terms.lengths import LAMBDA
 from .urns import KAPPA_RATIO
 
 # A person's departures, in SDs. Lengths are cheap, so get more nodes than the words do.
@@ -25,6 +26,7 @@ POINTS = 256
 OWN_CHANGES = 8
 IMPORTANCE_SAMPLES, LEAST_SAMPLES = 512, 8
 LEAST_NEW_WORDS = 200
+SIMULATED_PEOPLE = 10_000
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,32 @@ def evidence(
         for rows in (joint, own, typical)
     )
     return Evidence(*np.swapaxes(totals, 0, 1), *by_name)
+
+
+def length_percentiles(
+    fitted: Predictions, draws: xr.Dataset, people: Newcomers, group: int, seed: int
+) -> Floats:
+    """Where each person's count of words lies among those of this group's people with the same
+    covariates and lists. Ties count as half."""
+    values = {str(name): x.to_numpy() for name, x in draws.data_vars.items()}
+    shape = (-(-SIMULATED_PEOPLE // draws.sizes["draw"]), *values["tau_lambda"].shape, 1)
+    design, counts, found = people.design, (people.padded >= 0).sum(axis=1), []
+    design = replace(design, group_index=np.full(len(counts), group))
+    for person in range(len(design.subjects)):
+        # The same draws for everyone, so that nobody's result depends on who else is scored.
+        rng, own = np.random.default_rng(seed), design.take(design.subject_index == person)
+        departure, changes = values["tau_lambda"][..., None] * rng.standard_normal(shape), None
+        if design.levels:
+            changes = rng.standard_normal((*shape, len(design.levels)))
+            changes -= changes.mean(axis=-1, keepdims=True)
+            changes *= values["tau_change_lambda"][..., None, None] / np.sqrt(2)
+        logs = fitted.model.predictor.of_lists(LAMBDA, values, own, departure, changes)
+        rates = np.minimum(np.exp(logs), LONGEST_MEAN_LENGTH)
+        others = lengths.draw(rng, rates, fitted.dispersion(values, own)).sum(axis=-1)
+        found.append(
+            50 + 50 * np.sign(counts[design.subject_index == person].sum() - others).mean()
+        )
+    return np.array(found)
 
 
 class _WordProbabilities:

@@ -9,7 +9,7 @@ import pytest
 import xarray as xr
 from scipy import special, stats
 
-from swirlmc.analysis import analyze, classic_scores, compare_groups, write_results
+from swirlmc.analysis import analyze, classic_scores, compare_groups
 from swirlmc.analysis.lists.confound import deleted_repeats
 from swirlmc.analysis.lists.results import Questions, Results
 from swirlmc.analysis.lists.score_contrasts import score_contrasts
@@ -87,14 +87,17 @@ def test_alpha_is_claimed_only_if_its_check_is_plain_and_converged(
     assert compare_groups(own.fit)["personal"].dropna().tolist() == pytest.approx([row["personal"]])
 
 
-def test_a_difference_in_eta_is_marked_as_having_no_people_under_it(tmp_path):
-    result = load(RELEASED / "runs.nc")
-    result.idata["posterior"]["eta"].values[..., 1] -= 20
-    found = write_results(result, tmp_path)
-    assert {r["parameter"]: r["standing"] for r in found["contrasts"]}["eta"] == "overstated"
+def test_a_parameter_of_whole_groups_is_claimed_only_if_people_bear_it_out(results):
+    table = results.typicality.assign(lower=0.1, mean=0.2, upper=0.3, standing="overstated")
+    own = object.__new__(Results)
+    vars(own).update(vars(results), typicality=table)
     assert (
-        "signs of a weaker pull to similar words in patient, but" in found["findings"][0]["answer"]
+        "signs of more typical words in patient than in control, but"
+        in findings.findings(own)[0].answer
     )
+
+    eta = compare_groups(load(RELEASED / "runs.nc")).set_index("parameter").loc["eta"]
+    assert eta["personal_lower"] < eta["lower"] < eta["upper"] < eta["personal_upper"]
 
 
 @pytest.mark.parametrize(("repeaters", "is_said"), [(0, True), (1, True), (5, False)])

@@ -58,6 +58,19 @@ def test_a_severely_impaired_person_against_quadrature(length, cli, write, tmp_p
         100 * total(stats.norm.cdf) / total(np.ones_like), 0.01
     )
     assert found["lambda_percentile"] < 5
+    assert found["words_percentile"] < 0.1
+
+
+def test_the_percentile_of_a_count_against_quadrature():
+    result = load(RELEASED / "hierarchical.nc")
+    result = replace(result, idata=result.idata.isel(chain=[0], draw=[0]))
+    centre = result.posterior["log_lambda"].sel(group="control").item()
+    z = stats.norm.ppf(np.linspace(0.0005, 0.9995, 1000))
+    counts = stats.poisson(np.exp(centre + result.posterior["tau_lambda"].item() * z))
+    said = {str(n): ["item1"] * n for n in (5, 9, 14)}
+    expected = [100 * (counts.cdf(n) - counts.pmf(n) / 2).mean() for n in (5, 9, 14)]
+    found = score_people(result, people(said)).people["words_percentile"]
+    assert found.tolist() == pytest.approx(expected, abs=1.5)
 
 
 @pytest.fixture(scope="module")

@@ -89,3 +89,15 @@ def test_a_difference_must_stay_clear_and_keep_its_sign(with_personal_sizes, sur
     in_fit = {"mean": 0.06, "lower": 0.03, "upper": 0.09}
     found = standing.verdict(gap.ravel(), link, 0, in_fit)
     assert (found["was_clear"], found["survives"]) == (True, survives)
+
+
+@pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
+def test_power_for_a_score_in_several_categories(cli):
+    truth = ["--slope-lambda", "-0.4", "--patients-only", "--categories", 2, "--vocabulary", 40]
+    size = ["--people", 15, "--length", 12, "--replicates", 2, "--workers", 1]
+    _, out, _ = cli("power", *truth, *size, "--all-findings", "--no-personal-check", "--json")
+    rows = {row["parameter"]: row for row in json.loads(out)["power"]}
+    slope = rows["slope_lambda"]
+    assert (slope["a"], slope["truth"], slope["power"]) == ("patient", -0.4, 1)
+    assert slope["estimate"] == pytest.approx(-0.4, abs=0.15)
+    assert (rows["spread"]["truth"], rows["correct"]["truth"]) == (0, None)

@@ -58,12 +58,22 @@ def _people(result: Scoring) -> Grid:
 def _groups(result: Scoring) -> Grid:
     groups = list(result.base_rates) if len(result.base_rates) > 1 else []
     rows = [
-        [r[name] for name in ("subject", "lists", "words", "repeats", "unseen_words")]
+        [r["subject"], r["lists"], r["words"], percent(r["words_percentile"] / 100)]
+        + [r["repeats"], r["unseen_words"]]
         + [percent(r[f"p[{group}]"]) for group in groups]
         for r in rows_of(result.people)
     ]
     return Grid(
-        ["Person", "Lists", "Words", "Repeats", "Unseen", *(f"P({g})" for g in groups)], rows
+        [
+            "Person",
+            "Lists",
+            "Words",
+            "Say fewer",
+            "Repeats",
+            "Unseen",
+            *(f"P({g})" for g in groups),
+        ],
+        rows,
     )
 
 
