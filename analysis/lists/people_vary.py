@@ -23,10 +23,9 @@ STEP = 0.05
 
 @dataclass(frozen=True)
 class BetweenPeople:
-    """For each group: its parameter's variance by the likelihood, and by its people."""
+    """For each group: its parameter's variance, as its people's lists show it."""
 
-    assumed: Floats
-    found: Floats
+    variance: Floats
     people: Floats
 
     @classmethod
@@ -48,15 +47,19 @@ class BetweenPeople:
             total = max(information.sum(), 1e-12)
             left = slope - information * slope.sum() / total
             room = np.maximum(1 - information / total, 0.01)
-            rows.append([1 / total, (left**2 / room).sum() / total**2, len(slope)])
+            rows.append([(left**2 / room).sum() / total**2, len(slope)])
         return cls(*np.transpose(rows))
 
     def interval(self, draws: Floats, a: int, b: int) -> list[float]:
-        """The mean and bounds of a difference between two groups, widened by what was left out."""
+        """The mean and bounds of a difference between two groups, with both groups' variance added.
+
+        That counts the lists' sampling noise twice. But the words' sizes were learned from the same
+        people, which hides a part of their differences, and with less the claims are too many.
+        """
         found, pair = summarise(draws), [a, b]
-        variance = draws.var() + np.maximum(self.found - self.assumed, 0)[pair].sum()
+        variance = draws.var() + self.variance[pair].sum()
         with np.errstate(divide="ignore", invalid="ignore"):
-            freedom = variance**2 / (self.found**2 / (self.people - 1))[pair].sum()
+            freedom = variance**2 / (self.variance**2 / (self.people - 1))[pair].sum()
             reach = stats.t.ppf(TAILS[1], freedom) / special.ndtri(TAILS[1])
             factor = reach * np.sqrt(variance / draws.var())
         return [found["mean"] + factor * (end - found["mean"]) for end in found.values()]

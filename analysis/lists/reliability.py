@@ -72,9 +72,9 @@ def reliability(fits: Sequence[ListFit]) -> pd.DataFrame:
     parts = [ListEvidence.of(fit) for fit in fits]
     scores = pd.concat([part.scores for part in parts], ignore_index=True)
     scores["turn"] = scores.groupby(["subject", "category", "level"]).cumcount()
-    occasion = scores.groupby(["group", "category", "level", "turn"]).ngroup().to_numpy()
+    occasion = scores.groupby(["group", "category", "level", "turn"]).ngroup().to_numpy(np.int64)
     person = pd.factorize(scores["subject"])[0]
-    values, shares = scores.filter(["responses", *SCORES]).astype(float), {}
+    values, shares = scores.filter(["responses", *SCORES]).astype(float), dict[str, list[float]]()
     for p in parts[0].curves:
         curves = _Curves([part.curves[p] for part in parts], occasion, p.widths[0])
         values.insert(len(shares), p.name, curves.own_estimates())
@@ -120,7 +120,7 @@ def _correlations(values: pd.Series, occasion: Integers, person: Integers) -> tu
 def _jackknife(estimates: Floats) -> Floats:
     whole, others = estimates[0], estimates[1:]
     error = np.sqrt((len(others) - 1) * others.var())
-    return np.asarray(whole + error * np.array([0, *stats.t.ppf(TAILS, len(others) - 1)]))
+    return np.asarray(whole + error * stats.t.ppf([0.5, *TAILS], len(others) - 1))
 
 
 class _Curves:

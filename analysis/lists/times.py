@@ -73,7 +73,7 @@ def _fitted_curve(people: Floats, seconds: Floats) -> tuple[dict[str, float], Fl
     products, squares = means @ shapes.T, (shapes**2).sum(axis=1)
     best = (products**2 / squares).argmax(axis=1)
     asymptotes = products[np.arange(len(best)), best] / squares[best]
-    found, levels_off = {}, np.mean(best == 0) < TAILS[0]
+    found, levels_off = dict[str, float](), np.mean(best == 0) < TAILS[0]
     for name, values in [("asymptote", asymptotes), ("rate", rates[best])]:
         ends = [values[0], *np.quantile(values[1:], TAILS)] if levels_off else [np.nan] * 3
         found |= dict(zip([name, f"{name}_lower", f"{name}_upper"], ends, strict=True))

@@ -26,15 +26,14 @@ def study(groups, spread=(1, 1), seed=1, **options):
     return population.study(np.random.default_rng(seed), ["1"])[0]
 
 
-@pytest.mark.parametrize("tau", [0.0, 0.25])
-def test_the_variance_left_out_is_that_between_people(tau):
-    people = 300
-    lists = study(dict.fromkeys("ab", SimulatedGroup(people, 25, 0.05)), tau_spread=tau)
-    fitted = fit(Swirl(by_group=True, group_spread=True), lists, "map", progress=False)
-    found = BetweenPeople.of(predictions(fitted.model, lists), fitted.posterior, "spread")
+def test_the_variance_grows_by_that_between_people():
+    people, tau, found = 300, 0.25, []
+    for spread in (0.0, tau):
+        lists = study(dict.fromkeys("ab", SimulatedGroup(people, 25, 0.05)), tau_spread=spread)
+        fitted = fit(Swirl(by_group=True, group_spread=True), lists, "map", progress=False)
+        found += [BetweenPeople.of(predictions(fitted.model, lists), fitted.posterior, "spread")]
     # The mean of so many people's own values has the variance τ² / n.
-    left_out = (found.found - found.assumed).mean() * people
-    assert left_out == pytest.approx(tau**2, abs=0.005 + 0.3 * tau**2)
+    assert (found[1].variance - found[0].variance).mean() == pytest.approx(tau**2 / people, rel=0.3)
 
 
 def test_typical_words_are_a_finding():

@@ -67,6 +67,9 @@ def files(hurried, tmp_path_factory):
     tables = {
         "animals.csv": said,
         "visits.csv": visits,
+        "symptoms.csv": visits.query("visit == 'before'").assign(
+            panss=lambda rows: rows["subject"].str[-2:].where(rows["group"] == "patient")
+        ),
         "new.csv": said.query("subject == 'S001'").assign(subject="new"),
         "snafu.csv": said.rename(columns={"subject": "id"}).assign(listnum=0, category="animals"),
         "lexicon.csv": lexicon,

@@ -76,14 +76,17 @@ class PersonalSizes(Part):
         transform = WhitenedGamma(
             urns.counts[person, slot], urns.exposure(rough, *usual)[person, slot]
         )
+        # Whatever moves κ sets how far sizes spread, so MAP must learn it as it does an SD.
         kappa = inputs.declare(KAPPA)
         if self.joint:
             sigma = declare("sigma_category_kappa", inputs.priors["sigma_category_kappa"])
             logs = pm.ZeroSumNormal("category_kappa", sigma, dims=("group", "category"))
+            logs.tag.is_scale = True
             kappa = (kappa[:, None] * pt.exp(logs)).ravel()
         kappa = kappa[home]
         if self.has_slopes:
             slopes = declare("slope_kappa", inputs.priors["slope_kappa"], "covariate")
+            slopes.tag.is_scale = True
             kappa *= pt.exp(_own_covariates(design)[first] @ slopes)[person]
         sizes = PositiveGamma(
             "own_sizes_z", kappa * expected, kappa, default_transform=transform, shape=len(person)
