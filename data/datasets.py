@@ -3,7 +3,7 @@
 import os
 import sys
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -17,6 +17,7 @@ from .volunteering.corpus import Corpus, read_corpus
 _GITHUB = "https://raw.githubusercontent.com/thelexiconlab"
 _FORAGER = f"{_GITHUB}/forager-analyses/9e1120f3c875f59c331e0e181cb8cc3971c6a7cb/data"
 _CLUSTER = f"{_GITHUB}/whats-in-my-cluster/1772b3a3e2260e394a4d0f491d0d1e7fa8874f03"
+_SWITCH = f"{_GITHUB}/fluency-switch-experiment/3dbf12079bcea6999acd3e6ac515b5dbd01d6452"
 _NLTK = "https://raw.githubusercontent.com/nltk/nltk_data/5db857e6f7df11eabb5e5665836db9ec8df07e28"
 
 
@@ -26,6 +27,7 @@ class Dataset:
     address: str
     hashes: dict[str, str]
     groups: str | None = None
+    options: dict[str, str] = field(default_factory=dict)
 
 
 DATASETS = {
@@ -45,6 +47,22 @@ DATASETS = {
         "Hills, Jones & Todd (2012), Psychological Review, 119(2), 431–440. CC0.",
         f"{_FORAGER}/psyrev_data/",
         {"psyrev_data.txt": "5aeb7b2b6a8e5b8c7aebfb9bb5927ad1303542ed40f3e6e4d658b46ed80f7a27"},
+    ),
+    "hills2012_timed": Dataset(
+        "Hills, Jones & Todd (2012), Psychological Review, 119(2), 431–440. MIT licence.",
+        f"{_SWITCH}/experiment/stimuli/lists/",
+        {
+            "fovacs_animals.xlsx": (
+                "1e923982d472c099cd8799a06c626a46c27ffaa01836a7d1ace5cefd084f4fff"
+            ),
+            "fovacs_foods.xlsx": (
+                "edf74b1bef6c42f9b5e1bf10e61af300f221c30e7532e4143f61a931c562105f"
+            ),
+            "fovacs_vehicles.xlsx": (
+                "1c2389d3d8b0bf7825b309bdf4b4b337f20b6e448312053cad893816fcdf3322"
+            ),
+        },
+        options={"item_column": "corpus_response_used_in_semantic_analysis"},
     ),
     "kumar2024": Dataset(
         'Kumar, Lundin & Jones, "What\'s in my cluster?". MIT licence.',
@@ -74,8 +92,9 @@ def load_dataset(name: Literal["polarity"]) -> Corpus: ...  # type: ignore[overl
 @overload
 def load_dataset(name: str, **options: Any) -> Lists: ...
 def load_dataset(name: str, **options: Any) -> Lists | Corpus:
-    """Read `lundin2020`, `hills2012`, `kumar2024` or the corpus `polarity`, and print whom to cite.
+    """Read a public data set, and print whom to cite.
 
+    The lists are `lundin2020`, `hills2012`, `hills2012_timed` and `kumar2024`; `polarity` is a corpus.
     Looks in the folder that SWIRLMC_DATA names, then in the download cache, then downloads.
     `options` are those of `read_lists`, such as `category="animals"`.
     """
@@ -91,7 +110,7 @@ def _lists(name: str, options: dict[str, Any]) -> Lists:
     dataset = DATASETS[name]
     files = {file: _fetch(name, file) for file in dataset.hashes}
     groups = files.pop(dataset.groups) if dataset.groups else None
-    return read_lists(list(files.values()), groups, **options)
+    return read_lists(list(files.values()), groups, **dataset.options | options)
 
 
 def _polarity() -> Corpus:

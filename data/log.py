@@ -47,6 +47,8 @@ class ReadingLog:
     only_in_groups: tuple[str, ...] = ()
     simulated: bool = False
     citation: str | None = None
+    # Guesses about the times that are good enough to describe them, but not to fit them.
+    time_doubts: tuple[str, ...] = ()
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "ReadingLog":
@@ -69,3 +71,4 @@ class Notebook:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     cleaning: list[CleaningStep] = field(default_factory=list)
+    time_doubts: list[str] = field(default_factory=list)

@@ -4,9 +4,9 @@ import base64
 import itertools
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from .text import fold, mostly_numbers, name_key, to_numbers
 type VectorSource = TableSource | Mapping[str, Any] | Vectors
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SPELLING_LENGTH = 384
 ITEM_NAMES = frozenset({"word", "words", "item", "items", "term", "id", "stimulus", "alternative"})
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -104,8 +105,8 @@ def read_vectors(
 ) -> Vectors:
     """The vectors that `source` has for `words` (by default, all of them).
 
-    `source` is "minilm", "spelling", a GloVe or word2vec text file, a dict, or a table with a word
-    and its numbers in each row. With `attributes`, the table's columns keep their names.
+    `source` is "minilm", "multilingual", "spelling", a GloVe or word2vec text file, a dict, or a table
+    with a word and its numbers in each row. With `attributes`, its columns keep their names.
     """
     wanted = None if words is None else {fold(word): word for word in words}
     columns: tuple[str, ...] = ()
@@ -239,8 +240,8 @@ def _spelling(words: list[str]) -> Floats:
     return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1))
 
 
-def _minilm(words: list[str]) -> Floats:
-    model, rows = _minilm_model(), []
+def _minilm(name: str, words: list[str]) -> Floats:
+    model, rows = _minilm_model(name), []
     with stage(f"Making MiniLM vectors for {len(words):,} words", len(words) > 1000) as update:
         for row in model.embed(words, batch_size=64):
             rows.append(row)
@@ -250,24 +251,28 @@ def _minilm(words: list[str]) -> Floats:
 
 
 @cache
-def _minilm_model() -> Any:
+def _minilm_model(name: str) -> Any:
     if not has_minilm():
         raise SwirlError(f"MiniLM needs the vectors extra. Run: {install_command('vectors')}")
     import pooch
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
-    if all(model["model"] != MINILM for model in TextEmbedding.list_supported_models()):
+    if all(model["model"] != name for model in TextEmbedding.list_supported_models()):
         TextEmbedding.add_custom_model(
-            MINILM, PoolingType.MEAN, normalization=True, sources=ModelSource(hf=MINILM), dim=384
+            name, PoolingType.MEAN, normalization=True, sources=ModelSource(hf=name), dim=384
         )
     try:
-        return TextEmbedding(MINILM, cache_dir=str(pooch.os_cache("swirlmc") / "models"))
+        return TextEmbedding(name, cache_dir=str(pooch.os_cache("swirlmc") / "models"))
     except (OSError, ValueError) as error:
         raise SwirlError(
-            f"{MINILM} could not be downloaded ({type(error).__name__}). Check the network, or "
-            "give --vectors a file of your own, or 'spelling'."
+            f"{name} could not be downloaded ({type(error).__name__}). Check the network, or "
+            "give --vectors or --similarity a file of your own, or 'spelling'."
         ) from error
 
 
-BY_NAME = {"minilm": _minilm, "spelling": _spelling}
+BY_NAME: dict[str, Callable[[list[str]], Floats]] = {
+    "minilm": partial(_minilm, MINILM),
+    "multilingual": partial(_minilm, MULTILINGUAL),
+    "spelling": _spelling,
+}

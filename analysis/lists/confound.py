@@ -63,9 +63,11 @@ def kept(fitted: Predictions) -> list[str]:
 
 
 def with_personal_sizes(model: Swirl) -> Swirl:
-    """The same model with personal sizes, in place of any pull and of a user's own terms."""
+    """The same model with personal sizes, in place of any cues and of a user's own terms."""
+    plain = {"foraging": False, "cues": (), "times": True, "time_limit": None, "correlated": False}
     return changed(
         model,
+        **plain,
         personal_sizes=True,
         personal_slopes=True,
         runs=False,

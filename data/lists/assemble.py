@@ -17,7 +17,7 @@ class Draft:
     """Lists on their way to a `Lists`.
 
     `table` and `variables` have a row for each list, indexed by its number. `said` has a row for
-    each response, in order: list, item, row, is_copy and perhaps time.
+    each response, in order: list, item, row, is_copy and perhaps time and switch.
     """
 
     table: pd.DataFrame
@@ -64,7 +64,7 @@ def assemble(source: str, responses: Responses, options: ReadOptions, notebook: 
     table["trial"] = ""
     for name in responses.list_columns:
         table["trial"] = (table["trial"] + " " + variables[name]).str.strip()
-    said = cells[[name for name in ("list", "item", "row", "is_copy", "time") if name in cells]]
+    said = cells.filter(["list", "item", "row", "is_copy", "time", "switch"])
     blank = map_distinct(said["item"], tidy) == ""
     if gaps := int((blank & said["list"].isin(said["list"][~blank])).sum()):
         notebook.notes.append(f"Skipped {counted(gaps, 'row')} with no response.")

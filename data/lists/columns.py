@@ -10,6 +10,7 @@ from ..log import Notebook
 from ..tables import Table
 from ..text import mostly_numbers, name_key, to_numbers
 from .options import ReadOptions
+from .switch_marks import are_marks
 
 
 def _names(*tiers: str) -> tuple[frozenset[str], ...]:
@@ -47,6 +48,10 @@ ROLE_NAMES = {
         "responseno responseorder itemnum itemnumber itemno wordnumber wordnum wordorder"
     ),
     "time": (ONSET_NAMES, INTERVAL_NAMES, OTHER_TIME_NAMES),
+    "switch": _names(
+        "participantdesignatedswitch switch isswitch switchmark markedswitch",
+        "raterswitch raterdesignatedswitch switches",
+    ),
 }
 LIST_NAMES, TRIAL_NAMES, RESPONSE_STEMS = _names(
     "list listnum listnumber listno listid visit session timepoint wave condition block run "
@@ -110,7 +115,7 @@ def by_name(table: Table, columns: list[str], role: str, notebook: Notebook) -> 
     best = next((tier for tier in tiers if tier), None)
     if best is None:
         return None
-    if len(best) > 1 and role not in ("time", "position"):
+    if len(best) > 1 and role not in ("time", "position", "switch"):
         raise table.error(
             f"the {role} could be in any of these columns: {some(best)}. "
             f"Choose one with --{role}-column."
@@ -127,13 +132,15 @@ def _suits(role: str, values: pd.Series, found: Columns, body: pd.DataFrame) -> 
     """Whether a column's contents could play the role that its name suggests."""
     key = name_key(str(values.name))
     if key not in names_of(role):
-        return bool(re.search(r" \(\d+\)$", str(values.name))) and role != "time"
+        return bool(re.search(r" \(\d+\)$", str(values.name))) and role not in ("time", "switch")
     if role == "item" and mostly_numbers(values):
         # Numbers are items only where no column of words could be.
         return not any(
             name_key(name) in names_of("item") and not mostly_numbers(body[name])
             for name in body.columns
         )
+    if role == "switch":
+        return "subject" in found.roles and are_marks(values, body[found.roles["subject"]])
     if key == "time" and "subject" in found.roles:
         return _varies_by_row(values, body[found.roles["subject"]])
     return key != "patient" or values.nunique() > 2

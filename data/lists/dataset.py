@@ -1,6 +1,6 @@
 """The data set that every list model reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -15,8 +15,11 @@ from ..errors import SwirlError, some
 from ..log import LeftOut, ReadingLog
 from ..text import find_name, fold
 from ..vectors import VectorSource
+from .cues import read_cue, usual_cues
 from .lexicon import Lexicon
 from .similarity import Similarity, read_similarity
+
+OF_RESPONSES = ("times", "marked_switches")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,9 +39,14 @@ class Lists:
     lexicon: Lexicon = field(default_factory=Lexicon)
     log: ReadingLog = field(default_factory=ReadingLog)
     similarity: Similarity | None = None
+    # For the foraging model: each cue's similarity, and those cues that it takes if it names none.
+    cues: Mapping[str, Similarity] = field(default_factory=dict)
+    _usual_cues: tuple[str, ...] = ()
+    # For each response: 1 if a participant or a rater marked it as a switch, 0 if not, or NaN.
+    marked_switches: Floats | None = None
 
     def __post_init__(self) -> None:
-        for array in (self.codes, self.lengths, self.times):
+        for array in (self.codes, self.lengths, self.times, self.marked_switches):
             if array is not None:
                 array.flags.writeable = False
 
@@ -120,6 +128,8 @@ class Lists:
         said = pd.DataFrame({"position": self.positions + 1, "item": words}, index=self.list_index)
         if self.times is not None:
             said["onset"] = self.times
+        if self.marked_switches is not None:
+            said["switch"] = pd.array(self.marked_switches, "Int64")
         about = about.drop(columns=said.columns, errors="ignore")
         return about.join(said.astype({"position": "Int64"})).reset_index(drop=True)
 
@@ -151,8 +161,12 @@ class Lists:
             lengths=self.lengths[keep],
             _table=self._table[keep].reset_index(drop=True),
             _variables=self._variables[keep].reset_index(drop=True),
-            times=None if self.times is None else self.times[kept],
+            **self._of_responses(kept),
         )
+
+    def _of_responses(self, kept: NDArray[np.bool_]) -> dict[str, Any]:
+        each = {name: getattr(self, name) for name in OF_RESPONSES}
+        return {name: None if values is None else values[kept] for name, values in each.items()}
 
     def leave_out(self, drop: NDArray[np.bool_], reason: str) -> "Lists":
         """Remove the lists marked in `drop`, and record whose they were."""
@@ -185,18 +199,21 @@ class Lists:
         `source` is "minilm", "spelling", "scheme" or "none"; vectors as `read_vectors` takes them;
         a table of `category,item`; or a matrix with the items along its top and left.
         """
-        similarity, log = read_similarity(source, self.items, self.lexicon.scheme), self.log
-        if similarity.table is not None:
-            log = replace(
-                log, notes=(*log.notes, f"Similarity came from {similarity.description}.")
-            )
-            if unknown := [item for item in self.items if item not in similarity.table]:
-                warning = (
-                    f"There is no similarity for {len(unknown):,} of the {len(self.items):,} "
-                    f"items, which count as like no other: {some(unknown)}."
-                )
-                log = replace(log, warnings=(*log.warnings, warning))
-        return replace(self, similarity=similarity, log=log)
+        similarity = read_similarity(source, self.items, self.lexicon.scheme)
+        log = self._noting(similarity, "similarity")
+        return replace(self, similarity=similarity, log=log, cues={}, _usual_cues=())
+
+    def _noting(self, similarity: Similarity, what: str) -> ReadingLog:
+        if similarity.table is None:
+            return self.log
+        note = f"{what.capitalize()} came from {similarity.description}."
+        unknown = [item for item in self.items if item not in similarity.table]
+        warning = (
+            f"There is no {what} for {len(unknown):,} of the {len(self.items):,} "
+            f"items, which count as like no other: {some(unknown)}."
+        )
+        warnings = (*self.log.warnings, *[warning] * bool(unknown))
+        return replace(self.log, notes=(*self.log.notes, note), warnings=warnings)
 
     def with_variable(self, name: str, values: Iterable[str]) -> "Lists":
         """With a column of text that has a value for each list."""
@@ -206,7 +223,9 @@ class Lists:
     def emptied(self, marked: NDArray[np.bool_]) -> "Lists":
         """The same people and vocabulary, with no responses in the marked lists."""
         kept = ~np.repeat(marked, self.lengths)
-        return replace(self, codes=self.codes[kept], lengths=self.lengths * ~marked, times=None)
+        return replace(
+            self, codes=self.codes[kept], lengths=self.lengths * ~marked, **self._of_responses(kept)
+        )
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -221,31 +240,40 @@ class Lists:
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, as plain JSON values."""
+        each = {name: getattr(self, name) for name in OF_RESPONSES}
         return {
             "items": self.items,
             "codes": self.codes.tolist(),
             "lengths": self.lengths.tolist(),
             "table": self._table.to_dict("list"),
             "variables": self._variables.to_dict("list"),
-            "times": None if self.times is None else self.times.tolist(),
+            "cues": {name: cue.to_dict() for name, cue in self.cues.items()},
+            "usual_cues": self._usual_cues,
             "lexicon": asdict(self.lexicon),
             "log": asdict(self.log),
             "similarity": self.similarity and self.similarity.to_dict(),
-        }
+        } | {name: None if x is None else x.tolist() for name, x in each.items()}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Lists":
         table = pd.DataFrame(stored["table"])
+        times, marks = (
+            None if stored.get(name) is None else np.array(stored[name], np.float64)
+            for name in OF_RESPONSES
+        )
         return cls(
             tuple(stored["items"]),
             np.array(stored["codes"], dtype=np.int64),
             np.array(stored["lengths"], dtype=np.int64),
             table,
             pd.DataFrame(stored["variables"], index=table.index),
-            None if stored["times"] is None else np.array(stored["times"], dtype=np.float64),
+            times,
             Lexicon(**stored["lexicon"]),
             ReadingLog.from_dict(stored["log"]),
             Similarity.from_dict(stored["similarity"]) if stored.get("similarity") else None,
+            {name: Similarity.from_dict(cue) for name, cue in stored.get("cues", {}).items()},
+            tuple(stored.get("usual_cues", ())),
+            marks,
         )
 
 
@@ -268,3 +296,18 @@ def matching(table: pd.DataFrame, source: str, **wanted: str | None) -> NDArray[
             raise SwirlError(f"{source} has no {column} '{value}'. {known}.")
         keep &= table[column].isin(names).to_numpy()
     return keep
+
+
+def cue_names(lists: Lists, named: Sequence[str], language: str) -> tuple[str, ...]:
+    """A model's cues. If it names none, lists keep those that they were first given."""
+    return tuple(named) or lists._usual_cues or usual_cues(lists, language)
+
+
+def with_cues(lists: Lists, named: Sequence[str], language: str) -> Lists:
+    limits.check(lists.log.source, len(lists.items), limits.RELATED_ITEMS, "items to relate")
+    names = cue_names(lists, named, language)
+    for name in (name for name in names if name not in (*lists.cues, "associations")):
+        cue = read_cue(name, lists, names, language)
+        log = lists.log if cue is lists.similarity else lists._noting(cue, f"similarity in {name}")
+        lists = replace(lists, cues={**lists.cues, name: cue}, log=log)
+    return lists if named or lists._usual_cues else replace(lists, _usual_cues=names)

@@ -39,6 +39,7 @@ class ReadOptions:
     list_column: Sequence[str] = ()
     within: str | None = None
     time_column: str | None = None
+    switch_column: str | None = None
     time_kind: TimeKind | None = None
     time_unit: TimeUnit | None = None
 

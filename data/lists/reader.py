@@ -32,6 +32,7 @@ from .lexicon import (
 from .options import ReadOptions
 from .people import GroupSource, join_people, read_people
 from .sources import ListsSource, read_source
+from .switch_marks import read_marks
 
 
 def read_lists(
@@ -64,6 +65,8 @@ def read_lists(
     if "time" in draft.said:
         times = timing.onsets(draft.said, responses.columns["time"], settings, notebook)
         draft.said = draft.said.assign(time=times)
+    if "switch" in draft.said:
+        draft.said["switch"] = read_marks(draft.said, responses.columns["switch"], notebook)
     _clean(name, draft, settings, notebook)
     accepted = _correct(draft, settings, notebook)
     lexicon = _apply_lexicon(name, draft, settings, accepted, notebook)
@@ -78,6 +81,7 @@ def read_lists(
         | ({"list": ", ".join(responses.list_columns)} if responses.list_columns else {}),
         notes=tuple(notebook.notes),
         cleaning=tuple(notebook.cleaning),
+        time_doubts=tuple(notebook.time_doubts),
         only_in_lists=tuple(unmatched[0]),
         only_in_groups=tuple(unmatched[1]),
         simulated=simulated is not None and bool((draft.variables[simulated] == "yes").any()),
@@ -244,4 +248,5 @@ def _finish(draft: Draft, lexicon: Lexicon, log: ReadingLog) -> Lists:
         said["time"].to_numpy(dtype=np.float64) if "time" in said else None,
         lexicon,
         log,
+        marked_switches=said["switch"].to_numpy(dtype=np.float64) if "switch" in said else None,
     )

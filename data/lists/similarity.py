@@ -17,6 +17,7 @@ from ..vectors import BY_NAME, Vectors, VectorSource, glove_length, read_vectors
 from .lexicon import look_up, read_scheme
 
 NAMES = {"minilm": "all-MiniLM-L6-v2 word vectors", "spelling": "spelling"}
+NAMES["multilingual"] = "paraphrase-multilingual-MiniLM-L12-v2 word vectors"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ def read_similarity(
     centred = vectors.matrix - vectors.matrix.mean(axis=0)
     unit = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
     description = NAMES.get(vectors.source, f"the vectors in {vectors.source}")
-    return _checked(description, vectors.words, unit @ unit.T)
+    return checked(description, vectors.words, unit @ unit.T)
 
 
 def _of_scheme(name: str, scheme: Mapping[str, list[str]]) -> Similarity:
@@ -79,7 +80,7 @@ def _of_scheme(name: str, scheme: Mapping[str, list[str]]) -> Similarity:
     labels = sorted({label for own in scheme.values() for label in own})
     member = np.array([[label in own for label in labels] for own in scheme.values()], dtype=float)
     member = member.reshape(len(scheme), len(labels))
-    return _checked(f"shared categories in {name}", tuple(scheme), np.sign(member @ member.T))
+    return checked(f"shared categories in {name}", tuple(scheme), np.sign(member @ member.T))
 
 
 def _of_matrix(rows: Vectors) -> Similarity:
@@ -93,10 +94,10 @@ def _of_matrix(rows: Vectors) -> Similarity:
             raise SwirlError(f"{rows.source} seems to hold distances. Give similarities.")
         matrix = matrix - matrix[apart].mean()
         matrix /= np.abs(matrix[apart]).max()
-    return _checked(f"the matrix in {rows.source}", tuple(words), matrix)
+    return checked(f"the matrix in {rows.source}", tuple(words), matrix)
 
 
-def _checked(description: str, words: tuple[str, ...], matrix: Floats) -> Similarity:
+def checked(description: str, words: tuple[str, ...], matrix: Floats) -> Similarity:
     np.fill_diagonal(matrix, 0)
     if not matrix.any():
         raise SwirlError(f"By {description}, no two of the items are alike. Check --similarity.")

@@ -1,5 +1,7 @@
 """Response times, as seconds from the start of each list."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from ..errors import SwirlError, counted, first_marked, some
@@ -10,6 +12,8 @@ from .options import ReadOptions
 
 # No fluency task lasts this many seconds, and none this few milliseconds.
 LONGEST_TASK_SECONDS = 1000
+# A median wait outside these seconds casts doubt on the unit. So few steps cannot show the kind.
+USUAL_WAITS, LEAST_STEPS = (0.5, 12), 20
 
 
 def onsets(said: pd.DataFrame, column: str, options: ReadOptions, notebook: Notebook) -> pd.Series:
@@ -41,7 +45,30 @@ def onsets(said: pd.DataFrame, column: str, options: ReadOptions, notebook: Note
             f"{counted(int(backwards.sum()), 'response has', 'responses have')} an earlier time "
             f"than the one before (row {some(said['row'][backwards])}). Those waits are unknown."
         )
-    return values / 1000 if unit == "ms" else values
+    seconds = values / 1000 if unit == "ms" else values
+    notebook.time_doubts += _doubts(column, steps, seconds.groupby(lists).diff(), kind, options)
+    return seconds
+
+
+def _doubts(
+    column: str, steps: pd.Series, waits: pd.Series, kind: str, options: ReadOptions
+) -> Iterator[str]:
+    """`steps` are between the values as written, and `waits` the seconds that they were taken for."""
+    is_named = name_key(column) in (ONSET_NAMES if kind == "onset" else INTERVAL_NAMES)
+    # Onsets nearly always rise, and intervals about half the time.
+    rising = (steps[steps != 0] > 0).mean()
+    agrees = rising > 0.9 if kind == "onset" else rising < 0.75
+    if options.time_kind is None and not (agrees and (is_named or len(steps) >= LEAST_STEPS)):
+        yield (
+            f"It is not certain whether column '{column}' counts from the start of the list or from "
+            "the previous response. Give --time-kind onset or --time-kind interval."
+        )
+    usual = waits[waits > 0].median()
+    if options.time_unit is None and not USUAL_WAITS[0] <= usual <= USUAL_WAITS[1]:
+        yield (
+            f"The unit of column '{column}' is not certain, for the usual wait came out as {usual:.2g} "
+            "seconds. Give --time-unit s or --time-unit ms, and convert any other unit first."
+        )
 
 
 def _clock_seconds(text: pd.Series) -> pd.Series:

@@ -20,7 +20,7 @@ from ..priors import PriorSlot
 from .design import Design
 from .distribution import SwirlList
 from .inputs import Inputs
-from .predictor import Predictor, Priors
+from .predictor import CORRELATION, Predictor, Priors
 from .terms.lengths import Lengths
 from .terms.part import Likelihood, Part
 from .terms.repeats import NoDiscount, Repeats
@@ -103,15 +103,19 @@ class ListModel:
             slots |= parameter.slots
             if parameter.per == "person":
                 slots |= self.predictor.slots(parameter)
+        if len(self.predictor.correlated) > 1:
+            slots["correlation"] = CORRELATION
         return slots | {name: slot for term in self.terms for name, slot in term.slots.items()}
 
     @cached_property
     def measures(self) -> dict[str, Parameter]:
         """What groups are compared in: the median person's values, then the groups' own."""
         lam, *others = self.parameters("person")
-        return {
-            p.name: p for p in (lam, DISTINCT_WORDS, REPEATS, *others, *self.parameters("group"))
-        }
+        others += [p for term in self.terms for p in term.derived] + self.parameters("group")
+        return {p.name: p for p in (lam, DISTINCT_WORDS, REPEATS, *others)}
+
+    def term[T](self, kind: type[T]) -> T | None:
+        return next((term for term in self.further if isinstance(term, kind)), None)
 
     @property
     def scales(self) -> dict[str, str]:
@@ -132,4 +136,5 @@ class ListModel:
         for term in self.terms:
             lines += term.equations
             lines += [self.predictor.equation(p) for p in term.parameters if p.per == "person"]
-        return [*lines, "z ~ Normal(0, 1)"] if self.predictor.by_person else lines
+        spread = "MvNormal(0, correlations)" if self.predictor.correlated else "Normal(0, 1)"
+        return [*lines, f"z ~ {spread}"] if self.predictor.by_person else lines

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy.special import log_expit, logsumexp, ndtri
+from scipy.special import log_expit, logsumexp, ndtri, softmax
 
 from ...data import Lists
 from ...data.arrays import Floats, Integers
 from ..parameters import LINKS, Parameter
 from . import lengths
 from .design import Design
+from .foraging.urns import ForagingUrns, LaidOutLists
+from .foraging.waits import padded_onsets
 from .personal import OwnUrns
 from .predict import LONGEST_MEAN_LENGTH, Draw, Predictions, each_draw
 from .terms.lengths import LAMBDA
@@ -22,6 +24,8 @@ from .urns import KAPPA_RATIO
 LENGTH_NODES, WORD_NODES = np.linspace(-8, 8, 161), np.linspace(-5, 5, 41)
 # Where the words depend on several of a person's parameters, so many points are spread over them.
 POINTS = 256
+# A point estimate has no draws to average their error over, so it gets so many times more.
+ONE_DRAW = 8
 # With visits or conditions, each node is tried with this many draws of the person's own changes.
 OWN_CHANGES = 8
 IMPORTANCE_SAMPLES, LEAST_SAMPLES = 512, 8
@@ -40,6 +44,8 @@ class Newcomers:
     singletons: np.ndarray | None = None
     unsaid: np.ndarray | None = None
     new_words: int = 0
+    # Padded as the lists are. Without them, a model of times scores the words alone.
+    onsets: Floats | None = None
 
     @classmethod
     def of(
@@ -60,7 +66,7 @@ class Newcomers:
         padded[owner, lists.positions] = codes
         rarest = np.where(counts > 0, counts, np.inf).min(axis=1, keepdims=True)
         room = max(LEAST_NEW_WORDS, int(codes.max(initial=0)) + 1 - len(known.items))
-        return cls(padded, design, counts == rarest, unsaid, room)
+        return cls(padded, design, counts == rarest, unsaid, room, padded_onsets(lists))
 
     def unseen_share(self, shares: Floats) -> Floats:
         """For each urn, after Good and Turing: as much again as the words that were said once.
@@ -101,6 +107,8 @@ class _Nodes:
     departures: dict[str, Floats]
     values: dict[str, Floats]
     weights: Floats
+    # Nodes × parameters: the departures, in SDs.
+    standard: Floats
 
 
 def evidence(
@@ -114,6 +122,7 @@ def evidence(
     design, counts = replace(people.design, group_index=group), (people.padded >= 0).sum(axis=1)
     parameters, predictor = fitted.model.parameters("person"), fitted.model.predictor
     of_words = _WordProbabilities(fitted, people, design, draws.sizes["draw"], rng)
+    points = POINTS * (ONE_DRAW if draws.sizes["draw"] == 1 else 1)
     totals, joint, own, typical = [], [], [], []
     for draw in each_draw(draws):
         rates = _nodes(fitted, parameters[:1], LENGTH_NODES, draw, design, rng)
@@ -121,16 +130,17 @@ def evidence(
         log_lengths = design.total(
             lengths.log_probability(counts, means, fitted.dispersion(draw, design))
         )
-        others = _nodes(fitted, parameters[1:], WORD_NODES, draw, design, rng)
+        others = _nodes(fitted, parameters[1:], WORD_NODES, draw, design, rng, points)
         log_words = of_words(draw, others)
 
-        # The prior of each pair of nodes. Only this takes a person's departures to be independent.
-        prior = np.outer(rates.weights, others.weights)
+        prior = _joint_prior(fitted, draw, rates, others)
+        of_lengths = _log_product(rates.weights, log_lengths)
+        if of_words.has_waits:
+            # The waits have said how long the lists are, so that must not count again.
+            log_lengths = log_lengths - of_lengths
         by_rate = log_lengths + _log_product(prior, log_words)
         by_other = log_words + _log_product(prior.T, log_lengths)
-        totals.append(
-            [_log_product(rates.weights, log_lengths), _log_product(np.ones(len(prior)), by_rate)]
-        )
+        totals.append([of_lengths, _log_product(np.ones(len(prior)), by_rate)])
         joint.append([by_rate, *[by_other] * len(parameters[1:])])
         each = np.array([predictor.expected(p, draw, design) for p in parameters])
         typical.append(design.total(each) / np.bincount(design.subject_index))
@@ -178,6 +188,11 @@ class _WordProbabilities:
         self.fitted, self.people, self.design, self.rng = fitted, people, design, rng
         self.samples = max(LEAST_SAMPLES, IMPORTANCE_SAMPLES // draws)
         self.own_urns: OwnUrns | None = None
+        self.laid_out: LaidOutLists | None = None
+
+    @property
+    def has_waits(self) -> bool:
+        return self.laid_out is not None and bool(np.isfinite(self.laid_out.waits).any())
 
     def __call__(self, draw: Draw, nodes: _Nodes) -> Floats:
         people, design, urns = self.people, self.design, self.fitted.urns(draw)
@@ -197,8 +212,12 @@ class _WordProbabilities:
             return design.total(by_list)
         measures = self.fitted.model.measures
         natural = {n: LINKS[measures[n].link].back(x) for n, x in nodes.values.items()}
-        of_terms = self.fitted.of_terms(draw, design, natural).items()
-        values = {name: np.broadcast_to(x, shape).ravel() for name, x in of_terms}
+        of_terms = self.fitted.of_terms(draw, design, natural)
+        if isinstance(urns, ForagingUrns):
+            said = people.padded, design.own_urns[1], people.onsets
+            self.laid_out = self.laid_out or urns.lay_out(*said)
+            return design.total(urns.score(self.laid_out, gammas, design.urn_index, of_terms)[0])
+        values = {name: np.broadcast_to(x, shape).ravel() for name, x in of_terms.items()}
         lists, urn = np.tile(people.padded, (shape[0], 1)), np.tile(design.urn_index, shape[0])
         return design.total(urns.log_probability(lists, gammas.ravel(), urn, values).reshape(shape))
 
@@ -210,6 +229,7 @@ def _nodes(
     draw: Draw,
     design: Design,
     rng: np.random.Generator,
+    points: int = POINTS,
 ) -> _Nodes:
     predictor = fitted.model.predictor
     z, weights = np.zeros((1, len(parameters))), np.ones(1)
@@ -220,7 +240,8 @@ def _nodes(
     elif predictor.by_person and parameters:
         from scipy.stats import qmc
 
-        z, weights = ndtri(qmc.Sobol(len(parameters), rng=rng).random(POINTS)), np.ones(POINTS)
+        z, weights = ndtri(qmc.Sobol(len(parameters), rng=rng).random(points)), np.ones(points)
+        z = z @ np.linalg.cholesky(predictor.correlations([p.name for p in parameters], draw)).T
     has_own_changes = predictor.by_person and bool(design.levels and parameters)
     z, weights = (np.repeat(x, OWN_CHANGES if has_own_changes else 1, axis=0) for x in (z, weights))
     departures, values = {}, {}
@@ -234,7 +255,20 @@ def _nodes(
             changes -= changes.mean(axis=-1, keepdims=True)
             changes *= draw[f"tau_change_{p.name}"] / np.sqrt(2)
         values[p.name] = predictor.of_lists(p, draw, design, everyone, changes)
-    return _Nodes(departures, values, weights / weights.sum())
+    return _Nodes(departures, values, weights / weights.sum(), z)
+
+
+def _joint_prior(fitted: Predictions, draw: Draw, rates: _Nodes, others: _Nodes) -> Floats:
+    """Of each pair of a node for λ and one for the other parameters."""
+    predictor = fitted.model.predictor
+    if LAMBDA.name not in predictor.correlated:
+        return np.outer(rates.weights, others.weights)
+    among = predictor.correlations([LAMBDA.name, *others.departures], draw)
+    slopes = np.linalg.solve(among[1:, 1:], among[0, 1:])
+    gaps = rates.standard - others.standard @ slopes
+    return np.asarray(
+        softmax(-(gaps**2) / (2 - 2 * slopes @ among[0, 1:]), axis=0) * others.weights
+    )
 
 
 def _log_product(weights: Floats, logs: Floats) -> Floats:

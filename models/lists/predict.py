@@ -1,7 +1,7 @@
 """What a list model's draws say of the fitted lists, of new ones, and of a typical person."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from ...data.arrays import Floats
 from ..parameters import LINKS
 from . import lengths
 from .design import Design
+from .foraging.urns import ForagingUrns, LaidOutLists
+from .foraging.waits import padded_onsets
 from .model import ListModel
 from .personal import OwnUrns
 from .terms.lengths import DISPERSION
@@ -52,6 +54,8 @@ class Predictions:
     model: ListModel
     lists: Lists
     design: Design
+    # The same for every draw, so made by the first that needs it.
+    _layouts: list[LaidOutLists] = field(default_factory=list, init=False, compare=False)
 
     def urns(self, draw: Draw) -> Urns:
         urns = Urns(np.array(draw["sizes"]).reshape(-1, len(self.lists.items)))
@@ -69,21 +73,28 @@ class Predictions:
         values = {
             k: x for term in self.model.further for k, x in term.of_lists(draw, design).items()
         }
-        for term in (term for term in self.model.further if isinstance(term, OwnTerms)):
+        for term in self.model.further:
             for p in term.parameters:
-                by_group = np.broadcast_to(draw[p.name], len(design.groups))
-                values[p.name] = (
-                    of_people[p.name] if p.per == "person" else by_group[design.group_index]
-                )
+                if p.per == "person":
+                    values[p.name] = of_people[p.name]
+                elif isinstance(term, OwnTerms):
+                    values[p.name] = np.broadcast_to(draw[p.name], len(design.groups))[
+                        design.group_index
+                    ]
         return values
 
     def log_likelihood(self, draws: xr.Dataset) -> xr.Dataset:
-        """For each draw and list: the log probability of its length, and of its responses."""
+        """For each draw and list: the log probability of its length, of its responses, and of any
+        waits given those."""
         design, padded, own = self.design, self.lists.padded(), None
-        of_lengths, of_responses = [], []
+        of_lengths, of_responses, of_waits = [], [], []
         for draw in each_draw(draws):
             urns, gamma, values = self._as_fitted(draw)
-            if urns.kappa is None:
+            if isinstance(urns, ForagingUrns):
+                lists, each = self._laid_out(urns), (gamma, design.urn_index, values)
+                found = urns.score(lists.without_waits, *each)[0]
+                of_waits += [urns.score(lists, *each)[0] - found] if len(lists.waits) else []
+            elif urns.kappa is None:
                 found = urns.log_probability(padded, gamma, design.urn_index, values)
             else:
                 own = own or OwnUrns.in_design(padded, design, len(self.lists.items))
@@ -92,12 +103,32 @@ class Predictions:
             of_responses.append(found)
             rates, dispersion = draw["list_lambda"], self.dispersion(draw, design)
             of_lengths.append(lengths.log_probability(self.lists.lengths, rates, dispersion))
-        return _by_list(draws, length=of_lengths, responses=of_responses)
+        return _by_list(
+            draws,
+            length=of_lengths,
+            responses=of_responses,
+            **{"waits": of_waits} if of_waits else {},
+        )
 
     def with_shared_sizes(self, draw: Draw) -> Floats:
         """The log probability of each list's responses, if everyone has their group's sizes."""
         urns, gamma, values = self._as_fitted(draw)
+        if isinstance(urns, ForagingUrns):
+            return urns.score(self._laid_out(urns), gamma, self.design.urn_index, values)[0]
         return urns.log_probability(self.lists.padded(), gamma, self.design.urn_index, values)
+
+    def switches(self, draw: Draw) -> Floats:
+        """Each response's probability of being a switch. A first word has none."""
+        urns, gamma, values = self._as_fitted(draw)
+        assert isinstance(urns, ForagingUrns)
+        found = urns.score(self._laid_out(urns), gamma, self.design.urn_index, values)[1]
+        return np.where(self.lists.positions > 0, found, np.nan)
+
+    def _laid_out(self, urns: ForagingUrns) -> LaidOutLists:
+        if not self._layouts:
+            said = self.lists.padded(), self.design.own_urns[1], padded_onsets(self.lists)
+            self._layouts.append(urns.lay_out(*said))
+        return self._layouts[0]
 
     def simulate(self, draws: xr.Dataset, rng: np.random.Generator, words: bool) -> xr.Dataset:
         """For each draw, the study again: every list's length, repeats and (if `words`) responses.
@@ -105,14 +136,16 @@ class Predictions:
         Personal sizes are drawn afresh, since the fitted ones cover only what each person said.
         """
         design, longest = self.design, max(LONGEST_MEAN_LENGTH, 2 * int(self.lists.lengths.max()))
-        counts, repeats, responses = [], [], []
+        counts, repeats, responses, onsets = [], [], [], []
         for draw in each_draw(draws):
             urns, gamma, values = self._as_fitted(draw)
             rates = np.minimum(draw["list_lambda"], longest)
-            counts.append(lengths.draw(rng, rates, self.dispersion(draw, design)))
+            wanted = lengths.draw(rng, rates, self.dispersion(draw, design))
             # An estimate of α = 0 cannot fill a list that is longer than the vocabulary.
             each = np.maximum(gamma, -700), design.urn_index, design.subject_index
-            said = urns.draw(rng, counts[-1], *each, values)
+            said, times = urns.draw_with_times(rng, wanted, *each, values)
+            counts.append((said >= 0).sum(axis=1))
+            onsets += [times] if words and times is not None else []
             ordered = np.sort(said, axis=1)
             repeats.append(
                 ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).sum(axis=1)
@@ -121,19 +154,24 @@ class Predictions:
         result = _by_list(draws, length=counts, repeats=repeats)
         if words:
             like, width = result["length"], max(1, int(np.max(counts)))
-            padded = np.full((len(responses), len(self.lists), width), -1, np.int32)
-            for study, own in zip(padded, responses, strict=True):
-                study[:, : own.shape[1]] = own
-            result["responses"] = (*like.dims, "position"), padded.reshape(*like.shape, width)
+            for name, parts, empty in [("responses", responses, -1), ("onsets", onsets, np.nan)]:
+                if parts:
+                    padded = np.full((len(parts), len(self.lists), width), empty, parts[0].dtype)
+                    for study, own in zip(padded, parts, strict=True):
+                        study[:, : own.shape[1]] = own
+                    result[name] = (*like.dims, "position"), padded.reshape(*like.shape, width)
             result.coords["position"] = np.arange(1, width + 1)
         return result
 
     def with_new_people(self, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
         """The draws, with each person's departures drawn afresh from their population."""
         values, predictor = _arrays(draws), self.model.predictor
-        for p in self.model.parameters("person") if predictor.by_person else ():
+        parameters = self.model.parameters("person")
+        root = np.linalg.cholesky(predictor.correlations([p.name for p in parameters], values))
+        noise = rng.standard_normal((len(parameters), *root.shape[:2], len(self.design.subjects)))
+        for p, z in zip(parameters, np.einsum("cdij,jcds->icds", root, noise), strict=True):
             usual = predictor.usual(p, values, self.design)
-            values[f"subject_{p.linked}"] = rng.normal(usual, values[f"tau_{p.name}"][..., None])
+            values[f"subject_{p.linked}"] = usual + values[f"tau_{p.name}"][..., None] * z
             natural = LINKS[p.link].back(predictor.fitted(p, values, self.design))
             draws = draws.assign({f"list_{p.name}": draws[f"list_{p.name}"].copy(data=natural)})
         return draws
@@ -156,17 +194,18 @@ class Predictions:
     def of_person(
         self, draws: xr.Dataset, person: Design, rng: np.random.Generator
     ) -> dict[str, Floats]:
-        """`natural_values`, with the distinct words and repeats that follow from them."""
+        """`natural_values`, with what follows from them, such as the distinct words and repeats."""
         values, found = _arrays(draws), self.natural_values(draws, person)
         lam, dispersion = found["lambda"], self.dispersion(values, person)
         reached = lengths.reached(lam, None if dispersion is None else dispersion.ravel())
         alpha, urn = found.get("alpha", np.ones(len(lam))), int(person.urn_index[0])
         count = min(max(LEAST_LISTS_EACH, SIMULATED_LISTS // len(lam)), MOST_LISTS_EACH)
-        repeats = np.empty(len(lam))
+        rows = []
         for k, draw in enumerate(each_draw(draws)):
             own = self.of_terms(draw, person, {name: x[k] for name, x in found.items()})
-            repeats[k] = self.urns(draw).mean_repeats(rng, urn, alpha[k], reached[k], count, own)
-        return found | {"distinct_words": lam - repeats, "repeats": repeats}
+            rows.append(self.urns(draw).expected(rng, urn, alpha[k], reached[k], count, own))
+        derived = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        return found | derived | {"distinct_words": lam - derived["repeats"]}
 
     def own_changes(self, draws: xr.Dataset) -> dict[str, Floats]:
         """Each fitted person's parameters at each level, as chains × draws × people × levels."""

@@ -6,7 +6,7 @@ The same code takes a PyMC model's variables and a fit's draws.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,16 +22,25 @@ from .design import Design
 
 type Priors = Mapping[str, Any]
 
+CORRELATION = PriorSlot(
+    Prior("Normal", 0, 0.5), "Fisher's z of each partial correlation between people's parameters"
+)
+
 
 @dataclass(frozen=True)
 class Predictor:
-    """Which parts it has. `within` names the levels between which people change."""
+    """Which parts it has. `within` names the levels between which people change.
+
+    A person's departures in the `correlated` parameters are correlated. Each is declared as a
+    regression on those before it, with partial correlations that may take any values.
+    """
 
     by_group: bool
     by_person: bool
     covariates: bool
     within: str | None
     categories: bool
+    correlated: tuple[str, ...] = ()
 
     def slots(self, parameter: Parameter) -> dict[str, PriorSlot]:
         """The priors of those parts."""
@@ -128,6 +137,21 @@ class Predictor:
         own_change = values[f"subject_change_{parameter.name}"] if design.levels else None
         return self.of_lists(parameter, values, design, departure, own_change)
 
+    def correlations(self, names: Sequence[str], values: Any) -> Floats:
+        """Among people's departures in these parameters, on the last two axes."""
+        batch = np.shape(values[f"tau_{names[0]}"])
+        root = np.zeros((*batch, len(names), len(names) + len(self.correlated)))
+        for k, name in enumerate(names):
+            if name not in self.correlated:
+                root[..., k, len(self.correlated) + k] = 1
+                continue
+            partials = (
+                np.tanh(values[f"partial_{name}"]) if name != self.correlated[0] else np.empty(0)
+            )
+            for column, weight in enumerate(_cholesky_row(list(np.moveaxis(partials, -1, 0)))):
+                root[..., k, column] = weight
+        return np.asarray(root @ root.swapaxes(-1, -2))
+
     def declare(
         self,
         parameter: Parameter,
@@ -148,14 +172,28 @@ class Predictor:
         if self.covariates:
             part("slope", "covariate")
         if self.by_person:
+            mean, sd = self.usual(parameter, model, design), part("tau")
+            if earlier := self.correlated[
+                : self.correlated.index(name) if name in self.correlated else 0
+            ]:
+                model.add_coord(f"before_{name}", earlier)
+                partials = declare(f"partial_{name}", priors["correlation"], f"before_{name}")
+                # They set how far people spread, so MAP must learn them as it does an SD.
+                partials.tag.is_scale = True
+                *weights, left = _cholesky_row([pt.tanh(partials[k]) for k in range(len(earlier))])
+                terms = zip(weights, earlier, strict=True)
+                mean += sd * sum(weight * model[f"innovation_{one}_z"] for weight, one in terms)
+                sd = sd * left
             own = pm.Normal(
                 f"subject_{parameter.linked}",
-                self.usual(parameter, model, design),
-                part("tau"),
+                mean,
+                sd,
                 default_transform=PartlyCentred(*evidence or np.zeros((2, len(design.subjects)))),
                 dims="subject",
             )
             name_natural(parameter, own, "subject_", "subject")
+            if name in self.correlated[:-1]:
+                pm.Deterministic(f"innovation_{name}_z", (own - mean) / sd, dims="subject")
         if design.levels:
             # The priors are on a difference between two levels, which has √2 times a level's SD.
             sigma = part("sigma_change") / math.sqrt(2)
@@ -171,6 +209,15 @@ class Predictor:
         value = self.fitted(parameter, model, design)
         pm.Deterministic(f"list_{name}", LINKS[parameter.link].back_in_graph(value), dims="list")
         return value
+
+
+def _cholesky_row(partials: Sequence[Any]) -> list[Any]:
+    """A row of a correlation matrix's Cholesky factor, up to the diagonal."""
+    row, left = [], 1.0
+    for partial in partials:
+        row.append(partial * left)
+        left = left * (1 - partial**2) ** 0.5
+    return [*row, left]
 
 
 def name_natural(parameter: Parameter, linked: Any, prefix: str, dims: str | None) -> Any:

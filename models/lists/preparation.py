@@ -7,6 +7,7 @@ from ...data import Lists, SwirlError, limits, vectors
 from ...data.errors import counted, install_command, some
 from ...data.text import blank_missing, find_name, fold
 from .covariates import Covariate, unmeasured_groups
+from .foraging.waits import has_waits
 from .formula import GROUP, Formula
 
 TASK = "task"
@@ -132,3 +133,15 @@ def covariate_cautions(
                     f"{group} has no slope for {name}: it is known for "
                     f"{counted(own, 'participant')} there, too few or too alike for one."
                 )
+
+
+def check_times(lists: Lists, is_wanted: bool, limit: float | None) -> None:
+    """Times that enter a likelihood must have been read with certainty."""
+    if is_wanted and has_waits(lists) and lists.log.time_doubts:
+        doubts = " ".join(lists.log.time_doubts)
+        raise SwirlError(f"{lists.log.source}: {doubts} To fit the words alone, give --no-times.")
+    if limit is not None and not has_waits(lists):
+        raise SwirlError(
+            f"--time-limit needs response times, and {lists.log.source} has none. Name them with "
+            "--time-column."
+        )

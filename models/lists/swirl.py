@@ -13,7 +13,10 @@ import pandas as pd
 import xarray as xr
 
 from ...data import Lists, SwirlError
+from ...data.arrays import Integers
 from ...data.errors import some
+from ...data.lists.cues import CUES
+from ...data.lists.dataset import cue_names, with_cues
 from ...data.text import fold as folded
 from ...data.text import split_names
 from ..backend.density import pointwise
@@ -21,6 +24,7 @@ from ..folds import Fold
 from ..priors import Prior, describe
 from . import penalties, predict
 from .design import Design
+from .foraging.waits import has_waits, usual_limit
 from .formula import GROUP, read_formula
 from .model import ListModel
 from .penalties import PENALTIES
@@ -29,6 +33,7 @@ from .predictor import Predictor
 from .preparation import (
     TASK,
     check_formula,
+    check_times,
     covariate_cautions,
     refuse_full_network,
     with_predictors,
@@ -38,12 +43,14 @@ from .preparation import (
 from .subclasses import DIFFERENCES, Agrees, agreement
 from .terms import own
 from .terms.cues import Cues
+from .terms.foraging import ASSOCIATIONS, Foraging
 from .terms.lengths import FlexibleLengths, Lengths
 from .terms.own import OwnTerms, Term
 from .terms.part import Part
 from .terms.personal import PersonalSizes
 from .terms.repeats import NoDiscount, Repeats
 from .terms.sizes import Sizes
+from .terms.waits import Waits
 
 HIERARCHICAL = dict.fromkeys(["by_group", "by_person", "group_sizes", "group_spread"], True)
 PRESETS: dict[str, dict[str, Any]] = {
@@ -53,6 +60,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "personal": HIERARCHICAL | {"personal_sizes": True},
     "runs": HIERARCHICAL | {"runs": True},
     "network": HIERARCHICAL | {"network": True},
+    "foraging": HIERARCHICAL | {"foraging": True, "correlated": True},
 }
 MOST_LAGS = 10
 _DESIGNS: WeakKeyDictionary[Lists, dict[Any, Design]] = WeakKeyDictionary()
@@ -80,6 +88,12 @@ class Swirl:
     runs          the last `lags` responses pull towards similar items
     network       they pull along learned associations, and towards similar items if that is known
     network_items the network links only so many of the commonest items
+    foraging      each word comes by a cue from the last `lags` or by a switch, after a wait
+    cues          for foraging: meaning, sound, spelling, scheme, matrix and associations
+    language      the lists', which decides the source of meaning and sound
+    times         for foraging: whether to fit the lists' times, if they have any
+    time_limit    the seconds at which the lists were cut off; by default, judged from their ends
+    correlated    people's own parameters may correlate
     lengths       "poisson", or "flexible" for lengths that vary more or less than that
     joint         fit several categories at once, with an urn each
     tasks         with `joint`, the categories of each task; by default, letters make one task
@@ -105,6 +119,12 @@ class Swirl:
     network: bool = False
     network_items: int | None = None
     lags: int = 2
+    foraging: bool = False
+    cues: Sequence[str] = ()
+    language: str = "en"
+    times: bool = True
+    time_limit: float | None = None
+    correlated: bool = False
     lengths: Literal["poisson", "flexible"] = "poisson"
     joint: bool = False
     tasks: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
@@ -117,6 +137,7 @@ class Swirl:
         tasks = {task: split_names(names) for task, names in self.tasks.items()}
         object.__setattr__(self, "tasks", MappingProxyType(tasks))
         object.__setattr__(self, "joint", self.joint or bool(tasks))
+        object.__setattr__(self, "cues", tuple(dict.fromkeys(map(folded, split_names(self.cues)))))
         self._gather_covariates()
         self._refuse_combinations()
         object.__setattr__(self, "priors", MappingProxyType(self._parsed_priors()))
@@ -158,9 +179,18 @@ class Swirl:
             ),
             "A joint fit of several categories has no runs or network. Fit the categories apart "
             "for those.": self.joint and self.has_pull,
-            "--network-items needs the model 'network', and 2 items or more.": (
-                self.network_items is not None and not (self.network and self.network_items >= 2)
-            ),
+            "--network-items needs the model 'network' or the cue 'associations', and 2 items or "
+            "more.": self.network_items is not None
+            and not (self.has_network and self.network_items >= 2),
+            "The foraging model has cues and favourites of its own, so it cannot go with runs, "
+            "network, personal sizes or your own terms.": self.foraging
+            and bool(self.has_pull or self.personal_sizes or self.terms),
+            "--cues, --no-times and --time-limit need --model foraging.": not self.foraging
+            and bool(self.cues or not self.times or self.time_limit is not None),
+            f"--cues takes some of: {', '.join(CUES)}.": not set(self.cues) <= set(CUES),
+            "--time-limit must be from 1 to 3600 seconds.": self.time_limit is not None
+            and not 1 <= self.time_limit <= 3600,
+            "correlated needs by_person.": self.correlated and not self.by_person,
             f"--lags must be from 1 to {MOST_LAGS}.": self.lags not in range(1, MOST_LAGS + 1),
             "--lengths must be poisson or flexible.": self.lengths not in ("poisson", "flexible"),
         }
@@ -173,7 +203,9 @@ class Swirl:
                 "words that a person never said. Use another preset."
             )
         names = Counter(p.name for term in self.terms for p in term.parameters)
-        taken = RESERVED | {*fullest().slots, *fullest().measures}
+        # A term may use the names of the foraging model, which it never meets.
+        built_in = fullest(foraging=False)
+        taken = RESERVED | {*built_in.slots, *built_in.measures}
         names.update(f"the term {term.name}" for term in self.terms)
         if clashes := [name for name, count in names.items() if count > 1 or name in taken]:
             raise SwirlError(f"The name of {clashes[0]} is taken already. Choose another.")
@@ -188,14 +220,22 @@ class Swirl:
     @property
     def name(self) -> str:
         """The nearest preset, and any terms of your own."""
-        terms = {"network": self.network, "runs": self.runs, "personal": self.personal_sizes}
-        terms |= {"hierarchical": self.by_person, "swirl": self.discount}
+        terms = {"foraging": self.foraging, "network": self.network, "runs": self.runs}
+        terms |= {
+            "personal": self.personal_sizes,
+            "hierarchical": self.by_person,
+            "swirl": self.discount,
+        }
         preset = next((name for name, is_there in terms.items() if is_there), "independent")
         return "+".join([preset, *(term.name for term in self.terms)])
 
     @property
     def has_pull(self) -> bool:
         return self.runs or self.network
+
+    @property
+    def has_network(self) -> bool:
+        return self.network or ASSOCIATIONS in self.cues
 
     def uses_similarity(self, lists: Lists) -> bool:
         return self.has_pull and lists.similarity is not None and lists.similarity.table is not None
@@ -276,11 +316,14 @@ class Swirl:
             )
         if self.personal_sizes and lists.table.groupby("subject")["group"].nunique().max() > 1:
             raise SwirlError("Personal sizes need each person in one group. See --within.")
+        if self.foraging:
+            check_times(lists, self.times, self.time_limit)
+            return with_cues(lists, self.cues, self.language)
         return with_similarity(lists, needed=self.runs) if self.has_pull else lists
 
     def check_method(self, lists: Lists, method: str) -> None:
         """Refuse, before any work, what would take too long."""
-        if self.network and method == "nuts" and self.network_items is None:
+        if self.has_network and method == "nuts" and self.network_items is None:
             refuse_full_network(lists)
 
     def within_of(self, lists: Lists) -> str | None:
@@ -382,10 +425,11 @@ def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
     """The terms that the options ask for. Given `lists`, only those that they bring into play."""
     within, categories = model.within or (TASK if model.joint else None), model.joint
     similarity: str | None = "their similarity"
+    vocabularies: Sequence[Integers] = ()
     if lists is not None:
         design = model.design(lists)
         model, within = model.for_design(design), model.within_of(lists)
-        categories = bool(design.within_task.any())
+        categories, vocabularies = bool(design.within_task.any()), design.vocabularies
         known = lists.similarity if model.uses_similarity(lists) else None
         similarity = known.description if known else None
 
@@ -394,6 +438,8 @@ def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
         further.append(
             Cues(similarity, model.network, model.network_items, model.lags, model.by_group)
         )
+    if model.foraging:
+        further += _foraging_terms(model, lists, vocabularies)
     if model.personal_sizes:
         has_slopes = model.personal_slopes and bool(model.covariates)
         further.append(PersonalSizes(model.by_group, model.discount, has_slopes, model.joint))
@@ -401,14 +447,44 @@ def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
         further.append(FlexibleLengths(model.by_group))
     if model.terms:
         further.append(OwnTerms(model.terms))
+    lengths = Lengths(model.lengths == "poisson")
+    repeats = Repeats(model.personal_sizes) if model.discount else NoDiscount()
+    # With times, λ only describes the lengths, which the speed explains.
+    terms = [*[lengths] * (not any(isinstance(term, Waits) for term in further)), repeats, *further]
+    correlated = [p.name for term in terms for p in term.parameters if p.per == "person"]
+    correlated = [
+        name for name in correlated if model.correlated and not name.startswith("reliance_")
+    ]
     return ListModel(
-        Lengths(model.lengths == "poisson"),
-        Repeats(model.personal_sizes) if model.discount else NoDiscount(),
+        lengths,
+        repeats,
         Sizes(model.group_sizes, model.group_spread, model.joint, model.priors),
         further,
-        Predictor(model.by_group, model.by_person, bool(model.covariates), within, categories),
+        Predictor(
+            model.by_group,
+            model.by_person,
+            bool(model.covariates),
+            within,
+            categories,
+            tuple(correlated),
+        ),
         model.priors,
     )
+
+
+def _foraging_terms(
+    model: Swirl, lists: Lists | None, vocabularies: Sequence[Integers]
+) -> list[Part]:
+    cues, limit = dict.fromkeys(model.cues or ["meaning"], ""), model.time_limit
+    has_favourites, has_times = True, model.times
+    if lists is not None:
+        names = cue_names(lists, model.cues, model.language)
+        cues = {name: lists.cues[name].description if name in lists.cues else "" for name in names}
+        has_favourites = bool(lists.table.duplicated(["subject", "category"]).any())
+        has_times = model.times and has_waits(lists)
+        limit = limit or (usual_limit(lists) if has_times else None)
+    foraging = Foraging(cues, model.lags, has_favourites, model.network_items, vocabularies)
+    return [foraging, Waits(limit)] if has_times else [foraging]
 
 
 def predictions(
@@ -433,10 +509,12 @@ def _bound(model: Swirl, lists: Lists) -> tuple[Predictions, Agrees]:
     return found, Agrees.WHOLLY if is_plain else agreement(model.build(lists), found)
 
 
-def fullest(terms: Sequence[Term] = ()) -> ListModel:
+def fullest(terms: Sequence[Term] = (), *, foraging: bool = True) -> ListModel:
     """With every term and part at once, for the names of all that any options could bring in."""
     paper = Lengths(True), Repeats(False), Sizes(True, True, True, {})
     personal = PersonalSizes(True, True, True, True)
-    further = Cues("any", True, None, 2, True), personal, FlexibleLengths(True)
-    predictor = Predictor(True, True, True, TASK, True)
+    further: tuple[Part, ...] = (Cues("any", True, None, 2, True), personal, FlexibleLengths(True))
+    for order in (CUES, ("scheme", *CUES)) if foraging and not terms else ():
+        further += (Foraging(dict.fromkeys(order, ""), 2, True, None), Waits(None))
+    predictor = Predictor(True, True, True, TASK, True, ("lambda", "alpha") * foraging)
     return ListModel(*paper, [*further, *([OwnTerms(terms)] if terms else [])], predictor, {})

@@ -79,7 +79,19 @@ class Urns:
             return self.of_people(rng, urn[first], ratio).draw(rng, lengths, gamma, own, own)
         return np.asarray(draw_lists(rng, self.beta, gamma, urn, lengths, int(lengths.max())))
 
-    def mean_repeats(
+    def draw_with_times(
+        self,
+        rng: np.random.Generator,
+        lengths: Integers,
+        gamma: Floats,
+        urn: Integers,
+        who: Integers,
+        values: Values = NONE,
+    ) -> tuple[Integers, Floats | None]:
+        """`draw`, and each response's onset if the model has times."""
+        return self.draw(rng, lengths, gamma, urn, who, values), None
+
+    def expected(
         self,
         rng: np.random.Generator,
         urn: int,
@@ -87,8 +99,20 @@ class Urns:
         reached: Floats,
         lists: int,
         values: Values = NONE,
+    ) -> dict[str, float]:
+        """The repeats, and whatever else the terms derive, of a list that reaches each position
+        with these probabilities."""
+        return {"repeats": self._mean_repeats(rng, urn, alpha, reached, lists, values)}
+
+    def _mean_repeats(
+        self,
+        rng: np.random.Generator,
+        urn: int,
+        alpha: float,
+        reached: Floats,
+        lists: int,
+        values: Values,
     ) -> float:
-        """The repeats expected in a list that reaches each position with these probabilities."""
         reached = reached[: max(1, int((reached > 1e-5).sum()))]
         if self.relations is not None or self.own is not None:
             lengths, gamma, urns = (

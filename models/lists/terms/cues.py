@@ -111,7 +111,10 @@ class Cues(Part):
         if self.similarity:
             pull |= {"similarity": relations.similarity, "eta": inputs.declare(ETA)}
         if self.network:
-            pull |= {"pairs": relations.pairs, "edges": _associations(inputs, relations.pairs)}
+            pull |= {
+                "pairs": relations.pairs,
+                "edges": declare_associations(inputs, relations.pairs),
+            }
         if self.has_strength:
             logs = pm.ZeroSumNormal("log_strength", inputs.declare(SIGMA_STRENGTH), dims="group")
             # It multiplies every association, so MAP must learn it as it does their SD.
@@ -133,7 +136,7 @@ class Cues(Part):
         return replace(urns, relations=self.relations(lists), pull=copies)
 
 
-def _associations(inputs: Inputs, pairs: Integers) -> Any:
+def declare_associations(inputs: Inputs, pairs: Integers) -> Any:
     lists = inputs.lists
     pm.modelcontext(None).add_coord("edge", range(len(pairs)))
     seen = neighbour_counts(lists, pairs)

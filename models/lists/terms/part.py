@@ -31,6 +31,8 @@ class Part:
     """
 
     parameters: Sequence[Parameter] = ()
+    # What a report says of the median person because of it, which `Urns.expected` finds.
+    derived: Sequence[Parameter] = ()
     # Its priors that are no parameter's own.
     slots: Mapping[str, PriorSlot] = MappingProxyType({})
     factor: str = ""

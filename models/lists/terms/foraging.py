@@ -1,0 +1,220 @@
+"""Clusters and switches: cues that add to the urn, first words, and a person's own favourites."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+import pytensor.tensor as pt
+from scipy.special import logit
+
+from ....data import Lists
+from ....data.arrays import Floats, Integers
+from ...parameters import Parameter
+from ...priors import Prior
+from ..foraging.distribution import ForagingList
+from ..foraging.layout import earlier_words
+from ..foraging.relations import RELATED_SHARE, CuePairs
+from ..foraging.urns import ForagingUrns
+from ..inputs import Inputs
+from ..urns import Urns
+from .cues import SIGMA_NETWORK, declare_associations
+from .part import Likelihood, Part
+
+ASSOCIATIONS = "associations"
+CLUSTERING = Parameter(
+    "clustering",
+    Prior("Normal", 0, 1.5),
+    "Clustering",
+    per="person",
+    link="logit",
+    more="stronger clustering",
+    less="weaker clustering",
+    topic="clustering",
+    explanation="Clustering is the chance that the next word is cued by the last ones, and is not a "
+    "switch, after an average word and before any are used up. Unlike a count of switches, it does "
+    "not depend on the length of the list.",
+    widths=(0.7, 0.5, 0.7, 0.4, 0.5),
+    effect=0.4,
+)
+SWITCHES = Parameter(
+    "switches",
+    None,
+    "Switches per list",
+    more="more switches",
+    less="fewer switches",
+    unit="switches per list",
+    topic="the number of switches",
+    decimals=1,
+)
+CLUSTER_SIZE = Parameter(
+    "cluster_size",
+    None,
+    "Words per cluster",
+    more="larger clusters",
+    less="smaller clusters",
+    unit="words per cluster",
+    topic="cluster size",
+)
+
+
+def _of_sample(name: str, prior: Prior, label: str, link: Any = "log") -> Parameter:
+    return Parameter(name, prior, label, per="sample", link=link)
+
+
+LAG_DECAY = _of_sample(
+    "decay", Prior("Normal", -1, 1), "Share of its pull that a word keeps a step later (ρ)", "logit"
+)
+FIRST_WORD = _of_sample(
+    "first_word", Prior("Normal", 0.4, 0.4), "Power of the sizes for a list’s first word"
+)
+FAVOURITES = _of_sample(
+    "favourites", Prior("Normal", 1, 1), "Factor for the words of a person’s earlier lists"
+)
+
+
+def reliance(cue: str, first: str) -> Parameter:
+    return Parameter(
+        f"reliance_{cue}",
+        Prior("Normal", -1, 1.5),
+        f"Reliance on {cue}, against {first}",
+        per="person",
+        link="log",
+        more=f"more reliance on {cue} against {first}",
+        less=f"less reliance on {cue} against {first}",
+        symbol=f"reliance on {cue}",
+        explanation=f"Reliance on {cue} is how many words it cues for each that {first} does.",
+        widths=(0.7, 0.5, 0.7, 0.4, 1.5),
+    )
+
+
+def shape(cue: str) -> tuple[Parameter, Parameter]:
+    return (
+        _of_sample(
+            f"sharpness_{cue}",
+            Prior("Normal", 0.5, 0.7),
+            f"Preference for the closest words in {cue} (η)",
+        ),
+        _of_sample(
+            f"saturation_{cue}", Prior("Normal", -1, 0.7), f"How soon that levels off for {cue} (a)"
+        ),
+    )
+
+
+class Foraging(Part):
+    """`cues` says where each one's similarity came from. Learned associations link so many of the
+    commonest `items`, or all. With several categories, `vocabularies` holds each one's items."""
+
+    derived = (SWITCHES, CLUSTER_SIZE)
+    factor = "(1 + Σ_m ω_m Σ_k ρ^(k−1) K_m(word k back, i))"
+    plainly = (
+        "A word can also come by another route: the last words cue those that are like them. A word "
+        "that came straight from the urn is a switch, and the words between two switches are a "
+        "cluster. Nobody marks which is which, so each word has a probability of being a switch."
+    )
+
+    def __init__(
+        self,
+        cues: Mapping[str, str],
+        lags: int,
+        has_favourites: bool,
+        items: int | None,
+        vocabularies: Sequence[Integers] = (),
+    ) -> None:
+        self.lags, self.has_favourites, self.has_network = (
+            lags,
+            has_favourites,
+            ASSOCIATIONS in cues,
+        )
+        self.cues = [cue for cue in cues if cue != ASSOCIATIONS] or [ASSOCIATIONS]
+        self.pairs = lru_cache(1)(partial(self._pairs, items, vocabularies))
+        first, *others = self.cues
+        self.own_parameters = (CLUSTERING, *(reliance(cue, first) for cue in others))
+        # A scheme's related words are all equally alike.
+        is_graded = {"scheme": self.has_network and first == "scheme", ASSOCIATIONS: False}
+        self.shapes = [shape(cue) if is_graded.get(cue, True) else None for cue in self.cues]
+        self.shared = [p for own in self.shapes for p in own or ()] + [LAG_DECAY] * (lags > 1)
+        self.shared += [FIRST_WORD, *[FAVOURITES] * has_favourites]
+        self.parameters = [*self.own_parameters, *self.shared, *[SIGMA_NETWORK] * self.has_network]
+
+        self.equations = [
+            f"K_m = exp(η_m tanh(a_m closeness_m) / a_m{' + A' * self.has_network}) for related "
+            f"words, else 0, for m in {', '.join(self.cues)}",
+            "Σ_m ω_m mean(K_m) Σ_k ρ^(k−1) = clustering / (1 − clustering)",
+            "for the first word, s_i becomes s_i^first_word",
+            *["for a word of the person’s earlier lists, s_i becomes favourites × s_i"]
+            * has_favourites,
+        ]
+        last = "response" if lags == 1 else f"{lags} responses"
+        ways = " and ".join(f"{cue} ({source})" if source else cue for cue, source in cues.items())
+        self.sentence = (
+            f"Each word came either by a switch or, in a cluster, by a cue from the last {last}; which "
+            f"was unobserved, and was summed out. The cues were {ways}, and each related up to the "
+            f"{RELATED_SHARE:.0%} of pairs that were most alike. First words could be more typical"
+            f"{', and the words of a participant’s earlier lists more likely' * has_favourites}."
+        )
+
+    def _pairs(self, items: int | None, vocabularies: Sequence[Integers], lists: Lists) -> CuePairs:
+        count = len(lists.items)
+        similarities = [
+            np.zeros((count, count)) if cue == ASSOCIATIONS else lists.cues[cue].among(lists.items)
+            for cue in self.cues
+        ]
+        linked = np.argsort(-lists.item_counts, kind="stable")[: items if self.has_network else 0]
+        return CuePairs.of(similarities, vocabularies or [np.arange(count)], linked)
+
+    def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
+        relations = self.pairs(inputs.lists)
+        values = {p.name: inputs.declare(p) for p in self.shared}
+        if self.has_network:
+            values["association"] = declare_associations(
+                inputs, relations.pairs[relations.linked, :2]
+            )
+        inputs.declare(CLUSTERING)
+        odds = pt.exp(inputs.for_each_list(CLUSTERING, _evidence(inputs)))[:, None]
+        if others := self.own_parameters[1:]:
+            for p in others:
+                inputs.declare(p)
+            logs = [pt.zeros(len(inputs.lists)), *map(inputs.for_each_list, others)]
+            odds = odds * pt.special.softmax(pt.stack(logs, axis=1), axis=1)
+        edges, lag_weights, (power, factor) = self._shared(values, relations, pt)
+        own = {
+            "pairs": relations.with_edges,
+            "edges": edges,
+            "odds": odds,
+            "lag_weights": lag_weights,
+        }
+        own |= {"first_power": power, "favourite_factor": factor}
+        own["favourites"] = earlier_words(inputs.responses, inputs.design.own_urns[1])
+        return replace(
+            likelihood, responses=partial(ForagingList, **likelihood.responses.keywords, **own)
+        )
+
+    def in_urns(self, urns: Urns, draw: Mapping[str, Floats], lists: Lists) -> Urns:
+        relations = self.pairs(lists)
+        edges, lag_weights, words = self._shared(draw, relations, np)
+        return ForagingUrns(
+            urns.shares,
+            neighbours=relations.neighbours,
+            edges=edges,
+            lag_weights=lag_weights,
+            words=np.array(words, float),
+            own_parameters=self.own_parameters,
+        )
+
+    def _shared(self, values: Mapping[str, Any], relations: CuePairs, math: Any) -> tuple[Any, ...]:
+        """The edges, the lag weights and the words' terms, as arrays or as tensors."""
+        sharpness, saturation = (
+            math.stack([values[own[k].name] if own else float(k) for own in self.shapes])
+            for k in (0, 1)
+        )
+        edges = relations.edges(sharpness, saturation, values.get("association"))
+        lags = math.stack([values.get("decay", 1.0) ** lag for lag in range(self.lags)])
+        return edges, lags / lags.sum(), (values["first_word"], values.get("favourites", 1.0))
+
+
+def _evidence(inputs: Inputs) -> tuple[Floats, Floats]:
+    """A word says about this much of logit clustering, given that its state is hidden."""
+    words = inputs.by_person(np.maximum(inputs.lists.lengths - 1, 0))
+    return np.full(len(words), logit(0.6)), 0.1 * words

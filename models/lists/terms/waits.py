@@ -1,0 +1,123 @@
+"""The waits between words: each person's speed, slowing, and the cost of a switch."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytensor.tensor as pt
+
+from ....data import Lists
+from ....data.arrays import Floats
+from ...parameters import Parameter
+from ...priors import Prior
+from ..foraging.kernel import USUAL_POSITION
+from ..foraging.urns import ForagingUrns
+from ..foraging.waits import padded_onsets, wait_bounds
+from ..inputs import Inputs
+from ..urns import Urns
+from .part import Likelihood, Part
+
+SPEED = Parameter(
+    "speed",
+    Prior("Normal", 3.3, 0.7),
+    "Speed (words a minute)",
+    per="person",
+    link="log",
+    more="a higher speed within clusters",
+    less="a lower speed within clusters",
+    topic="speed within clusters",
+    explanation=f"Speed is words a minute within a cluster, at a list’s {USUAL_POSITION}th word and with as "
+    "many words at hand as at its start. So it tells being slow from running out of words.",
+    decimals=1,
+    widths=(0.5, 0.5, 0.5, 0.25, 0.3),
+    effect=0.2,
+)
+SWITCH_COST = Parameter(
+    "switch_cost",
+    Prior("Normal", 0.5, 0.5),
+    "Cost of a switch",
+    per="person",
+    link="log",
+    more="costlier switches",
+    less="less costly switches",
+    symbol="switch cost",
+    explanation="The cost of a switch is the factor by which it lengthens a wait.",
+    widths=(0.3, 0.3, 0.3, 0.2, 0.3),
+    effect=0.2,
+)
+SECONDS = Parameter(
+    "seconds_per_word",
+    None,
+    "Seconds per word",
+    more="longer waits between words",
+    less="shorter waits between words",
+    unit="seconds per word",
+    topic="the wait between words",
+)
+# In the order of the kernel's `timing`.
+TIMING = tuple(
+    Parameter(name, Prior("Normal", mean, sd), label, per="sample", link=link)  # type: ignore[arg-type]
+    for name, mean, sd, link, label in [
+        ("slowing", 0, 0.5, "identity", "Slowing: the power of the position in a wait (b)"),
+        ("depletion", 0, 0.5, "identity", "Lengthening of waits as words run out (θ)"),
+        ("sd_cluster", -0.4, 0.4, "log", "SD of log waits within a cluster"),
+        ("sd_switch", -0.4, 0.4, "log", "SD of log waits at a switch"),
+        ("first_latency", 0.7, 1, "log", "Median seconds to the first word"),
+        ("sd_first", -0.4, 0.4, "log", "SD of its logarithm"),
+    ]
+)
+
+
+class Waits(Part):
+    """`limit` is the seconds at which lists were cut off, if that is known."""
+
+    parameters = (SPEED, SWITCH_COST, *TIMING)
+    derived = (SECONDS,)
+    equations = (
+        f"log wait ~ Normal(log(60 / speed) + b log(position / {USUAL_POSITION}) − θ log(Z / Z at the start)",
+        "                  + log(switch cost) if a switch, σ[cluster or switch]), for the total weight Z",
+    )
+    plainly = (
+        "The wait before a word depends on the person’s speed, on how far into the list it is and how "
+        "much is left, and on whether it is a switch. So a long wait is evidence of a switch."
+    )
+
+    def __init__(self, limit: float | None) -> None:
+        self.limit = limit
+        self.sentence = (
+            "Waits between words were log-normal, and depended on speed, position, the weight of the "
+            "words left and whether the word was a switch. Rounded and tied times counted as intervals"
+            + (f", and the last wait as cut off at {limit:g} seconds" if limit else "")
+            + ". Lengths follow from waits, so λ only described them, and informed no other parameter."
+        )
+
+    def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
+        onsets = np.where(inputs.responses >= 0, padded_onsets(inputs.whole), np.nan)
+        bounds = wait_bounds(onsets, inputs.lists.lengths, self.limit)
+        upper = np.where(np.isfinite(bounds[:, 1:, 1]), bounds[:, 1:, 1], np.nan)
+        count = inputs.by_person(np.isfinite(upper).sum(axis=1))
+        usual = inputs.by_person(np.nansum(upper, axis=1)) / np.maximum(count, 1)
+
+        inputs.declare(SPEED), inputs.declare(SWITCH_COST)
+        # A rough estimate from a person's own waits, half of which have the cost of a switch.
+        speed = inputs.for_each_list(SPEED, (np.log(60) + 0.5 - usual, 1.3 * count))
+        cost = inputs.for_each_list(SWITCH_COST, (np.full(len(count), 0.6), 0.25 * count))
+        *timing, first, sd_first = map(inputs.declare, TIMING)
+        own = {"waits": bounds, "pace": pt.stack([np.log(60) - speed, cost], axis=1)}
+        own["timing"] = pt.stack([*timing, pt.log(first), sd_first])
+        return replace(likelihood, responses=partial(likelihood.responses, **own))
+
+    def in_urns(self, urns: Urns, draw: Mapping[str, Floats], lists: Lists) -> Urns:
+        assert isinstance(urns, ForagingUrns)
+        *timing, first, sd_first = (draw[p.name] for p in TIMING)
+        own = (*urns.own_parameters, SPEED, SWITCH_COST)
+        values = np.array([*timing, np.log(first), sd_first], float)
+        return replace(urns, timing=values, limit=self.limit, own_parameters=own)
+
+    def cautions(self, inputs: Inputs) -> Iterator[str]:
+        if self.limit is None:
+            yield (
+                "The lists do not end at any usual time limit, so the wait after each one's last word "
+                "is not used, and speeds are a little too high. If there was one, give --time-limit."
+            )
