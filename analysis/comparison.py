@@ -61,7 +61,8 @@ class Comparison:
     def table(self) -> pd.DataFrame:
         """A row for each model, best first. Differences are from the best, with SEs over units.
 
-        `per_response` is the mean log probability of an item (or answer), without the lengths.
+        `per_response` is the mean log probability of an item (or answer), without the lengths. A
+        model of `times` has them scored apart, and `gain_per_wait` is over a log-normal for each person.
         """
         parts = list(self.family.PARTS)
         scores = self.scores.assign(elpd=self.scores[parts].sum(axis=1))
@@ -76,6 +77,14 @@ class Comparison:
             table[part] = wide[part].sum()
             table[f"{prefix}difference"] = gaps.sum()
             table[f"{prefix}difference_se"] = gaps.std() * root
+        if "times" in scores:
+            timed = (
+                scores.dropna(subset="times").eval("gain = times - times_baseline").groupby("model")
+            )
+            waits = timed["waits"].sum()
+            table["times"], table["per_wait"] = timed["times"].sum(), timed["times"].sum() / waits
+            table["gain_per_wait"] = timed["gain"].sum() / waits
+            table["gain_per_wait_se"] = timed["gain"].std() * root / waits
         table["failed_fits"] = pd.Series({name: len(x) for name, x in self.failures.items()})
         return table.reindex(order).reset_index(names="model")
 
@@ -206,7 +215,8 @@ def _loo(fit: Fit) -> dict[str, Any] | None:
     """Leaving out one list or answer at a time. It holds only if every Pareto k is small."""
     if fit.is_point or "log_likelihood" not in fit.idata:
         return None
-    parts = fit.idata["log_likelihood"].to_dataset()
+    # Only some models have times, so those are left out.
+    parts = fit.idata["log_likelihood"].to_dataset().drop_vars("waits", errors="ignore")
     if max(part.size for part in parts.values()) > MOST_LOO_TERMS:
         return None
     total = parts.to_dataarray().sum("variable")

@@ -99,6 +99,7 @@ def analyze(
         raise SwirlError("analyze takes what read_lists returns, and then the model.")
     model = Swirl.preset(model) if isinstance(model, str) else model
     model = replace(model, by_group=True) if len(lists.groups) > 1 else model
+    model = replace(model, language=language) if model.foraging and language != "en" else model
     questions = Questions(reference, baseline, rope, language, bayes_factors, personal_check)
     is_apart = len(lists.categories) > 1 and not model.joint
     studies = by_category(lists) if is_apart else {"": lists}

@@ -12,6 +12,7 @@ from .options import (
     Flag,
     Json,
     KeepColumns,
+    Language,
     Method,
     Model,
     Predictors,
@@ -22,6 +23,7 @@ from .options import (
     given,
     pairs,
     read,
+    unnamed_cues,
     unnamed_similarity,
 )
 from .output import check_writable, command, finish, print_json, print_table, say, warn
@@ -38,6 +40,7 @@ def fit(
     model: Model = "swirl",
     method: Method = "nuts",
     out: Path | None = None,
+    language: Language = "en",
     keep_columns: KeepColumns = "",
     as_json: Json = False,
     selection: Selection | None = None,
@@ -61,7 +64,9 @@ def fit(
     if out is not None:
         check_writable(out.parent, out.name)
     within = selection.within if selection else None
-    specification = (predictors or Predictors()).specification(model, within=within)
+    specification = (predictors or Predictors()).specification(
+        model, within=within, language=language
+    )
 
     from .. import inference
     from ..analysis.lists.summary import summary
@@ -71,6 +76,7 @@ def fit(
 
     kept = [str(data.variable(name).name) for name in split_names(keep_columns)]
     pinned = unnamed_similarity(data, specification.has_pull)
+    pinned += unnamed_cues(data, [specification])
     warn_of_left_out(data := specification.prepare(data))
     result = inference.fit(specification, data, method, **given(sampling or Sampling()))
     result.analysis["command"] = command(*pinned)
@@ -128,6 +134,7 @@ def analyze(
     data = read(lists, selection, reading, cleaning)
     options: dict[str, Any] = {"within": selection.within if selection else None}
     options |= {"joint": joint, "tasks": pairs(tasks, "--tasks")}
+    options["language"] = comparisons and comparisons.language or "en"
     if len(data.groups) > 1:
         # Here, so that priors on what differs between groups are accepted.
         options["by_group"] = True
@@ -213,6 +220,7 @@ def _analyze(
         refuse_saved_fits(out)
     check_writable(out)
     pinned = unnamed_similarity(data, specification.has_pull)
+    pinned += unnamed_cues(data, [specification])
     options = (comparisons or Comparisons()).questions() | given(sampling or Sampling())
     result = analyze_lists(data, specification, method=method, keep_columns=keep_columns, **options)
     for one in result.fits:

@@ -1,6 +1,6 @@
 """Options that several commands share. Their docstrings are the text of --help."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -33,7 +33,10 @@ Shareable = Annotated[
         help="Write no id, person's row, path, word that only one person said, or saved fit.",
     ),
 ]
-Model = Literal["independent", "swirl", "hierarchical", "personal", "runs", "network"]
+Language = Annotated[
+    str, Parameter(help="The lists' language, for the foraging model's cues of meaning and sound.")
+]
+Model = Literal["independent", "swirl", "hierarchical", "personal", "runs", "network", "foraging"]
 Priors = Annotated[
     tuple[str, ...],
     Parameter(
@@ -86,6 +89,8 @@ class Reading:
     """Columns that tell one person's lists apart, as A,B."""
     time_column: str | None = None
     """The column of response times."""
+    switch_column: str | None = None
+    """The column of switches that participants or raters marked, as 1 and 0."""
     time_kind: Literal["onset", "interval"] | None = None
     """Whether times run from the start of the list or from the previous response."""
     time_unit: Literal["s", "ms"] | None = None
@@ -132,7 +137,7 @@ class Cleaning:
     vocabulary: Path | None = None
     """A fixed vocabulary, one word to a row, which may hold words that nobody said."""
     similarity: str | None = None
-    """For runs and network: minilm, spelling, scheme, none, or a file (vectors, scheme, matrix)."""
+    """Which words are alike: minilm, spelling, scheme, none, or a file (vectors, scheme, matrix)."""
 
 
 @Parameter(name="*", group=Group.create_ordered("Predictors, terms and priors"))
@@ -147,9 +152,15 @@ class Predictors:
     lengths: Literal["poisson", "flexible"] = "poisson"
     """flexible lets lengths vary more or less than a Poisson's."""
     lags: int = 2
-    """For runs and network: how many of the last responses pull."""
+    """For runs, network and foraging: how many of the last responses pull."""
+    cues: str = ""
+    """For foraging: some of meaning, sound, spelling, scheme, matrix and associations, as A,B."""
+    times: bool = True
+    """For foraging: fit the response times, if the file has them."""
+    time_limit: float | None = None
+    """For foraging: the seconds that people had (judged from where the lists end)."""
     network_items: int | None = None
-    """For network: link only so many of the commonest words (all)."""
+    """For network and associations: link only so many of the commonest words (all)."""
     prior: Priors = ()
 
     def specification(self, model: str, **options: Any) -> "Swirl":
@@ -168,7 +179,12 @@ class Predictors:
             preset = name.removesuffix("+flexible")
             own = {"lengths": "flexible"} if preset != name else {}
             unused: dict[str, Any] = {"priors": {}}
-            unused |= {} if preset == "network" else {"network_items": None}
+            has_network = preset == "network" or (
+                preset == "foraging" and "associations" in self.cues
+            )
+            unused |= {} if has_network else {"network_items": None}
+            if preset != "foraging" and any(other.startswith("foraging") for other in names):
+                unused |= {"cues": (), "times": True, "time_limit": None}
             model = self.specification(preset, **options, **own, **unused)
             models[name] = model.with_priors(**{k: v for k, v in priors.items() if model.uses(k)})
         if idle := priors.keys() - {name for model in models.values() for name in model.priors}:
@@ -203,7 +219,7 @@ class Comparisons:
     rope: str | None = None
     """Half-widths of regions of practical equivalence, as lambda=2,repeats=0.5."""
     language: str | None = None
-    """The lists' language, for wordfreq's corpus frequencies (en)."""
+    """The lists' language, for corpus frequencies and the foraging model's cues (en)."""
     bayes_factors: bool | None = None
     """Add Bayes factors for the group differences, at three prior widths."""
     personal_check: bool | None = None
@@ -230,6 +246,14 @@ def unnamed_similarity(lists: "Lists", is_used: bool) -> list[str]:
         return []
     warn(CHOSEN.format(name := default_similarity(lists) or "none"), "Note")
     return ["--similarity", name]
+
+
+def unnamed_cues(lists: "Lists", models: Iterable["Swirl"]) -> list[str]:
+    """The same for the foraging model's cues."""
+    from ..data.lists.dataset import cue_names
+
+    model = next((model for model in models if model.foraging and not model.cues), None)
+    return ["--cues", ",".join(cue_names(lists, (), model.language))] if model else []
 
 
 def where(workers: int | None, scheduler: str | None) -> dict[str, Any]:

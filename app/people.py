@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from .options import (
     Cleaning,
     Json,
+    Language,
     Model,
     Predictors,
     Reading,
@@ -19,6 +20,7 @@ from .options import (
     given,
     numbers,
     read,
+    unnamed_cues,
     unnamed_similarity,
     where,
 )
@@ -35,6 +37,7 @@ def compare(
     out: Path | None = None,
     folds: int = 5,
     method: Method = "map",
+    language: Language = "en",
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
@@ -51,8 +54,8 @@ def compare(
     lists
         The fluency lists. For answers to questions, see 'choices compare'.
     models
-        Some of independent, swirl, hierarchical, personal, runs and network, as A,B. Add +flexible
-        to a name for flexible lengths. By default, all that the data allow.
+        Some of independent, swirl, hierarchical, personal, runs, network and foraging, as A,B. Add
+        +flexible to a name for flexible lengths. By default, all but foraging that the data allow.
     out
         A folder for report.html, results.json, tables/ and figures/.
     folds
@@ -71,10 +74,13 @@ def compare(
         warn(f"Under NUTS, the network links only the {WORKABLE_ITEMS} commonest words.", "Note")
         predictors = replace(predictors, network_items=WORKABLE_ITEMS)
     names = usual_models(data) if models is None else split_names(models.lower())
-    chosen = predictors.specifications(names, within=selection.within if selection else None)
+    chosen = predictors.specifications(
+        names, within=selection.within if selection else None, language=language
+    )
     check_writable(out)
     settings: Any = given(sampling or Sampling()) | where(workers, scheduler)
     pinned = unnamed_similarity(data, any(model.has_pull for model in chosen.values()))
+    pinned += unnamed_cues(data, chosen.values())
     result = compare_models(chosen, data, folds=folds, method=method, **settings)
     finish(replace(result, command=command(*pinned)), out, as_json, ["models"])
 
@@ -89,6 +95,7 @@ def classify(
     out: Path | None = None,
     folds: int = 10,
     method: Method = "nuts",
+    language: Language = "en",
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
@@ -122,10 +129,13 @@ def classify(
 
     data = read(lists, selection, reading, cleaning)
     within = selection.within if selection else None
-    specification = (predictors or Predictors()).specification(model, within=within, by_group=True)
+    specification = (predictors or Predictors()).specification(
+        model, within=within, by_group=True, language=language
+    )
     check_writable(out)
     settings: Any = given(sampling or Sampling()) | where(workers, scheduler) | {"method": method}
     pinned = unnamed_similarity(data, specification.has_pull)
+    pinned += unnamed_cues(data, [specification])
     result = classify_people(
         data, contrast, rule=rule, model=specification, folds=folds, **settings
     )

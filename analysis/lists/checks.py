@@ -1,15 +1,22 @@
 """Posterior and prior predictive checks, on what psychologists measure."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from ...data.arrays import Floats, Integers
 from ...inference.result import ListFit
 from ...models.lists.design import WHOLE_SAMPLE
+from ...models.lists.foraging.waits import padded_onsets
 from ...models.lists.swirl import predictions
+from ...models.lists.terms.foraging import Foraging
 from ..intervals import TAILS, flat
 
 SIMULATED_STUDIES = 400
+# Two words are close if they are among this share of pairs, the most alike.
+CLOSE = 0.1
 STATISTICS = {
     "length": "Words per list",
     "length_sd": "SD of words per list",
@@ -20,6 +27,10 @@ STATISTICS = {
     "first_word": "Share of lists with the commonest first word",
     "shared_pairs": "Share of neighbour pairs also in another list",
     "neighbour_similarity": "Similarity of neighbouring words",
+    "longest_cluster": "Longest run of closely related words",
+    "wait": "Seconds between words",
+    "slowing": "Later waits over earlier ones",
+    "distant_wait": "Wait for a distant word over that for a close one",
 }
 
 
@@ -57,6 +68,46 @@ def statistics(lists: Integers, similarity: Floats | None = None) -> dict[str, f
     }
 
 
+def cluster_statistics(
+    lists: Integers, onsets: Floats | None, is_close: np.ndarray
+) -> dict[str, float]:
+    """Those of the STATISTICS that only the foraging model is checked on."""
+    follows = lists[:, 1:] >= 0
+    close = is_close[lists[:, :-1], lists[:, 1:]] & follows
+    counted = close.cumsum(axis=1)
+    runs = counted - np.maximum.accumulate(counted * ~close, axis=1)
+    found = {"longest_cluster": 1 + runs.max(axis=1, initial=0).mean()}
+    if onsets is not None:
+        waits = np.diff(onsets, axis=1)
+        is_late = np.arange(waits.shape[1]) >= follows.sum(axis=1, keepdims=True) / 2
+
+        def mean(chosen: Any) -> Any:
+            return np.ma.masked_array(waits, ~(chosen & (waits >= 0))).mean()
+
+        ratios = mean(True), mean(is_late) / mean(~is_late), mean(~close) / mean(close)
+        found |= {
+            name: float(np.ma.filled(x, np.nan))
+            for name, x in zip(("wait", "slowing", "distant_wait"), ratios, strict=True)
+        }
+    return found
+
+
+def cue_similarity(fit: ListFit) -> Floats | None:
+    """That of a foraging fit's first cue."""
+    term = predictions(fit.model, fit.data).model.term(Foraging) if fit.model.foraging else None
+    cue = fit.data.cues.get(term.cues[0]) if term else None
+    return cue.among(fit.data.items) if cue else None
+
+
+def simulated_studies(fit: ListFit, draws: int) -> xr.Dataset:
+    rng, chosen = np.random.default_rng([fit.seed, 1]), fit.spaced_draws(draws)
+    if fit.is_point and fit.model.by_person:
+        # People's modes vary less than people do.
+        chosen = predictions(fit.model, fit.data, "draw new people").with_new_people(chosen, rng)
+    studies: xr.Dataset = fit.model.simulate(fit.data, chosen, rng, True)
+    return studies
+
+
 def predictive_checks(
     fit: ListFit, draws: int = SIMULATED_STUDIES, *, by_group: bool = True
 ) -> pd.DataFrame:
@@ -64,20 +115,28 @@ def predictive_checks(
 
     `misfit` is 'above' or 'below' where the data lie outside that range.
     """
-    design = fit.model.design(fit.data)
-    rng, chosen = np.random.default_rng([fit.seed, 1]), fit.spaced_draws(draws)
-    if fit.is_point and fit.model.by_person:
-        # People's modes vary less than people do.
-        chosen = predictions(fit.model, fit.data, "draw new people").with_new_people(chosen, rng)
-    simulated = flat(fit.model.simulate(fit.data, chosen, rng, True)["responses"])
-    padded = fit.data.padded()
-    rows = []
-    known = fit.data.similarity
-    similarity = known.among(fit.data.items) if known and known.table else None
+    design, studies, rows = fit.model.design(fit.data), simulated_studies(fit, draws), []
+    simulated, is_timed = flat(studies["responses"]), "onsets" in studies
+    onsets = flat(studies["onsets"]) if is_timed else [None] * len(simulated)
+    known, cue = fit.data.similarity, cue_similarity(fit)
+    similarity = known.among(fit.data.items) if known and known.table else cue
+    is_close = None if cue is None else (cue >= np.quantile(cue, 1 - CLOSE)) & (cue > cue.min())
+
+    def measured(lists: Integers, times: Floats | None, members: Any) -> dict[str, float]:
+        found = statistics(lists[members], similarity)
+        if is_close is not None:
+            found |= cluster_statistics(
+                lists[members], None if times is None else times[members], is_close
+            )
+        return found
+
+    said = fit.data.padded(), padded_onsets(fit.data) if is_timed else None
     for g, group in enumerate(design.groups if by_group else [WHOLE_SAMPLE]):
         members = (design.group_index == g) | (not by_group)
-        predicted = pd.DataFrame(statistics(study[members], similarity) for study in simulated)
-        for name, observed in statistics(padded[members], similarity).items():
+        predicted = pd.DataFrame(
+            measured(*one, members) for one in zip(simulated, onsets, strict=True)
+        )
+        for name, observed in measured(*said, members).items():
             values = predicted[name].dropna()
             # No simulation can pass a vocabulary that was defined as what these lists said.
             is_whole = name == "vocabulary" and observed == len(fit.data.items)

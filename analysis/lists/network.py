@@ -6,6 +6,8 @@ import pandas as pd
 from ...data import SwirlError
 from ...inference.result import ListFit
 from ...models.lists.pull import Relations, neighbour_counts
+from ...models.lists.swirl import structure
+from ...models.lists.terms.foraging import Foraging
 from ..intervals import flat, summarise
 
 
@@ -15,9 +17,13 @@ def network_edges(fit: ListFit) -> pd.DataFrame:
     Saying one word multiplies the other's size by exp(`mean`), beyond any pull of their similarity.
     `times_adjacent` counts how often they were said one after the other. MAP gives no intervals.
     """
-    if not fit.model.network:
+    if not fit.model.has_network:
         raise SwirlError("This fit has no network. Fit the model 'network'.")
-    pairs = Relations.of(fit.data, False, fit.model.network_items).pairs
+    if term := structure(fit.model, fit.data).term(Foraging):
+        relations = term.pairs(fit.data)
+        pairs = relations.pairs[relations.linked, :2]
+    else:
+        pairs = Relations.of(fit.data, False, fit.model.network_items).pairs
     draws = flat(fit.posterior["association"])
     source, target = np.array(fit.data.items, dtype=object)[pairs.T]
     table = pd.DataFrame({"source": source, "target": target} | summarise(draws))

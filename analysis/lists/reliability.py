@@ -25,7 +25,8 @@ from .scores import classic_scores
 
 LEAST_PEOPLE = 10
 # The count that each parameter is meant to improve on.
-COUNT_OF = {"lambda": "responses", "alpha": "perseverations"}
+COUNT_OF = {"lambda": "responses", "alpha": "perseverations", "speed": "median_wait"}
+COUNT_OF |= {"clustering": "cluster_size_fluid"}
 COLUMNS = ["measure", "kind", "people", "mean", "lower", "upper"]
 COLUMNS += [name + end for name in ("between", "gain") for end in ("", "_lower", "_upper")]
 # Where a list's likelihood is computed, in prior SDs between people; where it is integrated, in SDs
@@ -75,7 +76,7 @@ def reliability(fits: Sequence[ListFit]) -> pd.DataFrame:
     occasion = scores.groupby(["group", "category", "level", "turn"]).ngroup().to_numpy(np.int64)
     person = pd.factorize(scores["subject"])[0]
     values, shares = scores.filter(["responses", *SCORES]).astype(float), dict[str, list[float]]()
-    for p in parts[0].curves:
+    for p in (p for p in parts[0].curves if all(p in part.curves for part in parts)):
         curves = _Curves([part.curves[p] for part in parts], occasion, p.widths[0])
         values.insert(len(shares), p.name, curves.own_estimates())
         shares[p.name] = curves.share_between_people(person)
@@ -91,7 +92,7 @@ def reliability(fits: Sequence[ListFit]) -> pd.DataFrame:
         if people >= LEAST_PEOPLE:
             row |= _named("", np.tanh(_jackknife(np.arctanh(correlations))))
             row |= _named("between", shares[name]) if name in shares else {}
-            if name in COUNT_OF and found[COUNT_OF[name]][1] >= LEAST_PEOPLE:
+            if COUNT_OF.get(name) in found and found[COUNT_OF[name]][1] >= LEAST_PEOPLE:
                 row |= _named("gain", _jackknife(correlations - found[COUNT_OF[name]][0]))
             rows.append(row)
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -23,6 +23,7 @@ from ..intervals import flat, summarise
 from ..sensitivity import power_scalings
 from . import checks, confound, effects, paper
 from .bayes_factors import bayes_factors, check_bayes_factors
+from .clusters import Clusters
 from .effects import Effect
 from .median_person import Condition, MedianPerson
 from .network import network_edges
@@ -88,7 +89,8 @@ class Results:
             self.divergences = paper.divergences(
                 fit, questions.reference, language=questions.language
             )
-        self.edges = network_edges(fit) if fit.model.network else pd.DataFrame()
+        self.edges = network_edges(fit) if fit.model.has_network else pd.DataFrame()
+        self.clusters = Clusters.of(fit) if fit.model.foraging else None
         asked = questions.bayes_factors
         self.bayes_factors = bayes_factors(fit, questions.reference) if asked else pd.DataFrame()
         self.checks = checks.predictive_checks(fit)
@@ -104,6 +106,17 @@ class Results:
     def own_parameters(self) -> list[str]:
         """Those of which each person has their own."""
         return [p.name for p in self.model.parameters("person") if self.model.predictor.by_person]
+
+    @property
+    def of_foraging(self) -> list[str]:
+        """The measures of clusters, switches and waits."""
+        terms = self.model.further if self.clusters else ()
+        return [
+            p.name
+            for term in terms
+            for p in (*term.parameters, *term.derived)
+            if p.name in self.measures
+        ]
 
     @property
     def headline(self) -> list[Effect]:
@@ -217,6 +230,8 @@ class Results:
             "sensitivity": self.sensitivity,
             "left_out": pd.DataFrame(map(asdict, self.lists.log.left_out)),
             **self.scores,
+            **dict.fromkeys(Clusters.TABLES, pd.DataFrame()),
+            **(self.clusters.tables() if self.clusters else {}),
         }
 
     def to_json(self) -> dict[str, Any]:
@@ -225,7 +240,7 @@ class Results:
         is_main = (table["b"] == self.reference) & table["parameter"].isin(parameters)
         contrasts = table[is_main & (table["kind"] == "contrast")]
         of_pairs = ["kind", "within", "group"]
-        return about(self.fit) | {
+        found = about(self.fit) | {
             "reference": self.reference if len(self.groups) > 1 else None,
             "contrasts": records(contrasts.drop(columns=of_pairs)),
             "effects": records(table),
@@ -240,6 +255,7 @@ class Results:
             "personal_sizes": records(self.survival),
             "bayes_factors": records(self.bayes_factors),
         }
+        return found | (self.clusters.to_json() if self.clusters else {})
 
 
 def examine(fit: ListFit, progress: Listener, **asked: Any) -> Results:

@@ -97,9 +97,7 @@ def log_predictives(fit: ListFit, fold: Fold) -> tuple[pd.DataFrame, tuple[str, 
         fitted.design.take(fold.held_out),
     )
     people, first = Newcomers.of(fitted, lists, design), np.zeros(len(lists), dtype=np.int64)
-    draws = (
-        DRAWS // 10 if fit.model.has_pull or fit.model.personal_sizes or fit.model.terms else DRAWS
-    )
+    draws = DRAWS // 10 if fitted.model.is_slow_to_score else DRAWS
     columns = {
         group: evidence_of(fit, fitted, people, first + g, draws).log_predictive()
         for g, group in enumerate(design.groups)

@@ -20,8 +20,9 @@ from ...inference.result import ListFit
 from ...models.lists.design import Design
 from ...models.lists.new_people import LEAST_NEW_WORDS, Newcomers, length_percentiles
 from ...models.lists.predict import Predictions
-from ...models.lists.preparation import TASK
+from ...models.lists.preparation import TASK, check_times
 from ...models.lists.swirl import predictions
+from ...models.lists.terms.waits import Waits
 from ...models.parameters import LINKS
 from ..intervals import flat, summarise
 from .effects import choose_reference, find_level
@@ -86,6 +87,7 @@ def score_people(
     fitted = model.design
     index, rates = choose_reference(fitted, reference), _base_rates(fitted, base_rates or {})
     lists = _matched(fit, fitted, lists)
+    check_times(lists, model.model.term(Waits) is not None, None)
     parts, unseen_words, done = [], dict[str, list[str]](), 0
     with stage("Scoring", progress) as update:
         for some_lists in _batches(lists, fit.model.personal_sizes):
@@ -191,11 +193,7 @@ def _score(
     rates: Floats,
 ) -> pd.DataFrame:
     design = people.design
-    draws = (
-        DRAWS // 5
-        if fit.model.has_pull or fit.model.personal_sizes or fit.model.terms or design.levels
-        else DRAWS
-    )
+    draws = DRAWS // 5 if fitted.model.is_slow_to_score or design.levels else DRAWS
     found = [
         evidence_of(fit, fitted, people, design.group_index + g, draws) for g in range(len(rates))
     ]

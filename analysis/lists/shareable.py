@@ -37,6 +37,8 @@ def shareable(whole: Results) -> Results:
     )
     results.scores = {**whole.scores, "salience": common(whole.scores["salience"], "item")}
     results.scores |= {name: whole.scores[name].iloc[:0] for name in OF_PEOPLE}
+    if whole.clusters:
+        results.clusters = replace(whole.clusters, responses=whole.clusters.responses.iloc[:0])
     results.people, results.is_shareable = whole.people.iloc[:0], True
     return results
 

@@ -24,7 +24,12 @@ def summary(fit: ListFit) -> dict[str, Any]:
     names = [
         "lambda",
         "alpha",
-        *(p.name for p in structure(fit.model, fit.data).parameters("group")),
+        *(
+            p.name
+            for term in structure(fit.model, fit.data).further
+            for p in term.parameters
+            if p.per != "sample"
+        ),
     ]
     intervals = pd.DataFrame(
         {"parameter": name, "group": group} | summarise(draws)

@@ -1,6 +1,7 @@
 """The report of a model comparison."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -25,6 +26,7 @@ ACCOUNTS = {
     "runs": "As hierarchical, and the last few words pull towards similar ones.",
     "network": "As hierarchical, and the last few words pull along associations learned from the "
     "lists.",
+    "foraging": "As hierarchical, and each word comes by a cue from the last few or by a switch.",
 }
 
 
@@ -72,6 +74,22 @@ def _findings(result: Comparison) -> list[Finding]:
                 f"The model “{best['model']}” predicted new {result.unit} best{verdict}", detail
             )
         ]
+
+    for row in (row for row in (best, *rest) if pd.notna(row.get("gain_per_wait"))):
+        gain, error = row["gain_per_wait"], row["gain_per_wait_se"]
+        how = (
+            "better"
+            if gain > CLEAR * error
+            else "worse"
+            if gain < -CLEAR * error
+            else "not clearly better"
+        )
+        found.append(
+            Finding(
+                f"The model “{row['model']}” predicted new people’s waits {how} than a log-normal for each person.",
+                f"It gained {number(gain, 3)} nats a wait (SE {number(error, 3)}), given the words. Times have no part in the ranking of the models.",
+            )
+        )
 
     checks, names = result.checks(), result.family.CHECK_NAMES
     is_missed = (checks["misfit"] != "").groupby(checks["statistic"], sort=False).all()

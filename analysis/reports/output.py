@@ -29,6 +29,7 @@ from .choices import curves_page, fit_page
 from .lists import (
     categories_page,
     classification_page,
+    clusters,
     figures,
     findings,
     prose,
@@ -127,6 +128,6 @@ def _of_fit(fit: Fit[Any, Any], progress: Listener = True, **asked: Any) -> Page
 def _of_results(results: Results) -> Page:
     fit, found = results.fit, findings.findings(results)
     context = {"model": fit.model.for_design(results.design), "log": fit.data.log, "prose": prose}
-    context["columns"] = stored_columns(fit)
+    context |= {"columns": stored_columns(fit), "clusters": clusters}
     whole = Page("lists.html", results, figures.FIGURES, tables.TABLES, context, found, fit)
     return replace(whole, is_shareable=results.is_shareable)

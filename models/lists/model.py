@@ -21,7 +21,7 @@ from .design import Design
 from .distribution import SwirlList
 from .inputs import Inputs
 from .predictor import CORRELATION, Predictor, Priors
-from .terms.lengths import Lengths
+from .terms.lengths import FlexibleLengths, Lengths
 from .terms.part import Likelihood, Part
 from .terms.repeats import NoDiscount, Repeats
 from .terms.sizes import SPREAD, Sizes
@@ -113,6 +113,11 @@ class ListModel:
         lam, *others = self.parameters("person")
         others += [p for term in self.terms for p in term.derived] + self.parameters("group")
         return {p.name: p for p in (lam, DISTINCT_WORDS, REPEATS, *others)}
+
+    @property
+    def is_slow_to_score(self) -> bool:
+        """Whether a term changes the urns, which makes a new person's words dear to integrate."""
+        return any(not isinstance(term, FlexibleLengths) for term in self.further)
 
     def term[T](self, kind: type[T]) -> T | None:
         return next((term for term in self.further if isinstance(term, kind)), None)

@@ -14,7 +14,6 @@ from ..parameters import LINKS, Parameter
 from . import lengths
 from .design import Design
 from .foraging.urns import ForagingUrns, LaidOutLists
-from .foraging.waits import padded_onsets
 from .personal import OwnUrns
 from .predict import LONGEST_MEAN_LENGTH, Draw, Predictions, each_draw
 from .terms.lengths import LAMBDA
@@ -44,8 +43,8 @@ class Newcomers:
     singletons: np.ndarray | None = None
     unsaid: np.ndarray | None = None
     new_words: int = 0
-    # Padded as the lists are. Without them, a model of times scores the words alone.
-    onsets: Floats | None = None
+    # As `wait_bounds` gives them. Without them, a model of times scores the words alone.
+    waits: Floats | None = None
 
     @classmethod
     def of(
@@ -66,7 +65,7 @@ class Newcomers:
         padded[owner, lists.positions] = codes
         rarest = np.where(counts > 0, counts, np.inf).min(axis=1, keepdims=True)
         room = max(LEAST_NEW_WORDS, int(codes.max(initial=0)) + 1 - len(known.items))
-        return cls(padded, design, counts == rarest, unsaid, room, padded_onsets(lists))
+        return cls(padded, design, counts == rarest, unsaid, room, fit.wait_bounds(lists))
 
     def unseen_share(self, shares: Floats) -> Floats:
         """For each urn, after Good and Turing: as much again as the words that were said once.
@@ -123,6 +122,10 @@ def evidence(
     parameters, predictor = fitted.model.parameters("person"), fitted.model.predictor
     of_words = _WordProbabilities(fitted, people, design, draws.sizes["draw"], rng)
     points = POINTS * (ONE_DRAW if draws.sizes["draw"] == 1 else 1)
+    known = (
+        0 * counts if people.waits is None else np.isfinite(people.waits[:, 1:]).sum(axis=(1, 2))
+    )
+    has_waits = design.total(known) > 0
     totals, joint, own, typical = [], [], [], []
     for draw in each_draw(draws):
         rates = _nodes(fitted, parameters[:1], LENGTH_NODES, draw, design, rng)
@@ -135,9 +138,8 @@ def evidence(
 
         prior = _joint_prior(fitted, draw, rates, others)
         of_lengths = _log_product(rates.weights, log_lengths)
-        if of_words.has_waits:
-            # The waits have said how long the lists are, so that must not count again.
-            log_lengths = log_lengths - of_lengths
+        # Waits have said how long the lists are, so that must not count again.
+        log_lengths = log_lengths - of_lengths * has_waits
         by_rate = log_lengths + _log_product(prior, log_words)
         by_other = log_words + _log_product(prior.T, log_lengths)
         totals.append([of_lengths, _log_product(np.ones(len(prior)), by_rate)])
@@ -190,10 +192,6 @@ class _WordProbabilities:
         self.own_urns: OwnUrns | None = None
         self.laid_out: LaidOutLists | None = None
 
-    @property
-    def has_waits(self) -> bool:
-        return self.laid_out is not None and bool(np.isfinite(self.laid_out.waits).any())
-
     def __call__(self, draw: Draw, nodes: _Nodes) -> Floats:
         people, design, urns = self.people, self.design, self.fitted.urns(draw)
         shape = len(nodes.weights), len(people.padded)
@@ -214,7 +212,7 @@ class _WordProbabilities:
         natural = {n: LINKS[measures[n].link].back(x) for n, x in nodes.values.items()}
         of_terms = self.fitted.of_terms(draw, design, natural)
         if isinstance(urns, ForagingUrns):
-            said = people.padded, design.own_urns[1], people.onsets
+            said = people.padded, design.own_urns[1], people.waits
             self.laid_out = self.laid_out or urns.lay_out(*said)
             return design.total(urns.score(self.laid_out, gammas, design.urn_index, of_terms)[0])
         values = {name: np.broadcast_to(x, shape).ravel() for name, x in of_terms.items()}

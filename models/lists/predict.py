@@ -13,11 +13,12 @@ from ..parameters import LINKS
 from . import lengths
 from .design import Design
 from .foraging.urns import ForagingUrns, LaidOutLists
-from .foraging.waits import padded_onsets
+from .foraging.waits import padded_onsets, wait_bounds
 from .model import ListModel
 from .personal import OwnUrns
 from .terms.lengths import DISPERSION
 from .terms.own import OwnTerms
+from .terms.waits import Waits
 from .urns import Urns
 
 # A vague prior can draw a λ that no memory could hold.
@@ -124,9 +125,16 @@ class Predictions:
         found = urns.score(self._laid_out(urns), gamma, self.design.urn_index, values)[1]
         return np.where(self.lists.positions > 0, found, np.nan)
 
+    def wait_bounds(self, lists: Lists) -> Floats | None:
+        """What these lists' times say of their waits, if the model has times."""
+        term = self.model.term(Waits)
+        return (
+            None if term is None else wait_bounds(padded_onsets(lists), lists.lengths, term.limit)
+        )
+
     def _laid_out(self, urns: ForagingUrns) -> LaidOutLists:
         if not self._layouts:
-            said = self.lists.padded(), self.design.own_urns[1], padded_onsets(self.lists)
+            said = self.lists.padded(), self.design.own_urns[1], self.wait_bounds(self.lists)
             self._layouts.append(urns.lay_out(*said))
         return self._layouts[0]
 

@@ -20,7 +20,7 @@ from . import reliability as consistency
 from .figures import largest_sizes
 from .labels import category_name, check_name, effect_name
 
-SHOWN = ("lambda", "repeats", "alpha")
+SHOWN = ("lambda", "clustering", "speed", "repeats", "alpha")
 BY_CATEGORY = ("unadjusted", "score_contrasts", "interactions", "typicality")
 
 
@@ -118,7 +118,7 @@ def page(
 
 def _estimates(results: SideBySide) -> Figure:
     table, groups, categories = results.stacked("estimates"), results.groups, list(results.pages)
-    names = [name for name in SHOWN if name in set(table["parameter"])]
+    names = [name for name in SHOWN if name in set(table["parameter"])][:3]
     figure = Figure((WIDTH, 3))
     for ax, name in zip(figure.subplots(1, len(names)), names, strict=True):
         for index, group in enumerate(groups):

@@ -17,12 +17,14 @@ from ...lists.effects import KEYS
 from ...lists.results import Results
 from ..drawing import GREY, INK, WIDTH, label, legend, look
 from ..formats import lower_first
+from .clusters import around_switches, time_line
 from .labels import effect_name
 from .network_figure import network
 from .times import curve_figure
 
 TOP_ITEMS = 10
 MOST_PANELS = 4
+FORAGING_PANELS = ("lambda", "clustering", "speed", "switch_cost", "switches", "cluster_size")
 FITS = {"color": INK, "marker": "o", "markersize": 4.5}
 MISFIT = {"color": "#c1121f", "marker": "X", "markersize": 7}
 CORPUS: dict[str, Any] = {"color": INK, "marker": "x"}
@@ -30,7 +32,10 @@ CORPUS: dict[str, Any] = {"color": INK, "marker": "x"}
 
 def findings(results: Results) -> Figure:
     """Above, each group's median person beside the data. Below, the effects."""
-    shown = [name for name in results.measures if name != "distinct_words"][:MOST_PANELS]
+    shown = [name for name in results.measures if name != "distinct_words"]
+    if results.clusters:
+        shown = [name for name in FORAGING_PANELS if name in shown]
+    shown = shown[:MOST_PANELS]
     effects = results.headline
     heights = [2.5, *([0.75 + 0.42 * len(effects)] if effects else [])]
     figure = Figure((WIDTH, sum(heights) + 0.3))
@@ -114,7 +119,7 @@ def checks(results: Results) -> Figure:
 def check_panels(table: pd.DataFrame, groups: list[str], titles: Mapping[str, str]) -> Figure:
     """A panel for each statistic, with a row for each of `groups`."""
     names = [name for name in titles if name in set(table["statistic"])]
-    columns = 4 if len(names) in (4, 7, 8) and max(map(len, groups)) < 14 else 3
+    columns = 4 if len(names) in (4, 7, 8, 12, 13) and max(map(len, groups)) < 14 else 3
     rows = -(-len(names) // columns)
     figure = Figure((WIDTH, rows * (0.95 + 0.2 * len(groups)) + 0.3))
     axes = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
@@ -228,3 +233,4 @@ def curves(results: Results) -> Figure | None:
 
 FIGURES: dict[str, Any] = {"findings": findings, "checks": checks, "paper": paper, "people": people}
 FIGURES |= {"network": network, "curves": curves}
+FIGURES |= {"time_line": time_line, "around_switches": around_switches}

@@ -13,7 +13,7 @@ from ...lists.effects import KEYS
 from ...lists.results import Results
 from ..fit_text import Finding
 from ..formats import Row, bounds, estimate, listing, number, percent, rows_of
-from . import reliability
+from . import clusters, reliability
 from .labels import category_name, check_name, effect_name
 from .scores import NAMES, WAYS
 
@@ -35,30 +35,43 @@ def findings(results: Results) -> list[Finding]:
         first, how = rows["lambda"], adjusted(results, rows["lambda"])
         # Covariates shift only what each person has their own of.
         own = {n: row for n, row in rows.items() if n in results.person.parameters or not how}
+        name, others = effect_name(first), {n: row for n, row in rows.items() if n not in own}
+        if foraging := {n: own.pop(n) for n in results.of_foraging}:
+            detail = (
+                f"The difference ({name}){how and how + ','} was {_amounts(foraging, results)}."
+            )
+            found.append(Finding(_answer(foraging, results, how), detail))
         answer = _answer(own, results, how)
-        name = effect_name(first)
         detail = f"The difference ({name}){how and how + ','} was {_amounts(own, results)}."
         more = _unadjusted(first, results)
         found.append(Finding(answer + more.answer, detail + more.detail))
-        if others := {n: row for n, row in rows.items() if n not in own}:
+        if others:
             detail = f"The difference ({name}) was {_amounts(others, results)}."
             found.append(Finding(_answer(others, results, ""), detail))
     for _, part in results.interactions.groupby(KEYS, sort=False):
         found.append(_of_interaction({row["parameter"]: row for row in rows_of(part)}, results))
     found += _of_classic_scores(results)
     if len(results.groups) == 1:
-        rows = {r["parameter"]: r for r in rows_of(results.estimates.query("level == ''"))}
-        words, repeats = (
-            number(rows[n]["mean"], results.measures[n].decimals) for n in ("lambda", "repeats")
-        )
-        answer = f"The median person lists {words} words, of which {repeats} are repeats"
-        answer += f"{over_levels(results)}."
-        amounts = listing(
-            amount(row, results.named[row["parameter"]], signed=False) for row in rows.values()
-        )
-        found.insert(0, Finding(answer, f"The estimates were {amounts}."))
+        found[:0] = _of_the_sample(results)
+    found += clusters.findings(results)
     found += reliability.findings(results.reliability, results.measures)
     return [*found, *_doubts_about_repeats(results)]
+
+
+def _of_the_sample(results: Results) -> Iterator[Finding]:
+    rows = {r["parameter"]: r for r in rows_of(results.estimates.query("level == ''"))}
+    mean = {n: number(row["mean"], results.measures[n].decimals) for n, row in rows.items()}
+    foraging = {name: rows.pop(name) for name in results.of_foraging}
+    answers = [(f"lists {mean['lambda']} words, of which {mean['repeats']} are repeats", rows)]
+    if foraging:
+        pace = f", at {mean['seconds_per_word']} seconds a word" if "speed" in mean else ""
+        does = f"switches {mean['switches']} times in a list, and says {mean['cluster_size']} words a cluster{pace}"
+        answers.insert(0, (does, foraging))
+    for does, own in answers:
+        amounts = listing(amount(row, results.named[n], signed=False) for n, row in own.items())
+        yield Finding(
+            f"The median person {does}{over_levels(results)}.", f"The estimates were {amounts}."
+        )
 
 
 def adjusted(results: Results, row: Row | None = None) -> str:

@@ -4,8 +4,11 @@ import pandas as pd
 
 from ....data import Lists
 from ....data.errors import counted
+from ....data.vectors import has_minilm
 from ....models import Swirl
+from ....models.lists.foraging.waits import has_waits
 from ....models.lists.preparation import similarity_choice
+from ....models.lists.terms.foraging import Foraging
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
@@ -97,6 +100,7 @@ def _of_whole_groups(results: Results) -> str:
 def _second_fit(model: Swirl) -> str:
     dropped = [
         *(["the pull of recent words"] if model.has_pull else []),
+        *(["clusters and waits"] if model.foraging else []),
         *(f"the term {t.name}" for t in model.terms),
     ]
     instead = f", in place of {listing(dropped)}" if dropped else ""
@@ -197,7 +201,7 @@ def methods(results: Results) -> str:
         else "",
         f"{links[0].upper()}{links[1:]} depended on {listing(used)}." if used else "",
         f"Each participant had their own {links}"
-        f"{', and their own change,' * bool(design.levels)} drawn from normal distributions."
+        f"{', and their own change,' * bool(design.levels)} drawn from {'correlated ' * model.correlated}normal distributions."
         * model.by_person,
         results.model.sizes.sentence,
         fit_text.priors_sentence(priors) * (fit.method != "mle"),
@@ -245,10 +249,26 @@ def comparisons(results: Results) -> str:
 
 def similarity(results: Results) -> str:
     """What counted as similar, if the user did not say."""
+    if (term := results.model.term(Foraging)) and not results.fit.model.cues:
+        return f"No cues were named, so swirlmc chose by what is installed and what the file holds: --cues {','.join(term.cues)}."
     choice, used = similarity_choice(results.lists), results.lists.similarity
     if not (choice and used and results.fit.model.has_pull):
         return ""
     return f"Words’ similarity came from {used.description}. {choice}" if used.table else choice
+
+
+def pointer(results: Results) -> str:
+    """What the lists could say that this model does not ask."""
+    lists = results.lists
+    if has_waits(lists):
+        return "These lists have times, but this model does not estimate anyone’s speed, clustering or switching."
+    has_cues = (
+        lists.similarity
+        or lists.lexicon.scheme
+        or (lists.table["letter"] != "").any()
+        or has_minilm()
+    )
+    return "This model does not estimate each person’s clustering and switching." * bool(has_cues)
 
 
 def results_paragraph(results: Results) -> str:

@@ -6,7 +6,6 @@ import pandas as pd
 
 from ....models import Parameter
 from ...intervals import is_clear
-from ...lists.reliability import COUNT_OF
 from ..fit_text import Finding
 from ..formats import Grid, Row, bounds, estimate, listing, lower_first, number, rows_of
 from .scores import NAMES
@@ -28,7 +27,7 @@ def findings(table: pd.DataFrame, measures: Mapping[str, Parameter]) -> Iterator
     rows = {row["measure"]: row for row in rows_of(table)}
     if "responses" not in rows:
         return
-    counts = [name for name in COUNT_OF.values() if name in rows]
+    counts = [name for name in ("responses", "perseverations") if name in rows]
     answer = "From one of a person’s lists to another, counts " + listing(
         f"of {name} correlated at {number(rows[name]['mean'], 2)}" for name in counts
     ).replace("and of perseverations correlated", "and of perseverations")
@@ -38,6 +37,10 @@ def findings(table: pd.DataFrame, measures: Mapping[str, Parameter]) -> Iterator
         answer += (
             f". The tendency to repeat (α), at {number(rows['alpha']['mean'], 2)}, was {how} "
             "consistent than the count of perseverations"
+        )
+    if others := [name for name in ("clustering", "speed") if name in rows]:
+        answer += ". The model’s " + listing(
+            f"{name} correlated at {number(rows[name]['mean'], 2)}" for name in others
         )
     own = {name: row for name, row in rows.items() if row["kind"] == "parameter"}
     detail = "The reliability of one list, within each group and occasion, was " + listing(

@@ -32,7 +32,7 @@ def page(result: Scoring) -> Page:
 
 
 def _parameters(result: Scoring) -> dict[str, Parameter]:
-    return {p.name: p for p in structure(result.fit.model).parameters("person")}
+    return {p.name: p for p in structure(result.fit.model, result.fit.data).parameters("person")}
 
 
 def _cell(row: Row, name: str, decimals: int) -> str:

@@ -12,6 +12,7 @@ from ...lists.effects import KEYS
 from ...lists.results import Results
 from .. import fit_text
 from ..formats import NOTHING, Grid, estimate, number, percent, rows_of
+from .clusters import correlations, switch_methods
 from .findings import COUNTED
 from .labels import category_name, check_name, effect_name
 from .prose import bayes_factor
@@ -22,7 +23,17 @@ TOP_ITEMS = 10
 
 
 def estimates(results: Results) -> Grid:
-    design, names = results.design, results.person.parameters
+    return _estimates(
+        results, [n for n in results.person.parameters if n not in results.of_foraging]
+    )
+
+
+def foraging_estimates(results: Results) -> Grid:
+    return _estimates(results, results.of_foraging) if results.of_foraging else Grid([], [])
+
+
+def _estimates(results: Results, names: list[str]) -> Grid:
+    design = results.design
     cells = {(r["group"], r["level"], r["parameter"]): r for r in rows_of(results.estimates)}
     rows = [
         [
@@ -332,5 +343,6 @@ TABLES = {
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
         *(of_groups, survival, bayes_factors, edges, letter_totals, own_changes),
         *(unadjusted, score_contrasts, interactions, curves, reliability),
+        *(foraging_estimates, switch_methods, correlations),
     )
 }

@@ -11,7 +11,6 @@ from ..urns import NONE, Urns, Values
 from . import simulate
 from .kernel import FAVOURITE_FACTOR, with_switches
 from .layout import Layout, Neighbours, earlier_words
-from .waits import wait_bounds
 
 NO_TIMING = np.array([0.0, 0.0, 1.0, 1.0, 0.0, 1.0])
 NO_WAITS = np.empty((0, 2))
@@ -42,15 +41,12 @@ class ForagingUrns(Urns):
     timing: Floats | None = None
     limit: float | None = None
 
-    def lay_out(self, lists: Integers, owner: Integers, onsets: Floats | None) -> LaidOutLists:
+    def lay_out(self, lists: Integers, owner: Integers, waits: Floats | None) -> LaidOutLists:
         """Lists with one `owner` share their favourites."""
         layout = Layout.of(
             lists, earlier_words(lists, owner), self.neighbours, len(self.lag_weights)
         )
-        if onsets is None or self.timing is None:
-            return LaidOutLists(layout, NO_WAITS)
-        bounds = wait_bounds(onsets, (lists >= 0).sum(axis=1), self.limit)
-        return LaidOutLists(layout, layout.with_waits(bounds))
+        return LaidOutLists(layout, NO_WAITS if waits is None else layout.with_waits(waits))
 
     def score(
         self, lists: LaidOutLists, gamma: Floats, urn: Integers, values: Values

@@ -1,0 +1,177 @@
+"""The foraging model's part of a report: clusters, switches and waits."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+
+from ....data.errors import counted
+from ...intervals import is_clear
+from ...lists.results import Results
+from ..drawing import GREY, INK, WIDTH, label
+from ..fit_text import Finding
+from ..formats import NOTHING, Grid, bounds, estimate, listing, number, rows_of
+
+METHODS = {
+    "model": "This model",
+    "similarity drop": "The similarity-drop rule",
+    "delta": "The delta rule",
+    "scheme": "No shared category with the last word",
+    "marked": "The marks in the file",
+}
+WAITS = {
+    "exact": "were taken as exact",
+    "rounded": "were rounded, and count as intervals",
+    "tied": "were ties or nearly so, and count as short",
+    "out_of_order": "lay beside a time that was out of order, and count as unknown",
+    "missing": "had no time",
+}
+MOST_WORDS, WORDS_A_ROW = 60, 20
+
+
+def findings(results: Results) -> Iterator[Finding]:
+    if results.clusters is None:
+        return
+    rows = {row["method"]: row for row in rows_of(results.clusters.switch_methods)}
+    if pd.notna((own := rows["model"]).get("auc")):
+        others = [
+            f"{r['accuracy']:.0%} for {METHODS[name][0].lower()}{METHODS[name][1:]}"
+            for name, r in rows.items()
+            if name not in ("model", "marked")
+        ]
+        yield Finding(
+            f"The model agreed with {own['accuracy']:.0%} of the file’s own marks of whether a word "
+            "was a switch, which it never saw.",
+            f"That is over {int(own['marked_responses']):,} marked responses, with an AUC of "
+            f"{own['auc']:.2f}." + (f" Agreement was {listing(others)}." if others else ""),
+        )
+    named = results.measures
+    if clear := [row for row in rows_of(results.clusters.correlations) if is_clear(row)]:
+        pairs = (
+            f"people with {named[r['a']].more} had {named[r['b']].more if r['mean'] > 0 else named[r['b']].less}"
+            for r in clear
+        )
+        amounts = (
+            f"{number(r['mean'], 2, signed=True)} (95%\u00a0CrI\u00a0{bounds(r, 2)}) between "
+            f"{named[r['a']].linked_symbol} and {named[r['b']].linked_symbol}"
+            for r in clear
+        )
+        opening = "Within groups," if len(results.groups) > 1 else "In this sample,"
+        yield Finding(f"{opening} {listing(pairs)}.", f"The correlation was {listing(amounts)}.")
+
+
+def switch_methods(results: Results) -> Grid:
+    table = results.clusters.switch_methods if results.clusters else pd.DataFrame()
+    columns = {"share_of_switches": "Switches", "agreement_with_model": "Agrees with the model"}
+    columns |= {"accuracy": "Agrees with the marks"} if "accuracy" in table else {}
+    rows = [
+        [METHODS[r["method"]], *(NOTHING if pd.isna(r[c]) else f"{r[c]:.0%}" for c in columns)]
+        + [number(r.get("auc"), 2)] * ("auc" in table)
+        for r in rows_of(table)
+    ]
+    return Grid(["Method", *columns.values(), *["AUC"] * ("auc" in table)], rows)
+
+
+def correlations(results: Results) -> Grid:
+    table, named = (
+        results.clusters.correlations if results.clusters else pd.DataFrame(),
+        results.measures,
+    )
+    rows = [
+        [named[r["a"]].label, named[r["b"]].label, estimate(r, 2, signed=True)]
+        for r in rows_of(table)
+    ]
+    return Grid(["Between", "And", "Correlation"], rows, 2)
+
+
+def waits_sentence(results: Results) -> str:
+    if not (results.clusters and (counts := results.clusters.wait_counts)):
+        return ""
+    parts = [f"{counts[name]:,} {text}" for name, text in WAITS.items() if counts[name]]
+    text = f"Of the waits between words, {'; '.join(parts)}."
+    if limit := results.clusters.limit:
+        how = (
+            ""
+            if results.fit.model.time_limit
+            else " That was judged from where the lists end, and --time-limit changes it."
+        )
+        text += f" The time limit was {limit:g} seconds.{how}"
+    if late := counts["lists_past_limit"]:
+        text += (
+            f" {counted(late, 'list')} ran past it; those words are kept, and no wait is cut off."
+        )
+    return text
+
+
+def shown_list(results: Results) -> pd.DataFrame:
+    """The responses of a list of middling length."""
+    if results.clusters is None or (said := results.clusters.responses).empty:
+        return pd.DataFrame()
+    lengths = said.groupby("list", sort=False).size().sort_values(kind="stable")
+    return said[said["list"] == lengths.index[len(lengths) // 2]].head(MOST_WORDS)
+
+
+def time_line(results: Results) -> Figure | None:
+    if (said := shown_list(results)).empty:
+        return None
+    is_timed = (
+        "onset" in said and said["onset"].notna().all() and said["onset"].is_monotonic_increasing
+    )
+    x = said["onset" if is_timed else "position"].to_numpy(float)
+    rows, shades = (
+        -(-len(said) // WORDS_A_ROW),
+        ListedColormap(colormaps["Oranges"](np.linspace(0, 0.7, 64))),
+    )
+    figure = Figure((WIDTH, 0.5 + 1.65 * rows))
+    axes = figure.subplots(rows, squeeze=False)[:, 0]
+    for ax, part in zip(axes, np.array_split(np.arange(len(said)), rows), strict=True):
+        start = x[part[0] - 1] if part[0] else 0
+        span = max(x[part[-1]] - start, 1e-6)
+        # Words are spaced evenly, and joined to their times, so that quick ones do not overlap.
+        places = start + span * (np.arange(len(part)) + 0.7) / len(part)
+        for k, place in zip(part, places, strict=True):
+            if k:
+                ax.fill_between(
+                    x[k - 1 : k + 1], 0, 0.18, color=shades(said["p_switch"].iloc[k]), lw=0
+                )
+            ax.plot([x[k], x[k], place], [0, 0.18, 0.3], color=INK, linewidth=0.5)
+            weight = "bold" if said["p_switch"].iloc[k] > 0.5 else "normal"
+            ax.text(
+                place,
+                0.32,
+                label(said["item"].iloc[k], 14),
+                rotation=55,
+                size=8,
+                weight=weight,
+                rotation_mode="anchor",
+            )
+        ax.set(xlim=(start, start + 1.07 * span), ylim=(0, 1), yticks=[])
+        ax.spines["left"].set_visible(False)
+    axes[-1].set_xlabel("Seconds" if is_timed else "Position in the list")
+    scale = ScalarMappable(cmap=shades)
+    figure.colorbar(scale, ax=list(axes), label="Probability of a switch", fraction=0.025, pad=0.01)
+    return figure
+
+
+def around_switches(results: Results) -> Figure | None:
+    if results.clusters is None or (table := results.clusters.around_switches).empty:
+        return None
+    figure = Figure((WIDTH, 2.9))
+    ax, x = figure.subplots(), np.arange(len(table))
+    ax.bar(x, table["observed"], 0.6, color="#c9d6e2", label="Data")
+    ax.vlines(x, table["lower"], table["upper"], color=INK, linewidth=1.5)
+    ax.plot(
+        x, table["mean"], "o", color=INK, markersize=4, label="Model, with 95% of simulated studies"
+    )
+    ax.axhline(1, color=GREY, linewidth=0.8, linestyle="--")
+    ax.set_xticks(x, table["place"])
+    ax.set(
+        xlabel="Place of the word: 1 is the switch, and −1 the word before it",
+        ylabel="Wait over the list’s mean wait",
+    )
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure
