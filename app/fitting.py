@@ -134,7 +134,7 @@ def analyze(
     data = read(lists, selection, reading, cleaning)
     options: dict[str, Any] = {"within": selection.within if selection else None}
     options |= {"joint": joint, "tasks": pairs(tasks, "--tasks")}
-    options["language"] = comparisons and comparisons.language or "en"
+    options["language"] = (comparisons or Comparisons()).language or "en"
     if len(data.groups) > 1:
         # Here, so that priors on what differs between groups are accepted.
         options["by_group"] = True

@@ -38,6 +38,18 @@ class Truth:
     """The SD between people in η (0)."""
     tau_spread: float | None = None
     """The SD between people in the log of --spread (0)."""
+    clustering: str | None = None
+    """The median person's clustering, for lists from the foraging model (0.55)."""
+    speed: str | None = None
+    """Their words a minute within a cluster. This gives the lists times (34)."""
+    switch_cost: str | None = None
+    """The factor by which a switch lengthens a wait (2)."""
+    tau_clustering: float | None = None
+    """The SD between people in logit clustering (0.5)."""
+    tau_speed: float | None = None
+    """The SD between people in log speed (0.33)."""
+    time_limit: float | None = None
+    """The seconds that people have for a timed list (60)."""
     vocabulary: int | None = None
     """How many words could be said (700)."""
     sigma: float | None = None
@@ -130,7 +142,8 @@ def validate(
     quick
         Only swirl and the response model, with no ADVI: some minutes, against an hour or more.
     models
-        Some of independent, swirl, hierarchical, personal, runs, network, response and annotators.
+        Some of independent, swirl, hierarchical, personal, runs, network, foraging, response and
+        annotators.
     methods
         Some of nuts, advi, closed-form and map, as A,B.
     replicates

@@ -37,6 +37,10 @@ ANNOTATORS, QUESTIONS = 4, {"select": 32, "label": 16, "rank": 8}
 # The defaults would often draw lists far longer than this vocabulary, or too short to tell from.
 NARROWER = {"log_lambda": "Normal(2, 0.3)", "tau_lambda": "HalfNormal(0.2)"}
 NARROWER |= {"kappa": "LogNormal(3, 0.7)", "eta": "Normal(0, 1.5)"}
+NARROWER |= {"log_speed": "Normal(3.5, 0.2)", "tau_speed": "HalfNormal(0.2)"}
+NARROWER |= dict.fromkeys(["slowing", "depletion"], "Normal(0.2, 0.1)")
+NARROWER |= {"log_first_latency": "Normal(0.3, 0.2)"}
+TIME_LIMIT = 25
 PRIORS_AT_ONCE = 50
 # What the diagnostics would tell a user to do with a short run that did not converge.
 SECOND_RUN = {"tune": 600, "draws": 1500, "target_accept": 0.98}
@@ -69,6 +73,8 @@ def ranks(trial: Trial) -> Outcome:
             program, trial.method, seed, short_settings(trial.method, settings)
         )
         names = [str(name) for name in reported(posterior) if name in truth]
+        # With times, λ only describes the lengths, and has no true value.
+        names = [name for name in names if not ("speed" in truth and name.endswith("lambda"))]
         if converged := has_converged(posterior, (_first(posterior[name]) for name in names)):
             break
 
@@ -126,7 +132,11 @@ def _setting(name: str) -> tuple[Any, Any]:
     lists = read_lists(pd.DataFrame(rows, columns=["subject", "group", "trial", "item"]))
     model = Swirl.preset(name)
     model = model.with_priors(**{key: prior for key, prior in NARROWER.items() if model.uses(key)})
-    return model, lists.with_similarity(vectors)
+    lists = lists.with_similarity(vectors)
+    if model.foraging:
+        model = replace(model, cues="matrix", time_limit=TIME_LIMIT)
+        lists = model.prepare(replace(lists, times=lists.positions + 1.0))
+    return model, lists
 
 
 def _questions(words: tuple[str, ...]) -> Iterator[tuple[str, Question]]:
@@ -162,6 +172,14 @@ def _simulate_lists(
     if model.personal_sizes:
         urns, urn = urns.of_people(rng, design.subject_group), design.subject_index
     counts, gamma = lengths.draw(rng, true["list_lambda"], None), np.log(true["list_alpha"])
+    if model.foraging:
+        study = next(each_draw(model.simulate(template, truth, rng, True)))
+        is_said = study["responses"] >= 0
+        codes = study["responses"][is_said].astype(np.int64)
+        lists = replace(
+            template, codes=codes, lengths=study["length"], times=study["onsets"][is_said]
+        )
+        return lists, float(_log_likelihood(model, lists, truth)[0])
     said = urns.draw(rng, counts, gamma, urn, design.subject_index)
     if is_wrong:
         copies = np.arange(len(counts)) // 2
@@ -190,4 +208,6 @@ def _simulate_answers(
 
 
 def _log_likelihood(model: Any, data: Any, draws: xr.Dataset) -> Any:
-    return sum(flat(part).sum(axis=1) for part in model.log_likelihood(data, draws).values())
+    parts = model.log_likelihood(data, draws)
+    parts = parts.drop_vars(["length"] if "waits" in parts else [])
+    return sum(flat(part).sum(axis=1) for part in parts.values())

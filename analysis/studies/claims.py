@@ -9,6 +9,7 @@ import numpy as np
 from scipy import stats
 
 from ...data import Lists
+from ...data.lists.lexicon import Lexicon
 from ...inference.replicates import Outcome, has_converged
 from ...models.lists.study import SCORE, Population
 from ...models.lists.swirl import predictions
@@ -21,8 +22,11 @@ from ..lists.scores import classic_scores
 from ..lists.standing import Standings
 from .plan import Replicate
 
-# The usual tests of each parameter are on each person's mean of this count.
-COUNTS = {"lambda": "lengths", "alpha": "repeats"}
+# The usual tests of each parameter are on each person's mean of this.
+COUNTS = {"lambda": "counts of words", "alpha": "counts of repeats"}
+COUNTS |= {"clustering": "cluster sizes by a scheme", "speed": "median waits"}
+# A simulated scheme puts each word with the nearest of so many of the commonest.
+CATEGORIES = 20
 TESTS = ("t_test", "mann_whitney")
 
 
@@ -97,10 +101,24 @@ def _of_classic_scores(
         )
 
 
+def _classic_score(lists: Lists, parameter: str) -> Any:
+    if parameter == "clustering":
+        similarity = next(iter(lists.cues.values())).among(lists.items)
+        np.fill_diagonal(similarity, np.inf)
+        nearest = similarity[:, np.argsort(-lists.item_counts, kind="stable")[:CATEGORIES]].argmax(
+            axis=1
+        )
+        scheme = {item: [str(k)] for item, k in zip(lists.items, nearest, strict=True)}
+        return classic_scores(replace(lists, lexicon=Lexicon(scheme)))["cluster_size_fluid"]
+    if parameter == "speed":
+        return classic_scores(lists)["median_wait"]
+    return lists.lengths if parameter == "lambda" else lists.repeats
+
+
 def _usual_tests(lists: Lists, name: str, a: str, b: str) -> Iterator[tuple[str, float]]:
     """The p-values of Welch's t-test and of the Mann–Whitney test."""
-    table = lists.table.assign(count=getattr(lists, COUNTS[name]))
-    means = table.groupby(["group", "subject"])["count"].mean()
+    table = lists.table.assign(count=_classic_score(lists, name))
+    means = table.groupby(["group", "subject"])["count"].mean().dropna()
     with warnings.catch_warnings():
         # Where nobody repeats there is no variance, and no difference is found.
         warnings.simplefilter("ignore")

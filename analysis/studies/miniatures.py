@@ -23,6 +23,9 @@ SAID = (
 )
 VECTORS = {"a": [1.0, 0.0], "b": [0.8, 0.6], "c": [-0.6, 0.8]}
 DECAY, TAU_ALPHA, SIGMA_ITEM = 0.5, 0.8, 1.5
+FORAGING = {"first_word": 1.5, "favourites": 2.0, "switch_cost": 1.6, "first_latency": 1.0}
+FORAGING |= {"sd_cluster": 0.5, "sd_switch": 0.7, "sd_first": 0.5}
+SLOWING, DEPLETION, LIMIT = 0.2, 0.1, 10
 # Invented answers: picks from the most positive down, picks from the most negative up, and labels.
 PICKS = [("abc", "a", ""), ("abc", "b", "c"), ("abc", "", "c"), ("ab", "a", ""), ("bc", "c", "")]
 PICKS += [("abc", "abc", ""), ("abc", "acb", ""), ("ac", "", "c")]
@@ -51,13 +54,13 @@ def miniature(name: str) -> Miniature:
 
     said = _two_items() if name == "personal" else SAID
     rows = [
-        (f"P{person}", trial, item)
+        (f"P{person}", trial, item, onset)
         for person, own in enumerate(said)
         for trial, items in enumerate(own)
-        for item in items
+        for item, onset in zip(items, _onsets(items), strict=True)
     ]
-    lists = read_lists(pd.DataFrame(rows, columns=["subject", "trial", "item"]))
-    lists = lists.with_similarity(VECTORS if name == "runs" else "none")
+    lists = read_lists(pd.DataFrame(rows, columns=["subject", "trial", "item", "onset"]))
+    lists = lists.with_similarity(VECTORS if name in ("runs", "foraging") else "none")
     similarity = lists.similarity.among(lists.items)  # type: ignore[union-attr]
     scale, lengths = "LogNormal(0, 0.5)", Block(1, lambda z: _lengths(z, said))
     options, priors, blocks = {
@@ -82,6 +85,18 @@ def miniature(name: str) -> Miniature:
             {"network": True},
             {"tau1": np.inf, "decay": DECAY, "sigma_network": 1},
             [lengths, Block(4, _network)],
+        ),
+        "foraging": (
+            {"foraging": True, "cues": "matrix", "time_limit": LIMIT},
+            {"sigma": 1, "logit_decay": special.logit(DECAY)}
+            | {f"log_{name}": np.log(value) for name, value in FORAGING.items()}
+            | {
+                "slowing": SLOWING,
+                "depletion": DEPLETION,
+                "log_sharpness_matrix": 0,
+                "log_saturation_matrix": 0,
+            },
+            [lengths, Block(5, _foraging)],
         ),
     }[name]
     return Miniature(Swirl(**options, priors=priors), lists, blocks)  # type: ignore[arg-type]
@@ -173,6 +188,44 @@ def _network(z: Floats) -> Found:
     pull[:, [0, 0, 1], [1, 2, 2]] = pull[:, [1, 2, 2], [0, 0, 1]] = z[:, :3]
     log_p, found = _pooled(np.zeros((len(z), 3)), alpha, pull, association=z[:, :3])
     return log_p, found | {"alpha": alpha}
+
+
+def _onsets(items: str) -> Floats:
+    """Invented seconds."""
+    return np.cumsum([0.93 + 0.41 * "bac".index(item) + 0.13 * t for t, item in enumerate(items)])
+
+
+def _foraging(z: Floats) -> Found:
+    """Only a and b are alike enough to cue one another."""
+    shares, alpha = special.softmax(_zero_sum(z[:, :2]), axis=1), _alpha(z[:, 2])
+    odds, speed, log_p = np.exp(1.5 * z[:, 3]), np.exp(3.3 + 0.7 * z[:, 4]), np.zeros(len(z))
+    cues = np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]])
+    reliance = odds / (2 * shares[:, 0] * shares[:, 1] * (1 + DECAY))
+    for own in SAID:
+        for trial, items in enumerate(own):
+            liked = np.array(
+                [FORAGING["favourites"] if i in "".join(own[:trial]) else 1 for i in "abc"]
+            )
+            codes, sizes = ["abc".index(item) for item in items], shares * liked
+            first, start = shares ** FORAGING["first_word"] * liked, sizes.sum(axis=1) * (1 + odds)
+            log_p += np.log(first[:, codes[0]] / first.sum(axis=1))
+            for t, wait in enumerate(np.log(np.diff(_onsets(items), append=LIMIT)), 1):
+                sizes[:, codes[t - 1]] *= alpha
+                pull = sum(DECAY**lag * cues[codes[t - 1 - lag]] for lag in range(min(t, 2)))
+                cued = sizes * pull * reliance[:, None]
+                whole = (sizes + cued).sum(axis=1)
+                mean = np.log(60 / speed * ((1 + t) / 10) ** SLOWING * (start / whole) ** DEPLETION)
+                routes = [(sizes, mean + np.log(FORAGING["switch_cost"]), FORAGING["sd_switch"])]
+                chance = 0.0
+                for weights, centre, sd in [*routes, (cued, mean, FORAGING["sd_cluster"])]:
+                    if t < len(codes):
+                        chance += (
+                            weights[:, codes[t]] * np.exp(-(((wait - centre) / sd) ** 2) / 2) / sd
+                        )
+                    else:
+                        chance += weights.sum(axis=1) * special.ndtr((centre - wait) / sd)
+                log_p += np.log(chance / whole + 1e-300)
+    return log_p, {"sizes": shares, "alpha": alpha, "clustering": odds / (1 + odds), "speed": speed}
 
 
 def _response(z: Floats) -> Found:

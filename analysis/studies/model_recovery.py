@@ -14,6 +14,7 @@ from ...models import Swirl
 from ...models.folds import Fold
 from ..folds import assign_folds
 from ..lists import held_out
+from .foraging_truth import OF_WAITS, OF_WORDS
 from .plan import Plan, Study, planned_studies
 from .scenario import BY_GROUP, Scenario
 
@@ -59,6 +60,7 @@ def _maker(scenario: Scenario, model: Swirl, data: Any, seed: int) -> Scenario:
     has = {"kappa": model.personal_sizes, "eta": model.runs, "sigma_network": model.network}
     has |= {"alpha": model.discount, "spread": model.group_spread}
     has |= dict.fromkeys(["tau_lambda", "tau_alpha"], model.by_person)
+    has |= dict.fromkeys(OF_WORDS | OF_WAITS, model.foraging)
     stated: dict[str, Any] = {
         name: float(np.mean(value)) if name in BY_GROUP and not model.by_group else value
         for name, value in scenario.stated.items()
@@ -75,6 +77,7 @@ def _maker(scenario: Scenario, model: Swirl, data: Any, seed: int) -> Scenario:
         reference = scenario.groups()[0] if model.by_group and len(data.groups) > 1 else None
         return Scenario(pilot=fitted, reference=reference, **stated)
     usual: dict[str, Any] = {name: value for name, value in TERMS.items() if has[name]}
+    usual |= {"clustering": OF_WORDS["clustering"]} if model.foraging else {}
     none: dict[str, Any] = {"alpha": 1.0, "tau_lambda": 0.0, "tau_alpha": 0.0}
     return Scenario(**usual | {name: x for name, x in none.items() if not has[name]} | stated)
 

@@ -1,7 +1,7 @@
 """A design's simulated studies, and fitting one of them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -56,6 +56,7 @@ class Study:
     plan: Plan
     similarity: Similarity | None
     seed: tuple[int, ...]
+    cues: Mapping[str, Similarity] = field(default_factory=dict)
 
     def draw(self) -> tuple[Lists, Any]:
         """The lists, over only the items that were said, and each one's true λ and α."""
@@ -64,7 +65,9 @@ class Study:
         visits = [str(visit + 1) for visit in range(self.plan.lists_each)]
         rng = np.random.default_rng(self.seed)
         lists, truth = replace(self.population, groups=groups).study(rng, visits)
-        return replace(lists, similarity=self.similarity), truth
+        return replace(
+            lists, similarity=self.similarity, cues=self.cues, _usual_cues=tuple(self.cues)
+        ), truth
 
     @property
     def fit_seed(self) -> int:
@@ -120,8 +123,13 @@ def planned_studies(
             scenario.pilot and scenario.pilot.model.uses_similarity(scenario.pilot.data)
         )
         similarity = scenario.similarity if is_known else Similarity("none", None)
+    cues: Mapping[str, Similarity] = {}
+    if any(model.foraging for model in models):
+        cues = (scenario.pilot and scenario.pilot.data.cues) or {"matrix": scenario.similarity}
     studies = [
-        Study(population, plan, similarity, (seed, 2, replicate, plan.lists_each, *plan.people))
+        Study(
+            population, plan, similarity, (seed, 2, replicate, plan.lists_each, *plan.people), cues
+        )
         for replicate, population in enumerate(populations)
     ]
     for model in models:

@@ -20,13 +20,13 @@ from ...inference.replicates import (
 )
 from ...models import Parameter, Swirl
 from ...models.lists.study import SCORE
-from ...models.lists.swirl import structure
+from ...models.lists.swirl import fullest, structure
 from ...models.lists.terms.sizes import SPREAD
 from ..lists import confound
 from . import tally
 from .claims import COUNTS, TESTS, claims
 from .plan import People, Plan, Replicate, costs, planned_studies
-from .scenario import Scenario
+from .scenario import Scenario, suited
 
 LEVEL = 0.05
 CELL = ["people", "lists_each"]
@@ -63,7 +63,11 @@ class Power:
             )
             for p in model.parameters("person")
         ]
-        return model.measures | {p.name: p for p in (SPREAD, *slopes, *CLASSIC)}
+        return (
+            fullest(self.model.terms).measures
+            | model.measures
+            | {p.name: p for p in (SPREAD, *slopes, *CLASSIC)}
+        )
 
     def table(self) -> pd.DataFrame:
         """A row for each design and contrast. `_se` is a Monte Carlo standard error."""
@@ -136,7 +140,7 @@ def power(
         replace(scenario.model(model), by_group=True, **_design(scenario, formula)),
         short_settings(method, settings),
     )
-    scenario = replace(scenario, terms=scenario.terms or fitted.terms)
+    scenario, fitted = suited(scenario, fitted)
     personal_check = personal_check and method == "nuts" and confound.is_confounded(fitted)
     jobs, about = [], []
     with stage("Planning the studies", execution.progress):

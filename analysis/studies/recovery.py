@@ -30,7 +30,7 @@ from ..intervals import flat, summarise
 from . import tally
 from .model_recovery import contests, held_out_scores
 from .plan import People, Plan, Replicate, costs, planned_studies
-from .scenario import Scenario
+from .scenario import Scenario, suited
 
 USUAL_PEOPLE = 30
 USUAL_RIVALS = ("independent", "swirl", "hierarchical")
@@ -137,7 +137,7 @@ def recover(
         raise SwirlError("For a score or several categories, use power. It gives the coverage too.")
     fitted, settings = scenario.model(model), short_settings(method, settings)
     fitted = replace(fitted, by_group=fitted.by_group or len(groups) > 1)
-    scenario = replace(scenario, terms=scenario.terms or fitted.terms)
+    scenario, fitted = suited(scenario, fitted)
     if models is None:
         own = fitted if fitted.terms or fitted.name not in PRESETS else Swirl.preset(fitted.name)
         models = {name: Swirl.preset(name) for name in USUAL_RIVALS} | {fitted.name: own}

@@ -18,15 +18,18 @@ from ...models import Parameter, Prior, Swirl, Term
 from ...models.lists.predict import each_draw
 from ...models.lists.study import Population, SimulatedGroup, urns_for
 from ...models.lists.swirl import changed, predictions
+from ...models.lists.urns import Urns
 from ...models.parameters import LINKS
 from ..lists.effects import choose_reference
+from .foraging_truth import OF_WAITS, OF_WORDS, TAU_SWITCH_COST, usual_urns
 
 # Near what healthy adults give for animals in a minute. With this spread, 61 people say about 285
 # of the 700 words.
 USUAL: dict[str, Any] = {"length": 21.0, "alpha": 0.03, "tau_lambda": 0.15, "tau_alpha": 1.3}
 USUAL |= {"vocabulary": 700, "sigma": 2.0}
+FORAGING = ("clustering", "speed", "switch_cost")
 SLOPES = ("slope_lambda", "slope_alpha", "slope_kappa")
-BY_GROUP = ("length", "alpha", "spread", "kappa", "eta", *SLOPES)
+BY_GROUP = ("length", "alpha", "spread", "kappa", "eta", *SLOPES, *FORAGING)
 # The open interval in which each value must lie.
 RANGES: dict[str, tuple[float, float]] = {
     "length": (0, 500),
@@ -38,6 +41,8 @@ RANGES |= {"eta": (-50, 50), "vocabulary": (2, limits.ITEMS + 1)}
 RANGES |= dict.fromkeys(["tau_lambda", "tau_alpha", "sigma", "sigma_network"], (-1e-9, 10))
 RANGES |= dict.fromkeys(["tau_eta", "tau_spread"], (-1e-9, 10)) | dict.fromkeys(SLOPES, (-5, 5))
 RANGES |= {"categories": (0, 11)}
+RANGES |= {"clustering": (0, 1), "speed": (0, 120), "switch_cost": (0, 20), "time_limit": (1, 3600)}
+RANGES |= dict.fromkeys(["tau_clustering", "tau_speed"], (-1e-9, 10))
 VECTOR_LENGTH = 8
 PILOT_DRAWS = 200
 
@@ -46,7 +51,7 @@ PILOT_DRAWS = 200
 class Scenario:
     """The truth behind simulated studies. A stated value replaces the `pilot` fit's.
 
-    The first five, and the slopes, take one number, or one for each group with the reference first.
+    Values of the median person take one number, or one for each group with the reference first.
 
     length         the median person's words per list, λ
     alpha          the median person's α
@@ -62,6 +67,12 @@ class Scenario:
     slope_kappa    its slope in log κ
     patients_only  the reference group has no score
     categories     how many each person lists, for a joint fit
+    clustering     the median person's, for lists from the foraging model
+    speed          their words a minute within a cluster. Lists then have times, which decide lengths
+    switch_cost    the factor by which a switch lengthens a wait
+    tau_clustering the SD between people in logit clustering
+    tau_speed      the SD between people in log speed
+    time_limit     the seconds that people have
     vocabulary     the words that could be said
     sigma          the SD of their log sizes, which each study draws afresh
     sigma_network  the SD of associations between words, which each study draws afresh
@@ -87,6 +98,12 @@ class Scenario:
     slope_kappa: float | Sequence[float] | None = None
     patients_only: bool = False
     categories: int | None = None
+    clustering: float | Sequence[float] | None = None
+    speed: float | Sequence[float] | None = None
+    switch_cost: float | Sequence[float] | None = None
+    tau_clustering: float | None = None
+    tau_speed: float | None = None
+    time_limit: float | None = None
     vocabulary: int | None = None
     sigma: float | None = None
     sigma_network: float | None = None
@@ -114,13 +131,44 @@ class Scenario:
             raise SwirlError("--slope-kappa needs personal sizes. Give --kappa too.")
         if self.tau_eta is not None and not self.has_pull:
             raise SwirlError("--tau-eta needs a pull towards similar words. Give --eta too.")
-        if self.has_pull and not self.pilot:
+        if self._forages and (self.has_pull or self.terms or self.kappa is not None):
+            raise SwirlError("Foraging cannot go with --kappa, --eta, a network or your own terms.")
+        if self._is_timed and (self.length is not None or self.slope_lambda is not None):
+            raise SwirlError("With times, a list's length follows from its waits. State --speed.")
+        if self.pilot and (
+            missing := self._of_foraging.keys()
+            & self.stated.keys() - {"time_limit", *self.pilot.posterior}
+        ):
+            raise SwirlError(
+                f"The pilot has no {some(sorted(missing))}. Fit it with --model foraging."
+            )
+        if (self.has_pull or self._forages) and not self.pilot:
             limits.check("--vocabulary", len(self.items), limits.RELATED_ITEMS, "items to relate")
 
     @property
     def stated(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: values[name] for name in RANGES if values[name] is not None}
+
+    @property
+    def _forages(self) -> bool:
+        is_stated = bool(self.stated.keys() & (OF_WORDS | OF_WAITS).keys())
+        return is_stated or bool(self.pilot and self.pilot.model.foraging)
+
+    @property
+    def _is_timed(self) -> bool:
+        return bool(
+            self.stated.keys() & OF_WAITS.keys() or (self.pilot and "speed" in self.pilot.posterior)
+        )
+
+    @property
+    def _of_foraging(self) -> dict[str, float]:
+        """The usual values of those that apply."""
+        return (OF_WORDS if self._forages else {}) | (OF_WAITS if self._is_timed else {})
+
+    @cached_property
+    def _foraging_urns(self) -> Urns:
+        return usual_urns(self._matrix, self._is_timed)
 
     @property
     def has_score(self) -> bool:
@@ -178,7 +226,7 @@ class Scenario:
         if model is not None:
             return Swirl.preset(model) if isinstance(model, str) else model
         if self.pilot is None or not self.pilot.model.by_person:
-            return Swirl.preset("hierarchical", terms=self.terms)
+            return Swirl.preset("foraging" if self._forages else "hierarchical", terms=self.terms)
         plain = changed(
             self.pilot.model,
             covariates=(),
@@ -203,6 +251,8 @@ class Scenario:
                 "The pilot's covariates, visits and conditions are not simulated: everyone is at "
                 "their mean."
             )
+        if self.pilot.model.correlated:
+            yield "The pilot's correlations between people's parameters are not simulated."
         if not self.pilot.model.by_person and self.tau_lambda is None:
             yield "The pilot's model has no differences between people, nor do these studies."
 
@@ -221,13 +271,29 @@ class Scenario:
         sigma = USUAL["sigma"] if self.sigma is None else self.sigma
         groups = {"": SimulatedGroup(0, USUAL["length"], USUAL["alpha"])}
         shares = softmax(rng.normal(0, sigma, (1, len(self.items))), axis=1)
-        urns = urns_for(groups, shares, None, None)
-        return Population(groups, urns, self.items, USUAL["tau_lambda"], USUAL["tau_alpha"])
+        urns, taus = urns_for(groups, shares, None, None), {}
+        if usual := self._of_foraging:
+            urns = replace(self._foraging_urns, shares=shares)
+            groups[""] = replace(
+                groups[""], own={p.name: usual[p.name] for p in urns.own_parameters}
+            )
+            taus = {
+                p.name: usual.get(f"tau_{p.name}", TAU_SWITCH_COST) for p in urns.own_parameters
+            }
+        return Population(
+            groups, urns, self.items, USUAL["tau_lambda"], USUAL["tau_alpha"], own_taus=taus
+        )
 
     def _fitted(self, pilot: ListFit) -> list[Population]:
         draws, found = pilot.spaced_draws(1 if pilot.is_point else PILOT_DRAWS), []
         fitted = predictions(pilot.model, pilot.data, "simulate a population")
-        own = [p.name for p in _parameters(pilot.model.terms)]
+        own = [
+            p.name
+            for p in (
+                *_parameters(pilot.model.terms),
+                *fitted.urns(next(each_draw(draws))).own_parameters,
+            )
+        ]
         built_in = [
             name
             for name in ("alpha", "kappa", "eta", "dispersion")
@@ -266,9 +332,15 @@ class Scenario:
         if (spread := each.pop("spread", None)) is not None:
             urns = replace(urns, shares=softmax(spread[:, None] * urns.beta, axis=1))
         slopes = {name.removeprefix("slope_"): each.pop(name) for name in SLOPES if name in each}
+        of_foraging = {name: each.pop(name) for name in FORAGING if name in each}
         own: dict[str, Any] = {
             "lam" if name == "length" else name: values for name, values in each.items()
         }
+        usual = [[*base.groups.values()][k].own for k in source]
+        own["own"] = [
+            {**usual[g], **{name: x[g] for name, x in of_foraging.items()}}
+            for g in range(len(names))
+        ]
         if self.has_score:
             own["slopes"] = [{name: x[g] for name, x in slopes.items()} for g in range(len(names))]
             own["slopes"][0] = None if self.patients_only else own["slopes"][0]
@@ -276,7 +348,9 @@ class Scenario:
             name: replace([*base.groups.values()][source[g]], **{k: x[g] for k, x in own.items()})
             for g, name in enumerate(names)
         }
-        urns = replace(urns, kappa=each.get("kappa", urns.kappa))
+        urns = replace(
+            urns, kappa=each.get("kappa", urns.kappa), limit=self.time_limit or urns.limit
+        )
         if self.eta is not None or self.sigma_network is not None:
             network, count = None, len(self.items)
             if self.sigma_network is not None:
@@ -286,6 +360,9 @@ class Scenario:
             )
             urns = urns_for(groups, urns.shares, similarity, network)
         taus = {name: value for name, value in self.stated.items() if name.startswith("tau_")}
+        taus["own_taus"] = {
+            name: taus.pop(f"tau_{name}", tau) for name, tau in base.own_taus.items()
+        }
         return self._with_terms(
             replace(base, groups=groups, urns=urns, categories=self.categories or 1, **taus), rng
         )
@@ -314,10 +391,10 @@ class Scenario:
                 usual = base.own_taus.get(p.name, abs(rng.normal(0, p.widths[0])))
                 taus[p.name] = float(np.mean(self.values.get(f"tau_{p.name}", usual)))
         with_own = {
-            name: replace(group, own={key: x[g] for key, x in own.items()})
+            name: replace(group, own={**group.own, **{key: x[g] for key, x in own.items()}})
             for g, (name, group) in enumerate(base.groups.items())
         }
-        return replace(base, groups=with_own, terms=self.terms, own_taus=taus)
+        return replace(base, groups=with_own, terms=self.terms, own_taus={**base.own_taus, **taus})
 
     @cached_property
     def _matrix(self) -> Floats:
@@ -332,3 +409,21 @@ def _drawn(prior: Prior | float | None, count: int, rng: np.random.Generator) ->
     if not isinstance(prior, Prior):
         return np.full(count, prior)
     return np.asarray(pm.draw(prior.distribution(), count, rng, mode="FAST_COMPILE"))
+
+
+def suited(scenario: Scenario, model: Swirl) -> tuple[Scenario, Swirl]:
+    """The scenario with a truth for the model's own terms, and the model with its time limit."""
+    scenario = replace(scenario, terms=scenario.terms or model.terms)
+    if model.foraging and not (
+        scenario.pilot or scenario._forages or scenario.has_pull or scenario.kappa
+    ):
+        scenario = replace(scenario, clustering=OF_WORDS["clustering"])
+    if model.foraging and scenario._is_timed and (scenario.time_limit or not scenario.pilot):
+        model = replace(model, time_limit=scenario.time_limit or OF_WAITS["time_limit"])
+    return scenario, model
+
+
+def usual_values(scenario: Scenario) -> dict[str, Any]:
+    """Those that it takes where it states none, and has no pilot."""
+    unused = ("length", "tau_lambda") if scenario._is_timed else ()
+    return {name: x for name, x in USUAL.items() if name not in unused} | scenario._of_foraging

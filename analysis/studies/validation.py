@@ -16,7 +16,7 @@ from . import tally
 from .agreement import agreement
 from .calibration import LOG_LIKELIHOOD, WRONG, Trial, cost, ranks, uniformity
 
-LIST_MODELS = ("independent", "swirl", "hierarchical", "personal", "runs", "network")
+LIST_MODELS = ("independent", "swirl", "hierarchical", "personal", "runs", "network", "foraging")
 MODELS = (*LIST_MODELS, "response", "annotators")
 METHODS = ("nuts", "advi", "closed-form", "map")
 QUICK = {"models": ("swirl", "response"), "methods": ("nuts", "closed-form", "map")}

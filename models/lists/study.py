@@ -62,6 +62,8 @@ class Population:
     def value(self, name: str, group: str) -> float:
         """A parameter in this group, by its name in a fit. NaN if there is none."""
         own = self.groups[group]
+        if name.endswith("lambda") and self.urns.limit:
+            return np.nan  # The waits decide the lengths.
         values = {"lambda": own.lam, "tau_lambda": self.tau_lambda, "tau_alpha": self.tau_alpha}
         values |= {f"tau_{name}": tau for name, tau in self.own_taus.items()}
         if own.slopes is not None:
@@ -112,7 +114,7 @@ class Population:
         spread = None if dispersion is None else dispersion[urns]
         lengths = list_lengths.draw(rng, truth["lambda"].to_numpy(), spread)
         who, terms, values = pd.factorize(truth["subject"])[0], OwnTerms(self.terms), {}
-        for p in terms.parameters:
+        for p in (*terms.parameters, *self.urns.own_parameters):
             usual = np.array([group.own[p.name] for group in self.groups.values()])[urns]
             departure = rng.normal(0, self.own_taus.get(p.name, 0.0), who.max() + 1)[who]
             truth[p.name] = values[p.name] = LINKS[p.link].back(
@@ -123,14 +125,16 @@ class Population:
             with_terms, urns = self._of_each_person(with_terms, truth, rng), who
         # Personal sizes are drawn afresh for each category.
         owner = who * self.categories + np.arange(len(who)) % self.categories
-        drawn = with_terms.draw(rng, lengths, gammas, urns, owner, values)
+        drawn, onsets = with_terms.draw_with_times(rng, lengths, gammas, urns, owner, values)
+        truth = truth.drop(columns=["lambda"] if np.isnan(self.value("lambda", name)) else [])
 
         about = truth.filter(
             ["subject", "group", "age", SCORE, "category", "visit" * (len(visits) > 1)]
         )
         words = np.array(self.items)
         said = pd.Series([list(words[row[row >= 0]]) for row in drawn])
-        return read_lists(about.assign(simulated="yes", item=said).explode("item")), truth
+        lists = read_lists(about.assign(simulated="yes", item=said).explode("item"))
+        return replace(lists, times=None if onsets is None else onsets[drawn >= 0]), truth
 
     def _of_each_person(self, urns: Urns, truth: pd.DataFrame, rng: np.random.Generator) -> Urns:
         """An urn for each person, with their own spread, η and κ."""

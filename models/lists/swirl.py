@@ -426,10 +426,12 @@ def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
     within, categories = model.within or (TASK if model.joint else None), model.joint
     similarity: str | None = "their similarity"
     vocabularies: Sequence[Integers] = ()
+    has_several_lists = True
     if lists is not None:
         design = model.design(lists)
         model, within = model.for_design(design), model.within_of(lists)
         categories, vocabularies = bool(design.within_task.any()), design.vocabularies
+        has_several_lists = not design.has_single_lists
         known = lists.similarity if model.uses_similarity(lists) else None
         similarity = known.description if known else None
 
@@ -449,12 +451,15 @@ def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
         further.append(OwnTerms(model.terms))
     lengths = Lengths(model.lengths == "poisson")
     repeats = Repeats(model.personal_sizes) if model.discount else NoDiscount()
-    # With times, λ only describes the lengths, which the speed explains.
-    terms = [*[lengths] * (not any(isinstance(term, Waits) for term in further)), repeats, *further]
-    correlated = [p.name for term in terms for p in term.parameters if p.per == "person"]
-    correlated = [
-        name for name in correlated if model.correlated and not name.startswith("reliance_")
+    # With times, λ only describes the lengths, which the speed explains. One list says too little
+    # of α for it to correlate with anything.
+    terms = [
+        *[lengths] * (not any(isinstance(term, Waits) for term in further)),
+        *[repeats] * has_several_lists,
+        *further,
     ]
+    names = [p.name for term in terms for p in term.parameters if p.per == "person"]
+    correlated = [name for name in names if model.correlated and not name.startswith("reliance_")]
     return ListModel(
         lengths,
         repeats,

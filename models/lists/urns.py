@@ -7,6 +7,7 @@ from types import MappingProxyType
 import numpy as np
 
 from ...data.arrays import Floats, Integers
+from ..parameters import Parameter
 from . import kernel, pull_kernel
 from .choice import ABSENT, PRESENT, OwnUtility
 from .pull import Relations
@@ -33,6 +34,9 @@ class Urns:
     relations: Relations | None = None
     pull: tuple[Floats, ...] = ()
     own: OwnUtility | None = None
+    # For the foraging model: people's further parameters, and the seconds at which lists end.
+    own_parameters: tuple[Parameter, ...] = ()
+    limit: float | None = None
 
     @property
     def beta(self) -> Floats:

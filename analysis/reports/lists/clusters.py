@@ -44,8 +44,8 @@ def findings(results: Results) -> Iterator[Finding]:
             if name not in ("model", "marked")
         ]
         yield Finding(
-            f"The model agreed with {own['accuracy']:.0%} of the file’s own marks of whether a word "
-            "was a switch, which it never saw.",
+            "Without seeing the switches that are marked in the file, the model agreed with them "
+            f"on {own['accuracy']:.0%} of the words.",
             f"That is over {int(own['marked_responses']):,} marked responses, with an AUC of "
             f"{own['auc']:.2f}." + (f" Agreement was {listing(others)}." if others else ""),
         )

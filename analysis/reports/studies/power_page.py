@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ....data.errors import counted
+from ...studies.claims import COUNTS
 from ...studies.power import Power
 from ..drawing import GREY, WIDTH, label, look
 from ..fit_text import Finding
@@ -15,7 +16,7 @@ from .text import share, with_error
 
 ENOUGH = 0.8
 CONTRAST = ["parameter", "a", "b"]
-TESTS = {"t_test": ("t-test on counts", "--"), "mann_whitney": ("Mann–Whitney on counts", ":")}
+TESTS = {"t_test": ("t-test", "--"), "mann_whitney": ("Mann–Whitney test", ":")}
 
 
 def page(result: Power) -> Page:
@@ -72,7 +73,7 @@ def _findings(result: Power) -> list[Finding]:
             detail = f"{which} found it in {_rate(row)}. {detail}"
         if pd.notna(row.get("t_test")):
             detail += (
-                f" On counts of {'repeats' if name == 'alpha' else 'words'}, a t-test was "
+                f" On {COUNTS[name]}, a t-test was "
                 f"significant in {share(row['t_test'])} and a Mann–Whitney test in "
                 f"{share(row['mann_whitney'])}."
             )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...studies.scenario import USUAL, Scenario
+from ...studies.scenario import Scenario, usual_values
 from ..formats import NOTHING, Grid, listing
 
 METHODS = {"nuts": "NUTS", "advi": "ADVI", "closed-form": "Closed form", "map": "MAP"}
@@ -26,6 +26,12 @@ ASSUMED = {
     "slope_alpha": "Slope in logit α for one SD of a score",
     "slope_kappa": "Slope in log κ for one SD of a score",
     "categories": "Categories that each person lists",
+    "clustering": "The median person’s clustering",
+    "speed": "The median person’s words a minute within a cluster",
+    "switch_cost": "The factor by which a switch lengthens a wait",
+    "tau_clustering": "SD between people in logit clustering",
+    "tau_speed": "SD between people in log speed",
+    "time_limit": "Seconds for a list",
     "sigma_network": "SD of the associations between words",
 }
 
@@ -49,7 +55,7 @@ def p_value(value: float, equals: str = "") -> str:
 
 def assumed(result: Any) -> Grid:
     scenario: Scenario = result.scenario
-    values = (USUAL if scenario.pilot is None else {}) | scenario.stated
+    values = (usual_values(scenario) if scenario.pilot is None else {}) | scenario.stated
     rows = [
         [
             meaning,

@@ -268,12 +268,18 @@ def _cues_back(
         for m in range(len(scale)):
             d_scale[m] += d_around * near[m, item]
             d_near[m, item] += d_around * scale[m]
+        # Links come cue by cue, so one cue's sum can stay in a register.
+        last, total, slope = np.uint64(0), 0.0, d_around * scale[0]
         for j in range(link, own[t, EARLIER_END]):
             slot, cue, e = unpacked(links, j)
-            d_strength, edge, own_scale = d_around * work[CHANGE, slot], edges[e], scale[cue]
-            work[D_CHANGE, slot] += d_around * own_scale * edge
-            d_edges[e] += d_strength * own_scale
-            d_scale[cue] += d_strength * edge
+            if cue != last:
+                d_scale[last] += d_around * total
+                last, total, slope = cue, 0.0, d_around * scale[cue]
+            change, edge = work[CHANGE, slot], edges[e]
+            work[D_CHANGE, slot] += slope * edge
+            d_edges[e] += slope * change
+            total += change * edge
+        d_scale[last] += d_around * total
         for j in range(own[t, EARLIER_END], own[t, LINKS_END]):
             slot, cue, e = unpacked(links, j)
             strength, ahead, change = scale[cue] * edges[e], np.int64(slot) - t, work[CHANGE, slot]

@@ -15,7 +15,7 @@ from .layout import Neighbours
 # stand in for a switch, and the two could not be told apart.
 RELATED_SHARE = 0.5
 # K is a table over so many steps of closeness, each this many SDs of the similarity wide.
-STEPS, STEP = 96, 1 / 8
+STEPS, STEP = 768, 1 / 64
 CLOSENESS = np.arange(-STEPS // 3, STEPS - STEPS // 3) * STEP
 
 

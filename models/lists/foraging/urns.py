@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ....data.arrays import Floats, Integers
-from ...parameters import Parameter
 from ..urns import NONE, Urns, Values
 from . import simulate
 from .kernel import FAVOURITE_FACTOR, with_switches
@@ -37,9 +36,7 @@ class ForagingUrns(Urns):
     edges: Floats
     lag_weights: Floats
     words: Floats
-    own_parameters: tuple[Parameter, ...]
     timing: Floats | None = None
-    limit: float | None = None
 
     def lay_out(self, lists: Integers, owner: Integers, waits: Floats | None) -> LaidOutLists:
         """Lists with one `owner` share their favourites."""

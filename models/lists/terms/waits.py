@@ -27,6 +27,7 @@ SPEED = Parameter(
     more="a higher speed within clusters",
     less="a lower speed within clusters",
     topic="speed within clusters",
+    unit="words a minute within clusters",
     explanation=f"Speed is words a minute within a cluster, at a list’s {USUAL_POSITION}th word and with as "
     "many words at hand as at its start. So it tells being slow from running out of words.",
     decimals=1,
