@@ -36,7 +36,7 @@ def fit_folds[T](
     """
     for model, data in models:
         model.check_method(data, method)
-    settings = checked_settings(method, seed, {**settings, "cores": 1})
+    checked_settings(method, seed, settings := {**settings, "cores": 1})
     costs = [Cost.of(Program(*one, folds[0]), method, settings) for one in models]
     seconds = None if scheduler else forecast(costs * len(folds), workers, CHEAPER, progress)
     # The slowest go first, so that no worker is left with one at the end.

@@ -32,10 +32,16 @@ class BetweenPeople:
     def of(cls, fitted: Predictions, posterior: xr.Dataset, name: str) -> "BetweenPeople":
         design, step = fitted.design, STEP * flat(posterior[name]).std(axis=0).min() or STEP
         spaced = slice(None, None, max(1, posterior.sizes["draw"] // DRAWS))
+        draws = list(each_draw(posterior.isel(chain=[0], draw=spaced)))
+        if name == SPREAD.name:
+            # A group's own sizes, and the noise in a draw's, take up part of how its people differ.
+            logs = np.log(flat(posterior["sizes"][:, ::DRAWS]) + 1e-300).mean(axis=(0, 1))
+            shared = np.broadcast_to(np.exp(logs), draws[0]["sizes"].shape)
+            draws = [draw | {"sizes": shared} for draw in draws]
         below, at, above = np.mean(
             [
                 [fitted.with_shared_sizes(_moved(draw, name, h)) for h in (-step, 0, step)]
-                for draw in each_draw(posterior.isel(chain=[0], draw=spaced))
+                for draw in draws
             ],
             axis=0,
         )

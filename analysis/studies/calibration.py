@@ -70,7 +70,7 @@ def ranks(trial: Trial) -> Outcome:
     program, seed = Program(model, data), int(rng.integers(2**31))
     for settings in [{}, SECOND_RUN] if trial.method == "nuts" else [{}]:
         posterior = draw_posterior(
-            program, trial.method, seed, short_settings(trial.method, settings)
+            program, trial.method, seed, short_settings(trial.method, settings, model)
         )
         names = [str(name) for name in reported(posterior) if name in truth]
         # With times, λ only describes the lengths, and has no true value.

@@ -136,10 +136,8 @@ def power(
     check_count(replicates, len(plans), seed)
     if method not in ("nuts", "advi"):
         raise SwirlError("Power is about intervals, so --method must be nuts or advi.")
-    fitted, settings = (
-        replace(scenario.model(model), by_group=True, **_design(scenario, formula)),
-        short_settings(method, settings),
-    )
+    fitted = replace(scenario.model(model), by_group=True, **_design(scenario, formula))
+    settings = short_settings(method, settings, fitted)
     scenario, fitted = suited(scenario, fitted)
     personal_check = personal_check and method == "nuts" and confound.is_confounded(fitted)
     jobs, about = [], []

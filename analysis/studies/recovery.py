@@ -135,7 +135,8 @@ def recover(
         raise SwirlError("Coverage is about intervals, so --method must be nuts or advi.")
     if scenario.has_score or (scenario.categories or 1) > 1:
         raise SwirlError("For a score or several categories, use power. It gives the coverage too.")
-    fitted, settings = scenario.model(model), short_settings(method, settings)
+    fitted = scenario.model(model)
+    settings = short_settings(method, settings, fitted)
     fitted = replace(fitted, by_group=fitted.by_group or len(groups) > 1)
     scenario, fitted = suited(scenario, fitted)
     if models is None:

@@ -237,6 +237,11 @@ class Swirl:
     def has_network(self) -> bool:
         return self.network or ASSOCIATIONS in self.cues
 
+    @property
+    def _usual_settings(self) -> dict[str, Any]:
+        # At 0.9, steps fall just short of crossing this posterior in 15, and NUTS takes 31.
+        return {"target_accept": 0.85} if self.foraging else {}
+
     def uses_similarity(self, lists: Lists) -> bool:
         return self.has_pull and lists.similarity is not None and lists.similarity.table is not None
 
