@@ -62,7 +62,8 @@ class Comparison:
         """A row for each model, best first. Differences are from the best, with SEs over units.
 
         `per_response` is the mean log probability of an item (or answer), without the lengths. A
-        model of `times` has them scored apart, and `gain_per_wait` is over a log-normal for each person.
+        model of `times` has them scored apart, and `gain_per_wait` is over a log-normal for each
+        person.
         """
         parts = list(self.family.PARTS)
         scores = self.scores.assign(elpd=self.scores[parts].sum(axis=1))

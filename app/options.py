@@ -137,7 +137,7 @@ class Cleaning:
     vocabulary: Path | None = None
     """A fixed vocabulary, one word to a row, which may hold words that nobody said."""
     similarity: str | None = None
-    """Which words are alike: minilm, spelling, scheme, none, or a file (vectors, scheme, matrix)."""
+    """What is alike: minilm, spelling, scheme, none, or a file (vectors, scheme, matrix)."""
 
 
 @Parameter(name="*", group=Group.create_ordered("Predictors, terms and priors"))

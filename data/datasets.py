@@ -94,8 +94,8 @@ def load_dataset(name: str, **options: Any) -> Lists: ...
 def load_dataset(name: str, **options: Any) -> Lists | Corpus:
     """Read a public data set, and print whom to cite.
 
-    The lists are `lundin2020`, `hills2012`, `hills2012_timed` and `kumar2024`; `polarity` is a corpus.
-    Looks in the folder that SWIRLMC_DATA names, then in the download cache, then downloads.
+    The lists are `lundin2020`, `hills2012`, `hills2012_timed` and `kumar2024`; `polarity` is a
+    corpus. Looks in the folder that SWIRLMC_DATA names, then in the download cache, then downloads.
     `options` are those of `read_lists`, such as `category="animals"`.
     """
     if name not in DATASETS:

@@ -105,8 +105,8 @@ def read_vectors(
 ) -> Vectors:
     """The vectors that `source` has for `words` (by default, all of them).
 
-    `source` is "minilm", "multilingual", "spelling", a GloVe or word2vec text file, a dict, or a table
-    with a word and its numbers in each row. With `attributes`, its columns keep their names.
+    `source` is "minilm", "multilingual", "spelling", a GloVe or word2vec text file, a dict, or a
+    table with a word and its numbers in each row. With `attributes`, its columns keep their names.
     """
     wanted = None if words is None else {fold(word): word for word in words}
     columns: tuple[str, ...] = ()

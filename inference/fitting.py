@@ -47,11 +47,10 @@ def fit[Model: Specification, Data](
 ) -> Fit[Model, Data]:
     """Fit `model` to `data` by `mle`, `map`, `advi`, `nuts` or (the response model) `closed-form`.
 
-    NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `target_accept` (0.9, or 0.85 for foraging)
-    and `cores`. ADVI takes `draws` (2000) and `max_steps` (60,000). The closed form takes `draws`
-    (2000) and `centred` (False gives the published bound).
-    A method ignores the others' settings.
-    `progress` may be a function, which is given each `Progress` in place of printing it.
+    NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `target_accept` (0.9, or 0.85 for
+    foraging) and `cores`. ADVI takes `draws` (2000) and `max_steps` (60,000). The closed form takes
+    `draws` (2000) and `centred` (False gives the published bound). A method ignores the others'
+    settings. `progress` may be a function, which is given each `Progress` in place of printing it.
     With no `seed`, one is drawn and recorded. Reasons for care are raised as `SwirlWarning`, and
     kept in the result's `warnings` and `diagnostics.problems`.
     """

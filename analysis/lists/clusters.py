@@ -65,7 +65,7 @@ class Clusters:
 
 
 def switches(fit: ListFit) -> pd.DataFrame:
-    """A row for each response of a foraging fit, with `p_switch`, its probability of being a switch.
+    """A row for each response of a foraging fit, with its probability of a switch, `p_switch`.
 
     A list's first word has none. Beside it, as 1 or 0, are the `similarity_drop` and `delta` rules,
     the `scheme`'s, and the file's own marks as `marked`, as far as the data allow.

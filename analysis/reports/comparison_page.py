@@ -86,8 +86,10 @@ def _findings(result: Comparison) -> list[Finding]:
         )
         found.append(
             Finding(
-                f"The model “{row['model']}” predicted new people’s waits {how} than a log-normal for each person.",
-                f"It gained {number(gain, 3)} nats a wait (SE {number(error, 3)}), given the words. Times have no part in the ranking of the models.",
+                f"The model “{row['model']}” predicted new people’s waits {how} than a log-normal "
+                "for each person.",
+                f"It gained {number(gain, 3)} nats a wait (SE {number(error, 3)}), given the "
+                "words. Times have no part in the ranking of the models.",
             )
         )
 

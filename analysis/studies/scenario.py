@@ -68,7 +68,7 @@ class Scenario:
     patients_only  the reference group has no score
     categories     how many each person lists, for a joint fit
     clustering     the median person's, for lists from the foraging model
-    speed          their words a minute within a cluster. Lists then have times, which decide lengths
+    speed          their words a minute within a cluster. Times then decide the lists' lengths
     switch_cost    the factor by which a switch lengthens a wait
     tau_clustering the SD between people in logit clustering
     tau_speed      the SD between people in log speed

@@ -42,8 +42,8 @@ def usual_cues(lists: "Lists", language: str) -> tuple[str, ...]:
         names.append("sound" if has_sounds(language) else "spelling")
     if not names:
         raise SwirlError(
-            "The foraging model needs to know which words are alike. Give --similarity a file, or a "
-            f"--scheme, or for MiniLM run: {install_command('vectors')}"
+            "The foraging model needs to know which words are alike. Give --similarity a file, "
+            f"or a --scheme, or for MiniLM run: {install_command('vectors')}"
         )
     return tuple(names)
 

@@ -29,7 +29,7 @@ def read_marks(said: pd.DataFrame, column: str, notebook: Notebook) -> pd.Series
     text = _tidied(said["switch"])
     if (unknown := ~text.isin(MARKS)).any():
         notebook.warnings.append(
-            f"Column '{column}' has {counted(int(unknown.sum()), 'mark')} other than 1 for a switch "
-            f"and 0 for none (row {some(said['row'][unknown])}). Those count as unmarked."
+            f"Column '{column}' has {counted(int(unknown.sum()), 'mark')} other than 1 for a "
+            f"switch and 0 for none (row {some(said['row'][unknown])}). Those count as unmarked."
         )
     return text.map(MARKS).astype(float).where(said["list"].duplicated())

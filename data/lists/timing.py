@@ -53,21 +53,22 @@ def onsets(said: pd.DataFrame, column: str, options: ReadOptions, notebook: Note
 def _doubts(
     column: str, steps: pd.Series, waits: pd.Series, kind: str, options: ReadOptions
 ) -> Iterator[str]:
-    """`steps` are between the values as written, and `waits` the seconds that they were taken for."""
+    """`steps` are between the values as written, and `waits` are in seconds as read."""
     is_named = name_key(column) in (ONSET_NAMES if kind == "onset" else INTERVAL_NAMES)
     # Onsets nearly always rise, and intervals about half the time.
     rising = (steps[steps != 0] > 0).mean()
     agrees = rising > 0.9 if kind == "onset" else rising < 0.75
     if options.time_kind is None and not (agrees and (is_named or len(steps) >= LEAST_STEPS)):
         yield (
-            f"It is not certain whether column '{column}' counts from the start of the list or from "
-            "the previous response. Give --time-kind onset or --time-kind interval."
+            f"It is not certain whether column '{column}' counts from the start of the list or "
+            "from the previous response. Give --time-kind onset or --time-kind interval."
         )
     usual = waits[waits > 0].median()
     if options.time_unit is None and not USUAL_WAITS[0] <= usual <= USUAL_WAITS[1]:
         yield (
-            f"The unit of column '{column}' is not certain, for the usual wait came out as {usual:.2g} "
-            "seconds. Give --time-unit s or --time-unit ms, and convert any other unit first."
+            f"The unit of column '{column}' is not certain, for the usual wait came out as "
+            f"{usual:.2g} seconds. Give --time-unit s or --time-unit ms, and convert any other "
+            "unit first."
         )
 
 

@@ -52,7 +52,8 @@ def findings(results: Results) -> Iterator[Finding]:
     named = results.measures
     if clear := [row for row in rows_of(results.clusters.correlations) if is_clear(row)]:
         pairs = (
-            f"people with {named[r['a']].more} had {named[r['b']].more if r['mean'] > 0 else named[r['b']].less}"
+            f"people with {named[r['a']].more} had "
+            f"{named[r['b']].more if r['mean'] > 0 else named[r['b']].less}"
             for r in clear
         )
         amounts = (

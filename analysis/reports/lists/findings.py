@@ -65,7 +65,8 @@ def _of_the_sample(results: Results) -> Iterator[Finding]:
     answers = [(f"lists {mean['lambda']} words, of which {mean['repeats']} are repeats", rows)]
     if foraging:
         pace = f", at {mean['seconds_per_word']} seconds a word" if "speed" in mean else ""
-        does = f"switches {mean['switches']} times in a list, and says {mean['cluster_size']} words a cluster{pace}"
+        does = f"switches {mean['switches']} times in a list, and says {mean['cluster_size']} words"
+        does += f" a cluster{pace}"
         answers.insert(0, (does, foraging))
     for does, own in answers:
         amounts = listing(amount(row, results.named[n], signed=False) for n, row in own.items())

@@ -201,8 +201,8 @@ def methods(results: Results) -> str:
         else "",
         f"{links[0].upper()}{links[1:]} depended on {listing(used)}." if used else "",
         f"Each participant had their own {links}"
-        f"{', and their own change,' * bool(design.levels)} drawn from {'correlated ' * model.correlated}normal distributions."
-        * model.by_person,
+        f"{', and their own change,' * bool(design.levels)} drawn from "
+        f"{'correlated ' * model.correlated}normal distributions." * model.by_person,
         results.model.sizes.sentence,
         fit_text.priors_sentence(priors) * (fit.method != "mle"),
         fit_text.method_sentence(fit),
@@ -250,7 +250,10 @@ def comparisons(results: Results) -> str:
 def similarity(results: Results) -> str:
     """What counted as similar, if the user did not say."""
     if (term := results.model.term(Foraging)) and not results.fit.model.cues:
-        return f"No cues were named, so swirlmc chose by what is installed and what the file holds: --cues {','.join(term.cues)}."
+        return (
+            "No cues were named, so swirlmc chose by what is installed and what the file holds: "
+            f"--cues {','.join(term.cues)}."
+        )
     choice, used = similarity_choice(results.lists), results.lists.similarity
     if not (choice and used and results.fit.model.has_pull):
         return ""
@@ -261,7 +264,7 @@ def pointer(results: Results) -> str:
     """What the lists could say that this model does not ask."""
     lists = results.lists
     if has_waits(lists):
-        return "These lists have times, but this model does not estimate anyone’s speed, clustering or switching."
+        return "These lists have times, but this model does not estimate speed or switching."
     has_cues = (
         lists.similarity
         or lists.lexicon.scheme

@@ -123,10 +123,10 @@ class ForagingList(ListDistribution):
         For each list, items padded with −1, whose sizes are multiplied by the factor.
     waits, pace, timing
         With these, `logp` is of the words and their waits together, and draws are of the words.
-        `waits` is lists × (width + 1) × 2: the least and most of each log wait, which are equal if it
-        is exact and infinite if it is unknown. `pace` has each list's mean log wait and log cost of
-        a switch. `timing` holds the slowing, the effect of depletion, the SDs within a cluster and
-        at a switch, and the mean and SD for the first word.
+        `waits` is lists × (width + 1) × 2: the least and most of each log wait, which are equal if
+        it is exact and infinite if it is unknown. `pace` has each list's mean log wait and log cost
+        of a switch. `timing` holds the slowing, the effect of depletion, the SDs within a cluster
+        and at a switch, and the mean and SD for the first word.
     """
 
     rv_op = ForagingListRV()

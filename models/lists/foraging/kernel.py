@@ -70,8 +70,8 @@ def with_switches(
     """Each row's log probability, the gradient of their weighted sum, and each slot's P(switch).
 
     A row is the list `which` of a `Layout`, with its own `urn`, `gamma`, `odds` and `pace`. `edges`
-    holds K for the `Neighbours`. `odds` are those of each cue against a switch, after an average word
-    in a full urn. `waits` holds the bounds of each slot's log wait, and with no rows the words
+    holds K for the `Neighbours`. `odds` are those of each cue against a switch, after an average
+    word in a full urn. `waits` holds the bounds of each slot's log wait, and with no rows the words
     alone are scored.
     """
     (n_urns, n_items), n_cues, n_lags = beta.shape, odds.shape[1], len(lag_weights)

@@ -21,7 +21,7 @@ PLACE_MASK, CUE_MASK = np.uint64(2**24 - 1), np.uint64(2**8 - 1)
 
 
 class Neighbours(NamedTuple):
-    """For each cue and item: where its `members` start, where the higher items do, and their end."""
+    """For each cue and item: where its `members` start, pass its own number, and end."""
 
     rows: Integers
     members: Integers
@@ -83,7 +83,7 @@ class Layout(NamedTuple):
         return values[_within(self.spans[:, 1], self.spans[:, 2])]
 
     def with_waits(self, waits: Floats) -> Floats:
-        """From lists × positions × 2, with one position more than the longest list, to slots × 2."""
+        """From bounds for each list and position, the end included, to those for each slot."""
         lengths = self.spans[:, 2] - self.spans[:, 1]
         found = np.tile([-np.inf, np.inf], (len(self.slots), 1))
         is_used = np.arange(waits.shape[1]) <= lengths[:, None]

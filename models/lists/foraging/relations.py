@@ -11,8 +11,8 @@ import pytensor.tensor as pt
 from ....data.arrays import Floats, Integers
 from .layout import Neighbours
 
-# A cue relates this share of a category's pairs, the most alike. A cue that reached every word could
-# stand in for a switch, and the two could not be told apart.
+# A cue relates this share of a category's pairs, the most alike. A cue that reached every word
+# could stand in for a switch, and the two could not be told apart.
 RELATED_SHARE = 0.5
 # K is a table over so many steps of closeness, each this many SDs of the similarity wide.
 STEPS, STEP = 768, 1 / 64

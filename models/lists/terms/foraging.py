@@ -32,9 +32,9 @@ CLUSTERING = Parameter(
     more="stronger clustering",
     less="weaker clustering",
     topic="clustering",
-    explanation="Clustering is the chance that the next word is cued by the last ones, and is not a "
-    "switch, after an average word and before any are used up. Unlike a count of switches, it does "
-    "not depend on the length of the list.",
+    explanation="Clustering is the chance that a word is cued by the last ones, and so is not a "
+    "switch. It is taken after an average word, before any are used up. So unlike a count of "
+    "switches, it does not depend on the length of the list.",
     widths=(0.7, 0.5, 0.7, 0.4, 0.5),
     effect=0.4,
 )
@@ -109,9 +109,10 @@ class Foraging(Part):
     derived = (SWITCHES, CLUSTER_SIZE)
     factor = "(1 + Σ_m ω_m Σ_k ρ^(k−1) K_m(word k back, i))"
     plainly = (
-        "A word can also come by another route: the last words cue those that are like them. A word "
-        "that came straight from the urn is a switch, and the words between two switches are a "
-        "cluster. Nobody marks which is which, so each word has a probability of being a switch."
+        "A word can also come by another route: the last words cue those that are like them. A "
+        "word that came straight from the urn is a switch, and the words between two switches "
+        "are a cluster. Nobody marks which is which, so each word has a probability of being a "
+        "switch."
     )
 
     def __init__(
@@ -148,11 +149,12 @@ class Foraging(Part):
         ]
         last = "response" if lags == 1 else f"{lags} responses"
         ways = " and ".join(f"{cue} ({source})" if source else cue for cue, source in cues.items())
+        liked = ", and the words of a participant’s earlier lists more likely" * has_favourites
         self.sentence = (
-            f"Each word came either by a switch or, in a cluster, by a cue from the last {last}; which "
-            f"was unobserved, and was summed out. The cues were {ways}, and each related up to the "
-            f"{RELATED_SHARE:.0%} of pairs that were most alike. First words could be more typical"
-            f"{', and the words of a participant’s earlier lists more likely' * has_favourites}."
+            f"Each word came either by a switch or, in a cluster, by a cue from the last {last}. "
+            f"Those states were hidden, and were summed out. Words were cued by {ways}, among the "
+            f"{RELATED_SHARE:.0%} of pairs that were most alike. First words could be more "
+            f"typical{liked}."
         )
 
     def _pairs(self, items: int | None, vocabularies: Sequence[Integers], lists: Lists) -> CuePairs:

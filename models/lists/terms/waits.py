@@ -28,8 +28,8 @@ SPEED = Parameter(
     less="a lower speed within clusters",
     topic="speed within clusters",
     unit="words a minute within clusters",
-    explanation=f"Speed is words a minute within a cluster, at a list’s {USUAL_POSITION}th word and with as "
-    "many words at hand as at its start. So it tells being slow from running out of words.",
+    explanation="Speed is words a minute within a cluster. It is taken at a list’s tenth word, and "
+    "as if none had been used up, so that being slow is told apart from running out of words.",
     decimals=1,
     widths=(0.5, 0.5, 0.5, 0.25, 0.3),
     effect=0.2,
@@ -76,21 +76,23 @@ class Waits(Part):
     parameters = (SPEED, SWITCH_COST, *TIMING)
     derived = (SECONDS,)
     equations = (
-        f"log wait ~ Normal(log(60 / speed) + b log(position / {USUAL_POSITION}) − θ log(Z / Z at the start)",
-        "                  + log(switch cost) if a switch, σ[cluster or switch]), for the total weight Z",
+        f"log wait ~ Normal(log(60 / speed) + b log(position / {USUAL_POSITION}) − θ log(Z / Z₀)",
+        "                  + log(switch cost) if a switch, σ[cluster or switch])",
+        "Z is the total weight of the words, and Z₀ its usual value at the start",
     )
     plainly = (
-        "The wait before a word depends on the person’s speed, on how far into the list it is and how "
-        "much is left, and on whether it is a switch. So a long wait is evidence of a switch."
+        "The wait before a word depends on the person’s speed, on how far into the list it is, on "
+        "how much is left, and on whether it is a switch. So a long wait is evidence of a switch."
     )
 
     def __init__(self, limit: float | None) -> None:
         self.limit = limit
+        cut_off = f", and the last wait as cut off at {limit:g} seconds" if limit else ""
         self.sentence = (
-            "Waits between words were log-normal, and depended on speed, position, the weight of the "
-            "words left and whether the word was a switch. Rounded and tied times counted as intervals"
-            + (f", and the last wait as cut off at {limit:g} seconds" if limit else "")
-            + ". Lengths follow from waits, so λ only described them, and informed no other parameter."
+            "Waits between words were log-normal, and depended on speed, position, the weight of "
+            "the words left and whether the word was a switch. Rounded and tied times counted as "
+            f"intervals{cut_off}. Lengths follow from waits, so λ only described them, and "
+            "informed no other parameter."
         )
 
     def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
@@ -100,7 +102,8 @@ class Waits(Part):
         count = inputs.by_person(np.isfinite(upper).sum(axis=1))
         usual = inputs.by_person(np.nansum(upper, axis=1)) / np.maximum(count, 1)
 
-        inputs.declare(SPEED), inputs.declare(SWITCH_COST)
+        for parameter in (SPEED, SWITCH_COST):
+            inputs.declare(parameter)
         # A rough estimate from a person's own waits, half of which have the cost of a switch.
         speed = inputs.for_each_list(SPEED, (np.log(60) + 0.5 - usual, 1.3 * count))
         cost = inputs.for_each_list(SWITCH_COST, (np.full(len(count), 0.6), 0.25 * count))
@@ -119,6 +122,7 @@ class Waits(Part):
     def cautions(self, inputs: Inputs) -> Iterator[str]:
         if self.limit is None:
             yield (
-                "The lists do not end at any usual time limit, so the wait after each one's last word "
-                "is not used, and speeds are a little too high. If there was one, give --time-limit."
+                "The lists do not end at any usual time limit, so the wait after each one's last "
+                "word is not used, and speeds are a little too high. If there was a limit, give "
+                "--time-limit."
             )
