@@ -80,7 +80,9 @@ class Comparison:
             table[f"{prefix}difference_se"] = gaps.std() * root
         if "times" in scores:
             timed = (
-                scores.dropna(subset="times").eval("gain = times - times_baseline").groupby("model")
+                scores.assign(gain=scores["times"] - scores["times_baseline"])
+                .dropna()
+                .groupby("model")
             )
             waits = timed["waits"].sum()
             table["times"], table["per_wait"] = timed["times"].sum(), timed["times"].sum() / waits

@@ -20,7 +20,7 @@ from .diagnostics import Diagnostics
 from .netcdf import open_stored
 from .result import Fit
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings", "analysis")
 # Compressing a smaller variable takes more room than it saves.
 LEAST_COMPRESSED = 1000

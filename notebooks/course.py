@@ -54,14 +54,15 @@ def size(full: int, quick: int) -> int:
     return quick if QUICK else full
 
 
-def load_lists(name: str, people: int | None = None) -> Lists:
-    """`hills2012` or `lundin2020`, or a simulated stand-in; with `people`, only the first few."""
+def load_lists(name: str, people: int | None = None, **options: Any) -> Lists:
+    """A public data set, or a simulated stand-in; with `people`, only the first few."""
     try:
         with contextlib.redirect_stderr(sys.stdout):
-            lists = data.load_dataset(name)
+            lists = data.load_dataset(name, **options)
     except SwirlError as error:
         print(f"{error}\n{STAND_IN} SIMULATED lists. Nothing below is a finding about people.")
         lists = demo_study() if name == "lundin2020" else invented.lists_with_runs()
+        lists = invented.with_times(lists) if name == "kumar2024" else lists
     if QUICK:
         return lists.take((lists.table.groupby("group").cumcount() < 9).to_numpy())
     return lists if people is None else lists.take(np.arange(len(lists)) < people)

@@ -55,6 +55,19 @@ def lists_with_runs() -> Lists:
     return replace(lists, log=replace(lists.log, source="a simulated study"))
 
 
+def with_times(lists: Lists) -> Lists:
+    """Waits that lengthen through a list, and are twice as long between two kinds of animal."""
+    kind = {word: k for k, words in enumerate(KINDS) for word in words.split()}
+    kinds = np.array([kind[item] for item in lists.items])[lists.codes]
+    is_switch = np.diff(kinds, prepend=-1) != 0
+    usual = (1 + is_switch) * (1 + lists.positions) ** 0.3
+    waits = usual * np.random.default_rng(0).lognormal(0, 0.5, len(kinds))
+    onsets = np.concatenate([own.cumsum() for own in np.split(waits, lists.lengths.cumsum())])
+    return replace(
+        lists, times=onsets, marked_switches=np.where(lists.positions, is_switch, np.nan)
+    )
+
+
 def pools() -> dict[str, list[str]]:
     return {label: text.split(", ") for label, text in PHRASES.items()}
 

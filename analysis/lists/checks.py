@@ -81,14 +81,12 @@ def cluster_statistics(
         waits = np.diff(onsets, axis=1)
         is_late = np.arange(waits.shape[1]) >= follows.sum(axis=1, keepdims=True) / 2
 
-        def mean(chosen: Any) -> Any:
-            return np.ma.masked_array(waits, ~(chosen & (waits >= 0))).mean()
+        def mean(chosen: Any) -> float:
+            known = waits[chosen & (waits >= 0)]
+            return float(known.mean()) if known.any() else np.nan
 
-        ratios = mean(True), mean(is_late) / mean(~is_late), mean(~close) / mean(close)
-        found |= {
-            name: float(np.ma.filled(x, np.nan))
-            for name, x in zip(("wait", "slowing", "distant_wait"), ratios, strict=True)
-        }
+        found |= {"wait": mean(True), "slowing": mean(is_late) / mean(~is_late)}
+        found["distant_wait"] = mean(~close) / mean(close)
     return found
 
 

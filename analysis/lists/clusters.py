@@ -53,7 +53,7 @@ class Clusters:
             pd.DataFrame(_correlations(fit), columns=["a", "b", "mean", "lower", "upper"]),
             _around_switches(fit) if times else pd.DataFrame(),
             count_waits(fit.data, times.limit) if times else {},
-            times and times.limit,
+            times.limit if times else None,
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -129,7 +129,7 @@ def _around_switches(fit: ListFit) -> pd.DataFrame:
     if (similarity := cue_similarity(fit)) is None:
         return pd.DataFrame()
 
-    def ratios(lists: Integers, onsets: Floats) -> list[float]:
+    def ratios(lists: Integers, onsets: Floats) -> list[Any]:
         steps = pd.DataFrame(np.diff(onsets, prepend=np.nan)).where(lambda wait: wait >= 0)
         relative = steps.div(steps.mean(axis=1), axis=0)
         is_switch = switch_rules.similarity_drop(switch_rules.to_previous(lists, similarity)) == 1

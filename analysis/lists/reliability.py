@@ -73,7 +73,7 @@ def reliability(fits: Sequence[ListFit]) -> pd.DataFrame:
     parts = [ListEvidence.of(fit) for fit in fits]
     scores = pd.concat([part.scores for part in parts], ignore_index=True)
     scores["turn"] = scores.groupby(["subject", "category", "level"]).cumcount()
-    occasion = scores.groupby(["group", "category", "level", "turn"]).ngroup().to_numpy(np.int64)
+    occasion = np.asarray(scores.groupby(["group", "category", "level", "turn"]).ngroup(), np.int64)
     person = pd.factorize(scores["subject"])[0]
     values, shares = scores.filter(["responses", *SCORES]).astype(float), dict[str, list[float]]()
     for p in (p for p in parts[0].curves if all(p in part.curves for part in parts)):
@@ -81,7 +81,7 @@ def reliability(fits: Sequence[ListFit]) -> pd.DataFrame:
         values.insert(len(shares), p.name, curves.own_estimates())
         shares[p.name] = curves.share_between_people(person)
 
-    found = {name: _correlations(values[name], occasion, person) for name in values}
+    found = {str(name): _correlations(values[name], occasion, person) for name in values}
     rows = []
     for name, (correlations, people) in found.items():
         row = {
@@ -92,8 +92,9 @@ def reliability(fits: Sequence[ListFit]) -> pd.DataFrame:
         if people >= LEAST_PEOPLE:
             row |= _named("", np.tanh(_jackknife(np.arctanh(correlations))))
             row |= _named("between", shares[name]) if name in shares else {}
-            if COUNT_OF.get(name) in found and found[COUNT_OF[name]][1] >= LEAST_PEOPLE:
-                row |= _named("gain", _jackknife(correlations - found[COUNT_OF[name]][0]))
+            of_count, counted = found.get(COUNT_OF.get(name, ""), (correlations, 0))
+            if counted >= LEAST_PEOPLE:
+                row |= _named("gain", _jackknife(np.subtract(correlations, of_count)))
             rows.append(row)
     return pd.DataFrame(rows, columns=COLUMNS)
 

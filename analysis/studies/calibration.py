@@ -135,7 +135,7 @@ def _setting(name: str) -> tuple[Any, Any]:
     lists = lists.with_similarity(vectors)
     if model.foraging:
         model = replace(model, cues="matrix", time_limit=TIME_LIMIT)
-        lists = model.prepare(replace(lists, times=lists.positions + 1.0))
+        lists = model.prepare(replace(lists, times=np.asarray(lists.positions + 1, float)))
     return model, lists
 
 
@@ -177,7 +177,7 @@ def _simulate_lists(
         is_said = study["responses"] >= 0
         codes = study["responses"][is_said].astype(np.int64)
         lists = replace(
-            template, codes=codes, lengths=study["length"], times=study["onsets"][is_said]
+            template, codes=codes, lengths=is_said.sum(axis=1), times=study["onsets"][is_said]
         )
         return lists, float(_log_likelihood(model, lists, truth)[0])
     said = urns.draw(rng, counts, gamma, urn, design.subject_index)

@@ -24,6 +24,7 @@ def usual_urns(similarity: Floats, is_timed: bool) -> ForagingUrns:
     pairs = CuePairs.of([similarity], [np.arange(count)], np.empty(0, np.int64))
     urns = ForagingUrns(
         np.empty((0, count)),
+        pairs=pairs,
         neighbours=pairs.neighbours,
         edges=pairs.edges(*SHAPE),
         lag_weights=LAG_WEIGHTS,

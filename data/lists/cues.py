@@ -6,10 +6,12 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from .. import vectors
+from ..arrays import Floats
 from ..errors import SwirlError, install_command
 from ..text import compact
 from .similarity import NAMES, Similarity, checked, read_similarity
@@ -56,11 +58,8 @@ def read_cue(name: str, lists: "Lists", names: Sequence[str], language: str) -> 
             raise SwirlError("The cue 'matrix' is your own similarity. Give it as --similarity.")
         return given
     if name == "meaning":
-        if not given or "matrix" in names or given.description == NAMES["spelling"]:
-            given = read_similarity(
-                "minilm" if is_english(language) else "multilingual", lists.items, None
-            )
-        return _with_shared_neighbours(given)
+        is_own = given and "matrix" not in names and given.description != NAMES["spelling"]
+        return _of_meanings(lists, given if is_own else None, language)
     if name == "sound":
         return _of_sounds(lists.items, language)
     if name == "scheme" and lists.lexicon.scheme is None:
@@ -68,19 +67,32 @@ def read_cue(name: str, lists: "Lists", names: Sequence[str], language: str) -> 
     return read_similarity(name, lists.items, lists.lexicon.scheme)
 
 
-def _with_shared_neighbours(direct: Similarity) -> Similarity:
+def _of_meanings(lists: "Lists", given: Similarity | None, language: str) -> Similarity:
+    """Each category apart, since what all its words share would drown how they differ."""
+    model = "minilm" if is_english(language) else "multilingual"
+    matrix, known = np.zeros((len(lists.items),) * 2), set[str]()
+    for own in [lists.select(category=name) for name in lists.categories] or [lists]:
+        direct = given or read_similarity(model, own.items, None)
+        words = [word for word in own.items if direct.table and word in direct.table]
+        index = pd.Index(lists.items).get_indexer(pd.Index(words))
+        matrix[np.ix_(index, index)] = _with_shared_neighbours(direct.among(words)) if words else 0
+        known.update(words)
+    rows = np.flatnonzero([item in known for item in lists.items])
+    return checked(
+        direct.description, tuple(lists.items[k] for k in rows), matrix[np.ix_(rows, rows)]
+    )
+
+
+def _with_shared_neighbours(matrix: Floats) -> Floats:
     """Adds, in equal measure, how far two words are like the same other words.
 
     One word's vector is a noisy guide to its cluster, and its neighbours' steady it.
     """
-    assert direct.table is not None
-    matrix = direct.table.matrix
     profiles = np.maximum(matrix, 0) - np.maximum(matrix, 0).mean(axis=0)
     profiles /= np.maximum(np.linalg.norm(profiles, axis=1, keepdims=True), 1e-12)
     shared = profiles @ profiles.T
     np.fill_diagonal(shared, 0)
-    both = (matrix + shared * matrix.std() / (shared.std() or 1)) / 2
-    return checked(direct.description, direct.table.words, both)
+    return np.asarray(matrix + shared * matrix.std() / (shared.std() or 1)) / 2
 
 
 def _of_sounds(items: Sequence[str], language: str) -> Similarity:

@@ -129,7 +129,7 @@ class Lists:
         if self.times is not None:
             said["onset"] = self.times
         if self.marked_switches is not None:
-            said["switch"] = pd.array(self.marked_switches, "Int64")
+            said["switch"] = pd.Series(self.marked_switches).astype("Int64").array
         about = about.drop(columns=said.columns, errors="ignore")
         return about.join(said.astype({"position": "Int64"})).reset_index(drop=True)
 

@@ -125,7 +125,7 @@ def evidence(
     known = (
         0 * counts if people.waits is None else np.isfinite(people.waits[:, 1:]).sum(axis=(1, 2))
     )
-    has_waits = design.total(known) > 0
+    has_waits = design.total(known.astype(float)) > 0
     totals, joint, own, typical = [], [], [], []
     for draw in each_draw(draws):
         rates = _nodes(fitted, parameters[:1], LENGTH_NODES, draw, design, rng)

@@ -162,7 +162,8 @@ class Predictions:
         result = _by_list(draws, length=counts, repeats=repeats)
         if words:
             like, width = result["length"], max(1, int(np.max(counts)))
-            for name, parts, empty in [("responses", responses, -1), ("onsets", onsets, np.nan)]:
+            each_kind: list[Any] = [("responses", responses, -1), ("onsets", onsets, np.nan)]
+            for name, parts, empty in each_kind:
                 if parts:
                     padded = np.full((len(parts), len(self.lists), width), empty, parts[0].dtype)
                     for study, own in zip(padded, parts, strict=True):

@@ -54,7 +54,7 @@ def run(hurried, run_cells, monkeypatch, tmp_path, capsys):
 def test_runs_on_the_public_data(path, run, shared_data):
     printed, credits = run(path)
     assert "Carrying on with" not in printed
-    assert any(re.search("hills2012|lundin2020|polarity|VADER", line) for line in credits)
+    assert any(re.search("hills2012|kumar2024|lundin2020|polarity|VADER", line) for line in credits)
 
 
 @each_notebook
@@ -62,7 +62,7 @@ def test_with_no_network_says_so_and_labels_every_figure(path, run, monkeypatch)
     def no_file(*_):
         raise ConnectionError
 
-    def no_model():
+    def no_model(_):
         raise SwirlError("MiniLM could not be downloaded.")
 
     monkeypatch.delenv("SWIRLMC_DATA", raising=False)
@@ -74,8 +74,8 @@ def test_with_no_network_says_so_and_labels_every_figure(path, run, monkeypatch)
     assert [line for line in credits if not re.search("(?i)simulated|invented", line)] == []
 
 
-def test_there_are_seven():
-    assert [path.name[0] for path in NOTEBOOKS] == list("1234567")
+def test_there_are_eight():
+    assert [path.name[0] for path in NOTEBOOKS] == list("12345678")
 
 
 @each_notebook

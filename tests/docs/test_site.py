@@ -59,7 +59,9 @@ def test_every_option_that_the_manual_names_exists(site):
         assert set(re.findall(r"--[a-z][a-z-]+", " ".join(spans))) - known == set(), path.name
 
 
-@pytest.mark.parametrize("preset", ["swirl", "hierarchical", "personal", "runs", "network"])
+@pytest.mark.parametrize(
+    "preset", ["swirl", "hierarchical", "personal", "runs", "network", "foraging"]
+)
 def test_cards_give_the_default_priors(preset):
     stated = {}
     for card in ["swirl", "hierarchical", "designs", preset, *["runs"] * (preset == "network")]:

@@ -113,7 +113,7 @@ def shown_list(results: Results) -> pd.DataFrame:
     if results.clusters is None or (said := results.clusters.responses).empty:
         return pd.DataFrame()
     lengths = said.groupby("list", sort=False).size().sort_values(kind="stable")
-    return said[said["list"] == lengths.index[len(lengths) // 2]].head(MOST_WORDS)
+    return pd.DataFrame(said[said["list"] == lengths.index[len(lengths) // 2]].head(MOST_WORDS))
 
 
 def time_line(results: Results) -> Figure | None:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ....data.errors import counted
 from ....models import Parameter
+from ....models.lists.terms.foraging import SPOILT
 from ...intervals import is_clear
 from ...lists.confound import deleted_repeats
 from ...lists.effects import KEYS
@@ -40,7 +41,7 @@ def findings(results: Results) -> list[Finding]:
             detail = (
                 f"The difference ({name}){how and how + ','} was {_amounts(foraging, results)}."
             )
-            found.append(Finding(_answer(foraging, results, how), detail))
+            found.append(Finding(_answer(foraging, results, how) + _spoilt(results), detail))
         answer = _answer(own, results, how)
         detail = f"The difference ({name}){how and how + ','} was {_amounts(own, results)}."
         more = _unadjusted(first, results)
@@ -71,8 +72,13 @@ def _of_the_sample(results: Results) -> Iterator[Finding]:
     for does, own in answers:
         amounts = listing(amount(row, results.named[n], signed=False) for n, row in own.items())
         yield Finding(
-            f"The median person {does}{over_levels(results)}.", f"The estimates were {amounts}."
+            f"The median person {does}{over_levels(results)}.{_spoilt(results) * (own is foraging)}",
+            f"The estimates were {amounts}.",
         )
+
+
+def _spoilt(results: Results) -> str:
+    return f" {SPOILT}" * results.fit.model.has_network
 
 
 def adjusted(results: Results, row: Row | None = None) -> str:

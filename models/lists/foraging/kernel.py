@@ -395,6 +395,8 @@ def neighbourhoods(
     for m in range(len(rows)):
         for i in range(rows.shape[1]):
             total, own = 0.0, shares[i]
+            if own == 0:  # It belongs to another category.
+                continue
             for member in range(rows[m, i, HIGHER], rows[m, i, END]):
                 j, _, e = unpacked(members, member)
                 edge = edges[e]
@@ -425,6 +427,8 @@ def _neighbourhoods_back(
     for m in range(len(rows)):
         for i in range(rows.shape[1]):
             total, own, slope = 0.0, shares[i], d_near[m, i]
+            if own == 0:
+                continue
             for member in range(rows[m, i, HIGHER], rows[m, i, END]):
                 j, _, e = unpacked(members, member)
                 edge, other_slope = edges[e], d_near[m, j]

@@ -1,8 +1,8 @@
 """The pairs of words that each cue relates, and how alike they are."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -75,6 +75,25 @@ class CuePairs:
     @cached_property
     def neighbours(self) -> Neighbours:
         return Neighbours.of(self.with_edges)
+
+    @cached_property
+    def with_new_words(self) -> Callable[[int, int, int], Neighbours]:
+        """From the counts of items, of new words after them, and of edges. Each cue relates a new
+        word to every other, by one more edge."""
+
+        def extended(n_items: int, count: int, n_edges: int) -> Neighbours:
+            first, second = np.nonzero(
+                np.arange(n_items + count)[:, None] < n_items + np.arange(count)
+            )
+            new = [
+                np.column_stack(
+                    [first, n_items + second, 0 * first + cue, 0 * first + n_edges + cue]
+                )
+                for cue in range(len(self.neighbours.rows))
+            ]
+            return Neighbours.of(np.vstack([self.with_edges, *new]))
+
+        return lru_cache(1)(extended)
 
     def edges(self, sharpness: Any, saturation: Any, associations: Any = None) -> Any:
         """K = exp(η tanh(a closeness) / a + A), from arrays or tensors with a value for each cue.

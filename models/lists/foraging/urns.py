@@ -8,8 +8,9 @@ import pandas as pd
 from ....data.arrays import Floats, Integers
 from ..urns import NONE, Urns, Values
 from . import simulate
-from .kernel import FAVOURITE_FACTOR, with_switches
+from .kernel import FAVOURITE_FACTOR, neighbourhoods, with_switches
 from .layout import Layout, Neighbours, earlier_words
+from .relations import CuePairs
 
 NO_TIMING = np.array([0.0, 0.0, 1.0, 1.0, 0.0, 1.0])
 NO_WAITS = np.empty((0, 2))
@@ -32,11 +33,24 @@ class ForagingUrns(Urns):
     """The arguments of the kernel that lists share. Each list's `values` hold its `own_parameters`:
     clustering, its reliance on each further cue, and with times its speed and switch cost."""
 
+    pairs: CuePairs
     neighbours: Neighbours
     edges: Floats
     lag_weights: Floats
     words: Floats
     timing: Floats | None = None
+
+    def with_new_words(self, share: Floats, count: int) -> Urns:
+        """Nothing says what a new word is like, so it has the average cue to and from every word.
+        As like no other, it would be a sure switch, and a misspelling would lower clustering."""
+        cues, shares = len(self.neighbours.rows), self.shares.mean(axis=0)
+        usual = np.zeros(cues)
+        neighbourhoods(np.zeros((cues, len(shares))), usual, *self.neighbours, self.edges, shares)
+        neighbours = self.pairs.with_new_words(len(shares), count, len(self.edges))
+        larger = Urns(self.shares).with_new_words(share, count).shares
+        return replace(
+            self, shares=larger, neighbours=neighbours, edges=np.append(self.edges, usual)
+        )
 
     def lay_out(self, lists: Integers, owner: Integers, waits: Floats | None) -> LaidOutLists:
         """Lists with one `owner` share their favourites."""
@@ -79,7 +93,7 @@ class ForagingUrns(Urns):
         owner = who * len(self.shares) + urn
         has_favourites = self.words[FAVOURITE_FACTOR] != 1
         turn = pd.Series(owner).groupby(owner).cumcount().to_numpy() * has_favourites
-        lists = np.full((len(lengths), max(1, lengths.max())), -1)
+        lists = np.full((len(lengths), max(1, int(lengths.max()))), -1)
         onsets = np.zeros(lists.shape)
         for now in (turn == k for k in range(turn.max() + 1)):
             own = {name: np.broadcast_to(x, len(urn))[now] for name, x in values.items()}

@@ -1,6 +1,6 @@
 """Clusters and switches: cues that add to the urn, first words, and a person's own favourites."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
@@ -23,6 +23,10 @@ from .cues import SIGMA_NETWORK, declare_associations
 from .part import Likelihood, Part
 
 ASSOCIATIONS = "associations"
+SPOILT = (
+    "Learned associations make nearly every word seem cued, so these are not the clusters and "
+    "switches of other studies."
+)
 CLUSTERING = Parameter(
     "clustering",
     Prior("Normal", 0, 1.5),
@@ -198,12 +202,17 @@ class Foraging(Part):
         edges, lag_weights, words = self._shared(draw, relations, np)
         return ForagingUrns(
             urns.shares,
+            pairs=relations,
             neighbours=relations.neighbours,
             edges=edges,
             lag_weights=lag_weights,
             words=np.array(words, float),
             own_parameters=self.own_parameters,
         )
+
+    def cautions(self, inputs: Inputs) -> Iterator[str]:
+        if self.has_network:
+            yield f"{SPOILT} To measure clustering, leave them out of --cues."
 
     def _shared(self, values: Mapping[str, Any], relations: CuePairs, math: Any) -> tuple[Any, ...]:
         """The edges, the lag weights and the words' terms, as arrays or as tensors."""

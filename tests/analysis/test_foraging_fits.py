@@ -1,0 +1,240 @@
+"""The foraging model from a file to its report, and everywhere else that a model goes."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from swirlmc.analysis import Scenario, classify, compare, score_people, switches, write_results
+from swirlmc.analysis.lists import switch_rules
+from swirlmc.analysis.lists.wait_baseline import baseline
+from swirlmc.analysis.studies.agreement import agreement
+from swirlmc.analysis.studies.plan import Plan, planned_studies
+from swirlmc.data import SwirlError, load_dataset, read_lists, vectors
+from swirlmc.inference import fit, load
+from swirlmc.inference.program import Program
+from swirlmc.models import Swirl
+from swirlmc.models.lists.predict import each_draw
+from swirlmc.models.lists.predictor import Predictor
+from swirlmc.models.lists.swirl import predictions
+
+pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
+STORED = Path(__file__).parents[1] / "inference" / "format_3.nc"
+MODEL = Swirl.preset("foraging")
+
+
+def simulated(people, lists_each=1, **truth):
+    scenario = Scenario(vocabulary=50, sigma=1, **truth)
+    populations = scenario.populations(scenario.groups(2), 1, 1)
+    plan = Plan((people, people), lists_each)
+    return planned_studies(
+        scenario, populations, plan, 1, [replace(MODEL, joint="categories" in truth)]
+    )[0].draw()
+
+
+@pytest.fixture(scope="module")
+def study():
+    return simulated(25, clustering=(0.7, 0.3), speed=(40, 25), tau_speed=0.2, tau_clustering=0.3)
+
+
+@pytest.fixture(scope="module")
+def fitted(study):
+    return fit(MODEL, study[0], chains=2, tune=250, draws=200, seed=1, progress=False)
+
+
+def test_the_report_finds_who_clusters_less_and_is_slower(fitted, study, tmp_path):
+    found = write_results(fitted, tmp_path, personal_check=False)
+    rows = {row["parameter"]: row for row in found["contrasts"]}
+    assert rows["clustering"]["mean"] == pytest.approx(-0.4, abs=0.15)
+    assert rows["speed"]["mean"] == pytest.approx(-15, abs=6)
+    assert [rows[name]["standing"] for name in ("clustering", "speed")] == ["clear", "clear"]
+    assert re.search("patient had weaker clustering.*a lower speed", found["findings"][0]["answer"])
+    assert (found["time_limit"], len(found["correlations"])) == (60, 3)
+    said = pd.read_csv(tmp_path / "tables" / "responses.csv")
+    assert said["item"].tolist() == [word for words in study[0] for word in words]
+    assert said["p_switch"].isna().equals(said["position"] == 1)
+    each = pd.read_csv(tmp_path / "tables" / "people.csv")
+    assert np.corrcoef(each["speed"], study[1]["speed"])[0, 1] > 0.7
+    assert {"time_line", "around_switches"} < {path.stem for path in tmp_path.glob("figures/*")}
+
+
+def test_a_shareable_copy_has_no_response(tmp_path):
+    write_results(load(STORED), tmp_path, shareable=True, personal_check=False)
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert not {"responses", "time_line"} & {path.stem for path in files}
+    assert not any("S001" in path.read_text("utf-8") for path in files)
+
+
+def test_a_stored_fit_keeps_its_cues_times_and_marks():
+    result = load(STORED)
+    assert list(result.data.cues) == ["matrix", "spelling"]
+    assert switches(result)[["p_switch", "wait", "marked"]].notna().any().all()
+
+
+def test_the_fitting_methods_agree_with_quadrature():
+    rows = agreement(("foraging", ("nuts", "map", "advi"), 1)).rows
+    assert {"clustering", "speed"} < {row["parameter"] for row in rows}
+    assert [row for row in rows if not row["passed"]] == []
+
+
+def test_the_graph_and_the_predictions_agree_with_every_part_at_once():
+    lists = simulated(4, 2, speed=30, categories=2, slope_alpha=0)[0].with_similarity("spelling")
+    options = {"cues": "matrix,spelling,associations", "network_items": 8, "joint": True}
+    model = Swirl.preset("foraging", formula="group * score", **options)
+    program = Program(model, lists := model.prepare(lists))
+    point = program.density.start + np.random.default_rng(0).normal(
+        0, 0.2, program.density.start.shape
+    )
+    draws = program.draws(point[None, None])
+    assert {"favourites", "slope_reliance_spelling", "partial_speed"} < set(draws)
+    found = model.log_likelihood(lists, draws)
+    graph = program.model.logp(program.model["responses"], sum=False)[0]
+    values = dict(zip(program.model.value_vars, unravelled(program, point), strict=True))
+    expected = graph.eval(values, on_unused_input="ignore", mode="FAST_COMPILE")
+    np.testing.assert_allclose((found["responses"] + found["waits"])[0, 0], expected)
+
+
+def unravelled(program, point):
+    shapes = list(program.density._shapes.values())
+    parts = np.split(point, np.cumsum([int(np.prod(shape)) for shape in shapes])[:-1])
+    return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+
+
+def test_partial_correlations_give_the_textbook_ones():
+    predictor, (ab, ac, bc) = (
+        Predictor(True, True, False, None, False, tuple("abc")),
+        (0.5, -0.3, 0.6),
+    )
+    values = {"tau_c": 1.0, "partial_b": np.arctanh([ab]), "partial_c": np.arctanh([ac, bc])}
+    whole = bc * np.sqrt((1 - ab**2) * (1 - ac**2)) + ab * ac
+    expected = [[1, whole, ac, 0], [whole, 1, ab, 0], [ac, ab, 1, 0], [0, 0, 0, 1]]
+    np.testing.assert_allclose(predictor.correlations("cbad", values), expected)
+
+
+def test_expected_switches_are_those_of_simulated_lists():
+    scenario = Scenario(vocabulary=30, clustering=0.6)
+    urns, rng = scenario.populations(["a"], 1, 1)[0].urns, np.random.default_rng(1)
+    count, own = 4000, {"clustering": 0.6}
+    each = np.full(count, -2.0), np.zeros(count, int)
+    lists = urns.draw_with_times(rng, np.full(count, 12), *each, np.arange(count), own)[0]
+    found = urns.score(urns.lay_out(lists, np.arange(count), None), *each, own)[1]
+    expected = urns.expected(rng, 0, np.exp(-2), np.ones(12), count, own)
+    assert found.sum() / count == pytest.approx(expected["switches"], rel=0.02)
+    assert expected["cluster_size"] == pytest.approx(12 / (1 + expected["switches"]))
+
+
+def test_a_slow_newcomer_is_scored_alike_alone_or_in_company(fitted):
+    result = replace(fitted, idata=fitted.idata.isel(draw=slice(5)))
+    words = list(next(iter(fitted.data)))[:8]
+    slow = pd.DataFrame({"id": "slow", "item": words, "onset": 7.03 * np.arange(1, 9)})
+    untimed = pd.DataFrame({"id": "other", "item": [*words, "yeti"]})
+    alone, together = (
+        score_people(result, read_lists(rows), progress=False).people
+        for rows in (slow, pd.concat([slow, untimed]))
+    )
+    assert alone["speed_percentile"][0] < 5
+    pd.testing.assert_frame_equal(together.head(1), alone)
+
+
+def test_nonsense_says_nothing_of_clustering(fitted):
+    result = replace(fitted, idata=fitted.idata.isel(draw=slice(20)))
+    junk = score_people(result, read_lists([[f"blick{k}" for k in range(17)]])).people
+    assert junk["clustering_upper"][0] > 0.7
+    assert junk["clustering_lower"][0] < 0.3
+
+
+def test_compare_scores_words_and_times_apart_and_classify_uses_both(study):
+    model, how = replace(MODEL, correlated=False), {"workers": 1, "progress": False, "folds": 2}
+    lists = study[0].take(np.arange(50) % 25 < 12)
+    table = compare({"plain": Swirl(), "foraging": model}, lists, **how).table().set_index("model")
+    assert table["per_response"]["foraging"] > table["per_response"]["plain"] + 0.1
+    assert table["gain_per_wait"]["foraging"] > 0.03
+    assert table["elpd"].tolist() == pytest.approx((table["items"] + table["lengths"]).tolist())
+    assert classify(lists, model=model, method="map", **how).to_json()["auc"] > 0.85
+
+
+def test_the_baseline_is_near_the_true_density_of_log_normal_waits():
+    logs = np.random.default_rng(1).normal(np.linspace(0, 2, 40)[:, None], 0.5, (40, 300))
+    person, bounds = np.repeat(np.arange(40), 300), np.repeat(logs.reshape(-1, 1), 2, axis=1)
+    found = baseline(bounds, person, person == 20)[20]
+    true = stats.lognorm.logpdf(np.exp(logs[20]), 0.5, scale=np.exp(np.linspace(0, 2, 40)[20]))
+    assert found == pytest.approx(true.sum(), abs=6)
+
+
+def test_the_published_rules():
+    steps = np.array([[np.nan, 0.8, 0.1, 0.15, 0.9, 0.85, 0.2, np.nan]])
+    np.testing.assert_array_equal(switch_rules.similarity_drop(steps)[0, 1:-1], [0, 1, 0, 0, 0, 0])
+    # The SD is 0.38, so a change counts from 0.19.
+    np.testing.assert_array_equal(switch_rules.delta(steps)[0, 1:-1], [0, 1, 1, 0, 0, 1])
+
+
+def timed_file(column, values):
+    rows = pd.DataFrame({"id": np.repeat(["a", "b"], len(values)), column: [*values] * 2})
+    return rows.assign(item=[f"w{k % len(values)}" for k in range(len(rows))])
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "remedy"),
+    [
+        ("rt", [1, 2, 4], {"time_kind": "onset"}),
+        ("rt", [*range(1, 12), 3, 4, 5, 6, 7, 2, 8], {"time_kind": "interval"}),
+        ("onset", [3, 1, 4, 1, 5, 2, 6], {"time_kind": "interval"}),
+        ("onset", range(150, 6000, 250), {"time_unit": "ms"}),
+    ],
+)
+def test_a_doubtful_guess_about_times_is_refused_with_its_remedy(column, values, remedy):
+    rows, model = timed_file(column, values), Swirl(foraging=True, cues="spelling")
+    with pytest.raises(SwirlError, match=next(iter(remedy))):
+        model.prepare(read_lists(rows))
+    assert model.prepare(read_lists(rows, **remedy)).log.time_doubts == ()
+    assert "speed" not in replace(model, times=False).build(read_lists(rows)).named_vars
+
+
+def test_sound_is_not_spelling_and_a_letter_task_takes_it():
+    words = ["flour", "flower", "four", "fish", "fqzx"]
+    lists = MODEL.prepare(read_lists([words, words[::-1]], letter="f"))
+    assert list(lists.cues) == ["meaning", "sound"]
+    assert lists.cues["sound"].among(words)[0, [1, 4]].tolist() == [1, 0]
+    assert any("no similarity in sound for 1 of the 5" in text for text in lists.log.warnings)
+
+
+def test_another_language_gets_the_multilingual_model_and_spelling(monkeypatch):
+    monkeypatch.setitem(vectors.BY_NAME, "multilingual", vectors.BY_NAME["spelling"])
+    lists = read_lists([["fuchs", "fisch", "frosch"], ["falke", "fisch"]], letter="f")
+    found = replace(MODEL, language="de").prepare(lists).cues
+    assert list(found) == ["meaning", "spelling"]
+    assert "multilingual" in found["meaning"].description
+    with pytest.raises(SwirlError, match="English only"):
+        replace(MODEL, language="de", cues="sound").prepare(lists)
+
+
+def test_a_column_that_counts_switches_stays_a_covariate():
+    rows = pd.DataFrame({"id": list("aabb"), "item": list("wxyz"), "switches": [1, 1, 0, 0]})
+    assert read_lists(rows).variable("switches").tolist() == ["1", "0"]
+    marks = read_lists(rows.assign(switches=[2, 1, "", "no"])).marked_switches
+    np.testing.assert_array_equal(marks, [np.nan, 1, np.nan, 0])
+
+
+def test_real_lists_agree_with_their_own_marks(cli, shared_data, tmp_path):
+    path = shared_data / "kumar2024" / "reed_animals_RTs.csv"
+    cli("analyze", path, "--model", "foraging", "--method", "map", "--out", tmp_path)
+    found = json.loads((tmp_path / "results.json").read_text())
+    methods = {row["method"]: row for row in found["switch_methods"]}
+    assert methods["model"]["auc"] > 0.79
+    assert methods["model"]["accuracy"] > methods["similarity drop"]["accuracy"]
+    assert sum(found["waits"].values()) - found["waits"]["lists_past_limit"] == 2574 - 60
+    assert "--cues meaning" in (tmp_path / "report.html").read_text("utf-8")
+    result = load(tmp_path / "fit.nc")
+    blind = predictions(result.model, replace(result.data, marked_switches=None))
+    draw = next(each_draw(result.posterior))
+    np.testing.assert_array_equal(blind.switches(draw), switches(result)["p_switch"])
+
+
+def test_the_timed_lists_of_hills(shared_data):
+    lists = load_dataset("hills2012_timed", category="animals")
+    assert (len(lists), len(lists.codes), lists.log.time_doubts) == (141, 5191, ())
