@@ -202,7 +202,7 @@ class Sampling:
     draws: int | None = None
     """Draws in each chain (1000; for ADVI, 2000 in all)."""
     target_accept: float | None = None
-    """Raise it towards 1 against divergences (0.9; for foraging, 0.85)."""
+    """Raise it towards 1 against divergences (0.9; 0.85 for foraging with no groups)."""
     cores: int | None = None
     """Chains to run at once (as many as there are cores)."""
     seed: int = 1

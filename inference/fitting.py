@@ -13,6 +13,7 @@ import xarray as xr
 
 from ..data import SwirlError, SwirlWarning
 from ..data.progress import Listener, stage
+from ..models import Swirl
 from ..models.backend.density import top_level
 from ..models.backend.function import evaluate
 from ..models.specification import Specification, is_built_in
@@ -47,10 +48,11 @@ def fit[Model: Specification, Data](
 ) -> Fit[Model, Data]:
     """Fit `model` to `data` by `mle`, `map`, `advi`, `nuts` or (the response model) `closed-form`.
 
-    NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `target_accept` (0.9, or 0.85 for
-    foraging) and `cores`. ADVI takes `draws` (2000) and `max_steps` (60,000). The closed form takes
-    `draws` (2000) and `centred` (False gives the published bound). A method ignores the others'
-    settings. `progress` may be a function, which is given each `Progress` in place of printing it.
+    NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `cores` and `target_accept` (0.9, or
+    0.85 for foraging with no groups). ADVI takes `draws` (2000) and `max_steps` (60,000). The
+    closed form takes `draws` (2000) and `centred` (False gives the published bound). A method
+    ignores the others' settings.
+    `progress` may be a function, which is given each `Progress` in place of printing it.
     With no `seed`, one is drawn and recorded. Reasons for care are raised as `SwirlWarning`, and
     kept in the result's `warnings` and `diagnostics.problems`.
     """
@@ -62,7 +64,7 @@ def fit[Model: Specification, Data](
 
 
 def checked_settings(
-    method: str, seed: int | None, settings: Mapping[str, Any], model: Any = None
+    method: str, seed: int | None, settings: Mapping[str, Any], model: Any = None, data: Any = None
 ) -> dict[str, Any]:
     """The method's settings with the defaults. Raises what can be known before any work."""
     if method not in METHODS:
@@ -70,7 +72,7 @@ def checked_settings(
     if seed is not None and not 0 <= seed < 2**63:
         raise SwirlError("The seed must be a whole number from 0 to 2^63 − 1.")
     given = _checked({name: value for name, value in settings.items() if value is not None})
-    given = getattr(model, "_usual_settings", {}) | given
+    given = (model._usual_settings(data) if isinstance(model, Swirl) else {}) | given
     return {name: given.get(name, default) for name, default in METHODS[method][1].items()}
 
 
@@ -78,7 +80,7 @@ def run_program(
     program: Program, method: str, seed: int | None, progress: Listener, settings: Mapping[str, Any]
 ) -> Fit[Any, Any]:
     """As `fit`, but silent. A fit that holds data out has no pointwise densities."""
-    settings = checked_settings(method, seed, settings, program.specification)
+    settings = checked_settings(method, seed, settings, program.specification, program.data)
     seed = secrets.randbits(31) if seed is None else int(seed)
     model, data = program.specification, program.data
     model.check_method(data, method)

@@ -15,7 +15,7 @@ from ...data.text import fold
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists.design import Design
-from ...models.lists.swirl import fullest, structure
+from ...models.lists.structure import fullest, structure
 from ...models.lists.terms.sizes import SPREAD
 from ..intervals import COLUMNS, flat, probability_of_direction, summarise
 from .median_person import Condition, Draws, MedianParameters, MedianPerson

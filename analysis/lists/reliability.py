@@ -84,7 +84,7 @@ def reliability(fits: Sequence[ListFit]) -> pd.DataFrame:
     found = {str(name): _correlations(values[name], occasion, person) for name in values}
     rows = []
     for name, (correlations, people) in found.items():
-        row = {
+        row: dict[str, Any] = {
             "measure": name,
             "kind": "parameter" if name in shares else "score",
             "people": people,

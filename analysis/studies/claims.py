@@ -56,7 +56,7 @@ def claims(job: Replicate) -> Outcome:
             continue
         row, draws = _beside_the_truth(effect, name, person, population)
         row |= (interval := summarise(draws)) | {"clear": is_clear(interval), "claimed": is_claimed}
-        if row["parameter"] in COUNTS:
+        if row["parameter"] in COUNTS and (name in ("lambda", "alpha") or job.model.foraging):
             row |= dict(_usual_tests(lists, name, effect.a, effect.b))
         rows.append(row)
         chains.append(draws.reshape(posterior.sizes["chain"], -1))

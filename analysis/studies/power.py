@@ -19,12 +19,12 @@ from ...inference.replicates import (
     short_settings,
 )
 from ...models import Parameter, Swirl
+from ...models.lists.structure import fullest, structure
 from ...models.lists.study import SCORE
-from ...models.lists.swirl import fullest, structure
 from ...models.lists.terms.sizes import SPREAD
 from ..lists import confound
 from . import tally
-from .claims import COUNTS, TESTS, claims
+from .claims import TESTS, claims
 from .plan import People, Plan, Replicate, costs, planned_studies
 from .scenario import Scenario, suited
 
@@ -81,7 +81,7 @@ class Power:
             row |= tally.rate("power", part["claimed"]) | tally.rate("clear", part["clear"])
             row |= {"wrong_sign": (part["claimed"] & (part["mean"] * part["truth"] < 0)).mean()}
             row |= tally.mean("width", part["upper"] - part["lower"])
-            for test in TESTS if row["parameter"] in COUNTS else ():
+            for test in TESTS if part[TESTS[0]].notna().all() else ():
                 row |= tally.rate(test, part[test] < LEVEL)
             rows.append(row)
         return pd.DataFrame(rows)

@@ -24,7 +24,8 @@ from ...inference.replicates import (
     short_settings,
 )
 from ...models import Swirl
-from ...models.lists.swirl import PRESETS, structure
+from ...models.lists.structure import structure
+from ...models.lists.swirl import PRESETS
 from ...models.parameters import LINKS
 from ..intervals import flat, summarise
 from . import tally

@@ -158,7 +158,8 @@ class Scenario:
     @property
     def _is_timed(self) -> bool:
         return bool(
-            self.stated.keys() & OF_WAITS.keys() or (self.pilot and "speed" in self.pilot.posterior)
+            self.stated.keys() & OF_WAITS.keys()
+            or (self.pilot and self.pilot.model.foraging and "speed" in self.pilot.posterior)
         )
 
     @property

@@ -79,7 +79,9 @@ def _of_meanings(lists: "Lists", given: Similarity | None, language: str) -> Sim
         known.update(words)
     rows = np.flatnonzero([item in known for item in lists.items])
     return checked(
-        direct.description, tuple(lists.items[k] for k in rows), matrix[np.ix_(rows, rows)]
+        f"{direct.description}, with shared neighbours",
+        tuple(lists.items[k] for k in rows),
+        matrix[np.ix_(rows, rows)],
     )
 
 

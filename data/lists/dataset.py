@@ -1,7 +1,7 @@
 """The data set that every list model reads."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -39,6 +39,7 @@ class Lists:
     lexicon: Lexicon = field(default_factory=Lexicon)
     log: ReadingLog = field(default_factory=ReadingLog)
     similarity: Similarity | None = None
+    _: KW_ONLY
     # For the foraging model: each cue's similarity, and those cues that it takes if it names none.
     cues: Mapping[str, Similarity] = field(default_factory=dict)
     _usual_cues: tuple[str, ...] = ()
@@ -271,9 +272,9 @@ class Lists:
             Lexicon(**stored["lexicon"]),
             ReadingLog.from_dict(stored["log"]),
             Similarity.from_dict(stored["similarity"]) if stored.get("similarity") else None,
-            {name: Similarity.from_dict(cue) for name, cue in stored.get("cues", {}).items()},
-            tuple(stored.get("usual_cues", ())),
-            marks,
+            cues={name: Similarity.from_dict(cue) for name, cue in stored.get("cues", {}).items()},
+            _usual_cues=tuple(stored.get("usual_cues", ())),
+            marked_switches=marks,
         )
 
 

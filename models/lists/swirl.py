@@ -13,10 +13,9 @@ import pandas as pd
 import xarray as xr
 
 from ...data import Lists, SwirlError
-from ...data.arrays import Integers
 from ...data.errors import some
 from ...data.lists.cues import CUES
-from ...data.lists.dataset import cue_names, with_cues
+from ...data.lists.dataset import with_cues
 from ...data.text import fold as folded
 from ...data.text import split_names
 from ..backend.density import pointwise
@@ -24,12 +23,10 @@ from ..folds import Fold
 from ..priors import Prior, describe
 from . import penalties, predict
 from .design import Design
-from .foraging.waits import has_waits, usual_limit
 from .formula import GROUP, read_formula
 from .model import ListModel
 from .penalties import PENALTIES
 from .predict import Predictions
-from .predictor import Predictor
 from .preparation import (
     TASK,
     check_formula,
@@ -40,17 +37,11 @@ from .preparation import (
     with_similarity,
     with_tasks,
 )
+from .structure import fullest, structure
 from .subclasses import DIFFERENCES, Agrees, agreement
 from .terms import own
-from .terms.cues import Cues
-from .terms.foraging import ASSOCIATIONS, Foraging
-from .terms.lengths import FlexibleLengths, Lengths
-from .terms.own import OwnTerms, Term
-from .terms.part import Part
-from .terms.personal import PersonalSizes
-from .terms.repeats import NoDiscount, Repeats
-from .terms.sizes import Sizes
-from .terms.waits import Waits
+from .terms.foraging import ASSOCIATIONS
+from .terms.own import Term
 
 HIERARCHICAL = dict.fromkeys(["by_group", "by_person", "group_sizes", "group_spread"], True)
 PRESETS: dict[str, dict[str, Any]] = {
@@ -237,10 +228,11 @@ class Swirl:
     def has_network(self) -> bool:
         return self.network or ASSOCIATIONS in self.cues
 
-    @property
-    def _usual_settings(self) -> dict[str, Any]:
-        # At 0.9, steps fall just short of crossing this posterior in 15, and NUTS takes 31.
-        return {"target_accept": 0.85} if self.foraging else {}
+    def _usual_settings(self, lists: Lists | None) -> dict[str, Any]:
+        # At 0.9, steps fall just short of crossing a foraging posterior in 15, and NUTS takes 31.
+        # Groups' own sizes need that many, to reach the full checks' effective sample size.
+        is_one_sample = lists is None or len(lists.groups) < 2
+        return {"target_accept": 0.85} if self.foraging and is_one_sample else {}
 
     def uses_similarity(self, lists: Lists) -> bool:
         return self.has_pull and lists.similarity is not None and lists.similarity.table is not None
@@ -426,77 +418,6 @@ def changed(model: Swirl, **options: Any) -> Swirl:
     )
 
 
-def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
-    """The terms that the options ask for. Given `lists`, only those that they bring into play."""
-    within, categories = model.within or (TASK if model.joint else None), model.joint
-    similarity: str | None = "their similarity"
-    vocabularies: Sequence[Integers] = ()
-    has_several_lists = True
-    if lists is not None:
-        design = model.design(lists)
-        model, within = model.for_design(design), model.within_of(lists)
-        categories, vocabularies = bool(design.within_task.any()), design.vocabularies
-        has_several_lists = not design.has_single_lists
-        known = lists.similarity if model.uses_similarity(lists) else None
-        similarity = known.description if known else None
-
-    further: list[Part] = []
-    if model.has_pull:
-        further.append(
-            Cues(similarity, model.network, model.network_items, model.lags, model.by_group)
-        )
-    if model.foraging:
-        further += _foraging_terms(model, lists, vocabularies)
-    if model.personal_sizes:
-        has_slopes = model.personal_slopes and bool(model.covariates)
-        further.append(PersonalSizes(model.by_group, model.discount, has_slopes, model.joint))
-    if model.lengths == "flexible":
-        further.append(FlexibleLengths(model.by_group))
-    if model.terms:
-        further.append(OwnTerms(model.terms))
-    lengths = Lengths(model.lengths == "poisson")
-    repeats = Repeats(model.personal_sizes) if model.discount else NoDiscount()
-    # With times, λ only describes the lengths, which the speed explains. One list says too little
-    # of α for it to correlate with anything.
-    terms = [
-        *[lengths] * (not any(isinstance(term, Waits) for term in further)),
-        *[repeats] * has_several_lists,
-        *further,
-    ]
-    names = [p.name for term in terms for p in term.parameters if p.per == "person"]
-    correlated = [name for name in names if model.correlated and not name.startswith("reliance_")]
-    return ListModel(
-        lengths,
-        repeats,
-        Sizes(model.group_sizes, model.group_spread, model.joint, model.priors),
-        further,
-        Predictor(
-            model.by_group,
-            model.by_person,
-            bool(model.covariates),
-            within,
-            categories,
-            tuple(correlated),
-        ),
-        model.priors,
-    )
-
-
-def _foraging_terms(
-    model: Swirl, lists: Lists | None, vocabularies: Sequence[Integers]
-) -> list[Part]:
-    cues, limit = dict.fromkeys(model.cues or ["meaning"], ""), model.time_limit
-    has_favourites, has_times = True, model.times
-    if lists is not None:
-        names = cue_names(lists, model.cues, model.language)
-        cues = {name: lists.cues[name].description if name in lists.cues else "" for name in names}
-        has_favourites = bool(lists.table.duplicated(["subject", "category"]).any())
-        has_times = model.times and has_waits(lists)
-        limit = limit or (usual_limit(lists) if has_times else None)
-    foraging = Foraging(cues, model.lags, has_favourites, model.network_items, vocabularies)
-    return [foraging, Waits(limit)] if has_times else [foraging]
-
-
 def predictions(
     model: Any, lists: Lists, purpose: str = "predict", needs: Agrees = Agrees.ON_PEOPLE
 ) -> Predictions:
@@ -517,14 +438,3 @@ def _bound(model: Swirl, lists: Lists) -> tuple[Predictions, Agrees]:
     found = Predictions(structure(model, lists), lists, model.design(lists))
     is_plain = type(model).build is Swirl.build
     return found, Agrees.WHOLLY if is_plain else agreement(model.build(lists), found)
-
-
-def fullest(terms: Sequence[Term] = (), *, foraging: bool = True) -> ListModel:
-    """With every term and part at once, for the names of all that any options could bring in."""
-    paper = Lengths(True), Repeats(False), Sizes(True, True, True, {})
-    personal = PersonalSizes(True, True, True, True)
-    further: tuple[Part, ...] = (Cues("any", True, None, 2, True), personal, FlexibleLengths(True))
-    for order in (CUES, ("scheme", *CUES)) if foraging and not terms else ():
-        further += (Foraging(dict.fromkeys(order, ""), 2, True, None), Waits(None))
-    predictor = Predictor(True, True, True, TASK, True, ("lambda", "alpha") * foraging)
-    return ListModel(*paper, [*further, *([OwnTerms(terms)] if terms else [])], predictor, {})

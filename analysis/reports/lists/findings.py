@@ -71,8 +71,9 @@ def _of_the_sample(results: Results) -> Iterator[Finding]:
         answers.insert(0, (does, foraging))
     for does, own in answers:
         amounts = listing(amount(row, results.named[n], signed=False) for n, row in own.items())
+        doubt = _spoilt(results) if own is foraging else ""
         yield Finding(
-            f"The median person {does}{over_levels(results)}.{_spoilt(results) * (own is foraging)}",
+            f"The median person {does}{over_levels(results)}.{doubt}",
             f"The estimates were {amounts}.",
         )
 

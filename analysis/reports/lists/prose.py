@@ -100,7 +100,7 @@ def _of_whole_groups(results: Results) -> str:
 def _second_fit(model: Swirl) -> str:
     dropped = [
         *(["the pull of recent words"] if model.has_pull else []),
-        *(["clusters and waits"] if model.foraging else []),
+        *(["the foraging terms"] if model.foraging else []),
         *(f"the term {t.name}" for t in model.terms),
     ]
     instead = f", in place of {listing(dropped)}" if dropped else ""
@@ -179,6 +179,7 @@ def methods(results: Results) -> str:
     ]
     used = [text for is_used, text in predictors if is_used]
     links = listing(p.linked_symbol for p in results.model.parameters("person"))
+    correlated = [results.measures[n].linked_symbol for n in results.model.predictor.correlated]
     sentences = [
         "These data are simulated." * lists.log.simulated,
         f"We analysed {counted(counts['lists'], 'list')} ({counts['responses']:,} responses, "
@@ -201,8 +202,9 @@ def methods(results: Results) -> str:
         else "",
         f"{links[0].upper()}{links[1:]} depended on {listing(used)}." if used else "",
         f"Each participant had their own {links}"
-        f"{', and their own change,' * bool(design.levels)} drawn from "
-        f"{'correlated ' * model.correlated}normal distributions." * model.by_person,
+        f"{', and their own change,' * bool(design.levels)} drawn from normal distributions."
+        * model.by_person,
+        f"Their {listing(correlated)} could correlate." if len(correlated) > 1 else "",
         results.model.sizes.sentence,
         fit_text.priors_sentence(priors) * (fit.method != "mle"),
         fit_text.method_sentence(fit),
@@ -229,7 +231,8 @@ def _group_estimates(results: Results) -> str:
     amounts = (
         listing(
             amount(rows[group, name], results.measures[name], signed=False)
-            for name in ("lambda", "repeats")
+            for name in ("lambda", "repeats", "switches", "cluster_size", "seconds_per_word")
+            if name in results.measures
         )
         + f" in {group}"
         for group in results.groups

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ....models import Parameter
-from ....models.lists.swirl import fullest, structure
+from ....models.lists.structure import fullest, structure
 from ...studies.model_recovery import FOLDS, TERMS
 from ...studies.recovery import Recovery
 from ..drawing import GREY, INK, WIDTH, label, look

@@ -33,12 +33,12 @@ CLUSTERING = Parameter(
     "Clustering",
     per="person",
     link="logit",
-    more="stronger clustering",
-    less="weaker clustering",
-    topic="clustering",
+    more="a stronger tendency to cluster",
+    less="a weaker tendency to cluster",
+    topic="the tendency to cluster",
     explanation="Clustering is the chance that a word is cued by the last ones, and so is not a "
-    "switch. It is taken after an average word, before any are used up. So unlike a count of "
-    "switches, it does not depend on the length of the list.",
+    "switch. It is taken after an average word, before any are used up. Counts of switches and "
+    "cluster sizes also depend on a list’s length, and on how soon its related words run out.",
     widths=(0.7, 0.5, 0.7, 0.4, 0.5),
     effect=0.4,
 )
@@ -63,18 +63,28 @@ CLUSTER_SIZE = Parameter(
 )
 
 
-def _of_sample(name: str, prior: Prior, label: str, link: Any = "log") -> Parameter:
-    return Parameter(name, prior, label, per="sample", link=link)
+def _of_sample(name: str, prior: Prior, label: str, symbol: str, link: Any = "log") -> Parameter:
+    return Parameter(name, prior, label, per="sample", link=link, symbol=symbol)
 
 
 LAG_DECAY = _of_sample(
-    "decay", Prior("Normal", -1, 1), "Share of its pull that a word keeps a step later (ρ)", "logit"
+    "decay",
+    Prior("Normal", -1, 1),
+    "Share of its pull that a word keeps a step later (ρ)",
+    "ρ",
+    "logit",
 )
 FIRST_WORD = _of_sample(
-    "first_word", Prior("Normal", 0.4, 0.4), "Power of the sizes for a list’s first word"
+    "first_word",
+    Prior("Normal", 0.4, 0.4),
+    "Power of the sizes for a list’s first word",
+    "first-word power",
 )
 FAVOURITES = _of_sample(
-    "favourites", Prior("Normal", 1, 1), "Factor for the words of a person’s earlier lists"
+    "favourites",
+    Prior("Normal", 1, 1),
+    "Factor for the words of a person’s earlier lists",
+    "factor for favourites",
 )
 
 
@@ -99,9 +109,13 @@ def shape(cue: str) -> tuple[Parameter, Parameter]:
             f"sharpness_{cue}",
             Prior("Normal", 0.5, 0.7),
             f"Preference for the closest words in {cue} (η)",
+            f"η for {cue}",
         ),
         _of_sample(
-            f"saturation_{cue}", Prior("Normal", -1, 0.7), f"How soon that levels off for {cue} (a)"
+            f"saturation_{cue}",
+            Prior("Normal", -1, 0.7),
+            f"How soon that levels off for {cue} (a)",
+            f"a for {cue}",
         ),
     )
 
@@ -158,7 +172,8 @@ class Foraging(Part):
             f"Each word came either by a switch or, in a cluster, by a cue from the last {last}. "
             f"Those states were hidden, and were summed out. Words were cued by {ways}, among the "
             f"{RELATED_SHARE:.0%} of pairs that were most alike. First words could be more "
-            f"typical{liked}."
+            f"typical{liked}. Clustering is the probability of a cued word after an average word, "
+            "before any are used up."
         )
 
     def _pairs(self, items: int | None, vocabularies: Sequence[Integers], lists: Lists) -> CuePairs:

@@ -58,14 +58,14 @@ SECONDS = Parameter(
 )
 # In the order of the kernel's `timing`.
 TIMING = tuple(
-    Parameter(name, Prior("Normal", mean, sd), label, per="sample", link=link)  # type: ignore[arg-type]
-    for name, mean, sd, link, label in [
-        ("slowing", 0, 0.5, "identity", "Slowing: the power of the position in a wait (b)"),
-        ("depletion", 0, 0.5, "identity", "Lengthening of waits as words run out (θ)"),
-        ("sd_cluster", -0.4, 0.4, "log", "SD of log waits within a cluster"),
-        ("sd_switch", -0.4, 0.4, "log", "SD of log waits at a switch"),
-        ("first_latency", 0.7, 1, "log", "Median seconds to the first word"),
-        ("sd_first", -0.4, 0.4, "log", "SD of its logarithm"),
+    Parameter(name, Prior("Normal", *prior), label, per="sample", link=link, symbol=symbol)  # type: ignore[arg-type]
+    for name, prior, link, symbol, label in [
+        ("slowing", (0, 0.5), "identity", "b", "Slowing: the power of the position in a wait (b)"),
+        ("depletion", (0, 0.5), "identity", "θ", "Lengthening of waits as words run out (θ)"),
+        ("sd_cluster", (-0.4, 0.4), "log", "σ in clusters", "SD of log waits within a cluster"),
+        ("sd_switch", (-0.4, 0.4), "log", "σ at switches", "SD of log waits at a switch"),
+        ("first_latency", (0.7, 1), "log", "first latency", "Median seconds to the first word"),
+        ("sd_first", (-0.4, 0.4), "log", "σ for first words", "SD of the first word’s log latency"),
     ]
 )
 
