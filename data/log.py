@@ -49,6 +49,7 @@ class ReadingLog:
     citation: str | None = None
     # Guesses about the times that are good enough to describe them, but not to fit them.
     time_doubts: tuple[str, ...] = ()
+    first_seconds: float | None = None
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "ReadingLog":

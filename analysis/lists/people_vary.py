@@ -19,6 +19,7 @@ from ..intervals import TAILS, flat, summarise
 DRAWS = 8
 # The step of the finite differences, in posterior SDs.
 STEP = 0.05
+MOST_WIDENING = 20
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class BetweenPeople:
             freedom = variance**2 / (self.variance**2 / (self.people - 1))[pair].sum()
             reach = stats.t.ppf(TAILS[1], freedom) / special.ndtri(TAILS[1])
             factor = reach * np.sqrt(variance / draws.var())
+        # Where the lists say next to nothing of the parameter, there is no interval to give.
+        factor = factor if factor < MOST_WIDENING else np.nan
         return [found["mean"] + factor * (end - found["mean"]) for end in found.values()]
 
 

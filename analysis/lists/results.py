@@ -18,7 +18,9 @@ from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists.subclasses import Agrees
 from ...models.lists.swirl import predictions
+from ...models.lists.terms.foraging import Foraging
 from ...models.lists.terms.sizes import SPREAD
+from ...models.lists.terms.waits import Waits
 from ..intervals import flat, summarise
 from ..sensitivity import power_scalings
 from . import checks, confound, effects, paper
@@ -110,7 +112,7 @@ class Results:
     @property
     def of_foraging(self) -> list[str]:
         """The measures of clusters, switches and waits."""
-        terms = self.model.further if self.clusters else ()
+        terms = filter(None, [self.model.term(Foraging), self.model.term(Waits)])
         return [
             p.name
             for term in terms

@@ -14,6 +14,7 @@ NOTHING = "–"
 def number(value: Any, decimals: int, *, signed: bool = False) -> str:
     if pd.isna(value):
         return NOTHING
+    value = 0 if abs(value) < 1e-12 else value  # Only rounding error.
     # A small value keeps one digit, so that an interval never seems to end at exactly zero.
     for _ in range(3):
         if value == 0 or round(abs(value), decimals) > 0:

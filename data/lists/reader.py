@@ -82,6 +82,7 @@ def read_lists(
         notes=tuple(notebook.notes),
         cleaning=tuple(notebook.cleaning),
         time_doubts=tuple(notebook.time_doubts),
+        first_seconds=settings.first_seconds,
         only_in_lists=tuple(unmatched[0]),
         only_in_groups=tuple(unmatched[1]),
         simulated=simulated is not None and bool((draft.variables[simulated] == "yes").any()),

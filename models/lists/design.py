@@ -272,6 +272,8 @@ class Design:
                 raise SwirlError(
                     f"The covariate {name} follows exactly from the groups or other "
                     "predictors, so its slope cannot be told from theirs. Leave it out."
+                    + " For a slope in each group, every group needs every level."
+                    * (" in " in name)
                 )
 
 

@@ -142,6 +142,21 @@ def check_times(lists: Lists, is_wanted: bool, limit: float | None) -> None:
         raise SwirlError(f"{lists.log.source}: {doubts} To fit the words alone, give --no-times.")
     if limit is not None and not has_waits(lists):
         raise SwirlError(
-            f"--time-limit needs response times, and {lists.log.source} has none. Name them with "
-            "--time-column."
+            f"{lists.log.source}: --time-limit needs response times, and the lists"
+            f"{' of ' * bool(lists.categories)}{some(lists.categories)} have none. Name them with "
+            "--time-column, or leave out --time-limit."
         )
+
+
+def check_all_timed(lists: Lists, by_group: bool, within: str | None) -> None:
+    """The speed of a group, visit or category with no times would be only its prior."""
+    parts = [lists.table[name] for name in ("category", *["group"] * by_group)]
+    for labels in (
+        [*parts, *([lists.variable(within)] if within else [])] if has_waits(lists) else ()
+    ):
+        for name in labels.unique():
+            if not has_waits(lists.take((labels == name).to_numpy())):
+                raise SwirlError(
+                    f"{lists.log.source}: no list of {name} has times, so its speed cannot be "
+                    "compared with the others'. Give --no-times, or leave those lists out."
+                )

@@ -7,7 +7,7 @@ from ...data import Lists
 from ...data.arrays import Integers
 from ...data.lists.cues import CUES
 from ...data.lists.dataset import cue_names
-from .foraging.waits import has_waits, usual_limit
+from .foraging.waits import has_waits, time_limit
 from .model import ListModel
 from .predictor import Predictor
 from .preparation import (
@@ -93,7 +93,7 @@ def _foraging_terms(
         cues = {name: lists.cues[name].description if name in lists.cues else "" for name in names}
         has_favourites = bool(lists.table.duplicated(["subject", "category"]).any())
         has_times = model.times and has_waits(lists)
-        limit = limit or (usual_limit(lists) if has_times else None)
+        limit = time_limit(lists, limit) if has_times else None
     foraging = Foraging(cues, model.lags, has_favourites, model.network_items, vocabularies)
     return [foraging, Waits(limit)] if has_times else [foraging]
 

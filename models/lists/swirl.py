@@ -29,6 +29,7 @@ from .penalties import PENALTIES
 from .predict import Predictions
 from .preparation import (
     TASK,
+    check_all_timed,
     check_formula,
     check_times,
     covariate_cautions,
@@ -315,6 +316,8 @@ class Swirl:
             raise SwirlError("Personal sizes need each person in one group. See --within.")
         if self.foraging:
             check_times(lists, self.times, self.time_limit)
+            if self.times:
+                check_all_timed(lists, self.by_group, self.within)
             return with_cues(lists, self.cues, self.language)
         return with_similarity(lists, needed=self.runs) if self.has_pull else lists
 

@@ -22,6 +22,7 @@ from swirlmc.models import Swirl
 from swirlmc.models.lists.predict import each_draw
 from swirlmc.models.lists.predictor import Predictor
 from swirlmc.models.lists.swirl import predictions
+from swirlmc.models.lists.terms.waits import Waits
 
 pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
 STORED = Path(__file__).parents[1] / "inference" / "format_3.nc"
@@ -195,6 +196,28 @@ def test_a_doubtful_guess_about_times_is_refused_with_its_remedy(column, values,
         model.prepare(read_lists(rows))
     assert model.prepare(read_lists(rows, **remedy)).log.time_doubts == ()
     assert "speed" not in replace(model, times=False).build(read_lists(rows)).named_vars
+
+
+@pytest.mark.parametrize(("cut", "stated", "limit"), [(30, 60, 30), (40, None, 40), (90, None, 60)])
+def test_first_seconds_is_the_time_limit_if_it_cuts_the_lists(study, cut, stated, limit):
+    lists = read_lists(study[0].to_frame(), first_seconds=cut)
+    model = Swirl(foraging=True, cues="spelling", time_limit=stated)
+    assert predictions(model, model.prepare(lists)).model.term(Waits).limit == limit
+
+
+def test_a_group_with_no_times_is_refused_and_a_late_limit_pointed_out(study):
+    lists = study[0]
+    is_patient = (lists.table["group"] == "patient").to_numpy()[lists.list_index]
+    with pytest.raises(SwirlError, match="no list of patient has times"):
+        MODEL.prepare(replace(lists, times=np.where(is_patient, np.nan, lists.times)))
+    assert any("one long wait" in text for text in replace(MODEL, time_limit=180).cautions(lists))
+
+
+def test_flexible_lengths_with_a_covariate_have_a_report(tmp_path):
+    model = Swirl(foraging=True, by_group=True, covariates="age", lengths="flexible")
+    result = fit(model, simulated(5, clustering=0.5)[0], "map", progress=False)
+    first, _, of_groups = (one["detail"] for one in write_results(result, tmp_path)["findings"][:3])
+    assert ("dispersion" in first, "dispersion" in of_groups) == (False, True)
 
 
 def test_sound_is_not_spelling_and_a_letter_task_takes_it():

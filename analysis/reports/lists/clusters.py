@@ -43,10 +43,13 @@ def findings(results: Results) -> Iterator[Finding]:
             for name, r in rows.items()
             if name not in ("model", "marked")
         ]
+        share = rows["marked"]["share_of_switches"]
+        guess = max(share, 1 - share)
+        verdict = "against" if own["accuracy"] > guess else "which is no better than"
         yield Finding(
-            "Without seeing the switches that are marked in the file, the model agreed with them "
-            f"on {own['accuracy']:.0%} of the words.",
-            f"That is over {int(own['marked_responses']):,} marked responses, with an AUC of "
+            f"The model agreed with the switches marked in the file on {own['accuracy']:.0%} of "
+            f"the words, {verdict} {guess:.0%} for always giving the commoner mark.",
+            f"It never saw those {int(own['marked_responses']):,} marks, and its AUC was "
             f"{own['auc']:.2f}." + (f" Agreement was {listing(others)}." if others else ""),
         )
     named = results.measures

@@ -1,5 +1,6 @@
 """The findings of a list model's report. Each bold sentence must be right when read alone."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -107,7 +108,7 @@ def _amounts(rows: dict[str, Row], results: Results) -> str:
 
 def _of_interaction(rows: dict[str, Row], results: Results) -> Finding:
     first, named = rows["lambda"], results.named
-    a, b, label = first["a"], first["b"], first["within"]
+    a, b, label = (re.sub(r"\[(.*?)\]", r" (\1)", first[key]) for key in ("a", "b", "within"))
     among = _among(first)
     what, yes, no = {
         "slope_contrast": (label, f"in {a} than in {b}", f"differ between {a} and {b}"),

@@ -12,6 +12,8 @@ STEPS = (1.0, 0.5, 0.25, 0.1)
 SHORTEST = 0.25
 # A wait of more steps than this is taken as exact.
 MOST_STEPS = 15
+# Lists that end before this share of a limit were probably not cut off by it.
+LEAST_USED = 0.7
 LIMITS = np.array([15, 20, 30, 45, 60, 90, 120, 150, 180, 240, 300, 360, 420, 480, 600, 900])
 
 
@@ -27,11 +29,22 @@ def has_waits(lists: Lists) -> bool:
     return times is not None and bool((np.diff(times)[lists.positions[1:] > 0] > 0).any())
 
 
-def usual_limit(lists: Lists) -> float | None:
-    """The round number of seconds at which the longer lists end, if there is one."""
-    end = pd.Series(lists.times).groupby(lists.list_index).max().quantile(0.75)
-    nearest = LIMITS[np.abs(LIMITS - end).argmin()]
-    return float(nearest) if len(lists) >= 5 and abs(end / nearest - 1) < 0.06 else None
+def usual_end(lists: Lists) -> float:
+    """The seconds by which three quarters of the lists have ended."""
+    return float(pd.Series(lists.times).groupby(lists.list_index).max().quantile(0.75))
+
+
+def time_limit(lists: Lists, stated: float | None) -> float | None:
+    """When the lists were cut off, by the task or by `--first-seconds`.
+
+    If it is not `stated`, the task's limit is the round number at which the longer lists end.
+    """
+    end, cut = usual_end(lists), lists.log.first_seconds
+    nearest = float(LIMITS[np.abs(LIMITS - end).argmin()])
+    if stated is None and len(lists) >= 5 and abs(end / nearest - 1) < 0.06:
+        stated = nearest
+    is_cut = cut is not None and (stated is not None or end > LEAST_USED * cut)
+    return min(stated or np.inf, cut) if cut and is_cut else stated
 
 
 def clock_steps(onsets: Floats) -> Floats:

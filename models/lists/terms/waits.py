@@ -13,7 +13,7 @@ from ...parameters import Parameter
 from ...priors import Prior
 from ..foraging.kernel import USUAL_POSITION
 from ..foraging.urns import ForagingUrns
-from ..foraging.waits import padded_onsets, wait_bounds
+from ..foraging.waits import LEAST_USED, padded_onsets, usual_end, wait_bounds
 from ..inputs import Inputs
 from ..urns import Urns
 from .part import Likelihood, Part
@@ -125,4 +125,9 @@ class Waits(Part):
                 "The lists do not end at any usual time limit, so the wait after each one's last "
                 "word is not used, and speeds are a little too high. If there was a limit, give "
                 "--time-limit."
+            )
+        elif (end := usual_end(inputs.whole)) < LEAST_USED * self.limit:
+            yield (
+                f"Most lists end by {end:.0f} seconds, but the time limit is {self.limit:g}. The "
+                "rest counts as one long wait, which lowers every speed. Check --time-limit."
             )
