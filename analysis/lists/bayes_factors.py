@@ -9,9 +9,8 @@ from ...data import SwirlError
 from ...data.arrays import Floats
 from ...inference.result import ListFit
 from ...models import Prior, Swirl
-from ...models.lists.structure import structure
 from ...models.lists.subclasses import Agrees
-from ...models.lists.swirl import predictions
+from ...models.lists.swirl import predictions, structure
 from .effects import choose_reference, group_pairs
 
 SCALINGS = {"narrow": 0.5, "medium": 1.0, "wide": 2.0}

@@ -15,7 +15,8 @@ from ...data.text import fold
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists.design import Design
-from ...models.lists.structure import fullest, structure
+from ...models.lists.structure import fullest
+from ...models.lists.swirl import structure
 from ...models.lists.terms.sizes import SPREAD
 from ..intervals import COLUMNS, flat, probability_of_direction, summarise
 from .median_person import Condition, Draws, MedianParameters, MedianPerson

@@ -6,7 +6,7 @@ import pandas as pd
 from ...data import SwirlError
 from ...inference.result import ListFit
 from ...models.lists.pull import Relations, neighbour_counts
-from ...models.lists.structure import structure
+from ...models.lists.swirl import structure
 from ...models.lists.terms.foraging import Foraging
 from ..intervals import flat, summarise
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...data.files import records
 from ...inference.result import ListFit
-from ...models.lists.structure import structure
+from ...models.lists.swirl import structure
 from ..intervals import flat, summarise
 from ..overview import overview
 from .effects import slope_table

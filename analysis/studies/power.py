@@ -19,8 +19,9 @@ from ...inference.replicates import (
     short_settings,
 )
 from ...models import Parameter, Swirl
-from ...models.lists.structure import fullest, structure
+from ...models.lists.structure import fullest
 from ...models.lists.study import SCORE
+from ...models.lists.swirl import structure
 from ...models.lists.terms.sizes import SPREAD
 from ..lists import confound
 from . import tally

@@ -24,8 +24,7 @@ from ...inference.replicates import (
     short_settings,
 )
 from ...models import Swirl
-from ...models.lists.structure import structure
-from ...models.lists.swirl import PRESETS
+from ...models.lists.swirl import PRESETS, structure
 from ...models.parameters import LINKS
 from ..intervals import flat, summarise
 from . import tally

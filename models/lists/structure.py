@@ -1,14 +1,15 @@
 """From a `Swirl`'s options to the terms of its model."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ...data import Lists
 from ...data.arrays import Integers
 from ...data.lists.cues import CUES
 from ...data.lists.dataset import cue_names
+from .design import Design
 from .foraging.waits import has_waits, time_limit
 from .model import ListModel
+from .options import Options
 from .predictor import Predictor
 from .preparation import (
     TASK,
@@ -23,19 +24,15 @@ from .terms.repeats import NoDiscount, Repeats
 from .terms.sizes import Sizes
 from .terms.waits import Waits
 
-if TYPE_CHECKING:
-    from .swirl import Swirl
 
-
-def structure(model: "Swirl", lists: Lists | None = None) -> ListModel:
-    """The terms that the options ask for. Given `lists`, only those that they bring into play."""
-    within, categories = model.within or (TASK if model.joint else None), model.joint
+def assemble(
+    model: Options, within: str | None, lists: Lists | None = None, design: Design | None = None
+) -> ListModel:
+    """With no `lists`, it has every term that some lists could bring into play."""
+    categories, has_several_lists = model.joint, True
     similarity: str | None = "their similarity"
     vocabularies: Sequence[Integers] = ()
-    has_several_lists = True
-    if lists is not None:
-        design = model.design(lists)
-        model, within = model.for_design(design), model.within_of(lists)
+    if lists is not None and design is not None:
         categories, vocabularies = bool(design.within_task.any()), design.vocabularies
         has_several_lists = not design.has_single_lists
         known = lists.similarity if model.uses_similarity(lists) else None
@@ -84,7 +81,7 @@ def structure(model: "Swirl", lists: Lists | None = None) -> ListModel:
 
 
 def _foraging_terms(
-    model: "Swirl", lists: Lists | None, vocabularies: Sequence[Integers]
+    model: Options, lists: Lists | None, vocabularies: Sequence[Integers]
 ) -> list[Part]:
     cues, limit = dict.fromkeys(model.cues or ["meaning"], ""), model.time_limit
     has_favourites, has_times = True, model.times
@@ -95,7 +92,7 @@ def _foraging_terms(
         has_times = model.times and has_waits(lists)
         limit = time_limit(lists, limit) if has_times else None
     foraging = Foraging(cues, model.lags, has_favourites, model.network_items, vocabularies)
-    return [foraging, Waits(limit)] if has_times else [foraging]
+    return [foraging, Waits(limit, foraging.has_network)] if has_times else [foraging]
 
 
 def fullest(terms: Sequence[Term] = (), *, foraging: bool = True) -> ListModel:

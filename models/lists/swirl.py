@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from types import MappingProxyType
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -25,6 +25,7 @@ from . import penalties, predict
 from .design import Design
 from .formula import GROUP, read_formula
 from .model import ListModel
+from .options import Options
 from .penalties import PENALTIES
 from .predict import Predictions
 from .preparation import (
@@ -38,11 +39,9 @@ from .preparation import (
     with_similarity,
     with_tasks,
 )
-from .structure import fullest, structure
+from .structure import assemble, fullest
 from .subclasses import DIFFERENCES, Agrees, agreement
 from .terms import own
-from .terms.foraging import ASSOCIATIONS
-from .terms.own import Term
 
 HIERARCHICAL = dict.fromkeys(["by_group", "by_person", "group_sizes", "group_spread"], True)
 PRESETS: dict[str, dict[str, Any]] = {
@@ -63,7 +62,7 @@ RESERVED |= {"covariate", "edge", "chain", "draw", *PENALTIES}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Swirl:
+class Swirl(Options):
     """Options and priors, never data or results. Start from `Swirl.preset`.
 
     discount      an item's size shrinks by α each time it is said; if False, α = 1
@@ -95,33 +94,6 @@ class Swirl:
 
     kind: ClassVar[str] = "swirl"
     data_type: ClassVar[type[Lists]] = Lists
-
-    discount: bool = True
-    by_group: bool = False
-    by_person: bool = False
-    group_sizes: bool = False
-    group_spread: bool = False
-    covariates: Sequence[str] = ()
-    formula: str = ""
-    categorical: Sequence[str] = ()
-    within: str | None = None
-    personal_sizes: bool = False
-    personal_slopes: bool = True
-    runs: bool = False
-    network: bool = False
-    network_items: int | None = None
-    lags: int = 2
-    foraging: bool = False
-    cues: Sequence[str] = ()
-    language: str = "en"
-    times: bool = True
-    time_limit: float | None = None
-    correlated: bool = False
-    lengths: Literal["poisson", "flexible"] = "poisson"
-    joint: bool = False
-    tasks: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
-    terms: Sequence[Term] = field(default=(), hash=False)
-    priors: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         terms = self.terms if isinstance(self.terms, Sequence) else [self.terms]
@@ -221,22 +193,11 @@ class Swirl:
         preset = next((name for name, is_there in terms.items() if is_there), "independent")
         return "+".join([preset, *(term.name for term in self.terms)])
 
-    @property
-    def has_pull(self) -> bool:
-        return self.runs or self.network
-
-    @property
-    def has_network(self) -> bool:
-        return self.network or ASSOCIATIONS in self.cues
-
     def _usual_settings(self, lists: Lists | None) -> dict[str, Any]:
         # At 0.9, steps fall just short of crossing a foraging posterior in 15, and NUTS takes 31.
         # Groups' own sizes need that many, to reach the full checks' effective sample size.
         is_one_sample = lists is None or len(lists.groups) < 2
         return {"target_accept": 0.85} if self.foraging and is_one_sample else {}
-
-    def uses_similarity(self, lists: Lists) -> bool:
-        return self.has_pull and lists.similarity is not None and lists.similarity.table is not None
 
     @property
     def is_pooled(self) -> bool:
@@ -419,6 +380,14 @@ def changed(model: Swirl, **options: Any) -> Swirl:
     return plain.with_priors(
         **{k: v for k, v in model.priors.items() if k in known and plain.uses(k)}
     )
+
+
+def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
+    """The terms that the options ask for. Given `lists`, only those that they bring into play."""
+    if lists is None:
+        return assemble(model, model.within or (TASK if model.joint else None))
+    design = model.design(lists)
+    return assemble(model.for_design(design), model.within_of(lists), lists, design)
 
 
 def predictions(

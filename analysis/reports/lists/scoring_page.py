@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ....models import Parameter
-from ....models.lists.structure import structure
+from ....models.lists.swirl import structure
 from ...lists.scoring import NOT_A_DIAGNOSIS, Scoring
 from ..drawing import GREY, INK, WIDTH, label
 from ..fit_text import Finding

@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ....models import Parameter
-from ....models.lists.structure import fullest, structure
+from ....models.lists.structure import fullest
+from ....models.lists.swirl import structure
 from ...studies.model_recovery import FOLDS, TERMS
 from ...studies.recovery import Recovery
 from ..drawing import GREY, INK, WIDTH, label, look

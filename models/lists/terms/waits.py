@@ -11,7 +11,7 @@ from ....data import Lists
 from ....data.arrays import Floats
 from ...parameters import Parameter
 from ...priors import Prior
-from ..foraging.kernel import USUAL_POSITION
+from ..foraging.kernel import DEPLETION, USUAL_POSITION
 from ..foraging.urns import ForagingUrns
 from ..foraging.waits import LEAST_USED, padded_onsets, usual_end, wait_bounds
 from ..inputs import Inputs
@@ -73,7 +73,6 @@ TIMING = tuple(
 class Waits(Part):
     """`limit` is the seconds at which lists were cut off, if that is known."""
 
-    parameters = (SPEED, SWITCH_COST, *TIMING)
     derived = (SECONDS,)
     equations = (
         f"log wait ~ Normal(log(60 / speed) + b log(position / {USUAL_POSITION}) − θ log(Z / Z₀)",
@@ -85,8 +84,11 @@ class Waits(Part):
         "how much is left, and on whether it is a switch. So a long wait is evidence of a switch."
     )
 
-    def __init__(self, limit: float | None) -> None:
-        self.limit = limit
+    def __init__(self, limit: float | None, has_network: bool = False) -> None:
+        # Through Z, learned associations could fit every wait exactly, so with them θ is 0.
+        fixed = {"depletion": replace(TIMING[DEPLETION], prior=0.0)} if has_network else {}
+        self.timing = [fixed.get(p.name, p) for p in TIMING]
+        self.parameters, self.limit = (SPEED, SWITCH_COST, *self.timing), limit
         cut_off = f", and the last wait as cut off at {limit:g} seconds" if limit else ""
         self.sentence = (
             "Waits between words were log-normal, and depended on speed, position, the weight of "
@@ -107,7 +109,7 @@ class Waits(Part):
         # A rough estimate from a person's own waits, half of which have the cost of a switch.
         speed = inputs.for_each_list(SPEED, (np.log(60) + 0.5 - usual, 1.3 * count))
         cost = inputs.for_each_list(SWITCH_COST, (np.full(len(count), 0.6), 0.25 * count))
-        *timing, first, sd_first = map(inputs.declare, TIMING)
+        *timing, first, sd_first = map(inputs.declare, self.timing)
         own = {"waits": bounds, "pace": pt.stack([np.log(60) - speed, cost], axis=1)}
         own["timing"] = pt.stack([*timing, pt.log(first), sd_first])
         return replace(likelihood, responses=partial(likelihood.responses, **own))
