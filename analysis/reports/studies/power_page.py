@@ -119,10 +119,11 @@ def _panels(result: Power, column: str) -> Figure:
                     style = {"ls": dashes, "lw": 1, "marker": "x+"[dashes == ":"]}
                     (line,) = ax.plot(own["each"], own[test], color=look(k)["color"], **style)
                     shown.setdefault(title, line)
-        truth = number(part["truth"].mean(), result.measures[str(name)].decimals)
+        truth = part["truth"].mean()
+        truly = f" is truly {number(truth, result.measures[str(name)].decimals)}" * pd.notna(truth)
         who = _who(label(str(a)), label(str(b)))
         ax.set(
-            title=f"{result.measures[str(name)].label}\n{who} is truly {truth}",
+            title=f"{result.measures[str(name)].label}\n{who}{truly}",
             xlabel="People in a group",
         )
         designs = part.drop_duplicates("each")
