@@ -36,8 +36,11 @@ def fit_folds[T](
     """
     for model, data in models:
         model.check_method(data, method)
-    checked_settings(method, seed, settings := {**settings, "cores": 1})
-    costs = [Cost.of(Program(*one, folds[0]), method, settings) for one in models]
+    settings = {**settings, "cores": 1}
+    each = [checked_settings(method, seed, settings, *one) for one in models]
+    costs = [
+        Cost.of(Program(*one, folds[0]), method, own) for one, own in zip(models, each, strict=True)
+    ]
     seconds = None if scheduler else forecast(costs * len(folds), workers, CHEAPER, progress)
     # The slowest go first, so that no worker is left with one at the end.
     order = sorted(range(len(models)), key=lambda m: -costs[m].seconds)
