@@ -14,7 +14,7 @@ from ...data.arrays import Floats, Integers
 from ...data.files import records
 from ...inference.result import ListFit
 from ...models.lists.foraging.waits import count_waits, padded_onsets
-from ...models.lists.predict import each_draw
+from ...models.lists.predict import as_arrays, each_draw
 from ...models.lists.swirl import predictions
 from ...models.lists.terms.foraging import Foraging
 from ...models.lists.terms.waits import Waits
@@ -115,8 +115,7 @@ def _methods(said: pd.DataFrame) -> Iterator[dict[str, Any]]:
 def _correlations(fit: ListFit) -> Iterator[dict[str, Any]]:
     predictor = predictions(fit.model, fit.data).model.predictor
     if len(names := predictor.correlated) > 1:
-        values = {name: x.to_numpy() for name, x in fit.posterior.data_vars.items()}
-        draws = flat(predictor.correlations(names, values))
+        draws = flat(predictor.correlations(names, as_arrays(fit.posterior)))
         for (j, a), (k, b) in combinations(enumerate(names), 2):
             yield {"a": a, "b": b} | summarise(draws[:, j, k])
 

@@ -1,6 +1,6 @@
 """`SwirlList`: SWIRL as a PyMC distribution."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -78,6 +78,12 @@ class ListDistribution(pm.Discrete):  # type: ignore[misc]
             lengths,
             pt.arange(lengths.max() if width is None else width, dtype="int64"),
         ]
+
+
+def unbatched(parts: Sequence[Any], dimensions: Sequence[int]) -> list[Any]:
+    """Arrays or tensors that all lists share, without the batch axes that PyTensor gave them."""
+    both = zip(parts, dimensions, strict=True)
+    return [part.squeeze(tuple(range(part.ndim - ndim))) for part, ndim in both]
 
 
 def of_each_list(kernel: Callable[..., Any], value: Any, gamma: Any, urn: Any, length: Any) -> Any:

@@ -15,7 +15,7 @@ from . import lengths
 from .design import Design
 from .foraging.urns import ForagingUrns, LaidOutLists
 from .personal import OwnUrns
-from .predict import LONGEST_MEAN_LENGTH, Draw, Predictions, each_draw
+from .predict import LONGEST_MEAN_LENGTH, Draw, Predictions, as_arrays, each_draw
 from .terms.lengths import LAMBDA
 from .urns import KAPPA_RATIO
 
@@ -160,7 +160,7 @@ def length_percentiles(
 ) -> Floats:
     """Where each person's count of words lies among those of this group's people with the same
     covariates and lists. Ties count as half."""
-    values = {str(name): x.to_numpy() for name, x in draws.data_vars.items()}
+    values = as_arrays(draws)
     shape = (-(-SIMULATED_PEOPLE // draws.sizes["draw"]), *values["tau_lambda"].shape, 1)
     design, counts, found = people.design, (people.padded >= 0).sum(axis=1), []
     design = replace(design, group_index=np.full(len(counts), group))
@@ -169,9 +169,8 @@ def length_percentiles(
         rng, own = np.random.default_rng(seed), design.take(design.subject_index == person)
         departure, changes = values["tau_lambda"][..., None] * rng.standard_normal(shape), None
         if design.levels:
-            changes = rng.standard_normal((*shape, len(design.levels)))
-            changes -= changes.mean(axis=-1, keepdims=True)
-            changes *= values["tau_change_lambda"][..., None, None] / np.sqrt(2)
+            tau = values["tau_change_lambda"][..., None, None]
+            changes = _own_changes(rng, (*shape, len(design.levels)), tau)
         logs = fitted.model.predictor.of_lists(LAMBDA, values, own, departure, changes)
         rates = np.minimum(np.exp(logs), LONGEST_MEAN_LENGTH)
         others = lengths.draw(rng, rates, fitted.dispersion(values, own)).sum(axis=-1)
@@ -248,12 +247,17 @@ def _nodes(
         everyone, changes = np.repeat(departures[p.name][:, None], len(design.subjects), 1), None
         if has_own_changes:
             # The same for everyone, so that nobody's result depends on who else is scored.
-            changes = rng.standard_normal((len(z), 1, len(design.levels)))
+            shape = len(z), 1, len(design.levels)
+            changes = _own_changes(rng, shape, draw[f"tau_change_{p.name}"])
             changes = np.repeat(changes, len(design.subjects), axis=1)
-            changes -= changes.mean(axis=-1, keepdims=True)
-            changes *= draw[f"tau_change_{p.name}"] / np.sqrt(2)
         values[p.name] = predictor.of_lists(p, draw, design, everyone, changes)
     return _Nodes(departures, values, weights / weights.sum(), z)
+
+
+def _own_changes(rng: np.random.Generator, shape: tuple[int, ...], tau: Floats) -> Floats:
+    """They sum to zero over the levels, on the last axis. `tau` is the SD of a difference."""
+    changes = rng.standard_normal(shape)
+    return np.asarray((changes - changes.mean(axis=-1, keepdims=True)) * (tau / np.sqrt(2)))
 
 
 def _joint_prior(fitted: Predictions, draw: Draw, rates: _Nodes, others: _Nodes) -> Floats:

@@ -30,8 +30,12 @@ LEAST_LISTS_EACH, MOST_LISTS_EACH = 8, 4000
 type Draw = Mapping[str, Floats]
 
 
+def as_arrays(draws: xr.Dataset) -> dict[str, Floats]:
+    return {str(name): values.to_numpy() for name, values in draws.data_vars.items()}
+
+
 def each_draw(draws: xr.Dataset) -> Iterator[dict[str, Floats]]:
-    arrays = {str(name): values.to_numpy() for name, values in draws.data_vars.items()}
+    arrays = as_arrays(draws)
     for index in np.ndindex(draws.sizes["chain"], draws.sizes["draw"]):
         yield {name: values[index] for name, values in arrays.items()}
 
@@ -174,7 +178,7 @@ class Predictions:
 
     def with_new_people(self, draws: xr.Dataset, rng: np.random.Generator) -> xr.Dataset:
         """The draws, with each person's departures drawn afresh from their population."""
-        values, predictor = _arrays(draws), self.model.predictor
+        values, predictor = as_arrays(draws), self.model.predictor
         parameters = self.model.parameters("person")
         root = np.linalg.cholesky(predictor.correlations([p.name for p in parameters], values))
         noise = rng.standard_normal((len(parameters), *root.shape[:2], len(self.design.subjects)))
@@ -188,7 +192,7 @@ class Predictions:
     def linked_values(self, draws: xr.Dataset, person: Design) -> dict[str, Floats]:
         """Each draw of the person-level parameters that the draws have, on their links' scales,
         for one list of someone with no departures."""
-        values, found = _arrays(draws), {}
+        values, found = as_arrays(draws), {}
         for p in (p for p in self.model.parameters("person") if p.name in values):
             with np.errstate(divide="ignore"):
                 # The MLE has its parameters on their own scales only.
@@ -204,7 +208,7 @@ class Predictions:
         self, draws: xr.Dataset, person: Design, rng: np.random.Generator
     ) -> dict[str, Floats]:
         """`natural_values`, with what follows from them, such as the distinct words and repeats."""
-        values, found = _arrays(draws), self.natural_values(draws, person)
+        values, found = as_arrays(draws), self.natural_values(draws, person)
         lam, dispersion = found["lambda"], self.dispersion(values, person)
         reached = lengths.reached(lam, None if dispersion is None else dispersion.ravel())
         alpha, urn = found.get("alpha", np.ones(len(lam))), int(person.urn_index[0])
@@ -218,7 +222,7 @@ class Predictions:
 
     def own_changes(self, draws: xr.Dataset) -> dict[str, Floats]:
         """Each fitted person's parameters at each level, as chains × draws × people × levels."""
-        values, design = _arrays(draws), self.design
+        values, design = as_arrays(draws), self.design
         groups = design.by_subject(np.eye(len(design.groups))[design.group_index])
         return {
             p.name: LINKS[p.link].back(
@@ -239,10 +243,6 @@ class Predictions:
         with np.errstate(divide="ignore"):
             gamma = np.log(draw["list_alpha"])
         return self.urns(draw), gamma, self.of_terms(draw, self.design, of_people)
-
-
-def _arrays(draws: xr.Dataset) -> dict[str, Floats]:
-    return {str(name): values.to_numpy() for name, values in draws.data_vars.items()}
 
 
 def _by_list(draws: xr.Dataset, **found: Any) -> xr.Dataset:

@@ -7,7 +7,7 @@ import pytensor.tensor as pt
 from pytensor.tensor.random.op import RandomVariable
 
 from ..backend.fused import CONSTANT, fuse, register_simulator
-from .distribution import ListDistribution, of_each_list
+from .distribution import ListDistribution, of_each_list, unbatched
 from .pull_kernel import finish_lists, log_likelihood_and_gradient
 
 pull_log_probability = fuse(
@@ -32,10 +32,7 @@ class RunsListRV(RandomVariable):  # type: ignore[misc]
         *shared, size = arguments[4:]
         shape = np.broadcast_shapes(*map(np.shape, each)) if size is None else tuple(size)
         gamma, urn, lengths = (np.broadcast_to(part, shape).flatten() for part in each)
-        pairs, similarity, beta, *rest = (
-            np.array(part).reshape(part.shape[-ndim:])
-            for part, ndim in zip(shared, CORE_DIMENSIONS, strict=True)
-        )
+        pairs, similarity, beta, *rest = map(np.array, unbatched(shared, CORE_DIMENSIONS))
         lists = np.full((len(lengths), positions.shape[-1]), -1)
         finish_lists(
             rng, lists, np.zeros(lists.shape), lengths, urn, pairs, similarity, beta, gamma, *rest
@@ -120,10 +117,7 @@ class RunsList(ListDistribution):
         return super().dist([*each, pairs, *floats], **kwargs)
 
     def logp(value: Any, gamma: Any, urn: Any, length: Any, positions: Any, *shared: Any) -> Any:
-        pairs, similarity, beta, *rest = (
-            part.squeeze(tuple(range(part.ndim - ndim)))
-            for part, ndim in zip(shared, CORE_DIMENSIONS, strict=True)
-        )
+        pairs, similarity, beta, *rest = unbatched(shared, CORE_DIMENSIONS)
 
         def kernel(rows: Any, gammas: Any, urns: Any) -> Any:
             return pull_log_probability(rows, urns, pairs, similarity, beta, gammas, *rest)

@@ -106,33 +106,20 @@ class Urns:
     ) -> dict[str, float]:
         """The repeats, and whatever else the terms derive, of a list that reaches each position
         with these probabilities."""
-        return {"repeats": self._mean_repeats(rng, urn, alpha, reached, lists, values)}
-
-    def _mean_repeats(
-        self,
-        rng: np.random.Generator,
-        urn: int,
-        alpha: float,
-        reached: Floats,
-        lists: int,
-        values: Values,
-    ) -> float:
         reached = reached[: max(1, int((reached > 1e-5).sum()))]
         if self.relations is not None or self.own is not None:
             lengths, gamma, urns = (
                 np.full(lists, x) for x in (len(reached), np.log(max(alpha, 1e-300)), urn)
             )
             same = {name: np.resize(value, lists) for name, value in values.items()}
-            return float(
-                self._word_by_word(rng, lengths, gamma, urns, same)[1].mean(axis=0) @ reached
-            )
-        if self.kappa is not None:
+            repeats = self._word_by_word(rng, lengths, gamma, urns, same)[1].mean(axis=0) @ reached
+        elif self.kappa is not None:
             # People differ more than one person's lists do, so more of them are needed.
-            people = self.of_people(
-                rng, np.full(4 * lists, urn), values.get(KAPPA_RATIO, 1.0)
-            ).shares
-            return float(expected_repeats(rng, people, alpha, reached, 1))
-        return float(expected_repeats(rng, self.shares[urn : urn + 1], alpha, reached, lists))
+            people = self.of_people(rng, np.full(4 * lists, urn), values.get(KAPPA_RATIO, 1.0))
+            repeats = expected_repeats(rng, people.shares, alpha, reached, 1)
+        else:
+            repeats = expected_repeats(rng, self.shares[urn : urn + 1], alpha, reached, lists)
+        return {"repeats": float(repeats)}
 
     def rows(self, index: Sequence[int] | Integers) -> "Urns":
         """These urns, in this order."""

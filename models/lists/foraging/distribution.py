@@ -9,7 +9,7 @@ from pytensor.graph import Apply, Op
 from pytensor.tensor.random.op import RandomVariable
 
 from ...backend.fused import CONSTANT, fuse, register_simulator
-from ..distribution import ListDistribution, of_each_list
+from ..distribution import ListDistribution, of_each_list, unbatched
 from .kernel import log_likelihood_and_gradient
 from .layout import Layout, Neighbours
 from .simulate import forage
@@ -64,9 +64,8 @@ class ForagingListRV(RandomVariable):  # type: ignore[misc]
             )
             for part, batch in zip(each, batches, strict=True)
         )
-        rows, members, beta, edges, lags, words, timing = (
-            np.array(part).reshape(part.shape[-ndim:])
-            for part, ndim in zip(shared, SHARED_DIMENSIONS, strict=True)
+        rows, members, beta, edges, lags, words, timing = map(
+            np.array, unbatched(shared, SHARED_DIMENSIONS)
         )
         design = positions.shape[-1], lengths, np.inf, urn, favourites, rows, members
         lists, _ = forage(rng, *design, beta, gamma, edges, odds, lags, words, pace, timing)
@@ -181,10 +180,7 @@ class ForagingList(ListDistribution):
 
     def logp(value: Any, gamma: Any, urn: Any, length: Any, *rest: Any) -> Any:
         *each, _ = rest[:5]
-        *neighbours, beta, edges, lags, words, timing = (
-            part.squeeze(tuple(range(part.ndim - ndim)))
-            for part, ndim in zip(rest[5:], SHARED_DIMENSIONS, strict=True)
-        )
+        *neighbours, beta, edges, lags, words, timing = unbatched(rest[5:], SHARED_DIMENSIONS)
         batch = pt.broadcast_arrays(value[..., 0], gamma, urn, length, each[0][..., 0])[0]
         odds, pace, favourites, waits = (
             pt.broadcast_to(part, (*batch.shape, *(core := tuple(part.shape)[-ndim:]))).reshape(

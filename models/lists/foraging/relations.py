@@ -1,6 +1,6 @@
 """The pairs of words that each cue relates, and how alike they are."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -76,25 +76,6 @@ class CuePairs:
     def neighbours(self) -> Neighbours:
         return Neighbours.of(self.with_edges)
 
-    @cached_property
-    def with_new_words(self) -> Callable[[int, int, int], Neighbours]:
-        """From the counts of items, of new words after them, and of edges. Each cue relates a new
-        word to every other, by one more edge."""
-
-        def extended(n_items: int, count: int, n_edges: int) -> Neighbours:
-            first, second = np.nonzero(
-                np.arange(n_items + count)[:, None] < n_items + np.arange(count)
-            )
-            new = [
-                np.column_stack(
-                    [first, n_items + second, 0 * first + cue, 0 * first + n_edges + cue]
-                )
-                for cue in range(len(self.neighbours.rows))
-            ]
-            return Neighbours.of(np.vstack([self.with_edges, *new]))
-
-        return lru_cache(1)(extended)
-
     def edges(self, sharpness: Any, saturation: Any, associations: Any = None) -> Any:
         """K = exp(η tanh(a closeness) / a + A), from arrays or tensors with a value for each cue.
 
@@ -106,3 +87,14 @@ class CuePairs:
             return math.exp(logs.ravel())
         own = logs.ravel()[self._places[self.linked]] + associations
         return math.exp(math.concatenate([own, logs.ravel()]))
+
+
+@lru_cache(1)
+def with_new_words(pairs: CuePairs, n_items: int, count: int, n_edges: int) -> Neighbours:
+    """With `count` more items. Each cue relates a new word to every other, by one more edge."""
+    first, second = np.nonzero(np.arange(n_items + count)[:, None] < n_items + np.arange(count))
+    new = [
+        np.column_stack([first, n_items + second, 0 * first + cue, 0 * first + n_edges + cue])
+        for cue in range(len(pairs.neighbours.rows))
+    ]
+    return Neighbours.of(np.vstack([pairs.with_edges, *new]))

@@ -10,7 +10,7 @@ from ..urns import NONE, Urns, Values
 from . import simulate
 from .kernel import FAVOURITE_FACTOR, neighbourhoods, with_switches
 from .layout import Layout, Neighbours, earlier_words
-from .relations import CuePairs
+from .relations import CuePairs, with_new_words
 
 NO_TIMING = np.array([0.0, 0.0, 1.0, 1.0, 0.0, 1.0])
 NO_WAITS = np.empty((0, 2))
@@ -46,7 +46,7 @@ class ForagingUrns(Urns):
         cues, shares = len(self.neighbours.rows), self.shares.mean(axis=0)
         usual = np.zeros(cues)
         neighbourhoods(np.zeros((cues, len(shares))), usual, *self.neighbours, self.edges, shares)
-        neighbours = self.pairs.with_new_words(len(shares), count, len(self.edges))
+        neighbours = with_new_words(self.pairs, len(shares), count, len(self.edges))
         larger = Urns(self.shares).with_new_words(share, count).shares
         return replace(
             self, shares=larger, neighbours=neighbours, edges=np.append(self.edges, usual)
