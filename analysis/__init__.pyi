@@ -4,6 +4,10 @@ from .choices.estimates import attribute_slopes as attribute_slopes
 from .choices.estimates import counting_scores as counting_scores
 from .choices.estimates import predict_valence as predict_valence
 from .choices.estimates import utilities as utilities
+from .choices.groups import annotator_contrasts as annotator_contrasts
+from .choices.groups import annotator_slopes as annotator_slopes
+from .choices.groups import item_differences as item_differences
+from .choices.split_half import split_half as split_half
 from .choices.stopping import stopping_bounds as stopping_bounds
 from .choices.stopping import stopping_times as stopping_times
 from .choices.valence import valence_regression as valence_regression

@@ -50,6 +50,35 @@ class AnswerReading:
     """Which of a survey's two codes means best, such as 2."""
     where: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = ()
     """Use only the rows with this value, as block=main or site=A,B. May be repeated."""
+    groups: Annotated[list[Path] | None, Parameter(negative=())] = None
+    """A table of annotators: id, group and any covariates. May be repeated."""
+    group_column: str | None = None
+    """The column of the annotators' groups, in the answers or the --groups table."""
+    groups_sheet: str | None = None
+    """The sheet of the --groups workbook."""
+
+
+@Parameter(name="*", group=Group.create_ordered("How people answer"))
+@dataclass(kw_only=True)
+class Answering:
+    annotators: Flag = False
+    """Give each annotator their own sensitivity and threshold, and their own value of each of the
+    next three terms. This also finds careless annotators."""
+    worst_scale: Flag = False
+    """Let picks of the worst be more or less consistent than picks of the best."""
+    position_bias: Flag = False
+    """Let people favour a place on the screen. Items must be listed as they were shown."""
+    lapses: Flag = False
+    """Let some answers be given at random."""
+    covariates: str = ""
+    """Columns of numbers or categories that predict the annotators' parameters, as A,B."""
+    formula: str = ""
+    """Covariates with their interactions, as "group * score + age"."""
+    categorical: str = ""
+    """Covariates whose numbers are only labels, as A,B."""
+    tastes: bool | None = None
+    """Let each annotator depart in their own way on each item (by default, only with groups whose
+    people mostly see an item more than once)."""
 
 
 @Parameter(name="*", group=Group.create_ordered("The file (found automatically by default)"))
@@ -73,12 +102,14 @@ def fit(
     attributes: str = "",
     item_attributes: Path | None = None,
     item_effects: bool | None = None,
-    annotators: Flag = False,
     predict: str | None = None,
+    reference: str | None = None,
+    reliability: float | None = None,
     prior: Priors = (),
     method: Literal["map", "advi", "nuts", "closed-form", "ep"] = "nuts",
     centred: Annotated[bool, Parameter(negative="--published-bound")] = True,
     as_json: Json = False,
+    answering: Answering | None = None,
     reading: AnswerReading | None = None,
     form: FileForm | None = None,
     sampling: Sampling | None = None,
@@ -99,10 +130,12 @@ def fit(
         A table with a row of numeric attributes for each item.
     item_effects
         Whether items have a utility of their own (by default, only those with no vectors).
-    annotators
-        Give each annotator their own sensitivity and threshold.
     predict
         Other words whose valence to predict: A,B, or a file with one to a row.
+    reference
+        The group to compare the others with (one named like a control group, or the largest).
+    reliability
+        Say how many more answers this reliability would need, beside 0.8, 0.9 and 0.95.
     method
         nuts samples the posterior; advi, closed-form and ep (expectation propagation) approximate
         it; map gives one point.
@@ -124,12 +157,19 @@ def fit(
     )
 
     from .. import inference
+    from ..analysis.choices.results import check_questions
     from ..models import ResponseModel
 
     model = ResponseModel(
-        item_effects=item_effects, annotators=annotators, priors=pairs(prior, "--prior")
+        item_effects=item_effects,
+        by_group=len(data.groups) > 1,
+        priors=pairs(prior, "--prior"),
+        **given(answering),
     )
-    model.prepare(data)
+    known, data = len(data.log.warnings), model.prepare(data)
+    for message in data.log.warnings[known:]:
+        warn(message)
+    check_questions(model, data, reference, reliability)
     check_writable(out)
     result = inference.fit(model, data, method, centred=centred, **given(sampling or Sampling()))
     if not as_json:
@@ -137,8 +177,9 @@ def fit(
         say(f"Columns: {'; '.join(f'{role} = {name}' for role, name in data.log.columns.items())}")
         for note in data.log.notes:
             say(note)
+    result, tables = replace(result, analysis={"command": command()}), ["utilities", "predictions"]
     finish(
-        replace(result, analysis={"command": command()}), out, as_json, ["utilities", "predictions"]
+        result, out, as_json, [*tables, "differences"], reference=reference, reliability=reliability
     )
 
 
@@ -169,7 +210,8 @@ def compare(
         A table with a row for each question, alternative or person.
     models
         Each is identity, vectors or attributes, with more joined by +, as in
-        identity,vectors,vectors+identity+annotators. By default, those that the data allow.
+        identity,identity+worst-scale+lapses. The other terms are annotators, worst-scale,
+        position-bias, lapses and groups. By default, the plain forms that the data allow.
     out
         A folder for report.html, results.json, tables/ and figures/.
     vectors

@@ -35,6 +35,10 @@ REFERENCES = {
     "kallioinen2024": "Kallioinen, N., Paananen, T., Bürkner, P.-C., & Vehtari, A. (2024). "
     "Detecting and diagnosing prior and likelihood sensitivity with power-scaling. *Statistics and "
     f"Computing*, *34*, Article 57. {_DOI}10.1007/s11222-023-10366-5",
+    "kiritchenko2017": "Kiritchenko, S., & Mohammad, S. (2017). Best-worst scaling more reliable "
+    "than rating scales: A case study on sentiment intensity annotation. In *Proceedings of the "
+    "55th Annual Meeting of the Association for Computational Linguistics* (Vol. 2, "
+    f"pp. 465–470). {_DOI}10.18653/v1/P17-2074",
     "kruschke2021": "Kruschke, J. K. (2021). Bayesian analysis reporting guidelines. *Nature Human "
     f"Behaviour*, *5*(10), 1282–1291. {_DOI}10.1038/s41562-021-01177-7",
     "kucukelbir2017": "Kucukelbir, A., Tran, D., Ranganath, R., Gelman, A., & Blei, D. M. (2017). "

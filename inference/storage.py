@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..data import Lists, SwirlError
+from ..data import Answers, Lists, SwirlError
 from ..data.errors import some
 from ..data.files import FilePath, write_netcdf
 from ..data.netcdf import open_stored
@@ -47,6 +47,11 @@ def save(fit: Fit[Any, Any], path: FilePath) -> None:
     about, data = {name: getattr(fit, name) for name in PLAIN_FIELDS}, fit.data.to_dict()
     if isinstance(fit.data, Lists):
         data["variables"] = {name: data["variables"][name] for name in stored_columns(fit)}
+    if isinstance(fit.data, Answers):
+        # Of the annotators' other columns, as of the lists', a fit keeps only what it needs.
+        used = fit.data.annotator_variables if not is_built_in(fit.model) else fit.model.covariates
+        names = [*used, *fit.analysis.get("keep_columns", ())]
+        data |= fit.data.about_annotators(names)
     about |= {"kind": fit.model.kind, "diagnostics": asdict(fit.diagnostics)}
     tree, derived = fit.idata.copy(), {}
     if is_built_in(fit.model):

@@ -1,14 +1,16 @@
 """Posterior and prior predictive checks of the response model."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from ...data.arrays import Integers
+from ...data.arrays import Floats, Integers
 from ...inference.result import ChoiceFit
-from ...models.choices.design import Design
+from ...models.choices.design import QuestionDesign
 from ...models.choices.predictive import Responder, responders
+from ...models.choices.preparation import why_no_places
 from ..intervals import TAILS
 
 SIMULATED_STUDIES = 200
@@ -21,16 +23,52 @@ STATISTICS = {
     "positive": "Labels that are positive",
     "labels_agree": "Labels with the sign of the utility",
 }
+# For each way in which a check can fail, the terms that could mend it, the likeliest first.
+REMEDIES = {
+    ("top", "above"): ["worst-scale", "lapses", "item-effects"],
+    ("top", "below"): ["worst-scale", "annotators"],
+    ("bottom", "above"): ["worst-scale", "lapses", "item-effects"],
+    ("bottom", "below"): ["worst-scale", "annotators"],
+    ("contrary", "above"): ["lapses", "worst-scale", "annotators", "tastes"],
+    ("contrary", "below"): ["worst-scale"],
+    ("first_shown", "above"): ["position-bias"],
+    ("first_shown", "below"): ["position-bias"],
+    ("agreement", "above"): ["item-effects", "worst-scale", "position-bias", "lapses"],
+    ("agreement", "below"): ["worst-scale", "annotators", "tastes"],
+    ("positive", "above"): ["annotators"],
+    ("positive", "below"): ["annotators"],
+    ("labels_agree", "above"): ["lapses", "annotators"],
+    ("labels_agree", "below"): ["annotators", "item-effects"],
+}
 
 
-def _repeats(design: Design) -> Integers:
-    """A number that questions share if they show the same set and start at the same end."""
-    key = np.column_stack([np.sort(design.shown, axis=1), design.signs[:, 0]])
-    return np.unique(key, axis=0, return_inverse=True)[1]
+@dataclass(frozen=True)
+class Repeats:
+    """`number` is shared by questions that show the same set and start at the same end.
+
+    `shown` is the same whoever is asked, which a model's own design need not be.
+    """
+
+    number: Integers
+    shown: Integers
+
+    @classmethod
+    def of(cls, design: QuestionDesign) -> "Repeats":
+        key = np.column_stack([np.sort(design.shown, axis=1), design.signs[:, 0]])
+        return cls(np.unique(key, axis=0, return_inverse=True)[1], design.shown)
+
+    def agreement(self, first_picks: Integers) -> Floats:
+        """For each repeated question, the share of its repeats that had the same first pick."""
+        picked = self.shown[np.arange(len(first_picks)), first_picks]
+        _, place, alike = np.unique(
+            self.number * (self.shown.max() + 1) + picked, return_inverse=True, return_counts=True
+        )
+        others = np.bincount(self.number)[self.number] - 1
+        return np.asarray((alike[place] - 1)[others > 0] / others[others > 0])
 
 
 def _outcomes(
-    responder: Responder, repeats: Integers, picks: Integers, labels: Integers
+    responder: Responder, repeats: Repeats, picks: Integers, labels: Integers
 ) -> Iterator[tuple[str, np.ndarray]]:
     """For each statistic, the yes-or-no outcomes whose share it is."""
     design = responder.design
@@ -46,12 +84,7 @@ def _outcomes(
         yield name, (picks[np.arange(len(picks)), is_asked.argmax(1)] == extreme)[is_asked.any(1)]
     yield "contrary", picks[:, 0] == np.where(design.signs[:, 0] > 0, lowest, highest)
     yield "first_shown", picks[:, 0] == 0
-    picked = design.shown[np.arange(len(picks)), picks[:, 0]]
-    _, place, alike = np.unique(
-        repeats * (design.neutral + 1) + picked, return_inverse=True, return_counts=True
-    )
-    others = np.bincount(repeats)[repeats] - 1
-    yield "agreement", (alike[place] - 1)[others > 0] / others[others > 0]
+    yield "agreement", repeats.agreement(picks[:, 0])
 
 
 def _shares(*arguments: object) -> dict[str, float]:
@@ -63,9 +96,9 @@ def predictive_checks(fit: ChoiceFit, draws: int = SIMULATED_STUDIES) -> pd.Data
 
     Most depend on the utilities, so the data and the simulation are compared draw by draw.
     """
-    design, rng = Design.of(fit.data), np.random.default_rng([fit.seed, 1])
-    repeats, seen, gaps = _repeats(design), [], []
-    for one in responders(fit.data, fit.spaced_draws(draws)):
+    design, rng = QuestionDesign.of(fit.data), np.random.default_rng([fit.seed, 1])
+    repeats, seen, gaps = Repeats.of(design), [], []
+    for one in responders(fit.model, fit.data, fit.spaced_draws(draws)):
         seen.append(pd.Series(_shares(one, repeats, design.picks, design.label_value)))
         gaps.append(pd.Series(_shares(one, repeats, *one.draw(rng))) - seen[-1])
     observed, gap = pd.DataFrame(seen).mean(), pd.DataFrame(gaps)
@@ -80,13 +113,32 @@ def predictive_checks(fit: ChoiceFit, draws: int = SIMULATED_STUDIES) -> pd.Data
     )
 
 
+def terms_to_try(fit: ChoiceFit, checks: pd.DataFrame) -> list[str]:
+    """For each check, the likeliest term to mend it that the fit lacks and could have, if any."""
+    answers, model, design = fit.data, fit.model, QuestionDesign.of(fit.data)
+    used = model.priors_for(answers)
+    is_named = len(answers.subjects) > 1 and all(answer.annotator for answer in answers)
+    is_open = {
+        "worst-scale": not model.worst_scale and design.has_both_ends,
+        "position-bias": not model.position_bias and not why_no_places(answers),
+        "lapses": not model.lapses,
+        "annotators": is_named and not model.annotators,
+        "tastes": is_named and "tau_taste" not in used and design.shows_people_items_again,
+        "item-effects": "sigma_item" not in used,
+    }
+    return [
+        next((term for term in REMEDIES.get(failure, ()) if is_open[term]), "")
+        for failure in zip(checks["statistic"], checks["misfit"], strict=True)
+    ]
+
+
 def prior_predictions(fit: ChoiceFit, draws: int = 100) -> pd.DataFrame:
     """How consistent the priors alone expect answers to be: the median and the middle 95%."""
-    design, rng = Design.of(fit.data), np.random.default_rng([fit.seed, 2])
+    design, rng = QuestionDesign.of(fit.data), np.random.default_rng([fit.seed, 2])
     prior = fit.prior_predictive(draws, responses=False)["prior"].to_dataset()
-    repeats = _repeats(design)
+    repeats = Repeats.of(design)
     shares = pd.DataFrame(
-        _shares(one, repeats, *one.draw(rng)) for one in responders(fit.data, prior)
+        _shares(one, repeats, *one.draw(rng)) for one in responders(fit.model, fit.data, prior)
     )
     table = shares.filter(["top", "bottom", "positive", "labels_agree"]).quantile([0.5, *TAILS]).T
     return table.set_axis(["median", "lower", "upper"], axis=1).reset_index(names="statistic")

@@ -7,13 +7,30 @@ import numpy as np
 import pandas as pd
 
 from ...data import Answers, SwirlError
+from ...data.arrays import Integers
 from ...data.text import fold
 from ...data.vectors import VectorSource
 from ...inference.result import ChoiceFit
-from ...models.choices.design import Design
+from ...models.choices.annotator_parameters import PARAMETERS, by_annotator
+from ...models.choices.build import ENDS
+from ...models.choices.design import QuestionDesign
 from ..intervals import COLUMNS, flat, probability_of_direction, summarise
+from .careless import CARELESS_BELOW, consistency_draws
 
 WORDS_AT_ONCE = 2000
+
+
+def counting_marks(answers: Answers) -> tuple[Integers, Integers, Integers]:
+    """For each showing of an item: the answer, the item, and +1, −1 or 0 towards its score."""
+    code, rows = {item: k for k, item in enumerate(answers.items)}, []
+    for number, answer in enumerate(answers):
+        top, bottom = answer.positive, answer.negative
+        if answer.kind != "label":
+            is_whole = len(answer.best) == len(answer.shown)
+            top, bottom = answer.best[:1], answer.best[-1:] if is_whole else answer.worst[:1]
+        rows += [(number, code[x], (x in top) - (x in bottom)) for x in answer.shown]
+    answer_of, item_of, marks = np.transpose(rows)
+    return answer_of, item_of, marks
 
 
 def counting_scores(answers: Answers) -> pd.Series:
@@ -21,18 +38,13 @@ def counting_scores(answers: Answers) -> pd.Series:
 
     In a ranking, the first item counts as best and the last as worst.
     """
-    net: Counter[str] = Counter()
-    for answer in answers:
-        is_whole = len(answer.best) == len(answer.shown)
-        net.update(answer.best[:1] if answer.kind != "label" else answer.positive)
-        lowest = answer.best[-1:] if is_whole else answer.worst[:1]
-        net.subtract(lowest if answer.kind != "label" else answer.negative)
-    return pd.Series({item: net[item] / answers.showings[item] for item in answers.items})
+    _, item, marks = counting_marks(answers)
+    return pd.Series(np.bincount(item, marks) / np.bincount(item), list(answers.items))
 
 
 def _summary(fit: ChoiceFit, words: Sequence[str], draws: np.ndarray) -> pd.DataFrame:
     table = pd.DataFrame({"item": list(words)} | summarise(draws))
-    if not fit.is_point and Design.of(fit.data).is_anchored:
+    if not fit.is_point and QuestionDesign.of(fit.data).is_anchored:
         table["p_positive"] = (draws > 0).mean(axis=0)
     return table
 
@@ -90,7 +102,7 @@ def slope_draws(fit: ChoiceFit) -> dict[str, np.ndarray]:
         per_unit = flat(posterior["weight"]) / answers.vectors.standard(answers.items)[1]
         found |= dict(zip(answers.vectors.columns, per_unit.T, strict=True))
     if answers.attributes:
-        per_unit = flat(posterior["slope"]) / Design.of(answers).attribute_sds
+        per_unit = flat(posterior["slope"]) / QuestionDesign.of(answers).attribute_sds
         found |= dict(zip(answers.attributes, per_unit.T, strict=True))
     return found
 
@@ -105,12 +117,34 @@ def attribute_slopes(fit: ChoiceFit) -> pd.DataFrame:
 
 
 def annotators(fit: ChoiceFit) -> pd.DataFrame:
-    """Each annotator's sensitivity (1 is typical) and threshold (0 is typical), if fitted."""
+    """Each annotator's sensitivity (1 is typical), threshold (0 is typical) and other terms.
+
+    `consistency` is how far their answers beat chance, where 1 is as far as a typical annotator's
+    would on the same questions. `p_careless` is the probability that it is under one half.
+    """
     given = Counter(answer.annotator for answer in fit.data)
     subjects = list(fit.data.subjects)
     table = pd.DataFrame({"annotator": subjects, "answers": [given[name] for name in subjects]})
-    for name in ("sensitivity", "threshold"):
-        if name in fit.posterior:
-            for part, values in summarise(flat(fit.posterior[name])).items():
-                table[name if part == "mean" else f"{name}_{part}"] = values
+    if fit.data.groups:
+        table.insert(1, "group", table["annotator"].map(fit.data.group_of))
+    if not fit.model.annotators:
+        return table
+    names = {one.name: by_annotator(one) for one in PARAMETERS}
+    draws = {name: flat(fit.posterior[x]) for name, x in names.items() if x in fit.posterior}
+    draws["consistency"] = consistency_draws(fit)
+    for name, values in draws.items():
+        for part, column in summarise(values).items():
+            table[name if part == "mean" else f"{name}_{part}"] = column
+    if not fit.is_point:
+        table["p_careless"] = (draws["consistency"] < CARELESS_BELOW).mean(axis=0)
     return table
+
+
+def position_biases(fit: ChoiceFit) -> pd.DataFrame:
+    """What each place adds to an item's log odds of being picked, for each end that was asked."""
+    design, rows = QuestionDesign.of(fit.data), []
+    for sign, end in zip((1, -1), ENDS, strict=True):
+        if "position_bias" in fit.posterior and (design.signs == sign).any():
+            draws = flat(fit.posterior["position_bias"].sel(end=end))
+            rows += [{"end": end, "place": k + 1} | summarise(x) for k, x in enumerate(draws.T)]
+    return pd.DataFrame(rows, columns=["end", "place", *COLUMNS])

@@ -1,26 +1,43 @@
 """The response model's part in a comparison: which forms to try, folds, and held-out scores."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
 
 from ...data import Answers, SwirlError
+from ...data.arrays import Floats
 from ...inference.choices.gaussian import normal_points
 from ...inference.result import ChoiceFit
 from ...models import ResponseModel
-from ...models.choices.design import Design
-from ...models.choices.predictive import responders
+from ...models.choices.annotator_parameters import expected
+from ...models.choices.predictive import Responder
+from ...models.choices.preparation import with_people
+from ...models.choices.study import ChoiceStudy
 from ...models.folds import Fold
+from ...models.lists.predict import each_draw
+from ...models.parameters import LINKS
 from .checks import STATISTICS, predictive_checks
 
 DRAWS = 100
-# Sensitivities and thresholds tried for a new annotator, by whether the fit is one point.
+# Values of their own parameters that are tried for a new annotator, by whether the fit is a point.
 NEW_ANNOTATORS = {True: 1024, False: 128}
+# A point is repeated so often for new annotators' tastes, which each draw has afresh.
+TASTES = 16
 PARTS = {"items": "Answers"}
 CHECK_NAMES = STATISTICS
-TERMS = ("identity", "vectors", "annotators")
+# What describes the items, then the other terms, each with its field of `ResponseModel`.
+DESCRIPTIONS = "identity", "vectors", "attributes"
+TERMS = {
+    "annotators": "annotators",
+    "worst-scale": "worst_scale",
+    "position-bias": "position_bias",
+    "lapses": "lapses",
+    "groups": "by_group",
+}
 
 
 def usual_models(answers: Answers) -> list[str]:
@@ -30,17 +47,29 @@ def usual_models(answers: Answers) -> list[str]:
 
 
 def preset(name: str) -> ResponseModel:
-    """Terms joined by '+', such as 'vectors+annotators'. 'attributes' alone has none of them."""
-    terms = set(name.split("+")) - {"attributes"}
-    if not terms <= set(TERMS):
+    """Terms joined by '+', such as 'vectors+annotators'. 'attributes' alone has none of them.
+
+    A name that starts with '+' adds its terms to the model that `choices fit` has by default.
+    """
+    terms = {term.strip().lower().replace("_", "-") for term in name.removeprefix("+").split("+")}
+    if not terms <= {*DESCRIPTIONS, *TERMS}:
         raise SwirlError(
-            f"There is no model '{name}'. Join some of these by +: {', '.join(TERMS)}."
+            f"There is no model '{name}'. Join some of these by +: "
+            f"{', '.join([*DESCRIPTIONS, *TERMS])}."
         )
-    identity, vectors, annotators = (term in terms for term in TERMS)
-    return ResponseModel(item_effects=identity, use_vectors=vectors, annotators=annotators)
+    options: dict[str, Any] = {field: term in terms for term, field in TERMS.items()}
+    if not name.startswith("+") or "identity" in terms:
+        options["item_effects"] = "identity" in terms
+    # Holding out whole people already guards against their tastes passing for their group's.
+    return ResponseModel(
+        **options, use_vectors="vectors" in terms or name.startswith("+"), tastes=False
+    )
 
 
 def share(models: list[ResponseModel], answers: Answers) -> list[Answers]:
+    """An annotator whom one model must leave out is left out of all."""
+    for model in models:
+        answers = with_people(model, answers)
     return [model.prepare(answers) for model in models]
 
 
@@ -61,31 +90,58 @@ def score(fit: ChoiceFit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
     answers together. The fit's draws are averaged answer by answer, since no few draws could
     cover the joint probability of so many.
     """
-    design, posterior = Design.of(fit.data), fit.posterior
+    study, posterior = ChoiceStudy.of(fit.model, fit.data), fit.posterior
     codes, names = pd.factorize(unit[fold.held_out])
-    count = min(DRAWS, posterior.sizes["chain"] * posterior.sizes["draw"])
-    chosen, testing = fit.spaced_draws(count), design.without(~fold.held_out)
-    drawn = [replace(one, design=testing) for one in responders(fit.data, chosen)]
-    is_new = ~np.isin(np.arange(len(fit.data.subjects)), design.annotator_of[~fold.held_out])
+    is_new = ~np.isin(np.arange(len(fit.data.subjects)), study.who[~fold.held_out])
     has_new = fit.model.annotators and is_new.any()
-    taus = np.transpose(
-        [
-            chosen[name][0] if name in chosen else np.zeros(count)
-            for name in ("tau_sensitivity", "tau_threshold")
-        ]
-    )
+    count = min(DRAWS, posterior.sizes["chain"] * posterior.sizes["draw"])
+    draws = list(each_draw(fit.spaced_draws(count)))
+    if fit.is_point and "tau_taste" in study.priors:
+        draws = list(_with_new_tastes(study, draws[0], fold, np.random.default_rng(fit.seed)))
+    testing = study.design.only(fold.held_out)
+    drawn = [replace(Responder.of(study, draw), design=testing) for draw in draws]
+    sizes = len(study.own_parameters), 2 * study.design.places * ("tau_position" in study.priors)
+    points = NEW_ANNOTATORS[len(draws) == 1] if has_new else 1
+    means = [[expected(one, draw, study.people) for one in study.own_parameters] for draw in draws]
     totals = []
-    for point in normal_points(NEW_ANNOTATORS[fit.is_point] if has_new else 1, 2):
+    for point in normal_points(points, max(2, sum(sizes))):
         by_draw = []
-        for one, (log_sensitivity, threshold) in zip(drawn, taus * point, strict=True):
+        for one, draw, mean in zip(drawn, draws, means, strict=True):
             if has_new:
-                sensitivity = np.where(is_new, np.exp(log_sensitivity), one.sensitivity)
-                threshold = np.where(is_new, threshold, one.threshold)
-                one = replace(one, sensitivity=sensitivity, threshold=threshold)
+                new = _new_annotator(study, draw, mean, point)
+                own = {
+                    name: np.where(is_new, x.T, one.own[name].T).T.copy() for name, x in new.items()
+                }
+                one = replace(one, own=one.own | own)
             by_draw.append(one.log_probability()[fold.held_out])
-        totals.append(np.bincount(codes, logsumexp(by_draw, axis=0) - np.log(count)))
+        totals.append(np.bincount(codes, logsumexp(by_draw, axis=0) - np.log(len(draws))))
     log_p = logsumexp(totals, axis=0) - np.log(len(totals))
     return pd.DataFrame({"unit": names, "responses": np.bincount(codes), "items": log_p})
+
+
+def _new_annotator(
+    study: ChoiceStudy, draw: dict[str, Floats], means: list[Any], point: Floats
+) -> dict[str, Floats]:
+    """The parameters of someone whose standard departures are `point`."""
+    own = {
+        one.name: np.atleast_1d(LINKS[one.link].back(mean + draw[f"tau_{one.name}"] * z))
+        for one, mean, z in zip(study.own_parameters, means, point, strict=False)
+    }
+    if "tau_position" in study.priors:
+        departures = point[len(own) :].reshape(1, 2, -1)
+        own["position_bias"] = draw["position_bias"] + draw["tau_position"] * departures
+    return own
+
+
+def _with_new_tastes(
+    study: ChoiceStudy, point: dict[str, Floats], fold: Fold, rng: np.random.Generator
+) -> Iterator[dict[str, Floats]]:
+    """At a mode, the tastes that no training answer informs are zero. These are from the prior."""
+    training, is_known = study.design.only(~fold.held_out), np.zeros(len(point["taste_z"]), bool)
+    shown = training.shown[(training.shown >= 0) & (training.shown < training.neutral)]
+    is_known[study.taste_of[np.concatenate([shown, training.label_alternative])]] = True
+    for fresh in rng.standard_normal((TASTES, len(is_known))):
+        yield point | {"taste_z": np.where(is_known, point["taste_z"], fresh)}
 
 
 def checks(fit: ChoiceFit) -> pd.DataFrame:

@@ -34,6 +34,12 @@ def estimate(row: Row, decimals: int, column: str = "mean", *, signed: bool = Fa
     return f"{number(row[column], decimals, signed=signed)} {bounds(row, decimals, prefix)}".strip()
 
 
+def amount(row: Row, decimals: int = 2) -> str:
+    """'−3.3, 95% CrI [−5.8, −0.7]', for a sentence."""
+    interval = bounds(row, decimals)
+    return number(row["mean"], decimals) + f", 95% CrI {interval}" * bool(interval)
+
+
 def percent(share: float) -> str:
     """Never 0% or 100%, which a finite number of draws cannot show."""
     if pd.isna(share):

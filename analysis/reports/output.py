@@ -53,6 +53,7 @@ def report(
     bayes_factors: bool | None = None,
     personal_check: bool | None = None,
     shareable: bool = False,
+    reliability: float | None = None,
 ) -> Path:
     """Write one self-contained HTML report of a fit, or of another result that has one.
 
@@ -61,12 +62,15 @@ def report(
     parameter. `language` is wordfreq's code. `bayes_factors` adds them. A clear difference in α
     costs a short second fit, unless `personal_check` is False. Each defaults to what was saved
     with the fit. A `shareable` report names no person, file or rare word.
+
+    The response model takes `reference`, and a `reliability` for which to count the answers needed.
     """
     asked: dict[str, Any] = {
         "reference": reference,
         "baseline": baseline,
         "rope": rope,
         "language": language,
+        "reliability": reliability,
     }
     asked |= {"bayes_factors": bayes_factors, "personal_check": personal_check}
     return page_of(fit, shareable, **asked).write(path)
@@ -121,9 +125,13 @@ def _of_categories(result: CategoryFits, progress: Listener = True, **asked: Any
 @page.register(Fit)
 def _of_fit(fit: Fit[Any, Any], progress: Listener = True, **asked: Any) -> Page:
     if isinstance(fit.model, ResponseModel):
-        if asked:
-            raise SwirlError(f"The response model's report has no use for {', '.join(asked)}.")
-        return fit_page.page(ChoiceResults(fit))
+        if unused := [name for name in asked if name not in ("reference", "reliability")]:
+            raise SwirlError(f"The response model's report has no use for {', '.join(unused)}.")
+        if questions := fit.analysis.get("questions", {}) | asked:
+            fit = replace(fit, analysis=fit.analysis | {"questions": questions})
+        return fit_page.page(ChoiceResults(fit, **questions))
+    if "reliability" in asked:
+        raise SwirlError("--reliability is for a fit of answers. A list model's has no use for it.")
     return _of_results(examine(fit, progress, **asked))
 
 

@@ -30,10 +30,10 @@ def reference_list(keys: Iterable[str], citations: Iterable[str | None] = ()) ->
     return Markup('<div class="references">{}</div>').format(paragraphs)
 
 
-def references_of(fit: "Fit[Any, Any]", power_scaled: object) -> Markup:
+def references_of(fit: "Fit[Any, Any]", power_scaled: object, others: Iterable[str] = ()) -> Markup:
     """Those that a fit's method and results paragraphs cite."""
     model = fit.model
-    keys = ["jun2013" if model.kind == "swirl" else "martin-urcelay2024"]
+    keys = ["jun2013" if model.kind == "swirl" else "martin-urcelay2024", *others]
     keys += OF_METHODS.get(fit.method, [])
     if getattr(model, "foraging", False):
         keys.append("hills2012")

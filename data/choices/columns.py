@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ..errors import some
+from ..lists.columns import is_off
 from ..log import Notebook
 from ..tables import Table
 from ..text import find_name, name_key, numbered_families, split_names
@@ -34,13 +35,12 @@ KNOWN_NAMES = frozenset(
     {name for tiers in TIERS.values() for tier in tiers for name in tier}
     | {f"{stem}1" for stem in ITEM_STEMS | RANK_STEMS}
 )
-OFF = "none"
 
 
 def match_columns(table: Table, options: Mapping[str, str | None], notebook: Notebook) -> Sheet:
     """`options` give a role's column, several for a set or a ranking, or 'none' for no column."""
     given = {role: str(name) for role, name in options.items() if name}
-    named = {role: name for role, name in given.items() if name.strip().lower() != OFF}
+    named = {role: name for role, name in given.items() if not is_off(name)}
     wanted = {name_key(part) for name in named.values() for part in (name, *split_names(name))}
     # A column's number is no name to find the header by.
     known = KNOWN_NAMES | {key for key in wanted if key and not key.isdecimal()}

@@ -1,15 +1,20 @@
 """The data set that the response model reads."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict, astuple, dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, astuple, dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from ..arrays import Floats
-from ..log import ReadingLog
+from ..errors import SwirlError, counted, some
+from ..log import LeftOut, ReadingLog
+from ..text import find_name
 from ..vectors import Vectors
 
 
@@ -97,7 +102,7 @@ class Answers:
 
     `vectors` describe the items, and any other words to predict. `attribute_values` has a row for
     each item shown, answer after answer. `dropped` gives the file's rows that were left out, by
-    cause.
+    cause. `group_of` and each of the `annotator_variables` are by annotator.
     """
 
     answers: tuple[Answer, ...]
@@ -106,6 +111,8 @@ class Answers:
     attribute_values: Floats | None = None
     dropped: dict[str, list[int]] = field(default_factory=dict)
     log: ReadingLog = field(default_factory=ReadingLog)
+    group_of: dict[str, str] = field(default_factory=dict)
+    annotator_variables: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.attribute_values is not None:
@@ -125,6 +132,49 @@ class Answers:
         return tuple(dict.fromkeys(answer.annotator for answer in self if answer.annotator))
 
     @cached_property
+    def groups(self) -> tuple[str, ...]:
+        return tuple(sorted({self.group_of.get(name, "") for name in self.subjects} - {""}))
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each answer, with its annotator (`subject`) and their `group`."""
+        subject = pd.Series([answer.annotator for answer in self], dtype=str)
+        return pd.DataFrame({"subject": subject, "group": subject.map(self.group_of).fillna("")})
+
+    def variable(self, name: str) -> pd.Series:
+        """For each answer, its annotator's value in one of `annotator_variables`."""
+        if (found := find_name(self.annotator_variables, name)) is None:
+            raise SwirlError(
+                f"{self.log.source}: there is no column '{name}' with one value for each "
+                f"annotator. Those available are: {some(self.annotator_variables, 20) or 'none'}. "
+                "Add it to the answers or the --groups table."
+            )
+        values = self.annotator_variables[found]
+        return pd.Series([values.get(one.annotator, "") for one in self], dtype=str, name=found)
+
+    def leave_out(self, drop: NDArray[np.bool_], reason: str) -> "Answers":
+        """Remove the answers marked in `drop`, and record whose they were."""
+        if not drop.any():
+            return self
+        if drop.all():
+            raise SwirlError(f"{self.log.source}: no annotator is left: every one has {reason}.")
+        gone, values = list(compress(self, drop)), self.attribute_values
+        names = list(dict.fromkeys(answer.annotator for answer in gone))
+        warning = f"Left out {counted(len(names), 'annotator')} with {reason}: {some(names, 30)}."
+        is_kept = np.repeat(~drop, [len(answer.shown) for answer in self])
+        return replace(
+            self,
+            answers=tuple(compress(self, ~drop)),
+            attribute_values=None if values is None else values[is_kept],
+            dropped=self.dropped | {f"{reason} for their annotator": [one.row for one in gone]},
+            log=replace(
+                self.log,
+                warnings=(*self.log.warnings, warning),
+                left_out=(*self.log.left_out, *(LeftOut(name, reason) for name in names)),
+            ),
+        )
+
+    @cached_property
     def kinds(self) -> dict[str, int]:
         return dict(Counter(answer.kind for answer in self).most_common())
 
@@ -141,6 +191,18 @@ class Answers:
         counts = ", ".join(f"{number} {name}" for name, number in self.counts().items())
         return f"<Answers{' (simulated)' if self.log.simulated else ''}: {counts}>"
 
+    def about_annotators(self, variables: Iterable[str]) -> dict[str, Any]:
+        """The part of `to_dict` with their groups and these variables, for those who answered."""
+
+        def own(values: dict[str, str]) -> dict[str, str]:
+            return {name: values[name] for name in self.subjects if name in values}
+
+        names = (str(self.variable(name).name) for name in variables)
+        return {
+            "group_of": own(self.group_of),
+            "annotator_variables": {name: own(self.annotator_variables[name]) for name in names},
+        }
+
     def to_dict(self) -> dict[str, Any]:
         """Everything, as plain JSON values."""
         values = self.attribute_values
@@ -151,6 +213,8 @@ class Answers:
             "attribute_values": None if values is None else values.tolist(),
             "dropped": self.dropped,
             "log": asdict(self.log),
+            "group_of": self.group_of,
+            "annotator_variables": self.annotator_variables,
         }
 
     @classmethod
@@ -163,4 +227,6 @@ class Answers:
             None if values is None else np.array(values, dtype=float),
             stored["dropped"],
             ReadingLog.from_dict(stored["log"]),
+            stored.get("group_of", {}),
+            stored.get("annotator_variables", {}),
         )

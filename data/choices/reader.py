@@ -13,10 +13,14 @@ import pandas as pd
 from .. import limits
 from ..errors import SwirlError, counted, some
 from ..filters import as_where, has_value, kept_note
+from ..lists.columns import is_off
+from ..lists.options import ReadOptions
+from ..lists.people import GroupSource
 from ..log import Notebook, ReadingLog
 from ..tables import TableSource
 from ..text import fold, split_names, tidy
 from ..vectors import Vectors, VectorSource, read_vectors
+from .annotators import read_annotators
 from .attributes import attribute_columns, attribute_values
 from .columns import match_columns
 from .dataset import Answer, Answers
@@ -32,6 +36,9 @@ PLACEHOLDER_RATIO = 50
 def read_answers(
     source: TableSource | Iterable[Answer],
     *,
+    groups: GroupSource | Sequence[TableSource] | None = None,
+    group_column: str | None = None,
+    groups_sheet: str | None = None,
     vectors: VectorSource | None = None,
     item_attributes: TableSource | None = None,
     attributes: str | Sequence[str] = (),
@@ -61,6 +68,9 @@ def read_answers(
 
     Each `…_column` names a column, or is "none" to read no column in that role. `best_code` says
     which of a survey's two codes means best. `where` keeps the rows with these values, by column.
+
+    `groups` is a table of annotators (id, group, covariates), a list of such tables, or a dict from
+    id to group. `group_column` names the column of groups, there or among the answers.
     """
     notebook, sheet = Notebook(), None
     if isinstance(source, str | os.PathLike | pd.DataFrame):
@@ -80,13 +90,20 @@ def read_answers(
         best_codes = () if best_code is None else split_names(str(best_code))
         records, log = read_sheet(sheet, best_codes, notebook)
         sheet.used += attribute_columns(sheet, split_names(attributes))
-        account_for_columns(sheet, records, notebook)
     elif where:
         raise SwirlError("--where is for a table. Leave out the other answers yourself.")
     else:
         records = [Record(_folded(one, row), [row]) for row, one in enumerate(source, 1)]
         log = ReadingLog("Python answers", "a list of answers")
     limits.check(log.source, len(records), limits.ANSWERS, "answers")
+    options = ReadOptions(
+        subject_column=sheet.roles.get("annotator") if sheet else None,
+        group_column=None if is_off(group_column) else group_column,
+        groups_sheet=groups_sheet,
+    )
+    people = read_annotators(sheet, records, groups, options, notebook)
+    if sheet is not None:
+        account_for_columns(sheet, records, notebook)
     largest = max((len(record.answer.shown) for record in records), default=0)
     limits.check(log.source, largest, limits.SET_SIZE, "items in one question")
     everything = Answers(tuple(record.answer for record in records))
@@ -103,7 +120,16 @@ def read_answers(
 
     names, values = attribute_values(sheet, split_names(attributes), kept, notebook)
     log = replace(log, notes=tuple(notebook.notes), warnings=tuple(notebook.warnings))
-    return Answers(tuple(r.answer for r in kept), described, names, values, dropped, log)
+    return Answers(
+        tuple(r.answer for r in kept),
+        described,
+        names,
+        values,
+        dropped,
+        log,
+        people.group_of,
+        people.variables,
+    )
 
 
 def _folded(answer: Answer, row: int) -> Answer:

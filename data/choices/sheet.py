@@ -53,6 +53,8 @@ class Sheet:
     turned_off: list[str] = field(default_factory=list)
     # Columns that a layout reads besides those above.
     used: list[str] = field(default_factory=list)
+    # Unclaimed columns with one value for each annotator, which a formula may name.
+    of_annotators: list[str] = field(default_factory=list)
     # In the wide layout, the column of each attribute for each item.
     varying: dict[str, dict[str, str]] = field(default_factory=dict)
 

@@ -97,7 +97,7 @@ class Columns:
 
 def is_off(*names: str | None) -> bool:
     """Whether an option says that no column has its role."""
-    return any(name is not None and name.lower() == "none" for name in names)
+    return any(name is not None and name.strip().lower() == "none" for name in names)
 
 
 def find_columns(

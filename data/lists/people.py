@@ -48,16 +48,18 @@ def join_people(
     tables: Sequence[tuple[Table, pd.DataFrame]],
     options: ReadOptions,
     notebook: Notebook,
+    what: str = "lists",
 ) -> tuple[list[str], list[str]]:
     """Fill in the draft's groups and variables. Returns the ids that only one side has.
 
-    Several tables may hold different people, or different columns of the same people.
+    Several tables may hold different people, or different columns of the same people. `what` is
+    what the people gave.
     """
     name, joined = some(table.name for table, _ in tables), pd.DataFrame(index=draft.table.index)
     matched, only_in_groups = set[str](), list[str]()
     for table, rows in tables:
         own, known, unknown = _for_each_list(
-            draft, table, rows, options, notebook, is_alone=len(tables) == 1
+            draft, table, rows, options, notebook, what, is_alone=len(tables) == 1
         )
         matched, only_in_groups = matched | known, only_in_groups + unknown
         for column, given in own.items():
@@ -74,7 +76,7 @@ def join_people(
         given = without_slips(label(joined.pop(GROUP), options), "group", notebook)
         if (differs := _differ(draft.table["group"], given)).any():
             notebook.warnings.append(
-                f"The lists and {name} give different groups for subject "
+                f"The {what} and {name} give different groups for subject "
                 f"{some(draft.table['subject'][differs].unique())}. {name} was used."
             )
         draft.table["group"] = given
@@ -95,11 +97,12 @@ def join_people(
     if only_in_lists:
         notebook.warnings.append(
             f"{has} no row for {counted(len(only_in_lists), 'person', 'people')} with "
-            f"a list: {some(only_in_lists, 30)}."
+            f"{'a list' if what == 'lists' else what}: {some(only_in_lists, 30)}."
         )
     if only_in_groups:
         notebook.warnings.append(
-            f"{has} {counted(len(only_in_groups), 'id')} with no list: {some(only_in_groups, 30)}."
+            f"{has} {counted(len(only_in_groups), 'id')} with no {what.removesuffix('s')}: "
+            f"{some(only_in_groups, 30)}."
         )
     return only_in_lists, only_in_groups
 
@@ -114,6 +117,7 @@ def _for_each_list(
     rows: pd.DataFrame,
     options: ReadOptions,
     notebook: Notebook,
+    what: str,
     *,
     is_alone: bool,
 ) -> tuple[pd.DataFrame, set[str], list[str]]:
@@ -130,8 +134,9 @@ def _for_each_list(
     matches = match_ids(subjects, rows[subject].unique())
     if not matches:
         raise table.error(
-            f"none of its ids ({some(rows[subject].unique(), 3)}) is among those of the lists "
-            f"({some(subjects, 3)}). Use the same ids in both, or check --subject-column."
+            f"none of its ids ({some(rows[subject].unique(), 3)}) is among those of the {what} "
+            f"({some(subjects, 3)}). Use the same ids in both, or check "
+            f"--{'subject' if what == 'lists' else 'annotator'}-column."
         )
     known = rows[rows[subject].isin(matches.keys())]
     values = known.drop(columns=subject).apply(label, options=options)

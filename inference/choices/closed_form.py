@@ -15,7 +15,7 @@ from ...data.arrays import Floats
 from ...data.progress import Listener, stage
 from ...models import Prior, ResponseModel
 from ...models.choices.build import coordinates
-from ...models.choices.design import Design
+from ...models.choices.design import QuestionDesign
 from ...models.choices.weights import axis_sds, principal_axes
 from ..backend import Run, Stopwatch
 from ..program import Program
@@ -75,7 +75,7 @@ class LinearForm:
         self, priors: dict[str, Any], answers: Answers, rng: np.random.Generator, method: str
     ) -> None:
         self.priors, self.answers = priors, answers
-        self.design = design = Design.of(answers)
+        self.design = design = QuestionDesign.of(answers)
         self.order = rng.permutation(len(answers))
         for name in priors.keys() & {"intercept", "slope", "lean"}:
             if not (isinstance(priors[name], Prior) and priors[name].family == "Normal"):
@@ -105,9 +105,10 @@ class LinearForm:
     def of(cls, program: Program, method: str, rng: np.random.Generator) -> "LinearForm":
         """With the answers that are not held out, in a seeded order."""
         specification, data = program.specification, program.data
-        if not isinstance(specification, ResponseModel) or specification.annotators:
+        if not isinstance(specification, ResponseModel) or specification.has_annotator_terms:
             raise SwirlError(
-                f"{method} fits only the response model, without --annotators. Use --method nuts."
+                f"{method} fits only the response model, without --annotators, groups, "
+                "--worst-scale, --position-bias or --lapses. Use --method nuts."
             )
         form = cls(specification.priors_for(data), data, rng, method)
         if program.fold is not None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,10 +13,11 @@ from ...data.arrays import Floats, Integers
 
 # Answers differ in how much they tell, so this is a rough share of the most that they can.
 USUAL_CURVATURE = 0.6
+OF_QUESTIONS = "question", "shown", "signs", "picks"
 
 
 @dataclass(frozen=True)
-class Design:
+class QuestionDesign:
     """An *alternative* is an item or, where attributes vary, one showing of an item.
 
     `question` numbers the answers that have picks, and `shown`, `signs` and `picks` have a row for
@@ -39,13 +41,13 @@ class Design:
     attribute_sds: Floats
 
     @classmethod
-    def of(cls, answers: Answers) -> "Design":
+    def of(cls, answers: Answers) -> "QuestionDesign":
         if answers not in _DESIGNS:
             _DESIGNS[answers] = cls._code(answers)
         return _DESIGNS[answers]
 
     @classmethod
-    def _code(cls, answers: Answers) -> "Design":
+    def _code(cls, answers: Answers) -> "QuestionDesign":
         code = {item: k for k, item in enumerate(answers.items)}
         person = {name: k for k, name in enumerate(answers.subjects)}
         showings = np.array([code[item] for answer in answers for item in answer.shown])
@@ -87,7 +89,7 @@ class Design:
             sds,
         )
 
-    def without(self, held_out: np.ndarray) -> "Design":
+    def without(self, held_out: np.ndarray) -> "QuestionDesign":
         """The same shapes, but the marked answers have no picks, and their labels no weight."""
         is_asked = ~held_out[self.question, None]
         return replace(
@@ -97,6 +99,52 @@ class Design:
             label_weight=1.0 - held_out[self.label_answer],
         )
 
+    def only(self, is_kept: np.ndarray) -> "QuestionDesign":
+        """The picks and labels of the marked answers, which keep their numbers."""
+        picks, labels = is_kept[self.question], is_kept[self.label_answer]
+        rows: dict[str, Any] = {name: getattr(self, name)[picks] for name in OF_QUESTIONS}
+        rows |= {name: x[labels] for name, x in vars(self).items() if name.startswith("label_")}
+        return replace(self, **rows)
+
+    def for_each(self, owner: Integers) -> tuple["QuestionDesign", Integers]:
+        """With separate alternatives for each answer's owner, such as a group; and their owners."""
+        is_real, count = (self.shown >= 0) & (self.shown < self.neutral), self.neutral
+        of_picks = (owner[self.question, None] * count + self.shown)[is_real]
+        of_labels = owner[self.label_answer] * count + self.label_alternative
+        pairs, codes = np.unique(np.concatenate([of_picks, of_labels]), return_inverse=True)
+        shown = np.where(self.shown < 0, -1, len(pairs))
+        shown[is_real] = codes[: len(of_picks)]
+        return replace(
+            self,
+            item_of=self.item_of[pairs % count],
+            shown=shown,
+            label_alternative=codes[len(of_picks) :],
+            attributes=None if self.attributes is None else self.attributes[pairs % count],
+        ), pairs // count
+
+    def with_repeats_together(self, who: Integers) -> "QuestionDesign":
+        """The questions in an order in which the kernel can share the work of like ones."""
+        keys = np.column_stack([who[self.question], self.shown, self.signs, self.picks])
+        order = np.lexsort(keys.T[::-1])
+        rows: dict[str, Any] = {name: getattr(self, name)[order] for name in OF_QUESTIONS}
+        return replace(self, **rows)
+
+    @property
+    def places(self) -> int:
+        """The items in the largest set."""
+        return int(((self.shown >= 0) & (self.shown < self.neutral)).sum(axis=1).max(initial=0))
+
+    @cached_property
+    def shows_people_items_again(self) -> bool:
+        """Whether most showings are of an item that the same annotator sees in another answer."""
+        question, place = np.nonzero((self.shown >= 0) & (self.shown < self.neutral))
+        answer = np.concatenate([self.question[question], self.label_answer])
+        item = self.item_of[np.concatenate([self.shown[question, place], self.label_alternative])]
+        # A picked item's label belongs to the same showing.
+        answer, item = np.divmod(np.unique(answer * self.neutral + item), self.neutral)
+        counts = np.unique(self.annotator_of[answer] * self.neutral + item, return_counts=True)[1]
+        return bool(2 * counts[counts > 1].sum() > counts.sum())
+
     @property
     def neutral(self) -> int:
         return len(self.item_of)
@@ -105,6 +153,11 @@ class Design:
     def is_anchored(self) -> bool:
         """Whether any answer says where zero is. Choices alone give only differences."""
         return bool(len(self.label_value) or (self.shown == self.neutral).any())
+
+    @property
+    def has_both_ends(self) -> bool:
+        """Whether some picks are of the best and some of the worst."""
+        return bool((self.signs > 0).any() and (self.signs < 0).any())
 
     @property
     def has_two_scales(self) -> bool:
@@ -142,4 +195,4 @@ class Design:
         return score[:-1], USUAL_CURVATURE * information
 
 
-_DESIGNS: WeakKeyDictionary[Answers, Design] = WeakKeyDictionary()
+_DESIGNS: WeakKeyDictionary[Answers, QuestionDesign] = WeakKeyDictionary()

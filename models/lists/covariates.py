@@ -7,9 +7,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ...data import Lists, SwirlError
+from ...data import SwirlError
 from ...data.arrays import Floats, Integers
 from ...data.errors import some
+from ...data.people import FromPeople
 from ...data.text import (
     blank_missing,
     mostly_numbers,
@@ -62,7 +63,7 @@ class Slope:
         return len(self.factors) > 1 or self.level is not None
 
 
-def unmeasured_groups(lists: Lists, name: str) -> list[str]:
+def unmeasured_groups(lists: FromPeople, name: str) -> list[str]:
     """The groups that do not have this covariate, as controls have no score for symptoms."""
     people = lists.table.assign(has=blank_missing(lists.variable(name)) != "")
     counts = people.groupby(["group", "subject"])["has"].any().groupby("group").agg(["sum", "size"])
@@ -71,7 +72,7 @@ def unmeasured_groups(lists: Lists, name: str) -> list[str]:
 
 
 def encode(
-    lists: Lists, name: str, is_categorical: bool, group: Integers, is_by_group: bool
+    lists: FromPeople, name: str, is_categorical: bool, group: Integers, is_by_group: bool
 ) -> Iterator[tuple[Covariate, Floats]]:
     """Centred columns, so that the other parameters hold at the mean of the people's values.
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ...data import Lists, SwirlError
 from ...data.arrays import Floats, Integers
 from ...data.errors import some
+from ...data.people import FromPeople
 from ...data.text import blank_missing, find_name, fold, natural_key, to_numbers, unify
 from .covariates import MOST_LEVELS, Covariate, Slope, encode, slopes_of
 from .formula import GROUP, Formula
@@ -53,6 +54,32 @@ class Design:
         within: str | None,
         formula: Formula,
     ) -> "Design":
+        design = cls.of_people(lists, by_group, covariates, categorical, within, formula)
+        if len(categories := lists.categories) < 2:
+            return design
+        index = np.maximum(_index(lists.table["category"], categories), 0)
+        said_in = index[lists.list_index]
+        return replace(
+            design,
+            categories=categories,
+            vocabularies=tuple(
+                np.unique(lists.codes[said_in == k]) for k in range(len(categories))
+            ),
+            category_index=index,
+            compares_tasks=within == TASK,
+        )
+
+    @classmethod
+    def of_people(
+        cls,
+        lists: FromPeople,
+        by_group: bool,
+        covariates: Sequence[str],
+        categorical: Sequence[str],
+        within: str | None,
+        formula: Formula,
+    ) -> "Design":
+        """With no categories. For answers, each one stands where a list would."""
         table = lists.table
         grouped = by_group and bool(lists.groups)
         groups = lists.groups if grouped else (WHOLE_SAMPLE,)
@@ -70,9 +97,6 @@ class Design:
             )
         ]
         columns = tuple(covariate for covariate, _ in encoded)
-        categories = lists.categories if len(lists.categories) > 1 else ()
-        category_index = np.maximum(_index(table["category"], categories), 0)
-        said_in = category_index[lists.list_index]
         design = cls(
             groups,
             lists.subjects,
@@ -83,10 +107,10 @@ class Design:
             _index(table["subject"], lists.subjects),
             level_index,
             np.array([values for _, values in encoded]).reshape(len(encoded), len(lists)).T,
-            categories,
-            tuple(np.unique(lists.codes[said_in == k]) for k in range(len(categories))),
-            category_index,
-            compares_tasks=bool(categories) and within == TASK,
+            categories=(),
+            vocabularies=(),
+            category_index=np.zeros(len(lists), np.int64),
+            compares_tasks=False,
         )
         design._refuse_confounded()
         return design
@@ -289,7 +313,7 @@ def _known(values: pd.Series, names: Sequence[str]) -> Integers:
     return index
 
 
-def _within(lists: Lists, name: str | None) -> tuple[tuple[str, ...], Integers]:
+def _within(lists: FromPeople, name: str | None) -> tuple[tuple[str, ...], Integers]:
     if name is None:
         return (), np.zeros(len(lists), dtype=np.int64)
     values = unify(lists.variable(name))

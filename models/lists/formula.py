@@ -1,6 +1,7 @@
 """Reading a formula, such as "group * score + age". It is parsed, and never evaluated."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -34,6 +35,14 @@ class Formula:
 
     def has(self, *names: str) -> bool:
         return frozenset(map(fold, names)) in self.terms
+
+
+def with_formula_columns(
+    names: Sequence[str], formula: Formula, taken: Sequence[str] = ()
+) -> tuple[str, ...]:
+    """These covariates, then any other that the formula names and that is not `taken`."""
+    known = set(map(fold, [*names, *taken]))
+    return tuple(dict.fromkeys([*names, *(x for x in formula.columns if fold(x) not in known)]))
 
 
 @lru_cache(64)

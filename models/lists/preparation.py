@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...data import Lists, SwirlError, limits, vectors
 from ...data.errors import counted, install_command, some
+from ...data.people import FromPeople
 from ...data.text import blank_missing, find_name, fold
 from .covariates import Covariate, unmeasured_groups
 from .foraging.waits import has_waits
@@ -79,25 +80,27 @@ def with_tasks(lists: Lists, tasks: Mapping[str, Sequence[str]]) -> Lists:
     return lists.with_variable(TASK, (task_of.get(fold(name), own) for name, own in both))
 
 
-def check_formula(lists: Lists, formula: Formula, covariates: Sequence[str]) -> None:
-    if formula.has(GROUP) and not lists.groups:
+def check_formula(
+    data: FromPeople, formula: Formula, covariates: Sequence[str], columns: Sequence[str], unit: str
+) -> None:
+    """`columns` are those with one value for each `unit`."""
+    if formula.has(GROUP) and not data.groups:
         raise SwirlError(
-            f"The formula names group, but {lists.log.source} has no groups. Give --groups or "
+            f"The formula names group, but {data.log.source} has no groups. Give --groups or "
             "--group-column."
         )
-    columns = lists.variables.columns
     for name in covariates:
         if formula.has(name) and find_name(columns, name) is None:
             raise SwirlError(
-                f"The formula names '{name}', which is no column with one value for each list. "
+                f"The formula names '{name}', which is no column with one value for each {unit}. "
                 f"Those are: {some(columns, 20) or 'none'}. In a formula the groups are always "
                 "called group, whatever their column's name."
             )
 
 
-def with_predictors(
-    lists: Lists, covariates: Sequence[str], within: str | None, by_group: bool
-) -> Lists:
+def with_predictors[Data: FromPeople](
+    lists: Data, covariates: Sequence[str], within: str | None, by_group: bool
+) -> Data:
     """Without the lists that lack a predictor, unless it is one that their group does not have."""
     before = 0
     # Leaving some out can change which groups count as having a covariate.
@@ -112,7 +115,7 @@ def with_predictors(
 
 
 def covariate_cautions(
-    lists: Lists, covariates: Sequence[Covariate], groups: Sequence[str]
+    lists: FromPeople, covariates: Sequence[Covariate], groups: Sequence[str]
 ) -> Iterator[str]:
     for covariate in {c.column: c for c in covariates}.values():
         name = covariate.column

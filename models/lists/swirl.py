@@ -24,7 +24,7 @@ from ..folds import Fold
 from ..priors import Prior, describe
 from . import penalties, predict
 from .design import Design
-from .formula import GROUP, read_formula
+from .formula import GROUP, read_formula, with_formula_columns
 from .model import ListModel
 from .options import Options
 from .penalties import PENALTIES
@@ -119,9 +119,8 @@ class Swirl(Options):
     def _gather_covariates(self) -> None:
         formula, categorical = read_formula(self.formula), split_names(self.categorical)
         names = split_names(self.covariates) + categorical
-        taken = {*map(folded, names), folded(self.within or ""), TASK if self.joint else ""}
-        names += tuple(name for name in formula.columns if folded(name) not in taken)
-        object.__setattr__(self, "covariates", tuple(dict.fromkeys(names)))
+        taken = self.within or "", TASK if self.joint else ""
+        object.__setattr__(self, "covariates", with_formula_columns(names, formula, taken))
         object.__setattr__(self, "categorical", categorical)
         object.__setattr__(self, "by_group", self.by_group or formula.has(GROUP))
 
@@ -275,7 +274,8 @@ class Swirl(Options):
             )
         if self.by_group and lists.groups:
             lists = lists.leave_out((lists.table["group"] == "").to_numpy(), "no group")
-        check_formula(lists, read_formula(self.formula), self.covariates)
+        columns = list(lists.variables.columns)
+        check_formula(lists, read_formula(self.formula), self.covariates, columns, "list")
         lists = with_predictors(lists, self.covariates, self.within, self.by_group)
         if len(lists.items) < 2 or not len(lists.codes):
             raise SwirlError(

@@ -6,6 +6,8 @@ from matplotlib.figure import Figure
 
 from ...choices.results import ChoiceResults
 from ..drawing import COLOURS, GREY, INK, WIDTH, label
+from .answering_text import LABELS, flagged
+from .group_text import shown_differences
 
 AT_EACH_END = 10
 MOST_POINTS = 1500
@@ -59,23 +61,64 @@ def counting(results: ChoiceResults) -> Figure | None:
     return figure
 
 
+def differences(results: ChoiceResults) -> Figure | None:
+    """For each pair of groups: the items that differ most, and every item in both groups."""
+    if results.item_differences.empty:
+        return None
+    shown = [own.head(2 * AT_EACH_END) for _, own in shown_differences(results).groupby("a")]
+    heights = [max(2.6, 0.9 + 0.19 * len(own)) for own in shown]
+    figure = Figure((WIDTH, sum(heights)))
+    rows = figure.subplots(len(shown), 2, squeeze=False, height_ratios=heights)
+    every = [own for _, own in results.item_differences.groupby("a")]
+    for (left, right), named, table in zip(rows, shown, every, strict=True):
+        named, y = named.sort_values("mean"), np.arange(len(named))
+        a, b = (label(table[name].iloc[0]) for name in "ab")
+        colours = np.where(named["clear"], COLOURS[1], GREY).tolist()
+        left.hlines(y, named["lower"], named["upper"], colors=colours)
+        left.scatter(named["mean"], y, s=16, c=colours)
+        left.axvline(0, color=GREY, linewidth=0.8, zorder=0)
+        left.set_yticks(y, [label(item) for item in named["item"]])
+        left.set(xlabel=f"Difference in utility:\n{a} minus {b}", ylim=(-0.7, len(y) - 0.3))
+        left.set_title("The largest differences")
+        alike, clear = table[~table["clear"]], table[table["clear"]]
+        alike = alike.sample(min(len(alike), MOST_POINTS), random_state=0)
+        right.axline((0, 0), slope=1, color=GREY, linewidth=0.8, zorder=0)
+        right.plot(
+            alike["utility_b"], alike["utility_a"], "o", color=GREY, ms=3.5, alpha=0.6, mew=0
+        )
+        right.plot(clear["utility_b"], clear["utility_a"], "D", color=COLOURS[1], ms=4)
+        right.set(xlabel=f"Utility in {b}", ylabel=f"Utility in {a}", title="All items")
+    return figure
+
+
 def annotators(results: ChoiceResults) -> Figure | None:
     typical = {
-        name: k for name, k in [("sensitivity", 1), ("threshold", 0)] if name in results.annotators
+        "consistency": 1,
+        "sensitivity": 1,
+        "threshold": 0,
+        "worst_scale": None,
+        "lapse": None,
     }
+    typical = {name: x for name, x in typical.items() if name in results.annotators}
     if not typical:
         return None
-    table = results.annotators.sort_values("sensitivity")
+    table = results.annotators.sort_values("consistency")
+    colours = np.where(table.index.isin(flagged(results).index), COLOURS[1], INK).tolist()
     figure = Figure((WIDTH, 0.9 + 0.17 * min(len(table), 30)))
     axes, y = figure.subplots(1, len(typical), sharey=True, squeeze=False)[0], np.arange(len(table))
     for ax, (name, usual) in zip(axes, typical.items(), strict=True):
-        ax.hlines(y, table[f"{name}_lower"], table[f"{name}_upper"], color=INK, linewidth=0.8)
-        ax.plot(table[name], y, "o", color=INK, markersize=3)
-        ax.axvline(usual, color=GREY, linewidth=0.8, zorder=0)
-        ax.set_xlabel(name.capitalize())
+        ax.hlines(y, table[f"{name}_lower"], table[f"{name}_upper"], colors=colours, linewidth=0.8)
+        ax.scatter(table[name], y, s=9, c=colours)
+        ax.axvline(table[name].median() if usual is None else usual, color=GREY, lw=0.8, zorder=0)
+        ax.set_xlabel(LABELS[name])
     named = len(table) <= 30
     axes[0].set_yticks(y if named else [], map(label, table["annotator"]) if named else [])
     return figure
 
 
-FIGURES = {"utilities": utilities, "counting": counting, "annotators": annotators}
+FIGURES = {
+    "differences": differences,
+    "utilities": utilities,
+    "counting": counting,
+    "annotators": annotators,
+}

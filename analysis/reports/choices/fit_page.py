@@ -13,7 +13,7 @@ from ..formats import (
     Finding,
     Grid,
     Row,
-    bounds,
+    amount,
     estimate,
     listing,
     lower_first,
@@ -22,6 +22,7 @@ from ..formats import (
     rows_of,
 )
 from ..page import Page
+from . import answering_text, group_text
 from .fit_figures import FIGURES, extremes
 
 KINDS = {
@@ -40,22 +41,19 @@ def page(results: ChoiceResults) -> Page:
         "features": _features(results),
         "misfit": _misfit(results),
         "sensitivity": _sensitivity(results),
+        "terms_to_try": answering_text.terms_to_try(results),
+        "careless": answering_text.careless_names(results),
         "methods": _methods(results),
         "paragraph": _paragraph(results),
     }
     return Page("choices.html", results, FIGURES, GRIDS, context, _findings(results), results.fit)
 
 
-def _amount(row: Row, decimals: int = 2) -> str:
-    interval = bounds(row, decimals)
-    return number(row["mean"], decimals) + f", 95% CrI {interval}" * bool(interval)
-
-
 def _findings(results: ChoiceResults) -> list[Finding]:
-    found, table = [], results.utilities
+    found, table = group_text.item_findings(results), results.utilities
     if results.has_item_terms:
         top, bottom = rows_of(table.iloc[[0, -1]])
-        detail = f"Their utilities are {_amount(top)}, and {_amount(bottom)}."
+        detail = f"Their utilities are {amount(top)}, and {amount(bottom)}."
         if not results.fit.is_point:
             zero = "neutral" if results.design.is_anchored else "the average item"
             detail += (
@@ -75,24 +73,17 @@ def _findings(results: ChoiceResults) -> list[Finding]:
         found.append(
             Finding(
                 f"{row['attribute']} {effect if is_stated else 'has no clear effect'}.",
-                f"The slope for one unit of it is {_amount(row, 3)}{pd_}.",
+                f"The slope for one unit of it is {amount(row, 3)}{pd_}.",
             )
         )
-    people = results.annotators
-    if "sensitivity" in people:
-        spans = [
-            f"{name} from {number(people[name].min(), 2)} to {number(people[name].max(), 2)}"
-            for name in ("sensitivity", "threshold")
-            if name in people
-        ]
-        tau = next(r for r in rows_of(results.scales) if r["parameter"] == "tau_sensitivity")
-        found.append(
-            Finding(
-                f"Annotators range in {' and in '.join(spans)}.",
-                f"The SD between them in log sensitivity is {_amount(tau)}.",
-            )
-        )
-    return found
+    return [
+        *found,
+        *group_text.contrast_findings(results),
+        *group_text.slope_findings(results),
+        *answering_text.annotator_findings(results),
+        *answering_text.term_findings(results),
+        *answering_text.reliability_findings(results),
+    ]
 
 
 def _kinds(results: ChoiceResults) -> str:
@@ -136,8 +127,8 @@ def _methods(results: ChoiceResults) -> str:
         *(f"We excluded {len(rows):,} with {cause}." for cause, rows in answers.dropped.items()),
         f"We modelled {listing(forms)} in the items’ utilities (Martín-Urcelay et al., 2024).",
         f"Items were described by {_features(results)}.",
-        f"Each annotator had their own sensitivity{' and threshold' * results.design.is_anchored}, "
-        "partly pooled." * fit.model.annotators,
+        *answering_text.method_sentences(results),
+        *group_text.method_sentences(results),
         fit_text.priors_sentence(fit.model.list_priors(answers)),
         fit_text.method_sentence(fit),
         "We report posterior means and 95% equal-tailed credible intervals (CrI; Kruschke, 2021)."
@@ -151,7 +142,7 @@ def _paragraph(results: ChoiceResults) -> str:
     sentences = [
         "These data are simulated." * results.answers.log.simulated,
         fit_text.convergence(results.fit),
-        *(f"{finding.answer} {finding.detail}" for finding in _findings(results)),
+        *(f"{finding.answer} {finding.detail}".strip() for finding in _findings(results)),
         f"In predictive checks, the model did not reproduce the share of: {'; '.join(missed)}."
         if missed
         else "In predictive checks, every statistic lay within the range that the model predicted.",
@@ -191,16 +182,18 @@ def _percentages(row: Row) -> str:
 
 
 def _checks(results: ChoiceResults) -> Grid:
+    has_advice = bool(results.checks["term_to_try"].any())
     rows = [
         [
             STATISTICS[r["statistic"]],
             f"{r['observed']:.1%}",
             _percentages(r),
             r["misfit"] or "inside",
+            *[f"--{r['term_to_try']}" * bool(r["term_to_try"])] * has_advice,
         ]
         for r in rows_of(results.checks)
     ]
-    return Grid(["Share of", "Data", "Simulated", "Data lie"], rows)
+    return Grid(["Share of", "Data", "Simulated", "Data lie", *["Try"] * has_advice], rows)
 
 
 def _prior_predictions(results: ChoiceResults) -> Grid:
@@ -210,15 +203,6 @@ def _prior_predictions(results: ChoiceResults) -> Grid:
         for r in rows_of(results.prior_predictions)
     ]
     return Grid(["Share of", "Priors alone: 95% range", "Data"], rows)
-
-
-def _annotators(results: ChoiceResults) -> Grid:
-    names = [name for name in ("sensitivity", "threshold") if name in results.annotators]
-    rows = [
-        [r["annotator"], r["answers"]] + [estimate(r, 2, name) for name in names]
-        for r in rows_of(results.annotators)
-    ]
-    return Grid(["Annotator", "Answers", *map(str.capitalize, names)], rows if names else [])
 
 
 GRIDS = {
@@ -233,5 +217,10 @@ GRIDS = {
     "scales": lambda results: fit_text.scales(results.scales),
     "checks": _checks,
     "prior_predictions": _prior_predictions,
-    "annotators": _annotators,
+    "annotators": answering_text.annotator_grid,
+    "position_bias": answering_text.position_grid,
+    "answers_needed": answering_text.needed_grid,
+    "differences": group_text.difference_grid,
+    "contrasts": group_text.contrast_grid,
+    "annotator_slopes": group_text.slope_grid,
 }

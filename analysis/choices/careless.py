@@ -1,0 +1,50 @@
+"""Which annotators answered carelessly: they follow the items' order far less than others do.
+
+A random clicker can be fitted as many lapses, low sensitivity or a strong bias for one place. So
+this looks at what those add up to, and not at any one parameter.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...data.arrays import Floats
+from ...inference.result import ChoiceFit
+from ...models.choices.predictive import Responder, responders
+from ...models.choices.study import ChoiceStudy
+
+DRAWS = 400
+# Someone is careless if they beat chance by less than this share of what a typical annotator would.
+CARELESS_BELOW = 0.5
+
+
+def consistency_draws(fit: ChoiceFit) -> Floats:
+    """Draws × annotators: how far each beats chance, over how far their group's median would."""
+    people = ChoiceStudy.of(fit.model, fit.data).people
+    group = people.subject_group if people else np.zeros(len(fit.data.subjects), np.int64)
+    found = []
+    for one in responders(fit.model, fit.data, fit.spaced_draws(1 if fit.is_point else DRAWS)):
+        medians = {
+            name: np.array([np.median(x[group == g], axis=0) for g in range(group.max() + 1)])[
+                group
+            ]
+            for name, x in one.own.items()
+        }
+        # Where someone puts the neutral point is their opinion, and no sign of care.
+        typical = replace(one, own=medians | {"threshold": one.own["threshold"]})
+        found.append(_above_chance(one) / np.maximum(_above_chance(typical), 1e-9))
+    return np.array(found)
+
+
+def _above_chance(one: Responder) -> Floats:
+    """By annotator, how many more first picks and labels suit the utilities than by chance."""
+    design, people, threshold = one.design, len(one.own["threshold"]), one.own["threshold"]
+    who, sign = one.who[design.question], design.signs[:, :1]
+    utility = np.append(one.utility, 0.0)[design.shown]
+    utility = np.where(design.shown == design.neutral, threshold[who, None], utility)
+    favoured = np.where(design.shown >= 0, sign * utility, -np.inf).argmax(axis=1)[:, None]
+    gain = np.exp(one.of_picks(favoured, sign.copy())) - 1 / (design.shown >= 0).sum(axis=1)
+    labeller = one.who[design.label_answer]
+    is_positive = one.utility[design.label_alternative] > threshold[labeller]
+    of_labels = np.exp(replace(one, lean=0.0).of_labels(is_positive.astype(np.int64))) - 0.5
+    return np.bincount(who, gain, people) + np.bincount(labeller, of_labels, people)

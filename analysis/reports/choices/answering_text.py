@@ -1,0 +1,216 @@
+"""What a report says of how people answered: the optional terms, care, and reliability."""
+
+import pandas as pd
+
+from ....data.errors import counted, some
+from ....models.choices.annotator_parameters import PARAMETERS
+from ...choices.careless import CARELESS_BELOW
+from ...choices.results import ChoiceResults
+from ...intervals import is_clear
+from ..formats import Finding, Grid, Row, amount, estimate, listing, number, percent, rows_of
+
+# An annotator is named as careless from this probability up.
+FLAGGED_FROM = 0.9
+LABELS = {one.name: one.label for one in PARAMETERS} | {"consistency": "Consistency"}
+TERMS = {
+    "worst-scale": "a separate scale for picks of the worst",
+    "position-bias": "a bias by place on the screen",
+    "lapses": "a share of random answers",
+    "annotators": "differences between annotators",
+    "tastes": "each annotator’s own taste for each item",
+    "item-effects": "a utility of each item’s own",
+}
+
+
+def flagged(results: ChoiceResults) -> pd.DataFrame:
+    """The annotators who were probably careless, or from a point those who look it."""
+    people = results.annotators
+    if "consistency" not in people:
+        return people[:0]
+    if results.fit.is_point:
+        return people[people["consistency"] < CARELESS_BELOW].sort_values("consistency")
+    return people[people["p_careless"] >= FLAGGED_FROM].sort_values("consistency")
+
+
+def annotator_findings(results: ChoiceResults) -> list[Finding]:
+    people = results.annotators
+    if "sensitivity" not in people:
+        return []
+    spans = [
+        f"{name} from {number(people[name].min(), 2)} to {number(people[name].max(), 2)}"
+        for name in ("sensitivity", "threshold")
+        if name in people
+    ]
+    spread = Finding(
+        f"Annotators range in {' and in '.join(spans)}.",
+        f"The SD between them in log sensitivity is {amount(_scale(results, 'tau_sensitivity'))}.",
+    )
+    return [spread, _careless(results)]
+
+
+def _careless(results: ChoiceResults) -> Finding:
+    people, found = results.annotators, flagged(results)
+    meaning = "answers beat chance by less than half as much as a typical annotator’s"
+    if results.fit.is_point:
+        return Finding(
+            f"{len(found) or 'None'} of the {len(people):,} annotators may have been careless.",
+            f"That means that their {meaning}. A point estimate gives this no probability.",
+        )
+    unsure = int(people["p_careless"].between(0.5, FLAGGED_FROM, inclusive="left").sum())
+    detail = (
+        f"Someone counts as careless if, with a probability of at least {FLAGGED_FROM:.0%}, their "
+        f"{meaning}."
+    )
+    detail += f" For {counted(unsure, 'other')}, that probability is above 50%." * bool(unsure)
+    if found.empty:
+        return Finding(f"None of the {len(people):,} annotators was clearly careless.", detail)
+    verb = "was" if len(found) == 1 else "were"
+    return Finding(
+        f"{len(found):,} of the {len(people):,} annotators {verb} probably careless.",
+        f"{detail} Their answers were kept, and the model gives them little weight.",
+    )
+
+
+def careless_names(results: ChoiceResults) -> str:
+    """Kept out of the findings, so that a pasted paragraph names nobody."""
+    return some(flagged(results)["annotator"], 30)
+
+
+def _scale(results: ChoiceResults, name: str) -> Row:
+    return next(row for row in rows_of(results.scales) if row["parameter"] == name)
+
+
+def term_findings(results: ChoiceResults) -> list[Finding]:
+    model, found, is_point = results.fit.model, [], results.fit.is_point
+    typical = " for a typical annotator" * model.annotators
+    if model.worst_scale:
+        row = _scale(results, "worst_scale")
+        how = "less" if row["mean"] < 1 else "more"
+        is_stated = is_point or row["upper"] < 1 or row["lower"] > 1
+        found.append(
+            Finding(
+                f"Picks of the worst were {how} consistent than picks of the best."
+                if is_stated
+                else "Picks of the worst and of the best did not clearly differ in consistency.",
+                f"The scale of the worst picks{typical} is {amount(row)}, where 1 means that they "
+                "are as consistent as the best.",
+            )
+        )
+    if model.position_bias:
+        found.append(_position(results))
+    if model.lapses:
+        row = _scale(results, "lapse")
+        span = "" if is_point else f"The 95% CrI is [{row['lower']:.1%}, {row['upper']:.1%}]. "
+        whose = "a typical annotator’s answers" if model.annotators else "the answers"
+        found.append(
+            Finding(
+                f"An estimated {row['mean']:.1%} of {whose} were given at random.",
+                f"{span}This share also takes in any other answer that the model finds far out "
+                "of line.",
+            )
+        )
+    return found
+
+
+def _position(results: ChoiceResults) -> Finding:
+    rows = [r for r in rows_of(results.position_bias) if is_clear(r) or results.fit.is_point]
+    if not rows:
+        return Finding("No place on the screen was clearly favoured.", "")
+    row = max(rows, key=lambda row: abs(row["mean"]))
+    return Finding(
+        "An item’s place on the screen affected how often it was picked.",
+        f"The largest effect was on picks of the {row['end']}: being in place {row['place']} "
+        f"changed an item’s log odds by {amount(row)}.",
+    )
+
+
+def reliability_findings(results: ChoiceResults) -> list[Finding]:
+    found = results.split_half
+    if found is None:
+        return []
+    answer = f"The split-half reliability of the counting scores is {number(found.pearson, 2)}."
+    detail = (
+        f"That is the mean Pearson correlation between two halves of the answers, over "
+        f"{found.splits} random splits (Spearman: {number(found.spearman, 2)}; Kiritchenko & "
+        "Mohammad, 2017)."
+    )
+    if found.items < len(results.answers.items):
+        detail += f" It covers the {found.items:,} items that a split has in both halves."
+    if results.answers_needed.empty:
+        return [Finding(answer, f"{detail} The halves did not clearly agree.")]
+    detail += (
+        " By the Spearman–Brown formula, all the answers together have a reliability of "
+        f"{number(found.whole, 2)}."
+    )
+    rows = rows_of(results.answers_needed)
+    short = (
+        r
+        for r in rows
+        if r["reliability"] == results.target or (r["more_answers"] and not results.target)
+    )
+    if (row := next(short, None)) and row["more_answers"]:
+        detail += (
+            f" Reaching {row['reliability']:g} would take about {_roughly(row['more_answers'])} "
+            "more answers."
+        )
+    elif row:
+        detail += f" That already reaches {row['reliability']:g}."
+    return [Finding(answer, detail)]
+
+
+def _roughly(count: int) -> str:
+    return f"{round(count, 2 - len(str(count))):,}"
+
+
+def method_sentences(results: ChoiceResults) -> list[str]:
+    model = results.fit.model
+    on = {"worst-scale": model.worst_scale, "position-bias": model.position_bias}
+    on |= {"lapses": model.lapses, "tastes": "tau_taste" in results.priors}
+    terms = [TERMS[name] for name, is_on in on.items() if is_on]
+    own = [one.label.lower() for one in results.study.own_parameters]
+    own += ["bias by place"] * ("tau_position" in results.priors)
+    sentences = [f"The model also had {listing(terms)}."] if terms else []
+    return sentences + (
+        [f"Each annotator had their own {listing(own)}, partly pooled."] if own else []
+    )
+
+
+def terms_to_try(results: ChoiceResults) -> list[tuple[str, str]]:
+    """Each flag that a failed check points to, with what it adds."""
+    return [(name, TERMS[name]) for name in dict.fromkeys(results.checks["term_to_try"]) if name]
+
+
+def annotator_grid(results: ChoiceResults) -> Grid:
+    table = results.annotators
+    names = [name for name in LABELS if name in table]
+    has_group, has_p = "group" in table, "p_careless" in table
+    rows = [
+        [r["annotator"], *[r.get("group")] * has_group, r["answers"]]
+        + [estimate(r, 2, name) for name in names]
+        + [percent(r.get("p_careless", 0.0))] * has_p
+        for r in rows_of(table)
+    ]
+    head = ["Annotator", *["Group"] * has_group, "Answers", *(LABELS[name] for name in names)]
+    return Grid([*head, *["Probability careless"] * has_p], rows if names else [], 1 + has_group)
+
+
+def position_grid(results: ChoiceResults) -> Grid:
+    table = results.position_bias
+    ends = list(dict.fromkeys(table["end"]))
+    rows = [
+        [place, *(estimate(r, 2, signed=True) for r in rows_of(own))]
+        for place, own in table.groupby("place")
+    ]
+    return Grid(["Place", *(f"Picks of the {end}" for end in ends)], rows)
+
+
+def needed_grid(results: ChoiceResults) -> Grid:
+    rows = [
+        [
+            f"{r['reliability']:g}",
+            _roughly(r["answers"]),
+            _roughly(r["more_answers"]) if r["more_answers"] else "none",
+        ]
+        for r in rows_of(results.answers_needed)
+    ]
+    return Grid(["Reliability", "Answers in all", "Still to collect"], rows)

@@ -1,0 +1,192 @@
+"""What a report says of groups of annotators, and of their covariates."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ....data.errors import counted
+from ....models.choices.annotator_parameters import PARAMETERS
+from ...choices.results import ChoiceResults
+from ...intervals import is_clear
+from ..formats import Finding, Grid, Row, amount, estimate, listing, number, percent, rows_of
+
+RECORDS = {one.name: one for one in PARAMETERS}
+MOST_NAMED, MOST_ROWS, LEAST_ROWS = 5, 30, 5
+
+
+def item_findings(results: ChoiceResults) -> list[Finding]:
+    table = results.item_differences
+    if table.empty:
+        return []
+    return [_items(results, own) for _, own in table.groupby("a", sort=False)]
+
+
+def _items(results: ChoiceResults, table: pd.DataFrame) -> Finding:
+    first, clear = rows_of(table.head(1))[0], table[table["clear"]]
+    groups = f"The groups {first['a']} and {first['b']}"
+    largest = (
+        f"The largest {'clear ' * bool(len(clear))}difference ({first['a']} minus {first['b']}) "
+        f"was for “{first['item']}”: {amount(first)}."
+    )
+    if results.fit.is_point:
+        return Finding(f"{groups} differed most on “{first['item']}”.", largest)
+    if clear.empty:
+        return Finding(
+            f"{groups} did not clearly differ on any of the {len(table):,} items.", largest
+        )
+    sides = [
+        f"{side} for {_named(own['item'])}"
+        for side, own in (("higher", clear[clear["mean"] > 0]), ("lower", clear[clear["mean"] < 0]))
+        if len(own)
+    ]
+    return Finding(
+        f"{groups} clearly differed on {len(clear):,} of the {len(table):,} items.",
+        f"In {first['a']}, utility was {', and '.join(sides)}. {largest}",
+    )
+
+
+def _named(items: pd.Series) -> str:
+    names = [f"“{item}”" for item in items.head(MOST_NAMED)]
+    return listing(names + [counted(len(items) - MOST_NAMED, "other")] * (len(items) > MOST_NAMED))
+
+
+def _label(row: Row) -> str:
+    if row["parameter"] == "slope":
+        return f"Slope of {row['attribute']}"
+    return RECORDS[row["parameter"]].label
+
+
+def _decimals(row: Row) -> int:
+    return 3 if row["parameter"] in ("slope", "lapse") else 2
+
+
+def contrast_findings(results: ChoiceResults) -> Iterator[Finding]:
+    """A point estimate claims no difference, and leaves them to the table."""
+    table = results.contrasts[:0] if results.fit.is_point else results.contrasts
+    for _, own in table.groupby("a", sort=False):
+        rows = rows_of(own)
+        a, b = rows[0]["a"], rows[0]["b"]
+        for row in filter(is_clear, rows):
+            what = f"a {'higher' if row['mean'] > 0 else 'lower'} slope for {row['attribute']}"
+            if one := RECORDS.get(row["parameter"]):
+                what = one.more if row["mean"] > 0 else one.less
+            values = (number(row[name], _decimals(row)) for name in ("value_a", "value_b"))
+            yield Finding(
+                f"Compared with {b}, the group {a} had {what}.",
+                f"For the median annotator, it was {' against '.join(values)}: a difference of "
+                f"{amount(row, _decimals(row))}.",
+            )
+        if unclear := [row for row in rows if not is_clear(row)]:
+            names = [_label(row)[0].lower() + _label(row)[1:] for row in unclear]
+            sizes = [
+                f"{name}: {amount(row, _decimals(row))}"
+                for name, row in zip(names, unclear, strict=True)
+            ]
+            yield Finding(
+                f"The groups {a} and {b} did not clearly differ in {listing(names, 'or')}.",
+                f"The differences ({a} minus {b}) were as follows: {'; '.join(sizes)}.",
+            )
+
+
+def _whose(row: Row) -> str:
+    return f"{row['group']} minus {row['minus']}" if row["minus"] else row["group"]
+
+
+def _subject(results: ChoiceResults, label: str) -> str:
+    """What a positive slope means more of, at the start of a sentence."""
+    covariates = results.study.people.covariates if results.study.people else ()
+    one = next((one for one in covariates if one.label == label), None)
+    if one is None:
+        return f"A higher product in the interaction “{label}”"
+    if one.level is None:
+        return f"Higher values of “{label}”"
+    return f"Having “{one.column}” of {one.level}, and not {one.baseline},"
+
+
+def slope_findings(results: ChoiceResults) -> Iterator[Finding]:
+    table = results.annotator_slopes[:0] if results.fit.is_point else results.annotator_slopes
+    for covariate, own in table.groupby("covariate", sort=False):
+        clear = list(filter(is_clear, rows_of(own)))
+        for row in clear:
+            one = RECORDS[row["parameter"]]
+            size = f"{amount(row, 3)} in {one.linked_symbol} for one unit"
+            if row["minus"]:
+                yield Finding(
+                    f"The association of “{covariate}” with {one.label.lower()} differed between "
+                    f"{row['group']} and {row['minus']}.",
+                    f"The difference between their slopes was {size}.",
+                )
+                continue
+            what = one.more if row["mean"] > 0 else one.less
+            among = f" in {row['group']}" * bool(row["group"])
+            answer = f"{_subject(results, str(covariate))} went with {what}{among}."
+            yield Finding(answer, f"The slope was {size}.")
+        if not clear:
+            names = [RECORDS[name].label.lower() for name in dict.fromkeys(own["parameter"])]
+            yield Finding(
+                f"There was no clear association of “{covariate}” with {listing(names, 'or')}.", ""
+            )
+
+
+def method_sentences(results: ChoiceResults) -> list[str]:
+    people, model, sentences = results.study.people, results.fit.model, []
+    if people and results.study.groups:
+        sizes = zip(people.groups, people.people_in_group, strict=True)
+        groups = listing(f"{group} (n = {count})" for group, count in sizes)
+        sentences.append(f"These parameters could differ between the groups {groups}.")
+    if people and model.covariates:
+        names = listing(f"“{name}”" for name in model.covariates)
+        formula = f" (formula: {model.formula})" * bool(model.formula)
+        sentences.append(f"They were regressed on {names}{formula}.")
+    if "sigma_group_item" in results.priors:
+        sentences.append(
+            "Each group’s utility for each item could depart from the common one. A heavy-tailed "
+            "prior, with a scale learned from all the items, shrank those departures towards zero."
+        )
+    return sentences
+
+
+def shown_differences(results: ChoiceResults) -> pd.DataFrame:
+    """For each pair of groups, the items on which they clearly differ, or else the largest few."""
+    table = results.item_differences
+    if table.empty:
+        return table
+    place = table.groupby("a").cumcount()
+    return table[(table["clear"] & (place < MOST_ROWS)) | (place < LEAST_ROWS)]
+
+
+def difference_grid(results: ChoiceResults) -> Grid:
+    rows = [
+        [r["item"], f"{r['a']} minus {r['b']}", estimate(r, 2, signed=True)]
+        + [percent(r["p_direction"]), "yes" if r["clear"] else "no"] * (not results.fit.is_point)
+        for r in rows_of(shown_differences(results))
+    ]
+    head = ["Item", "Groups", "Difference in utility"]
+    return Grid(head + ["Probability of direction", "Clear"] * (not results.fit.is_point), rows, 2)
+
+
+def contrast_grid(results: ChoiceResults) -> Grid:
+    rows = [
+        [
+            _label(r),
+            f"{r['a']} minus {r['b']}",
+            estimate(r, _decimals(r), signed=True),
+            percent(r["p_direction"]),
+        ]
+        for r in rows_of(results.contrasts)
+    ]
+    return Grid(["Parameter", "Groups", "Difference", "Probability of direction"], rows, 2)
+
+
+def slope_grid(results: ChoiceResults) -> Grid:
+    rows = [
+        [
+            RECORDS[r["parameter"]].linked_symbol,
+            r["covariate"],
+            _whose(r) or "everyone",
+            estimate(r, 3, signed=True),
+            percent(r["p_direction"]),
+        ]
+        for r in rows_of(results.annotator_slopes)
+    ]
+    return Grid(["Parameter", "Covariate", "Among", "Slope", "Probability of direction"], rows, 3)

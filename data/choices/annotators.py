@@ -1,0 +1,105 @@
+"""What is known of the annotators: their groups, and columns that a formula may name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ..errors import SwirlError, some
+from ..lists.assemble import Draft, label, without_slips
+from ..lists.options import ReadOptions
+from ..lists.people import GroupSource, join_people, read_people
+from ..log import Notebook
+from ..tables import TableSource
+from ..text import find_name, name_key
+from .layouts import Record
+from .sheet import Sheet
+
+GROUP_NAMES = frozenset({"group", "diagnosis", "agegroup", "cohort"})
+
+
+@dataclass
+class Annotators:
+    """Both are by annotator. `variables` has a dictionary for each column."""
+
+    group_of: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+def read_annotators(
+    sheet: Sheet | None,
+    records: Sequence[Record],
+    groups: GroupSource | Sequence[TableSource] | None,
+    options: ReadOptions,
+    notebook: Notebook,
+) -> Annotators:
+    """From the answers' own columns that keep one value for each annotator, and from `groups`.
+
+    A column of the answers is taken for the groups only if the user names it.
+    """
+    sources: Sequence[Any] = (
+        [] if groups is None else groups if isinstance(groups, list | tuple) else [groups]
+    )
+    tables = [read_people(source, options) for source in sources]
+    names = list(dict.fromkeys(one.answer.annotator for one in records if one.answer.annotator))
+    if not names:
+        if tables or options.group_column:
+            raise SwirlError(
+                "Groups are of annotators, and these answers name none. Name their column with "
+                "--annotator-column."
+            )
+        return Annotators()
+    people = pd.DataFrame({"subject": names, "group": ""})
+    variables = pd.DataFrame(index=people.index)
+    wanted = options.group_column
+    is_in_tables = any(find_name(rows.columns, wanted or "") for _, rows in tables)
+    if sheet is not None:
+        own = (
+            sheet.table.column(sheet.body, wanted, "--group-column")
+            if wanted and not is_in_tables
+            else None
+        )
+        variables = _own_columns(sheet, records, own, options).reindex(names).fillna("")
+        variables = variables.set_axis(people.index)
+        if own:
+            people["group"] = without_slips(variables.pop(own), "group", notebook)
+            sheet.used.append(own)
+        elif not tables and (likely := [x for x in variables if name_key(str(x)) in GROUP_NAMES]):
+            notebook.notes.append(f"To compare groups, give --group-column {likely[0]}.")
+        sheet.of_annotators = list(variables.columns)
+    elif wanted and not is_in_tables:
+        raise SwirlError(f"No --groups table has the column '{wanted}' (--group-column).")
+    draft = Draft(people, variables, pd.DataFrame())
+    if tables:
+        join_people(draft, tables, options, notebook, "answers")
+    group_of = dict(zip(names, draft.table["group"], strict=True))
+    return Annotators(
+        group_of if any(group_of.values()) else {},
+        {str(k): dict(zip(names, values, strict=True)) for k, values in draft.variables.items()},
+    )
+
+
+def _own_columns(
+    sheet: Sheet, records: Sequence[Record], group: str | None, options: ReadOptions
+) -> pd.DataFrame:
+    """A value may stand on only some of an annotator's rows."""
+    who = pd.Series({row: one.answer.annotator for one in records for row in one.rows})
+    of_items = {name for own in sheet.varying.values() for name in own.values()}
+    found = {}
+    for name in dict.fromkeys([*filter(None, [group]), *sheet.free()]):
+        if name in of_items:
+            continue
+        values = label(sheet.body[name].loc[who.index], options)
+        by_annotator = values[values != ""].groupby(who)
+        counts = by_annotator.nunique().drop("", errors="ignore")
+        if name == group and counts.max() > 1:
+            raise sheet.table.error(
+                f"annotator {some(counts.index[counts > 1])} has more than one value under "
+                f"'{name}'. Each annotator must be in one group."
+            )
+        if name == group and counts.empty:
+            raise sheet.table.error(f"the column '{name}' (--group-column) is empty.")
+        if counts.max() == 1:
+            found[name] = by_annotator.first()
+    return pd.DataFrame(found)

@@ -1,0 +1,75 @@
+"""The items' utilities in PyMC: what features give, what is their own, and each group's."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+
+from ..backend.transforms import PartlyCentred, PartlyCentredZeroSum
+from ..priors import declare
+from .design import QuestionDesign
+from .weights import axis_sds, principal_axes
+
+# A group's departure is its scale times sinh(TAIL z) / TAIL, with z standard normal. Most are then
+# near 0 and a few are large, so one item can differ much without the rest seeming to.
+TAIL = 1.5
+
+
+def declare_utility(priors: Mapping[str, Any], design: QuestionDesign) -> None:
+    """θᵀx with its constant, each item's own departure from that, and the attributes' slopes."""
+    model, (score, information) = pm.modelcontext(None), design.rough_evidence
+    expected, of_groups = pt.zeros(len(score)), 0.0
+    if "intercept" in priors:
+        expected += declare("intercept", priors["intercept"])
+    if design.features is not None:
+        variances, axes = principal_axes(design.features)
+        turned = design.features @ axes
+        along = np.maximum((turned * (information @ turned)).sum(axis=0), 0)
+        focus = declare("focus", priors["focus"]) if "focus" in priors else 0.0
+        rotated = pm.Normal(
+            "weight_z",
+            0,
+            axis_sds(variances, declare("sigma", priors["sigma"]), focus),
+            default_transform=PartlyCentred(score @ turned / (along + 1e-6), along),
+            shape=len(along),
+        )
+        pm.Deterministic("weight", pt.dot(axes, rotated), dims="feature")
+        expected += pt.dot(turned, rotated)
+        if "sigma_group_features" in priors:
+            sigma = declare("sigma_group_features", priors["sigma_group_features"])
+            departures = _between_groups("group_weight_z", "feature")
+            of_groups = pt.dot(departures * axis_sds(variances, sigma, focus), turned.T)
+    utility = _with_own(priors, design, expected)
+    if "sigma_group_item" in priors:
+        stretched = pt.exp(TAIL * _between_groups("group_item_z", "item"))
+        own = declare("sigma_group_item", priors["sigma_group_item"]) / (2 * TAIL)
+        of_groups += own * (stretched - 1 / stretched)
+        pm.Deterministic("group_utility", utility + of_groups, dims=("group", "item"))
+    if "slope" in priors:
+        declare("slope", priors["slope"], "attribute")
+    if "sigma_group_slope" in priors:
+        sigma = declare("sigma_group_slope", priors["sigma_group_slope"])
+        slopes = model["slope"] + sigma * _between_groups("group_slope_z", "attribute")
+        pm.Deterministic("group_slope", slopes, dims=("group", "attribute"))
+
+
+def _with_own(priors: Mapping[str, Any], design: QuestionDesign, expected: Any) -> Any:
+    if "sigma_item" not in priors:
+        return pm.Deterministic("utility", expected, dims="item")
+    score, information = design.rough_evidence
+    sigma, own = declare("sigma_item", priors["sigma_item"]), information.diagonal() + 1e-6
+    evidence = score / own, own
+    if design.is_anchored or design.features is not None:
+        transform: Any = PartlyCentred(*evidence)
+        return pm.Normal("utility", expected, sigma, default_transform=transform, dims="item")
+    transform = PartlyCentredZeroSum(*evidence)
+    return pm.ZeroSumNormal("utility", sigma, default_transform=transform, dims="item")
+
+
+def _between_groups(name: str, dim: str) -> Any:
+    """Groups × `dim`: standard normal values that sum to zero over the groups."""
+    count = len(pm.modelcontext(None).coords["group"])
+    return pm.ZeroSumNormal(name, math.sqrt(count / (count - 1)), dims=(dim, "group")).T
