@@ -13,7 +13,7 @@ from ...data.arrays import Floats
 from ...inference.choices.gaussian import normal_points
 from ...inference.result import ChoiceFit
 from ...models import ResponseModel
-from ...models.choices.annotator_parameters import expected
+from ...models.choices.annotator_parameters import departure, expected
 from ...models.choices.predictive import Responder
 from ...models.choices.preparation import with_people
 from ...models.choices.study import ChoiceStudy
@@ -123,10 +123,10 @@ def _new_annotator(
     study: ChoiceStudy, draw: dict[str, Floats], means: list[Any], point: Floats
 ) -> dict[str, Floats]:
     """The parameters of someone whose standard departures are `point`."""
-    own = {
-        one.name: np.atleast_1d(LINKS[one.link].back(mean + draw[f"tau_{one.name}"] * z))
-        for one, mean, z in zip(study.own_parameters, means, point, strict=False)
-    }
+    own = {}
+    for one, mean, standard in zip(study.own_parameters, means, point, strict=False):
+        linked = mean + draw[f"tau_{one.name}"] * departure(one, standard)
+        own[one.name] = np.atleast_1d(LINKS[one.link].back(linked))
     if "tau_position" in study.priors:
         departures = point[len(own) :].reshape(1, 2, -1)
         own["position_bias"] = draw["position_bias"] + draw["tau_position"] * departures

@@ -6,9 +6,9 @@ covariates' slopes, plus their own departure. That is the predictor of the list 
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 
@@ -18,6 +18,7 @@ from ..lists.design import Design
 from ..lists.predictor import Predictor, name_natural
 from ..parameters import LINKS, Parameter
 from ..priors import Prior, PriorSlot, declare
+from .tails import heavy_tailed
 
 # The first two have no overall value, since that is the utilities' own scale and zero.
 SENSITIVITY = Parameter(
@@ -70,13 +71,13 @@ LAPSE = Parameter(
     less="a smaller share of random answers",
     meaning="the log odds that an answer is given at random",
     explanation="The lapse rate is the share of answers that are given at random.",
-    widths=(2, 1, 1, 0.5, 0.5),
+    widths=(1, 1, 1, 0.5, 0.5),
 )
 PARAMETERS = SENSITIVITY, THRESHOLD, WORST_SCALE, LAPSE
 # Each one's value in a model that lacks it.
 ABSENT = {"sensitivity": 1.0, "threshold": 0.0, "worst_scale": 1.0, "lapse": 0.0}
-# Roughly what one answer tells of each, on its link's scale. Only speed rests on it.
-INFORMATION = {"sensitivity": 0.15, "threshold": 0.15, "worst_scale": 0.1, "lapse": 0.01}
+# Roughly what one answer tells of its annotator's parameters. Only speed rests on it.
+INFORMATION_PER_ANSWER = 0.15
 
 
 def predictor(covariates: bool) -> Predictor:
@@ -86,12 +87,21 @@ def predictor(covariates: bool) -> Predictor:
 def slots(parameter: Parameter) -> dict[str, PriorSlot]:
     meaning = f"the SD of a difference between two groups in {parameter.linked_symbol}"
     offsets = {f"sigma_offset_{parameter.name}": PriorSlot(parameter.widths[2], meaning, True)}
-    return parameter.slots | predictor(True).slots(parameter) | offsets
+    found = parameter.slots | predictor(True).slots(parameter) | offsets
+    if parameter is LAPSE:
+        meaning = "how far a person's log odds of a random answer usually depart"
+        found["tau_lapse"] = replace(found["tau_lapse"], meaning=meaning)
+    return found
 
 
 def by_annotator(parameter: Parameter) -> str:
     """The name of the variable that holds each annotator's value."""
     return parameter.name if parameter.prior is None else f"subject_{parameter.name}"
+
+
+def departure(parameter: Parameter, standard: Any) -> Any:
+    """A person's, in units of τ. Lapses have heavy tails: most people make few, and some many."""
+    return heavy_tailed(standard) if parameter is LAPSE else standard
 
 
 def expected(parameter: Parameter, values: Any, people: Design | None) -> Any:
@@ -120,10 +130,10 @@ def declare_parameter(
     if f"tau_{name}" not in priors:
         return natural[None] if parameter.linked in priors else pt.full(1, ABSENT[name], "float64")
 
-    tau, information = declare(f"tau_{name}", priors[f"tau_{name}"]), INFORMATION[name] * answers_by
+    tau = declare(f"tau_{name}", priors[f"tau_{name}"])
     is_relative = parameter.prior is None
     if is_relative and people is None:
-        transform: Any = PartlyCentredZeroSum(0.0, information)
+        transform: Any = PartlyCentredZeroSum(0.0, INFORMATION_PER_ANSWER * answers_by)
         own = pm.ZeroSumNormal(parameter.linked, tau, default_transform=transform, dims="subject")
         return name_natural(parameter, own, "", "subject")
 
@@ -138,14 +148,16 @@ def declare_parameter(
             slope = f"slope_{name}"
             values[slope] = declare(slope, priors[slope], "covariate")
         mean = predictor(bool(people.slopes)).usual(parameter, values, people)
-    usual = -3.0 if parameter is LAPSE else 0.0
-    own = pm.Normal(
-        f"uncentred_{name}_z" if is_relative else f"subject_{parameter.linked}",
-        mean,
-        tau,
-        default_transform=PartlyCentred(np.full(len(information), usual), information),
-        dims="subject",
-    )
+    if parameter is LAPSE:
+        own = mean + tau * departure(parameter, pm.Normal(f"subject_{name}_z", dims="subject"))
+    else:
+        own = pm.Normal(
+            f"uncentred_{name}_z" if is_relative else f"subject_{parameter.linked}",
+            mean,
+            tau,
+            default_transform=PartlyCentred(0.0, INFORMATION_PER_ANSWER * answers_by),
+            dims="subject",
+        )
     if is_relative:
         own, groups = own - own.mean(), groups - own.mean()
     if people is not None:

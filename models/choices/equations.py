@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from .annotator_parameters import PARAMETERS
+from .annotator_parameters import LAPSE, PARAMETERS
 from .design import QuestionDesign
 
 
@@ -59,10 +59,14 @@ def equations(used: Collection[str], design: QuestionDesign | None) -> list[str]
         left = one.linked.replace("_", " ", one.link != "identity")
         centred = ", less the annotators' mean" * (one.prior is None)
         right = f"Normal({' + '.join(parts)}, tau_{name}){centred}"
+        if one is LAPSE:
+            right = f"{' + '.join(parts)} + tau_lapse sinh(1.5 z) / 1.5, where z ~ Normal(0, 1)"
         lines.append(
             (
                 True,
-                f"{left}[annotator] ~ {right}" if parts else f"{left} ~ ZeroSumNormal(tau_{name})",
+                f"{left}[annotator] {'=' if one is LAPSE else '~'} {right}"
+                if parts
+                else f"{left} ~ ZeroSumNormal(tau_{name})",
             )
         )
     return [text for applies, text in lines if applies]

@@ -187,7 +187,7 @@ def _by_logs(
     Adds the weighted gradient to `d_scores`.
     """
     own, gradient = scores[base : base + 2 * size].copy().reshape(size, 2), np.zeros((size, 2))
-    of_model, of_chance, left = np.log1p(-rate), 0.0, size
+    attentively, of_chance, left = 0.0, 0.0, size
     for t in range(picks.shape[1]):
         pick, end = picks[row, t], WORST if signs[row, t] < 0 else BEST
         if signs[row, t] == 0 and pick < 0:
@@ -202,14 +202,15 @@ def _by_logs(
         for j in range(size):
             gradient[j, end] -= np.exp(own[j, end] - largest) / total
         gradient[pick, end] += 1
-        of_model += own[pick, end] - largest - np.log(total)
+        attentively += own[pick, end] - largest - np.log(total)
         of_chance, left = of_chance - np.log(left), left - 1
         own[pick, BEST], own[pick, WORST] = -np.inf, -np.inf
+    of_model = np.log1p(-rate) + attentively
     value = np.logaddexp(of_model, np.log(rate) + of_chance)
     attentive = np.exp(of_model - value)
     for j in range(2 * size):
         d_scores[base + j] += weight * attentive * gradient[j // 2, j % 2]
-    return value, weight * (np.exp(of_chance - value) - attentive / (1 - rate))
+    return value, weight * (np.exp(of_chance - value) - np.exp(attentively - value))
 
 
 @compiled  # type: ignore[untyped-decorator]

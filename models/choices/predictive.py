@@ -60,8 +60,8 @@ class Responder:
     def of_labels(self, values: Integers) -> Floats:
         """The log probability of each label's having this value."""
         lapse = self.own["lapse"][self.who[self.design.label_answer]]
-        attentive = np.log1p(-lapse) + log_expit((2 * values - 1) * self._label_logits())
         with np.errstate(divide="ignore"):
+            attentive = np.log1p(-lapse) + log_expit((2 * values - 1) * self._label_logits())
             return np.asarray(np.logaddexp(attentive, np.log(lapse / 2)))
 
     def of_picks(self, picks: Integers, signs: Integers) -> Floats:

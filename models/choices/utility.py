@@ -11,11 +11,8 @@ import pytensor.tensor as pt
 from ..backend.transforms import PartlyCentred, PartlyCentredZeroSum
 from ..priors import declare
 from .design import QuestionDesign
+from .tails import heavy_tailed
 from .weights import axis_sds, principal_axes
-
-# A group's departure is its scale times sinh(TAIL z) / TAIL, with z standard normal. Most are then
-# near 0 and a few are large, so one item can differ much without the rest seeming to.
-TAIL = 1.5
 
 
 def declare_utility(priors: Mapping[str, Any], design: QuestionDesign) -> None:
@@ -44,9 +41,9 @@ def declare_utility(priors: Mapping[str, Any], design: QuestionDesign) -> None:
             of_groups = pt.dot(departures * axis_sds(variances, sigma, focus), turned.T)
     utility = _with_own(priors, design, expected)
     if "sigma_group_item" in priors:
-        stretched = pt.exp(TAIL * _between_groups("group_item_z", "item"))
-        own = declare("sigma_group_item", priors["sigma_group_item"]) / (2 * TAIL)
-        of_groups += own * (stretched - 1 / stretched)
+        # With heavy tails, one item can differ much without the rest seeming to.
+        own = heavy_tailed(_between_groups("group_item_z", "item"))
+        of_groups += declare("sigma_group_item", priors["sigma_group_item"]) * own
         pm.Deterministic("group_utility", utility + of_groups, dims=("group", "item"))
     if "slope" in priors:
         declare("slope", priors["slope"], "attribute")

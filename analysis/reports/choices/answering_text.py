@@ -2,15 +2,13 @@
 
 import pandas as pd
 
-from ....data.errors import counted, some
+from ....data.errors import some
 from ....models.choices.annotator_parameters import PARAMETERS
 from ...choices.careless import CARELESS_BELOW
 from ...choices.results import ChoiceResults
 from ...intervals import is_clear
 from ..formats import Finding, Grid, Row, amount, estimate, listing, number, percent, rows_of
 
-# An annotator is named as careless from this probability up.
-FLAGGED_FROM = 0.9
 LABELS = {one.name: one.label for one in PARAMETERS} | {"consistency": "Consistency"}
 TERMS = {
     "worst-scale": "a separate scale for picks of the worst",
@@ -29,7 +27,7 @@ def flagged(results: ChoiceResults) -> pd.DataFrame:
         return people[:0]
     if results.fit.is_point:
         return people[people["consistency"] < CARELESS_BELOW].sort_values("consistency")
-    return people[people["p_careless"] >= FLAGGED_FROM].sort_values("consistency")
+    return people[people["p_careless"] > 0.5].sort_values("consistency")
 
 
 def annotator_findings(results: ChoiceResults) -> list[Finding]:
@@ -56,24 +54,26 @@ def _careless(results: ChoiceResults) -> Finding:
             f"{len(found) or 'None'} of the {len(people):,} annotators may have been careless.",
             f"That means that their {meaning}. A point estimate gives this no probability.",
         )
-    unsure = int(people["p_careless"].between(0.5, FLAGGED_FROM, inclusive="left").sum())
-    detail = (
-        f"Someone counts as careless if, with a probability of at least {FLAGGED_FROM:.0%}, their "
-        f"{meaning}."
-    )
-    detail += f" For {counted(unsure, 'other')}, that probability is above 50%." * bool(unsure)
+    detail = f"Careless means that their {meaning}."
     if found.empty:
-        return Finding(f"None of the {len(people):,} annotators was clearly careless.", detail)
+        highest = f" The highest probability of that was {percent(people['p_careless'].max())}."
+        return Finding(f"None of the {len(people):,} annotators seemed careless.", detail + highest)
+    low, high = (percent(x) for x in (found["p_careless"].min(), found["p_careless"].max()))
+    detail += f" The probability of that was {high if low == high else f'from {low} to {high}'}."
     verb = "was" if len(found) == 1 else "were"
     return Finding(
         f"{len(found):,} of the {len(people):,} annotators {verb} probably careless.",
-        f"{detail} Their answers were kept, and the model gives them little weight.",
+        f"{detail} Their answers were kept, and the model gives them less weight.",
     )
 
 
 def careless_names(results: ChoiceResults) -> str:
     """Kept out of the findings, so that a pasted paragraph names nobody."""
-    return some(flagged(results)["annotator"], 30)
+    names = [
+        row["annotator"] + (f" ({percent(row['p_careless'])})" if "p_careless" in row else "")
+        for row in rows_of(flagged(results))
+    ]
+    return some(names, 30)
 
 
 def _scale(results: ChoiceResults, name: str) -> Row:
