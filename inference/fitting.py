@@ -49,8 +49,8 @@ def fit[Model: Specification, Data](
 ) -> Fit[Model, Data]:
     """Fit `model` to `data` by `mle`, `map`, `advi`, `nuts`, `closed-form` or `ep`.
 
-    NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `cores` and `target_accept` (0.9, or
-    0.85 for foraging with no groups). ADVI takes `draws` (2000) and `max_steps` (60,000). The
+    NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `cores` and `target_accept` (0.9; two
+    models have other defaults, which docs/fitting.md gives). ADVI takes `draws` (2000) and `max_steps` (60,000). The
     closed form takes `draws` (2000) and `centred` (False gives the published bound). Expectation
     propagation (`ep`) takes `draws` (2000). Those two fit only the response model. A method
     ignores the others' settings.
@@ -74,7 +74,8 @@ def checked_settings(
     if seed is not None and not 0 <= seed < 2**63:
         raise SwirlError("The seed must be a whole number from 0 to 2^63 − 1.")
     given = _checked({name: value for name, value in settings.items() if value is not None})
-    given = (model._usual_settings(data) if isinstance(model, Swirl) else {}) | given
+    if method == "nuts" and isinstance(model, Swirl | ResponseModel):
+        given = model._usual_settings(data) | given
     return {name: given.get(name, default) for name, default in METHODS[method][1].items()}
 
 

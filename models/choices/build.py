@@ -44,17 +44,18 @@ def build(spec: "ResponseModel", answers: Answers, fold: Fold | None = None) -> 
             model.add_coord("group", people.groups)
         if people is not None and people.slopes:
             model.add_coord("covariate", people.slope_names)
-        declare_utility(priors, whole if fold is None else whole.without(held_out))
-        if "tau_taste" in priors:
-            declare("tau_taste", priors["tau_taste"])
-            pm.Normal("taste_z", shape=int(study.taste_of.max()) + 1)
-        utility, answers_by = study.utilities(model), np.bincount(who, ~held_out)
+        answers_by = np.bincount(who, ~held_out)
         own = {
             one.name: pt.broadcast_to(
                 declare_parameter(one, priors, people, answers_by), answers_by.shape
             )
             for one in PARAMETERS
         }
+        declare_utility(priors, whole if fold is None else whole.without(held_out))
+        if "tau_taste" in priors:
+            declare("tau_taste", priors["tau_taste"])
+            pm.Normal("taste_z", shape=int(study.taste_of.max()) + 1)
+        utility = study.utilities(model)
 
         if len(design.question):
             model.add_coord("question", design.question.tolist())

@@ -21,6 +21,8 @@ from .design import QuestionDesign
 from .equations import equations
 from .slots import SLOTS, needed
 
+MANY_ITEMS = 2000
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ResponseModel:
@@ -128,6 +130,14 @@ class ResponseModel:
     def cautions(self, answers: Answers) -> Iterator[str]:
         """What these answers cannot tell this model."""
         return preparation.cautions(self, answers)
+
+    def _usual_settings(self, answers: Answers | None) -> dict[str, Any]:
+        # Among thousands of utilities, steps at 0.9 are so short that NUTS takes 31 where 15 do.
+        # They need little warm-up, and more draws keep the worst of so many R-hats in bounds.
+        has_terms = self.worst_scale or self.position_bias or self.lapses
+        if has_terms and answers and not self.annotators and len(answers.items) > MANY_ITEMS:
+            return {"target_accept": 0.7, "tune": 500, "draws": 1500}
+        return {}
 
     def check_method(self, answers: Answers, method: str) -> None:
         if method == "mle":

@@ -58,12 +58,31 @@ def _with_own(priors: Mapping[str, Any], design: QuestionDesign, expected: Any) 
         return pm.Deterministic("utility", expected, dims="item")
     score, information = design.rough_evidence
     sigma, own = declare("sigma_item", priors["sigma_item"]), information.diagonal() + 1e-6
-    evidence = score / own, own
+    name, stretch = "utility", _stretch(priors)
+    if stretch is not None:
+        name, expected, sigma = "utility_z", expected / stretch, sigma / stretch
     if design.is_anchored or design.features is not None:
-        transform: Any = PartlyCentred(*evidence)
-        return pm.Normal("utility", expected, sigma, default_transform=transform, dims="item")
-    transform = PartlyCentredZeroSum(*evidence)
-    return pm.ZeroSumNormal("utility", sigma, default_transform=transform, dims="item")
+        transform: Any = PartlyCentred(score / own, own)
+        utility = pm.Normal(name, expected, sigma, default_transform=transform, dims="item")
+    else:
+        transform = PartlyCentredZeroSum(score / own, own)
+        utility = pm.ZeroSumNormal(name, sigma, default_transform=transform, dims="item")
+    if stretch is None:
+        return utility
+    return pm.Deterministic("utility", stretch * utility, dims="item")
+
+
+def _stretch(priors: Mapping[str, Any]) -> Any:
+    """Roughly how much wider utilities must be to explain the same answers, given these terms.
+
+    Sampling them divided by it unties the terms from every item. It never changes the posterior.
+    """
+    model, stretch = pm.modelcontext(None), None
+    if "log_worst_scale" in priors:
+        stretch = pt.sqrt(2 / (1 + model["worst_scale"] ** 2))
+    if "logit_lapse" in priors:
+        stretch = (1 + 2 * model["lapse"]) * (1 if stretch is None else stretch)
+    return stretch
 
 
 def _between_groups(name: str, dim: str) -> Any:
