@@ -13,7 +13,7 @@ import xarray as xr
 
 from ..data import SwirlError, SwirlWarning
 from ..data.progress import Listener, stage
-from ..models import Swirl
+from ..models import ResponseModel, Swirl
 from ..models.backend.density import top_level
 from ..models.backend.function import evaluate
 from ..models.specification import Specification, is_built_in

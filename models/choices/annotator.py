@@ -6,6 +6,7 @@ from math import factorial
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...data import Answer, Ratings, SwirlError
 
@@ -90,7 +91,11 @@ class SimulatedAnnotator:
 
 
 class ModelAnnotator:
-    """Answers exactly as the response model says, with K = 1, given the true utilities."""
+    """Answers exactly as the response model says, with K = 1, given the true utilities.
+
+    `position_bias` has a row for picks of the best and one for the worst, with a column for each
+    place.
+    """
 
     def __init__(
         self,
@@ -98,19 +103,31 @@ class ModelAnnotator:
         seed: int | np.random.Generator | None = None,
         label_scale: float = 1.0,
         lean: float = 0.0,
+        *,
+        worst_scale: float = 1.0,
+        lapse: float = 0.0,
+        position_bias: ArrayLike | None = None,
     ) -> None:
         self._utilities, self._rng = utilities, np.random.default_rng(seed)
         self._label_scale, self._lean = label_scale, lean
+        self._worst_scale, self._lapse = worst_scale, lapse
+        self._bias = None if position_bias is None else np.asarray(position_bias, float)
 
     def __call__(self, question: Question) -> Answer:
         utility = np.array([self._utilities[item] for item in question.items])
         noise = self._rng.gumbel(size=len(utility) + 1)
+        is_worst = question.kind != "rank" and not question.most_positive
+        appeal = -self._worst_scale * utility if is_worst else utility
+        if self._bias is not None:
+            appeal = appeal + self._bias[int(is_worst), : len(utility)]
+        appeal = appeal * self._attends() + noise[:-1]
         if question.kind == "rank":
-            return question.answer(utility + noise[:-1] - noise[-1])
-        sign = 1 if question.most_positive else -1
-        scores = utility + sign * noise[:-1]
-        pick = (sign * scores).argmax()
+            return question.answer(appeal - noise[-1])
+        sign, pick = -1 if is_worst else 1, appeal.argmax()
+        labelled = self._label_scale * utility[pick] + self._lean * sign * (question.kind == "select")
+        labelled = labelled * self._attends() + self._rng.logistic()
         # A label has noise of its own, so the scores shift to give the picked item that sign.
-        labelled = self._label_scale * utility[pick] + self._rng.logistic()
-        labelled += self._lean * sign * (question.kind == "select")
-        return question.answer(scores - scores[pick] + labelled)
+        return question.answer(sign * (appeal - appeal[pick]) + labelled)
+
+    def _attends(self) -> bool:
+        return not self._lapse or self._rng.random() >= self._lapse

@@ -61,7 +61,8 @@ def _findings(results: ChoiceResults) -> list[Finding]:
                 f"{zero} and {(table['upper'] < 0).sum():,} clearly below."
             )
             if (rivals := int((table["upper"] > top["mean"]).sum()) - 1) > 0:
-                detail += f" The highest estimate lies within the interval of {counted(rivals, 'other item')}."
+                others = counted(rivals, "other item")
+                detail += f" The highest estimate lies within the interval of {others}."
         answer = f"“{top['item']}” has the highest estimate, and “{bottom['item']}” the lowest."
         found.append(Finding(answer, detail))
     for row in rows_of(results.slopes.head(8)):
