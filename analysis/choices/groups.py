@@ -98,7 +98,7 @@ def annotator_slopes(fit: ChoiceFit) -> pd.DataFrame:
         ]
         for k, slope in enumerate(people.slopes):
             about = {"parameter": one.name, "covariate": slope.label, "scale": one.link}
-            about |= {"group": people.among(slope.groups)}
+            about |= {"group": people.among(slope.groups), "minus": ""}
             rows.append(about | _estimate(draws[k]))
             rows += [
                 about | {"minus": people.among(other.groups)} | _estimate(draws[k] - draws[j])
@@ -106,4 +106,4 @@ def annotator_slopes(fit: ChoiceFit) -> pd.DataFrame:
                 if other.label == slope.label
             ]
     columns = ["parameter", "covariate", "group", "minus", *COLUMNS, "p_direction", "scale"]
-    return pd.DataFrame(rows, columns=columns).fillna({"minus": ""})
+    return pd.DataFrame(rows, columns=columns)

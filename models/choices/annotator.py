@@ -124,7 +124,9 @@ class ModelAnnotator:
         if question.kind == "rank":
             return question.answer(appeal - noise[-1])
         sign, pick = -1 if is_worst else 1, appeal.argmax()
-        labelled = self._label_scale * utility[pick] + self._lean * sign * (question.kind == "select")
+        labelled = self._label_scale * utility[pick] + self._lean * sign * (
+            question.kind == "select"
+        )
         labelled = labelled * self._attends() + self._rng.logistic()
         # A label has noise of its own, so the scores shift to give the picked item that sign.
         return question.answer(sign * (appeal - appeal[pick]) + labelled)
