@@ -142,8 +142,8 @@ def validate(
     quick
         Only swirl and the response model, with no ADVI: some minutes, against an hour or more.
     models
-        Some of independent, swirl, hierarchical, personal, runs, network, foraging, response and
-        annotators.
+        Some of independent, swirl, hierarchical, personal, runs, network, foraging and response;
+        and the response model with annotators, terms, annotator-terms or groups.
     methods
         Some of nuts, advi, closed-form, ep and map, as A,B.
     replicates

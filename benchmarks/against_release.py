@@ -1,7 +1,7 @@
 """The main commands beside those of commit ec7ba2d, which compiled a model for every study.
 
-python benchmarks/against_release.py [analyze] [classify] [compare] [score] times only those named.
-Each version starts with empty caches, and keeps them from one command to the next.
+python benchmarks/against_release.py [analyze] [classify] [compare] [score] [choices] times only
+those named. Each version starts with empty caches, and keeps them from one command to the next.
 """
 
 import compileall
@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from measure import DATA, seconds, show
 
 RELEASE, ROOT = "ec7ba2d", Path(__file__).parents[1]
@@ -40,12 +41,14 @@ def run(version, *arguments):
     ).stdout
 
 
-def both(folder, title, *arguments, most):
-    """What the release and this version print as JSON."""
+def both(folder, title, *arguments, most, new=()):
+    """What the release and this version print as JSON. Only this version gets the `new` flags."""
     found, times = [], []
-    for version in (folder / "release", folder / "now"):
+    for version, more in ((folder / "release", ()), (folder / "now", new)):
         began = time.perf_counter()
-        printed = run(version, "-m", "swirlmc.app", *arguments, "--out", version / "out", "--json")
+        printed = run(
+            version, "-m", "swirlmc.app", *arguments, *more, "--out", version / "out", "--json"
+        )
         times.append(time.perf_counter() - began)
         found.append(json.loads(printed))
     print(f"{title}: the release {times[0]:.1f} s, now {times[1]:.1f} s")
@@ -82,6 +85,20 @@ def compare(folder):
         print(f"  elpd of {name}:", *(f"{one['models'][name]['elpd']:.1f}" for one in results))
 
 
+def choices(folder):
+    """Ruddit by NUTS: the release's plain model, and this version's with the three terms."""
+    file = DATA / "ruddit/Ruddit_individual_annotations.csv"
+    arguments = ["choices", "fit", file, "--exclude", "gold_comment", "--seed", "1"]
+    terms = "--worst-scale", "--position-bias", "--lapses"
+    published = pd.read_csv(DATA / "ruddit/Ruddit.csv", index_col=0)["offensiveness_score"]
+    for one in both(folder, "choices fit", *arguments, most=1 / 2, new=terms):
+        missed = [row["statistic"] for row in one["checks"] if row["misfit"]]
+        agreement = published.corr(pd.Series(one["utilities"]), "spearman")
+        print(
+            f"  {one['seconds']}; {one['diagnostics']}; missed {missed}; Spearman {agreement:.4f}"
+        )
+
+
 IN_PYTHON = """
 import sys, time
 from swirlmc import analysis, data, inference
@@ -115,6 +132,6 @@ def score(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         unpack_release(Path(name))
-        for job in (analyze, classify, compare, score):
+        for job in (analyze, classify, compare, score, choices):
             if job.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 job(Path(name))

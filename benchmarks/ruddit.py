@@ -1,15 +1,22 @@
-"""Real best–worst answers: agreement with the published scores, held-out picks, and memory."""
+"""Real best–worst answers: the optional terms, held-out picks, and memory.
+
+python benchmarks/ruddit.py [terms] [held_out] [growth] runs only those named.
+"""
+
+import sys
 
 import numpy as np
 import pandas as pd
 from measure import DATA, peak_bytes, show
-from scipy.stats import spearmanr
 
-from swirlmc.analysis import counting_scores, utilities
+from swirlmc.analysis import compare, counting_scores, utilities
 from swirlmc.data import Answer, read_answers
 from swirlmc.inference import fit
 from swirlmc.models import ResponseModel
 from swirlmc.models.backend.density import Density
+
+TERMS = "identity", "worst-scale", "position-bias", "lapses"
+MODELS = ["+".join(TERMS[:count]) for count in range(1, len(TERMS) + 1)]
 
 
 def hits(scores, answers):
@@ -52,20 +59,21 @@ def memory(count, items):
     return peak_bytes(work)
 
 
+def terms(answers):
+    table = compare(MODELS, answers).table()
+    print(table[["model", "per_response", "difference", "difference_se"]].to_string())
+
+
+def growth(_):
+    base = memory(20_000, 600)
+    show("Memory for ten times the items", memory(20_000, 6000) / base, most=2)
+    show("Memory for ten times the answers", memory(200_000, 600) / base, most=12)
+
+
 if __name__ == "__main__":
     answers = read_answers(
         DATA / "ruddit/Ruddit_individual_annotations.csv", exclude="gold_comment"
     )
-    result = fit(ResponseModel(), answers, seed=1, chains=2, tune=300, draws=500)
-    print(answers, result.seconds, result.diagnostics)
-    table = utilities(result).set_index("item")
-    published = pd.read_csv(DATA / "ruddit/Ruddit.csv", index_col=0)["offensiveness_score"]
-    both = table.join(published, how="inner")
-    width, sigma = (table["upper"] - table["lower"]).median(), result.posterior["sigma_item"].mean()
-    print(f"{len(both):,} items; median interval width {width:.2f}; sigma_item {sigma:.2f}")
-    print(f"Spearman {(rho := spearmanr(both['mean'], both['offensiveness_score'])[0]):.4f}")
-    show("Spearman with the published scores", rho, least=0.94)
-    held_out(answers)
-    base = memory(20_000, 600)
-    show("Memory for ten times the items", memory(20_000, 6000) / base, most=2)
-    show("Memory for ten times the answers", memory(200_000, 600) / base, most=12)
+    for job in (terms, held_out, growth):
+        if job.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            job(answers)

@@ -49,8 +49,9 @@ def fit[Model: Specification, Data](
 ) -> Fit[Model, Data]:
     """Fit `model` to `data` by `mle`, `map`, `advi`, `nuts`, `closed-form` or `ep`.
 
-    NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `cores` and `target_accept` (0.9; two
-    models have other defaults, which docs/fitting.md gives). ADVI takes `draws` (2000) and `max_steps` (60,000). The
+    NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `cores` and `target_accept` (0.9, but
+    the manual names two exceptions).
+    ADVI takes `draws` (2000) and `max_steps` (60,000). The
     closed form takes `draws` (2000) and `centred` (False gives the published bound). Expectation
     propagation (`ep`) takes `draws` (2000). Those two fit only the response model. A method
     ignores the others' settings.

@@ -23,7 +23,7 @@ from .diagnostics import Diagnostics
 from .fitting import log_prior
 from .result import Fit
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings", "analysis")
 NEEDED_ATTRIBUTES = {"fit": "settings", "model": "model", "data": "data"}
 # Compressing a smaller variable takes more room than it saves.

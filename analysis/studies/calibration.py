@@ -34,6 +34,14 @@ LOG_LIKELIHOOD = "log-likelihood"
 RANKED_DRAWS = 99
 GROUPS, PEOPLE, LISTS_EACH, ITEMS = 2, 12, 2, 12
 ANNOTATORS, QUESTIONS = 4, {"select": 32, "label": 16, "rank": 8}
+_TERMS = dict.fromkeys(["worst_scale", "position_bias", "lapses"], True)
+RESPONSE_MODELS: dict[str, dict[str, Any]] = {
+    "response": {},
+    "annotators": {"annotators": True},
+    "terms": _TERMS,
+    "annotator-terms": _TERMS | {"annotators": True},
+    "groups": {"formula": "group + age", "tastes": True},
+}
 # The defaults would often draw lists far longer than this vocabulary, or too short to tell from.
 NARROWER = {"log_lambda": "Normal(2, 0.3)", "tau_lambda": "HalfNormal(0.2)"}
 NARROWER |= {"kappa": "LogNormal(3, 0.7)", "eta": "Normal(0, 1.5)"}
@@ -118,13 +126,17 @@ def _setting(name: str) -> tuple[Any, Any]:
     rng = np.random.default_rng(0)
     words = [f"item{k:02}" for k in range(ITEMS)]
     vectors = dict(zip(words, rng.normal(size=(ITEMS, 3)), strict=True))
-    if name in ("response", "annotators"):
+    if name in RESPONSE_MODELS:
         answers = [
             replace(question.answer(rng.normal(size=len(question.items))), annotator=who)
             for who, question in _questions(tuple(words))
         ]
-        response = ResponseModel(item_effects=True, annotators=name == "annotators")
-        return response, read_answers(answers, vectors=vectors)
+        response = ResponseModel(item_effects=True, **RESPONSE_MODELS[name])
+        people = pd.DataFrame(
+            {"id": sorted({one.annotator for one in answers}), "group": list("abab")}
+        )
+        groups = people.assign(age=[20, 35, 60, 50]) if response.by_group else None
+        return response, read_answers(answers, vectors=vectors, groups=groups)
     rows = [
         (f"S{person:02}", f"group {person % GROUPS + 1}", trial, word)
         for trial, person, word in product(range(LISTS_EACH), range(PEOPLE), words)
@@ -152,6 +164,7 @@ def _prior_draws(name: str, seed: int, batch: int) -> xr.Dataset:
     specification, template = _setting(name)
     model = specification.build(template)
     names = [one.name for one in model.unobserved_RVs if not one.name.endswith("_z")]
+    names += ["taste_z"] if "taste_z" in model.named_vars else []
     prior = pm.sample_prior_predictive(
         PRIORS_AT_ONCE,
         model=model,
@@ -195,11 +208,20 @@ def _simulate_answers(
     true, people = next(each_draw(truth)), {}
     for k, name in enumerate(template.subjects):
         own = true["utility"]
+        if model.by_group:
+            own = true["group_utility"][template.groups.index(template.group_of[name])]
+            # Every annotator is shown every item, so the tastes fill a table.
+            own = own + true["tau_taste"] * true["taste_z"].reshape(ANNOTATORS, ITEMS)[k]
         if model.annotators:
             own = true["sensitivity"][k] * (own - true["threshold"][k])
+        terms: dict[str, Any] = {
+            term: true[f"subject_{term}"][k] if model.annotators else true[term]
+            for term in ("worst_scale", "lapse", "position_bias")
+            if term in true
+        }
         utilities = dict(zip(template.items, own, strict=True))
         people[name] = ModelAnnotator(
-            utilities, rng, float(true["label_scale"]), float(true["lean"])
+            utilities, rng, float(true["label_scale"]), float(true["lean"]), **terms
         )
     asked = _questions(template.items)
     answers = tuple(replace(people[who](question), annotator=who) for who, question in asked)

@@ -14,10 +14,10 @@ from ...data.text import split_names
 from ...inference.replicates import Execution, check_count, run_replicates
 from . import tally
 from .agreement import RESPONSE_ONLY, agreement
-from .calibration import LOG_LIKELIHOOD, WRONG, Trial, cost, ranks, uniformity
+from .calibration import LOG_LIKELIHOOD, RESPONSE_MODELS, WRONG, Trial, cost, ranks, uniformity
 
 LIST_MODELS = ("independent", "swirl", "hierarchical", "personal", "runs", "network", "foraging")
-MODELS = (*LIST_MODELS, "response", "annotators")
+MODELS = (*LIST_MODELS, *RESPONSE_MODELS)
 METHODS = ("nuts", "advi", "closed-form", "ep", "map")
 QUICK = {"models": ("swirl", "response"), "methods": ("nuts", "closed-form", "map")}
 REPLICATES, QUICK_REPLICATES = 200, 40
@@ -156,7 +156,7 @@ def validate(
     check_count(replicates, len(runs), seed)
 
     # Annotators' terms have too many parameters for quadrature, and are only calibrated.
-    jobs = [(name, ways, seed) for name in names if name != "annotators"]
+    jobs = [(name, ways, seed) for name in names if not RESPONSE_MODELS.get(name)]
     compared = run_replicates(agreement, jobs, "Comparing each model's methods", execution)
     both = list(zip(jobs, compared, strict=True))
     errors = pd.DataFrame({"model": job[0]} | row for job, one in both for row in one.rows)

@@ -80,7 +80,7 @@ def files(hurried, tmp_path_factory):
         "answers.csv": pd.DataFrame(
             [[*s["word"], *s.sort_values("mean")["word"].iloc[[-1, 0]]] for s in sets],
             columns=["Item1", "Item2", "Item3", "Item4", "BestItem", "WorstItem"],
-        ),
+        ).assign(participant=list(people["subject"].iloc[2:]) * 4),
     }
     for name, table in tables.items():
         table.to_csv(folder / name, index=False)
