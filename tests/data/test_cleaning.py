@@ -251,3 +251,19 @@ def test_suggestions_and_their_corrections_keep_within_a_category(write, tmp_pat
     frame = read_lists(path, corrections=tmp_path / "edited.csv").to_frame()
     assert set(frame.query("category == 'foods'")["item"]) == {"chips", "pea"}
     assert set(frame.query("category == 'tools'")["item"]) == {"chip", "peas"}
+
+
+@pytest.mark.parametrize(("yes", "no"), [("yes", "no"), ("TRUE", "FALSE"), ("1", "0")])
+def test_lists_marked_as_not_complete_are_named_and_can_be_left_out(yes, no, write, cli):
+    rows = [f"a,cat,{yes}", f"a,dog,{yes}", f"b,cat,{no}", f"c,owl,{yes}"]
+    path = write("\n".join(["id,item,Complete", *rows]))
+    errors = cli("describe", path)[2]
+    assert "1 list is marked as not complete: b." in errors
+    offered = re.search(r"--where (\S+)\.", errors)[1]
+    status, out, errors = cli("describe", path, "--where", offered)
+    assert (status, errors) == (0, "")
+    assert "That leaves none for b." in out
+
+
+def test_other_codes_under_complete_mark_nothing(write):
+    assert read_lists(write("id,item,complete\na,cat,0\nb,dog,2")).log.warnings == ()
