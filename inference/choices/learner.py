@@ -330,3 +330,34 @@ class Learner:
             loadings = self._single @ leader.belief.root.astype(np.float32)
             self._variances = leader, np.einsum("ij,ij->i", loadings, loadings).astype(float)
         return np.maximum(self._variances[1], 0)
+
+
+def learned_state(learner: Learner) -> Floats:
+    """All that a learner has computed from its answers, as one vector for `resumed`.
+
+    It is for caches: the layout may change with any release. `Learner.save` is for keeping.
+    """
+    candidates = learner._candidates
+    owner, variances = learner._variances or (None, np.zeros(len(learner.items)))
+    place = next((k for k, candidate in enumerate(candidates) if candidate is owner), -1)
+    parts: list[Any] = [[place], variances]
+    for candidate in candidates:
+        belief = candidate.belief
+        parts += [[candidate.log_weight, belief.log_volume_lost], belief.mean]
+        parts.append(belief.root.ravel("F"))
+    return np.concatenate(parts)
+
+
+def resumed(fresh: Learner, answers: Sequence[Answer], state: Floats, seed: int) -> Learner:
+    """The learner that `fresh` became by these answers, without the time that replaying takes."""
+    learner, start = fresh.copy(seed=seed), 1 + len(fresh.items)
+    rows = state[start:].reshape(len(learner._candidates), -1)
+    for candidate, row in zip(learner._candidates, rows, strict=True):
+        belief, width = candidate.belief, len(candidate.belief.mean)
+        candidate.log_weight, belief.log_volume_lost = map(float, row[:2])
+        belief.mean[:] = row[2 : 2 + width]
+        belief.root[:] = row[2 + width :].reshape(belief.root.shape, order="F")
+    if (place := int(state[0])) >= 0:
+        learner._variances = learner._candidates[place], state[1:start].copy()
+    learner._answers = [replace(answer, row=row) for row, answer in enumerate(answers, 1)]
+    return learner
