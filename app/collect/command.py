@@ -1,8 +1,9 @@
-"""The `collect` commands: serve a study, export its data, and write an example."""
+"""The `collect` commands: serve a study, export its data, delete a person, write an example."""
 
 import signal
 import sys
-from contextlib import closing, suppress
+import tomllib
+from contextlib import ExitStack, closing, suppress
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
@@ -45,23 +46,30 @@ def collect(
     workers
         Processes for the learners of a judgement study.
     """
-    from ...data.errors import SwirlError, install_command
+    from .workers import Workers
 
     if not (find_spec("fastapi") and find_spec("uvicorn")):
+        from ...data.errors import SwirlError, install_command
+
         raise SwirlError(
             f"Serving a study needs the collect extra. Run: {install_command('collect')}"
         )
     if study is None:
+        from ...data.errors import SwirlError
+
         raise SwirlError(
             "Name a study file, as in: swirlmc collect STUDY.toml. For one to start from, run: "
             "swirlmc collect example fluency"
         )
-    from .server import serving
-
     database = database or study.with_suffix(".sqlite")
-    with serving(
-        study, database, host=host, port=port, public_url=public_url, workers=workers
-    ) as running:
+    with ExitStack() as stack:
+        # Before the server's imports, so that a restart keeps participants waiting less.
+        pool = stack.enter_context(closing(Workers(workers))) if _has_judgements(study) else None
+        from .server import serving
+
+        running = stack.enter_context(
+            serving(study, database, host=host, port=port, public_url=public_url, workers=pool)
+        )
         about = running.about
         if as_json:
             print_json(about)
@@ -76,6 +84,18 @@ def collect(
         with suppress(KeyboardInterrupt):
             sys.stdout.flush()
             running.run()
+
+
+def _has_judgements(study: Path) -> bool:
+    try:
+        return "judgements" in tomllib.loads(study.read_text("utf-8-sig"))
+    except (OSError, ValueError):
+        # `read_study` will say what is wrong.
+        return False
+
+
+def _database_of(study: Path) -> Path:
+    return study.with_suffix(".sqlite") if study.suffix.lower() == ".toml" else study
 
 
 @app.command
@@ -104,21 +124,77 @@ def export(
     from . import export as exports
     from .store import Store
 
-    if database is None:
-        database = study.with_suffix(".sqlite") if study.suffix.lower() == ".toml" else study
+    database = database or _database_of(study)
     with closing(Store(database)) as store:
         found = exports.export(store, finished_only=finished_only)
     written = found.write(out or database.with_name(f"{database.stem}-data"))
-    if found.caution:
-        warn(found.caution)
+    for caution in found.cautions:
+        warn(caution)
     if as_json:
-        print_json({"task": found.task, **found.counts, "files": list(map(str, written))})
+        paths = list(map(str, written))
+        print_json({"task": found.task, **found.counts, "files": paths, "warnings": found.cautions})
         return
     say(", ".join(f"{name}: {count:,}" for name, count in found.counts.items()).capitalize())
     for path in written:
         say(f"Wrote {path}")
     if found.counts["responses"]:
         say(f"Next: {shell_line(*found.next_command(written[0], study.parent))}")
+
+
+@app.command
+def delete(
+    study: Path,
+    id: str,
+    /,
+    *,
+    database: Path | None = None,
+    yes: Flag = False,
+    as_json: Json = False,
+) -> None:
+    """Erase a participant who withdraws, and all that they gave. The server may be running.
+
+    Parameters
+    ----------
+    study
+        The study file, or its database.
+    id
+        The participant's id.
+    database
+        The SQLite file, if the study was served with --database.
+    yes
+        Go ahead. Without it, the command only says what would be erased.
+    """
+    import sqlite3
+
+    from ...data import SwirlError
+    from ...data.errors import counted
+    from ...data.text import fold
+    from .erasure import erase
+    from .export import progress
+    from .store import Store
+
+    database = database or _database_of(study)
+    with closing(Store(database)) as store:
+        people = progress(store).to_dict("records")
+        person = next((one for one in people if fold(one["subject"]) == fold(id)), None)
+        try:
+            if yes:
+                erase(store, id)
+        except sqlite3.Error as error:
+            raise SwirlError(
+                f"{database}: '{id}' may not be wholly erased ({error}). Close any other program "
+                "that has the file open, then give the command again."
+            ) from None
+    if person is None:
+        raise SwirlError(f"{database} has no participant '{id}'. The export lists everyone's id.")
+    what = f"'{person['subject']}' and their {counted(person['responses'], 'response')}"
+    if not yes:
+        raise SwirlError(f"This would erase {what} for good. To go ahead, add --yes.")
+    warn("Exports, downloads and backups from before now still hold their data.", "Note")
+    if as_json:
+        print_json({"deleted": person["subject"], "responses": person["responses"]})
+    else:
+        say(f"Erased {what}.")
 
 
 @app.command

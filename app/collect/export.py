@@ -10,16 +10,18 @@ from typing import Any
 import pandas as pd
 
 from ...data import SwirlError, write_csv
-from ...data.errors import counted
+from ...data.errors import counted, some
 from ...data.files import staged
 from .store import Store, latest_settings, task_of
 from .words import locate
 
 PARTICIPANT_COLUMNS = [
     *["subject", "status", "responses", "consented", "finished", "completion_code"],
-    *["study_version", "order_shown", "uncertainty"],
+    *["study_version", "order_shown", "uncertainty", "seconds_away", "incomplete_rounds"],
 ]
 DATA_FILE = {"fluency": "lists", "volunteering": "volunteered", "judgements": "answers"}
+# The share of a round's time that may be spent away from the page, as a reload takes a moment.
+MOST_AWAY = 0.05
 
 type Row = dict[str, Any]
 
@@ -49,14 +51,8 @@ class Export:
         }
 
     @property
-    def caution(self) -> str | None:
-        begun = int((self.tables["participants"]["status"] == "started").sum())
-        if not begun:
-            return None
-        return (
-            f"{counted(begun, 'participant has', 'participants have')} started and not finished, "
-            "so their data may be cut short. --finished-only leaves them out."
-        )
+    def cautions(self) -> list[str]:
+        return cautions(self.tables["participants"], self.task)
 
     def write(self, folder: Path) -> list[Path]:
         with staged(folder) as scratch:
@@ -65,57 +61,101 @@ class Export:
         return [folder / f"{name}.csv" for name in self.tables]
 
 
+def file_names(task: str) -> list[str]:
+    if task == "judgements":
+        return [DATA_FILE[task], "participants", "versions"]
+    return [DATA_FILE[task], "rounds", "participants", "versions", "left_out"]
+
+
+def cautions(people: pd.DataFrame, task: str) -> list[str]:
+    """What anyone who analyses these participants should know first."""
+    found = []
+    if begun := int((people["status"] == "started").sum()):
+        found.append(
+            f"{counted(begun, 'participant has', 'participants have')} started and not finished, "
+            "so their data may be cut short. --finished-only leaves them out."
+        )
+    if task != "judgements" and (rounds := people["incomplete_rounds"]).any():
+        remedy = " To leave them out, give describe or analyze --where complete=yes."
+        found.append(
+            f"{counted(int(rounds.sum()), 'round is', 'rounds are')} not complete "
+            f"({some(people['subject'][rounds > 0])}): the person left the page, or did not reach "
+            f"the end, or a response was refused. Such rows have 'no' under 'complete'."
+            + (remedy if task == "fluency" else "")
+        )
+    return found
+
+
 def export(store: Store, *, finished_only: bool = False) -> Export:
-    with store.transaction() as db:
-        settings = latest_settings(db)
-        if not settings:
-            raise SwirlError(f"{store.path} holds no study yet. Serve the study first.")
+    with store.reading() as db:
+        settings = _settings(store, db)
         task = task_of(settings)
-
-        def rows(query: str) -> list[sqlite3.Row]:
-            return db.execute(query, {"all": not finished_only}).fetchall()
-
-        people = rows(_PEOPLE)
-        said = rows(_ANSWERS if task == "judgements" else _RESPONSES)
-        rounds = rows(_ROUNDS)
+        people, said, rounds, left_out = (
+            _rows(db, query, settings[task], finished_only)
+            for query in (_PEOPLE, _ANSWERS if task == "judgements" else _SAID, _ROUNDS, _LEFT_OUT)
+        )
         versions = db.execute("SELECT * FROM versions").fetchall()
 
+    tables = {"participants": _participants(people, task), "versions": _versions(versions)}
     if task == "judgements":
-        tables = {"answers": _answers(said, settings[task])}
+        tables["answers"] = _answers(said, settings[task])
     else:
-        tables = {DATA_FILE[task]: _typed(said, task), "rounds": _rounds(rounds, task)}
-    tables["participants"] = _participants(people, task)
-    tables["versions"] = pd.DataFrame(
-        {"study_version": row["version"], "since": _date(row["since"])}
-        | {key: json.loads(row["settings"])[key] for key in ("consent", "instructions")}
-        | {"settings": json.dumps(_without_secrets(row["settings"]), ensure_ascii=False)}
-        for row in versions
-    )
-    return Export(task, tables, settings[task].get("vectors"))
+        tables[DATA_FILE[task]] = _typed(said, task)
+        tables |= {"rounds": _rounds(rounds, task), "left_out": _left_out(left_out, task)}
+    ordered = {name: tables[name] for name in file_names(task)}
+    return Export(task, ordered, settings[task].get("vectors"))
 
 
-def progress(store: Store, task: str) -> pd.DataFrame:
-    with store.transaction() as db:
-        people = db.execute(_PEOPLE, {"all": True}).fetchall()
-    return _participants(people, task)
+def progress(store: Store) -> pd.DataFrame:
+    with store.reading() as db:
+        settings = _settings(store, db)
+        people = _rows(db, _PEOPLE, settings[task_of(settings)], False)
+    return _participants(people, task_of(settings))
+
+
+def _settings(store: Store, db: sqlite3.Connection) -> dict[str, Any]:
+    if not (settings := latest_settings(db)):
+        raise SwirlError(f"{store.path} holds no study yet. Serve the study first.")
+    return settings
+
+
+def _rows(
+    db: sqlite3.Connection, query: str, task: dict[str, Any], finished_only: bool
+) -> list[sqlite3.Row]:
+    values = {"all": not finished_only, "most_away": MOST_AWAY * task.get("seconds", 0)}
+    return db.execute(query, values).fetchall()
 
 
 _WANTED = "WHERE (:all OR finished IS NOT NULL)"
+_IS_COMPLETE = """(
+    ended IS NOT NULL AND coalesce(away, 0) <= :most_away AND NOT EXISTS (
+        SELECT 1 FROM left_out
+        WHERE participant = rounds.participant AND round = rounds.round AND reason != 'undone'
+    ))"""
+_OWN = "WHERE participant = p.participant"
 _PEOPLE = f"""
-    SELECT *, EXISTS (SELECT 1 FROM rounds WHERE participant = p.participant) AS has_started,
-        (SELECT count(*) FROM responses WHERE participant = p.participant)
-        + (SELECT count(answer) FROM questions WHERE participant = p.participant) AS responses
+    SELECT *, EXISTS (SELECT 1 FROM rounds {_OWN}) AS has_started,
+        (SELECT count(*) FROM responses {_OWN})
+        + (SELECT count(answer) FROM questions {_OWN}) AS responses,
+        coalesce(
+            (SELECT sum(away) FROM rounds {_OWN}), (SELECT sum(away) FROM questions {_OWN})
+        ) AS away,
+        (SELECT count(*) FROM rounds {_OWN} AND NOT {_IS_COMPLETE}) AS incomplete
     FROM participants AS p {_WANTED} ORDER BY participant"""
 _ROUNDS = f"""
-    SELECT id, rounds.* FROM participants JOIN rounds USING (participant) {_WANTED}
-    ORDER BY participant, round"""
+    SELECT id, rounds.*, {_IS_COMPLETE} AS is_complete
+    FROM participants JOIN rounds USING (participant) {_WANTED} ORDER BY participant, round"""
 # A round with no response keeps one empty row, which is how the readers know an empty list.
-_RESPONSES = f"""
-    SELECT id, round, category, ended, text, label, seconds, first_key, input,
-        received - started - seconds AS delay,
+_SAID = f"""
+    SELECT id, round, category, text, label, seconds, first_key, input, away,
+        received - started - coalesce(wait, 0) - seconds AS delay, {_IS_COMPLETE} AS is_complete,
         row_number() OVER (PARTITION BY participant, round ORDER BY seconds, arrival) AS position
     FROM participants JOIN rounds USING (participant) LEFT JOIN responses USING (participant, round)
     {_WANTED} ORDER BY participant, round, position"""
+_LEFT_OUT = f"""
+    SELECT id, category, left_out.*
+    FROM participants JOIN rounds USING (participant) JOIN left_out USING (participant, round)
+    {_WANTED} ORDER BY participant, round, seconds"""
 _ANSWERS = f"""
     SELECT id, questions.* FROM participants JOIN questions USING (participant)
     {_WANTED} AND answer IS NOT NULL ORDER BY participant, number"""
@@ -133,28 +173,41 @@ def _typed(said: list[sqlite3.Row], task: str) -> pd.DataFrame:
     table["position"] = table["position"].astype("Int64").mask(table["text"].isna())
     times = ["seconds", "first_key", "delay"]
     table[times] = table[times].astype(float).round(3) + 0.0
-    table["complete"] = ["yes" if row["ended"] else "no" for row in said]
+    table["complete"] = list(map(_complete, said))
     if task == "fluency":
         table["category_order"] = [row["round"] for row in said]
+    table["away"] = [_rounded(row["away"]) for row in said]
     return table.rename(columns=names)
 
 
 def _rounds(rounds: list[sqlite3.Row], task: str) -> pd.DataFrame:
-    table = pd.DataFrame(
-        [
-            [
-                r["id"],
-                r["round"],
-                r["category"],
-                _date(r["started"]),
-                _date(r["ended"]),
-                r["unsent"],
-            ]
-            for r in rounds
-        ],
-        columns=["subject", "round", "category", "started", "ended", "unsent"],
-    )
+    def cells(row: sqlite3.Row) -> list[object]:
+        return [
+            *[row["id"], row["round"], row["category"], _date(row["started"]), _date(row["ended"])],
+            *[row["unsent"], _rounded(row["wait"]), _rounded(row["away"]), _complete(row)],
+        ]
+
+    columns = ["subject", "round", "category", "started", "ended", "unsent"]
+    table = pd.DataFrame(map(cells, rounds), columns=[*columns, "wait", "away", "complete"])
     return table if task == "fluency" else table.drop(columns=["round", "category"])
+
+
+def _left_out(rows: list[sqlite3.Row], task: str) -> pd.DataFrame:
+    if task == "fluency":
+        names = {"id": "subject", "category": "category", "text": "item", "seconds": "elapsed"}
+    else:
+        names = {"id": "subject", "text": "phrase", "label": "label", "seconds": "seconds"}
+    table = pd.DataFrame(map(dict, rows), columns=[*names, "reason"])
+    return table.round(3).rename(columns=names)
+
+
+def _versions(versions: list[sqlite3.Row]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"study_version": row["version"], "since": _date(row["since"])}
+        | {key: json.loads(row["settings"])[key] for key in ("consent", "instructions")}
+        | {"settings": json.dumps(_without_secrets(row["settings"]), ensure_ascii=False)}
+        for row in versions
+    )
 
 
 def _answers(asked: list[sqlite3.Row], task: dict[str, Any]) -> pd.DataFrame:
@@ -182,9 +235,11 @@ def _answers(asked: list[sqlite3.Row], task: dict[str, Any]) -> pd.DataFrame:
             "label": "positive" if answer["positive"] else "negative",
             "positives": len(answer["positive"]),
             "seconds": round(row["seconds"], 3),
+            "away": _rounded(row["away"]),
         }
 
-    return pd.DataFrame(map(cells, asked), columns=["subject", "question", *columns, "seconds"])
+    columns = ["subject", "question", *columns, "seconds", "away"]
+    return pd.DataFrame(map(cells, asked), columns=columns)
 
 
 def _participants(people: list[sqlite3.Row], task: str) -> pd.DataFrame:
@@ -193,17 +248,26 @@ def _participants(people: list[sqlite3.Row], task: str) -> pd.DataFrame:
         return [
             *[row["id"], status, row["responses"], _date(row["consented"]), _date(row["finished"])],
             *[row["code"], row["version"], " | ".join(json.loads(row["arrangement"]))],
-            row["uncertainty"],
+            *[row["uncertainty"], _rounded(row["away"]), row["incomplete"]],
         ]
 
     table = pd.DataFrame(map(cells, people), columns=PARTICIPANT_COLUMNS)
-    table = table.drop(columns="order_shown" if task == "judgements" else "uncertainty")
-    return table.join(pd.DataFrame([json.loads(row["link"]) for row in people]))
+    unused = ["order_shown", "incomplete_rounds"] if task == "judgements" else ["uncertainty"]
+    links = pd.DataFrame([json.loads(row["link"]) for row in people])
+    return table.drop(columns=unused).join(links)
 
 
 def _without_secrets(settings: str) -> Row:
     """SONA's completion address holds the token that grants credit."""
     return {key: value for key, value in json.loads(settings).items() if key != "completion_url"}
+
+
+def _complete(row: sqlite3.Row) -> str:
+    return "yes" if row["is_complete"] else "no"
+
+
+def _rounded(seconds: float | None) -> float | None:
+    return None if seconds is None else round(seconds, 3)
 
 
 def _date(seconds: float | None) -> str | None:

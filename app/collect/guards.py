@@ -49,7 +49,7 @@ class RateLimit:
             self._buckets[caller] = tokens - 1, now
 
 
-class Gate:
+class RequestFilter:
     """Refuses large requests, drops a prefix that a proxy left on, and adds privacy headers."""
 
     def __init__(self, app: ASGIApp, prefix: str) -> None:

@@ -1,141 +1,97 @@
-"""A learner for each participant, in worker processes, so that the server never waits on one.
+"""A learner for each participant, which chooses their next question.
 
 A learner is only a cache of the stored answers: one that is lost is made again from them.
 """
 
-import asyncio
-import multiprocessing
-import os
-import signal
-import threading
-from collections import OrderedDict
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections import Counter, OrderedDict
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...data import Answer, Vectors
-from .guards import Refusal
+from .saved_learners import SavedLearners
 
-MEMORY_BYTES = 2_000_000_000
 # A long replay gives way to other participants after this many answers.
 ANSWERS_AT_A_TIME = 3
 
 
 @dataclass(frozen=True)
-class Turn:
-    """The next question. It has no items when the participant is done."""
+class History:
+    """What the learner needs before there is a next screen."""
+
+    participant: int
+    seed: int
+    answers: list[Answer]
+
+
+@dataclass(frozen=True)
+class NextQuestion:
+    """It has no items when the participant is done."""
 
     uncertainty: float
     items: tuple[str, ...] = ()
     most_positive: bool = True
 
 
-class Shelf:
+class LearnerCache:
     """The learners of one worker. The longest unused goes when they pass `memory` bytes."""
 
-    def __init__(self, task: dict[str, Any], vectors: Vectors | None, memory: int) -> None:
+    def __init__(
+        self, task: dict[str, Any], vectors: Vectors | None, memory: int, folder: Path
+    ) -> None:
         from ...inference import Learner
 
         settings = {name: task[name] for name in ("question", "pick", "set_size", "stop_below")}
         if task["question"] == "best-worst":
             # The best and worst of a set give most of its ranking, so the same sets suit both.
             settings["question"] = "rank"
-        self._untaught = Learner(task["words"], vectors, **settings)
+        prior = Learner(task["words"], vectors, **settings)
         self._most_questions = task["questions"]
-        self._learners: OrderedDict[int, Learner] = OrderedDict()
-        self.capacity = max(1, memory // self._untaught.nbytes)
-        self._rehearse()
+        self._learners: OrderedDict[int, tuple[Learner, list[Answer]]] = OrderedDict()
+        self._saved = SavedLearners(folder, prior)
+        self.capacity = max(1, memory // prior.nbytes)
+        # The updates compile on first use, and no participant should wait for that.
+        trial = prior.copy()
+        trial.tell(trial.ask().answer(np.ones(prior.settings.size)))
 
-    def _rehearse(self) -> None:
-        """The updates compile on first use, and no participant should wait for that."""
-        learner = self._untaught.copy()
-        question = learner.ask()
-        learner.tell(question.answer(np.ones(len(question.items))))
-
-    def turn(self, participant: int, seed: int, answers: list[Answer]) -> Turn | None:
+    def next_question(self, history: History) -> NextQuestion | None:
         """None if the learner has more answers to catch up on: call again."""
-        learner = self._learners.pop(participant, None)
-        if learner is None or len(learner.answers) > len(answers):
-            learner = self._untaught.copy(seed=seed)
-        # On a full shelf a learner that gave way could be dropped, and never catch up.
+        who, seed, answers = history.participant, history.seed, history.answers
+        learner, told = self._learners.pop(who, (None, []))
+        # The number of a participant who was deleted may go to someone else.
+        if learner is None or learner.settings.seed != seed or told != answers[: len(told)]:
+            learner = self._saved.load(who, seed, answers)
+        # In a full cache a learner that gave way could be dropped, and never catch up.
         is_full = len(self._learners) >= self.capacity
-        for answer in answers[len(learner.answers) :][: None if is_full else ANSWERS_AT_A_TIME]:
+        new = answers[len(learner.answers) :][: None if is_full else ANSWERS_AT_A_TIME]
+        for answer in new:
             learner.tell(answer)
-        is_behind = len(learner.answers) < len(answers)
+        told = answers[: len(learner.answers)]
+        is_behind = len(told) < len(answers)
         if not is_behind and (learner.done or len(answers) >= self._most_questions):
-            return Turn(learner.uncertainty)
+            self._saved.remove(who)
+            return NextQuestion(learner.uncertainty)
         if is_full:
-            self._learners.popitem(last=False)
-        self._learners[participant] = learner
+            self._saved.remove(self._learners.popitem(last=False)[0])
+        self._learners[who] = learner, told
         if is_behind:
             return None
-        question = learner.ask()
-        return Turn(learner.uncertainty, question.items, question.most_positive)
+        if new:
+            self._saved.save(who, learner, told)
+        question, items = learner.ask(), None
+        if learner.settings.pick == "random":
+            items = least_shown(learner.items, learner.settings.size, history)
+        return NextQuestion(learner.uncertainty, items or question.items, question.most_positive)
 
 
-class Learners:
-    def __init__(self, task: dict[str, Any], vectors: Vectors | None, workers: int) -> None:
-        self._shelf = task, vectors, MEMORY_BYTES // workers
-        self._pools = [self._pool() for _ in range(workers)]
-        try:
-            loading = [pool.submit(_capacity) for pool in self._pools]
-            self.capacity = sum(future.result() for future in loading)
-        except BaseException:
-            self.close()
-            raise
-
-    def _pool(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _begin, self._shelf)
-
-    async def turn(self, participant: int, seed: int, answers: list[Answer]) -> Turn:
-        index = participant % len(self._pools)
-        while True:
-            pool = self._pools[index]
-            try:
-                turn = await asyncio.wrap_future(pool.submit(_turn, participant, seed, answers))
-            except BrokenProcessPool:
-                if self._pools[index] is pool:
-                    self._pools[index] = self._pool()
-                raise Refusal(503, "busy", "The learner is restarting. Try again.", 1) from None
-            if turn is not None:
-                return turn
-
-    def close(self) -> None:
-        for pool in self._pools:
-            pool.shutdown(cancel_futures=True)
-
-
-# What follows runs in a worker.
-_worker: dict[str, Any] = {}
-
-
-def _begin(*shelf: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_server, daemon=True).start()
-    _worker["arguments"] = shelf
-
-
-def _end_with_server() -> None:
-    """A server that is killed cannot stop its workers."""
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(0)
-
-
-def _own_shelf() -> Shelf:
-    # Made within a job, since an initialiser's error would not reach the user.
-    if "shelf" not in _worker:
-        _worker["shelf"] = Shelf(*_worker["arguments"])
-    shelf: Shelf = _worker["shelf"]
-    return shelf
-
-
-def _capacity() -> int:
-    return _own_shelf().capacity
-
-
-def _turn(participant: int, seed: int, answers: list[Answer]) -> Turn | None:
-    return _own_shelf().turn(participant, seed, answers)
+def least_shown(words: tuple[str, ...], size: int, history: History) -> tuple[str, ...]:
+    """A random set that shows every word before any comes again, and avoids the last set's."""
+    answers = history.answers
+    counts = Counter(word for answer in answers for word in answer.shown)
+    last = answers[-1].shown if answers else ()
+    rng = np.random.default_rng([history.seed, len(answers)])
+    shuffled = [words[place] for place in rng.permutation(len(words))]
+    chosen = sorted(shuffled, key=lambda word: (word in last, counts[word]))[:size]
+    return tuple(chosen[place] for place in rng.permutation(size))

@@ -2,23 +2,27 @@
 
 from typing import Annotated, Literal
 
+from fastapi import Header
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...data import Answer, SwirlError
 from ...models.choices.annotator import REPLIES, Question
 from .guards import Refusal
 
+# Not `Authorization`, which a lab's proxy may want for a password of its own.
+Key = Annotated[str, Header(alias="X-Study-Key")]
 # Control characters would break the rows of an export.
 Line = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
+Uid = Annotated[Line, Field(min_length=1, max_length=64)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 Seconds = Annotated[float, Field(ge=0)]
 
 
-class Message(BaseModel):
+class PageMessage(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
-class Person(Message):
+class Person(PageMessage):
     id: Line
 
 
@@ -27,18 +31,25 @@ class Consent(Person):
     link: dict[str, Annotated[Line, Field(max_length=200)]] = {}
 
 
-class Start(Message):
+class Start(PageMessage):
     round: Count
 
 
-class End(Start):
+class RoundTiming(Start):
+    """The seconds from Start to the prompt, and those spent away from the page so far."""
+
+    wait: Seconds | None = None
+    away: Seconds | None = None
+
+
+class End(RoundTiming):
     unsent: Line = ""
 
 
-class Response(Start):
+class Response(RoundTiming):
     """`uid` tells a resent request from a repeat, which is data. Times run from the prompt."""
 
-    uid: Annotated[Line, Field(min_length=1, max_length=64)]
+    uid: Uid
     text: Line
     label: Line | None = None
     seconds: Seconds
@@ -46,9 +57,14 @@ class Response(Start):
     input: Literal["typed", "pasted", "corrected"] = "typed"
 
 
-class Reply(Message):
+class Undo(PageMessage):
+    uid: Uid
+
+
+class QuestionReply(PageMessage):
     number: Count
     seconds: Seconds
+    away: Seconds | None = None
     positive: bool | None = None
     chosen: Line | None = None
     best: Line | None = None
@@ -57,7 +73,7 @@ class Reply(Message):
     positives: int | None = None
 
     def answer(self, kind: str, items: tuple[str, ...], most_positive: bool) -> Answer:
-        given = self.model_dump(exclude={"number", "seconds"}, exclude_none=True)
+        given = self.model_dump(exclude={"number", "seconds", "away"}, exclude_none=True)
         needed = REPLIES.get(kind, ["best", "worst"])
         if given.keys() != set(needed):
             raise Refusal(422, "invalid", f"A {kind} question takes: {', '.join(needed)}.")

@@ -1,43 +1,52 @@
 """The web application. Plain `def` routes run in threads, so that a disk write stalls no one."""
 
-import secrets
 import sqlite3
-import tempfile
-from pathlib import Path
-from typing import Annotated, Any
+import time
+from concurrent.futures.process import BrokenProcessPool
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, FastAPI, Header, Request
+from fastapi import Depends, FastAPI, Header, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from starlette import responses
 
-from ...data import write_csv
-from ...data.files import records
 from ..output import warn
-from .export import DATA_FILE, export, progress
 from .guards import Refusal
-from .learners import Learners
-from .messages import Consent, End, Person, Reply, Response, Start
+from .learners import History
+from .messages import Consent, End, Key, QuestionReply, Response, Start, Undo
 from .pages import participant_page, researcher_page
 from .participants import Participants
+from .researcher import researcher_routes
+from .responses import TypedResponses
+from .saved_learners import remove_unneeded
 from .store import Store
-from .study import Study
-from .tasks import History, Screen, Tasks
+from .study import StudyFile
+from .tasks import Screen, Tasks
+from .workers import Workers
 
-# Not `Authorization`, which a lab's proxy may want for a password of its own.
-Key = Annotated[str, Header(alias="X-Study-Key")]
 STORED = {"stored": True}
 
 
 def application(
-    study: Study, store: Store, version: int, token: str, learners: Learners | None
+    study: StudyFile,
+    store: Store,
+    version: int,
+    token: str,
+    workers: Workers | None,
+    public_url: str | None = None,
 ) -> FastAPI:
+    async def check_database(expected: Annotated[str, Header(alias="X-Study-Id")] = "") -> None:
+        """A page that is still open must not act on a database that has replaced its own."""
+        if expected and expected != store.id:
+            raise study.refusal(409, "stale")
+
     # FastAPI's own documentation pages would load outside scripts.
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app = FastAPI(openapi_url=None, redirect_slashes=False, dependencies=[Depends(check_database)])
     people = Participants(study, store, version)
-    tasks = Tasks(study, store, people)
-    study_page, progress_page = participant_page(study, store.id, version), researcher_page(study)
-    for error in (Refusal, RequestValidationError, sqlite3.OperationalError):
+    tasks, typed = Tasks(study, store, people), TypedResponses(study, store, people)
+    study_page = participant_page(study, store.id, version)
+    progress_page = researcher_page(study, store.id)
+    for error in (Refusal, RequestValidationError, sqlite3.OperationalError, BrokenProcessPool):
         app.add_exception_handler(error, _refuse)
 
     @app.get("/")
@@ -49,17 +58,29 @@ def application(
         return progress_page.response()
 
     @app.get("/api/screen")
-    async def screen(key: Key = "") -> Screen:
+    async def screen(reply: responses.Response, key: Key = "") -> Screen:
         found = await run_in_threadpool(tasks.screen, key)
         while isinstance(found, History):
-            assert learners is not None
-            turn = await learners.turn(found.participant, found.seed, found.answers)
-            found = await run_in_threadpool(tasks.advance, found, turn)
+            assert workers is not None
+            if question := await workers.next_question(found):
+                try:
+                    found = await run_in_threadpool(tasks.advance, key, found, question)
+                except Refusal:
+                    # The learner of someone who was just deleted may have been saved again.
+                    await run_in_threadpool(remove_unneeded, store)
+                    raise
+        # A page times a reload by this, since a device's own clock can be set.
+        reply.headers["X-Study-Time"] = f"{time.time():.3f}"
         return found
 
     @app.post("/api/join")
     def join(consent: Consent, key: Key = "") -> dict[str, bool]:
         people.join(key, consent)
+        return STORED
+
+    @app.post("/api/decline")
+    def decline(key: Key = "") -> dict[str, bool]:
+        people.decline(key)
         return STORED
 
     @app.post("/api/start")
@@ -69,7 +90,12 @@ def application(
 
     @app.post("/api/response")
     def respond(message: Response, key: Key = "") -> dict[str, bool]:
-        tasks.respond(key, message)
+        typed.add(key, message)
+        return STORED
+
+    @app.post("/api/undo")
+    def undo(message: Undo, key: Key = "") -> dict[str, bool]:
+        typed.undo(key, message)
         return STORED
 
     @app.post("/api/end")
@@ -78,41 +104,12 @@ def application(
         return STORED
 
     @app.post("/api/answer")
-    def answer(message: Reply, key: Key = "") -> dict[str, bool]:
+    def answer(message: QuestionReply, key: Key = "") -> dict[str, bool]:
         tasks.answer(key, message)
         return STORED
 
-    app.include_router(_researcher(study, store, people, token))
+    app.include_router(researcher_routes(study, store, people, token, public_url))
     return app
-
-
-def _researcher(study: Study, store: Store, people: Participants, token: str) -> APIRouter:
-    async def check(key: Key = "") -> None:
-        if not secrets.compare_digest(key.encode(), token.encode()):
-            message = "This page needs the whole researcher's link, which swirlmc collect printed."
-            raise Refusal(403, "token", message)
-
-    router = APIRouter(prefix="/api/researcher", dependencies=[Depends(check)])
-    names = [DATA_FILE[study.task], *["rounds"] * bool(study.timed), "participants", "versions"]
-
-    @router.get("/progress")
-    def how_far() -> dict[str, Any]:
-        return {"participants": records(progress(store, study.task)), "files": names}
-
-    @router.get("/export/{name}.csv")
-    def download(name: str, finished_only: bool = False) -> responses.Response:
-        if name not in names:
-            raise Refusal(404, "unknown", f"The files are: {', '.join(names)}.")
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "table.csv")
-            write_csv(export(store, finished_only=finished_only).tables[name], path)
-            return responses.Response(path.read_bytes(), media_type="text/csv")
-
-    @router.post("/key")
-    def new_key(person: Person) -> dict[str, str]:
-        return {"key": people.new_key(person.id)}
-
-    return router
 
 
 async def _refuse(request: Request, error: Exception) -> responses.Response:
@@ -124,5 +121,7 @@ async def _refuse(request: Request, error: Exception) -> responses.Response:
         return Refusal(
             422, "invalid", f"The request's {where} is wrong: {first['msg']}."
         ).response()
+    if isinstance(error, BrokenProcessPool):
+        return Refusal(503, "busy", "The learner is restarting. Try again.", 1).response()
     warn(f"The database cannot be used ({error}). Pages keep their responses, and will try again.")
     return Refusal(503, "busy", "The server could not store this. Try again.", 1).response()

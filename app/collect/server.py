@@ -1,9 +1,12 @@
 """Starting a study: every check that can fail comes before the first participant."""
 
+import asyncio
 import ipaddress
 import json
+import re
 import secrets
 import socket
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -14,27 +17,31 @@ import uvicorn
 
 from ...data import SwirlError, Vectors
 from ...data.errors import counted
+from ...data.log import Notebook
 from ...data.progress import stage
 from ..output import warn
-from .guards import Gate
-from .learners import Learners
+from .guards import RequestFilter
 from .routes import application
+from .saved_learners import folder_of, remove_unneeded
 from .store import Store
-from .study import Study, read_study
+from .study import StudyFile, read_study
 from .words import word_vectors
+from .workers import Workers
 
 SHORTEST_TOKEN = 20
 
 
 @dataclass(frozen=True)
 class Serving:
-    study: Study
+    study: StudyFile
     server: uvicorn.Server
     listener: socket.socket
     about: dict[str, str | int]
 
     def run(self) -> None:
-        self.server.run([self.listener])
+        # Windows' usual loop stops listening if a client drops while it is being accepted
+        # (CPython issue 93821).
+        asyncio.run(self.server.serve([self.listener]), loop_factory=asyncio.SelectorEventLoop)
 
 
 @contextmanager
@@ -45,38 +52,46 @@ def serving(
     host: str = "127.0.0.1",
     port: int = 8000,
     public_url: str | None = None,
-    workers: int = 1,
+    workers: Workers | None = None,
 ) -> Iterator[Serving]:
-    study = read_study(path)
-    settings = study.model_dump(mode="json")
-    if public_url and not public_url.startswith(("https://", "http://")):
-        raise SwirlError("--public-url should be a whole address, as https://lab.example/study/")
+    """A judgement study needs `workers`."""
+    study = read_study(path, notebook := Notebook())
+    public_url = public_url and _checked(public_url)
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
         store = stack.enter_context(closing(Store(database, create=True)))
         token = _token(database.with_suffix(".token"))
+        # Some files of words were read differently under schema 1, and those studies must go on.
+        if store.first_schema == 1 and (words := store.words_in_use()):
+            study = read_study(path, notebook := Notebook(), words)
+        for note in notebook.notes:
+            warn(note, "Note")
+        for warning in notebook.warnings:
+            warn(warning)
+        settings = study.model_dump(mode="json")
         has_begun, vectors = store.collected_vectors(settings)
-        learners = None
         if not has_begun:
             vectors = None
         if task := study.judgements:
+            assert workers is not None
             with stage(f"Preparing the learner for {counted(len(task.words), 'word')}"):
                 if task.vectors and not has_begun:
                     made = word_vectors(task.vectors, path.parent, task.words, task.dimensions)
                     vectors = json.dumps(made.to_dict())
                 known = Vectors.from_dict(json.loads(vectors)) if vectors else None
-                learners = Learners(settings["judgements"], known, workers)
-            stack.callback(learners.close)
-            if learners.capacity < min(100, study.limits.participants):
+                capacity = workers.prepare(settings["judgements"], known, folder_of(store))
+            if capacity < min(100, study.limits.participants):
                 warn(
-                    f"Memory holds {counted(learners.capacity, 'learner')}, and more participants "
+                    f"Memory holds {counted(capacity, 'learner')}, and more participants "
                     "than that at once will wait long. Give vectors with fewer dimensions."
                 )
         version = store.record(settings, vectors)
+        remove_unneeded(store)
 
         address, port = listener.getsockname()[:2]
-        url = (public_url or _own_url(address, port)).rstrip("/") + "/"
-        app = Gate(application(study, store, version, token, learners), unquote(urlsplit(url).path))
+        url = public_url or f"{_own_url(address, port)}/"
+        routes = application(study, store, version, token, workers, public_url)
+        app = RequestFilter(routes, unquote(urlsplit(url).path))
         config = uvicorn.Config(
             app,
             # The access log would hold addresses and ids.
@@ -86,7 +101,8 @@ def serving(
             log_config=None,
             lifespan="off",
             ws="none",
-            timeout_keep_alive=75,
+            # On Windows the selector loop watches at most 512 sockets, so idle ones go soon.
+            timeout_keep_alive=2 if sys.platform == "win32" else 75,
             timeout_graceful_shutdown=5,
         )
         about: dict[str, str | int] = {
@@ -100,6 +116,14 @@ def serving(
             "study_version": version,
         }
         yield Serving(study, uvicorn.Server(config), listener, about)
+
+
+def _checked(public_url: str) -> str:
+    if not re.fullmatch(r"https?://[^/?#\s]+[^?#\s]*", public_url):
+        raise SwirlError(
+            "--public-url should be a whole address with no ? or #, as https://lab.example/study/"
+        )
+    return public_url.rstrip("/") + "/"
 
 
 def _listen(host: str, port: int) -> socket.socket:

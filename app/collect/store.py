@@ -6,45 +6,33 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from ...data import SwirlError
 from ...data.errors import counted, some
+from .schema import SCHEMA_VERSION, migrate, version_of
 
-SCHEMA_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"SWRL")
 TASKS = ("fluency", "volunteering", "judgements")
-# Times of day are seconds since 1970. Lists and objects are JSON.
-SCHEMA = """
-CREATE TABLE study (id TEXT NOT NULL, vectors TEXT);
-CREATE TABLE versions (version INTEGER PRIMARY KEY, since REAL NOT NULL, settings TEXT NOT NULL);
-CREATE TABLE participants (
-    participant INTEGER PRIMARY KEY, id TEXT NOT NULL, folded_id TEXT NOT NULL UNIQUE,
-    key_hash TEXT NOT NULL UNIQUE, version INTEGER NOT NULL REFERENCES versions,
-    link TEXT NOT NULL, seed INTEGER NOT NULL, arrangement TEXT NOT NULL, consented REAL NOT NULL,
-    finished REAL, code TEXT, uncertainty REAL
-);
-CREATE TABLE rounds (
-    participant INTEGER NOT NULL REFERENCES participants, round INTEGER NOT NULL, category TEXT,
-    started REAL NOT NULL, ended REAL, unsent TEXT, PRIMARY KEY (participant, round)
-);
-CREATE TABLE responses (
-    arrival INTEGER PRIMARY KEY, participant INTEGER NOT NULL, round INTEGER NOT NULL,
-    uid TEXT NOT NULL, text TEXT NOT NULL, label TEXT, seconds REAL NOT NULL, first_key REAL,
-    input TEXT NOT NULL, received REAL NOT NULL,
-    UNIQUE (participant, uid), FOREIGN KEY (participant, round) REFERENCES rounds
-);
-CREATE TABLE questions (
-    participant INTEGER NOT NULL REFERENCES participants, number INTEGER NOT NULL,
-    items TEXT NOT NULL, most_positive INTEGER NOT NULL, answer TEXT, seconds REAL, received REAL,
-    PRIMARY KEY (participant, number)
-)
+# With no write-ahead log, the one file holds everything, and a copy of it is whole. Deleted rows
+# are overwritten, and no temporary file holds a copy of them.
+PRAGMAS = """
+PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
+PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY
 """
 
 
+def _connect(path: Path | str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
+    db.row_factory = sqlite3.Row
+    return db
+
+
 class Store:
+    """Opening a file of an earlier schema leaves it as it is. `record` upgrades it."""
+
     def __init__(self, path: Path, *, create: bool = False) -> None:
         if create and not path.exists():
             path.touch(0o600)
@@ -54,13 +42,9 @@ class Store:
                 "database file in place of the study file."
             )
         self.path, self._lock = path, threading.Lock()
-        self._db = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
-        self._db.row_factory = sqlite3.Row
+        self._db = _connect(path)
         try:
-            # With no write-ahead log, the one file holds everything, and a copy of it is whole.
-            self._db.executescript(
-                "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON"
-            )
+            self._db.executescript(PRAGMAS)
             self._prepare(create)
         except (sqlite3.Error, SwirlError) as error:
             self._db.close()
@@ -69,19 +53,19 @@ class Store:
     def _prepare(self, create: bool) -> None:
         with self.transaction(write=create) as db:
             if create and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in SCHEMA.split(";"):
-                    db.execute(statement)
-                db.execute("INSERT INTO study (id) VALUES (?)", [secrets.token_hex(8)])
+                migrate(db)
+                insert(db, "study", id=secrets.token_hex(8), first_schema=SCHEMA_VERSION)
                 db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
             if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
                 raise SwirlError("swirlmc collect did not write it. Name another file")
-            if (version := db.execute("PRAGMA user_version").fetchone()[0]) > SCHEMA_VERSION:
+            if (version := version_of(db)) > SCHEMA_VERSION:
                 raise SwirlError(
                     f"it has schema version {version}, and this release reads up to "
                     f"{SCHEMA_VERSION}. Upgrade swirlmc"
                 )
-            self.id: str = db.execute("SELECT id FROM study").fetchone()[0]
+            about = dict(db.execute("SELECT * FROM study").fetchone())
+            self.id: str = about["id"]
+            self.first_schema: int = about.get("first_schema", 1)
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
@@ -89,9 +73,36 @@ class Store:
             self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield self._db
 
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """A transaction in today's schema. An earlier one is upgraded in memory, not on disk."""
+        with self.transaction() as db:
+            if version_of(db) == SCHEMA_VERSION:
+                yield db
+                return
+            with closing(_connect(":memory:")) as copy:
+                db.backup(copy)
+                migrate(copy)
+                yield copy
+
+    def compact(self) -> None:
+        """Rewrite the file without the old rows that its unused space may hold."""
+        with self._lock:
+            self._db.execute("VACUUM")
+            # Another program may have given the file a write-ahead log.
+            if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise sqlite3.OperationalError("database is locked")
+
     def close(self) -> None:
         with self._lock:
             self._db.close()
+
+    def words_in_use(self) -> list[str] | None:
+        """Those of a judgement study that someone has joined."""
+        with self.transaction() as db:
+            task = latest_settings(db).get("judgements")
+            has_begun = db.execute("SELECT 1 FROM participants").fetchone()
+        return list(task["words"]) if task and has_begun else None
 
     def collected_vectors(self, settings: dict[str, Any]) -> tuple[bool, str | None]:
         """Whether collection has begun, and with which vectors. Refuses a task that has changed."""
@@ -108,6 +119,7 @@ class Store:
     def record(self, settings: dict[str, Any], vectors: str | None) -> int:
         """Keep the study as it now reads. Returns its version, which each edit raises."""
         with self.transaction(write=True) as db:
+            migrate(db)
             db.execute("UPDATE study SET vectors = ?", [vectors])
             if latest_settings(db) != settings:
                 insert(db, "versions", since=time.time(), settings=json.dumps(settings))

@@ -3,7 +3,6 @@
 import re
 import tomllib
 from difflib import get_close_matches
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,14 +10,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from ...data import SwirlError, limits
 from ...data.errors import some
+from ...data.log import Notebook
 from ...data.text import MISSING_WORDS, fold, name_key
 from .export import PARTICIPANT_COLUMNS
+from .guards import Refusal
 from .store import TASKS
+from .wording import WORDING, direction, untranslated
 from .words import distinct_words
 
-WORDING: dict[str, str] = tomllib.loads(
-    (files(__package__) / "static/wording.toml").read_text("utf-8")
-)
 ID_PARAMETERS = ["PROLIFIC_PID", "id", "participant", "pid", "survey_code", "workerId"]
 
 
@@ -71,7 +70,7 @@ class Section(BaseModel):
     )
 
 
-class Timed(Section):
+class TimedTask(Section):
     seconds: float
     finish_after: float | None = Field(default=None, ge=0)
     show_responses: bool = True
@@ -83,7 +82,7 @@ class Timed(Section):
         return self
 
 
-class Fluency(Timed):
+class FluencyTask(TimedTask):
     categories: Names = Field(min_length=1, max_length=100)
     # `read_lists` takes times past 1,000 for milliseconds.
     seconds: float = Field(default=60.0, ge=1, le=1000)
@@ -97,12 +96,12 @@ class Fluency(Timed):
         return self
 
 
-class Volunteering(Timed):
+class VolunteeringTask(TimedTask):
     labels: Names = Field(min_length=2, max_length=20)
     seconds: float = Field(default=900.0, ge=1, le=7200)
 
 
-class Judgements(Section):
+class JudgementsTask(Section):
     words: Names = Field(min_length=2, max_length=limits.ITEMS)
     question: Literal["label", "select", "best-worst", "rank"] = "select"
     set_size: int = Field(default=4, ge=2, le=10)
@@ -127,7 +126,7 @@ class Limits(Section):
     arrivals_per_second: float = Field(default=50.0, gt=0)
 
 
-class Study(Section):
+class StudyFile(Section):
     title: Text
     consent: Text
     instructions: Text
@@ -139,9 +138,9 @@ class Study(Section):
     link_parameters: Annotated[Names, AfterValidator(_columns)] = Field(default=[], max_length=10)
     language: Text = "en"
     seed: int = 1
-    fluency: Fluency | None = None
-    volunteering: Volunteering | None = None
-    judgements: Judgements | None = None
+    fluency: FluencyTask | None = None
+    volunteering: VolunteeringTask | None = None
+    judgements: JudgementsTask | None = None
     limits: Limits = Limits()
     wording: Annotated[dict[str, Text], AfterValidator(_wording)] = {}
 
@@ -158,7 +157,7 @@ class Study(Section):
         return next(name for name in TASKS if getattr(self, name))
 
     @property
-    def timed(self) -> Timed | None:
+    def timed(self) -> TimedTask | None:
         return self.fluency or self.volunteering
 
     @property
@@ -169,16 +168,35 @@ class Study(Section):
     def phrases(self) -> dict[str, str]:
         return WORDING | self.wording
 
+    @property
+    def direction(self) -> str:
+        return direction(self.language, self.title + self.consent + self.instructions)
+
+    def refusal(self, status: int, code: str, number: int = 0) -> Refusal:
+        """One that a participant may read, and so in the study's own words."""
+        return Refusal(status, code, self.phrases[code].replace("{number}", str(number)))
+
+
+# Its name in the first release.
+Study = StudyFile
+
 
 SECTIONS: dict[str, type[Section]] = {
-    "fluency": Fluency,
-    "volunteering": Volunteering,
-    "judgements": Judgements,
+    "fluency": FluencyTask,
+    "volunteering": VolunteeringTask,
+    "judgements": JudgementsTask,
     "limits": Limits,
 }
 
 
-def read_study(path: Path) -> Study:
+def read_study(
+    path: Path, notebook: Notebook | None = None, words_in_use: list[str] | None = None
+) -> StudyFile:
+    """`notebook` gets what was read from a file of words, and any gaps in a translation.
+
+    `words_in_use` take the place of that file's words.
+    """
+    notebook = notebook or Notebook()
     if not path.is_file():
         raise SwirlError(
             f"{path}: there is no such file. For a study to start from, run: "
@@ -195,11 +213,25 @@ def read_study(path: Path) -> Study:
         ) from None
     match written:
         case {"judgements": {"words": str(name)}}:
-            written["judgements"]["words"] = distinct_words(path.parent / name)
+            words = distinct_words(path.parent / name, notebook)
+            if words_in_use and words_in_use != words:
+                differ = some(map(repr, sorted(set(words) ^ set(words_in_use)))) or "their order"
+                notebook.warnings.append(
+                    f"This study is under way, and goes on with the {len(words_in_use):,} words "
+                    f"that it began with. They differ from those just read in {differ}."
+                )
+            written["judgements"]["words"] = words_in_use or words
     try:
-        return Study.model_validate(written)
+        study = StudyFile.model_validate(written)
     except ValidationError as error:
         raise SwirlError("\n  ".join([f"{path.name}:", *map(_explain, error.errors())])) from None
+    task = study.judgements.question if study.judgements else study.task
+    if missing := untranslated(study.language, study.wording, task):
+        notebook.warnings.append(
+            f"{path.name}: participants will read English wherever [wording] lacks a key. "
+            f"Add: {', '.join(missing)}."
+        )
+    return study
 
 
 def _explain(error: Any) -> str:
@@ -220,12 +252,12 @@ def _explain(error: Any) -> str:
 
 def _where_it_belongs(place: tuple[str, ...]) -> str:
     key = place[-1]
-    if key in Study.model_fields:
+    if key in StudyFile.model_fields:
         return "Move it above the first [table]"
     homes = [f"[{name}]" for name, section in SECTIONS.items() if key in section.model_fields]
     if homes:
         return f"It belongs under {' or '.join(homes)}"
-    return _suggest(key, list(SECTIONS.get(place[0], Study).model_fields))
+    return _suggest(key, list(SECTIONS.get(place[0], StudyFile).model_fields))
 
 
 def _suggest(key: str, known: list[str]) -> str:

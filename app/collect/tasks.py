@@ -6,37 +6,27 @@ Every step is one transaction and may be repeated, so a page resends whatever wa
 import json
 import sqlite3
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 from urllib.parse import quote
 
 from ...data import Answer
 from .guards import Refusal
-from .learners import Turn
-from .messages import End, Reply, Response, Start
+from .learners import History, NextQuestion
+from .messages import End, QuestionReply, Start
 from .participants import Participants
+from .responses import note_timing, timed_round
 from .store import Store, insert
-from .study import Study, Timed
+from .study import StudyFile
 
 # How far a browser's clock may gain on the server's over a round.
 DRIFT_SECONDS = 1.0
-# A second tab may end a round while the first still has a response on its way.
-GRACE_SECONDS = 10.0
 
 type Screen = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class History:
-    """What the learner needs before there is a next screen."""
-
-    participant: int
-    seed: int
-    answers: list[Answer]
-
-
 class Tasks:
-    def __init__(self, study: Study, store: Store, people: Participants) -> None:
+    def __init__(self, study: StudyFile, store: Store, people: Participants) -> None:
         self._study, self._store, self._people = study, store, people
         self._total = len(study.fluency.categories) if study.fluency else 1
 
@@ -56,10 +46,10 @@ class Tasks:
         if study.timed is None:
             return _question(db, person)
         query = (
-            "SELECT text, label FROM responses WHERE participant = ? AND round = ? "
-            "ORDER BY seconds, arrival"
+            "SELECT * FROM responses WHERE participant = ? AND round = ? ORDER BY seconds, arrival"
         )
-        said = db.execute(query, [who, last["round"]]) if study.timed.show_responses else []
+        said = db.execute(query, [who, last["round"]]).fetchall()
+        shown = said if study.timed.show_responses else []
         return {
             "screen": study.task,
             "round": last["round"],
@@ -68,7 +58,11 @@ class Tasks:
             "prompt": study.fluency and study.fluency.prompts.get(last["category"]),
             "labels": study.volunteering and json.loads(person["arrangement"]),
             "elapsed": max(0.0, time.time() - last["started"]),
-            "responses": [dict(row) for row in said],
+            "responses": [{"text": row["text"], "label": row["label"]} for row in shown],
+            # With these, another browser can take up the round's clock.
+            "wait": last["wait"] or 0.0,
+            "away": last["away"] or 0.0,
+            "latest": said[-1]["seconds"] if said else 0.0,
         }
 
     def start(self, key: str, start: Start) -> None:
@@ -85,45 +79,16 @@ class Tasks:
             row = {"participant": who, "round": start.round, "category": category}
             insert(db, "rounds", **row, started=time.time())
 
-    def respond(self, key: str, response: Response) -> None:
-        """The time of typing decides whether a response is in time, however late it arrives."""
-        with self._store.transaction(write=True) as db:
-            who = self._people.find(db, key)["participant"]
-            row = response.model_dump()
-            query = "SELECT * FROM responses WHERE participant = ? AND uid = ?"
-            if stored := db.execute(query, [who, response.uid]).fetchone():
-                if any(stored[name] != value for name, value in row.items()):
-                    raise Refusal(409, "changed", "A response cannot be changed once it is stored.")
-                return
-            task, timing = self._timed_round(db, who, response.round)
-            self._check(response, task)
-            if timing["ended"] and time.time() > timing["ended"] + GRACE_SECONDS:
-                raise Refusal(409, "late", "This round has ended.")
-            query = "SELECT count(*) FROM responses WHERE participant = ? AND round = ?"
-            most = self._study.limits.responses
-            if db.execute(query, [who, response.round]).fetchone()[0] >= most:
-                raise Refusal(409, "too_many", f"A round takes up to {most:,} responses.")
-            insert(db, "responses", participant=who, **row, received=time.time())
-
-    def _check(self, response: Response, task: Timed) -> None:
-        study, most = self._study, self._study.limits.response_characters
-        if len(response.text) > most:
-            raise Refusal(422, "too_long", study.phrases["too_long"].replace("{number}", str(most)))
-        if not response.text.strip():
-            raise Refusal(422, "invalid", "The response is empty.")
-        if response.label not in (study.volunteering.labels if study.volunteering else [None]):
-            raise Refusal(422, "invalid", "The label is not one of this study's.")
-        if response.seconds > task.seconds:
-            raise Refusal(409, "late", "The response was given after the time was up.")
-
     def end(self, key: str, end: End) -> None:
-        """A page sends this after its last response, so a round that has ended is complete."""
+        """A page sends this after its last response, so a round that has ended has them all."""
         with self._store.transaction(write=True) as db:
             who = self._people.find(db, key)["participant"]
-            task, timing = self._timed_round(db, who, end.round)
+            task, timing = timed_round(db, self._study, who, end.round)
             earliest = task.seconds if task.finish_after is None else task.finish_after
             if not timing["ended"] and time.time() - timing["started"] < earliest - DRIFT_SECONDS:
                 raise Refusal(409, "out_of_turn", "The time is not up yet.")
+            if not timing["ended"]:
+                note_timing(db, who, end)
             db.execute(
                 "UPDATE rounds SET ended = coalesce(ended, ?), unsent = coalesce(unsent, ?) "
                 "WHERE participant = ? AND round = ?",
@@ -132,16 +97,7 @@ class Tasks:
             if end.round == self._total:
                 self._people.finish(db, who)
 
-    def _timed_round(
-        self, db: sqlite3.Connection, who: int, number: int
-    ) -> tuple[Timed, sqlite3.Row]:
-        query = "SELECT * FROM rounds WHERE participant = ? AND round = ?"
-        row = db.execute(query, [who, number]).fetchone()
-        if row is None or self._study.timed is None:
-            raise Refusal(409, "not_started", f"No timed round {number} has started.")
-        return self._study.timed, row
-
-    def answer(self, key: str, reply: Reply) -> None:
+    def answer(self, key: str, reply: QuestionReply) -> None:
         with self._store.transaction(write=True) as db:
             which = [self._people.find(db, key)["participant"], reply.number]
             query = "SELECT * FROM questions WHERE participant = ? AND number = ?"
@@ -153,30 +109,34 @@ class Tasks:
             answer = json.dumps({k: parts[k] for k in ("best", "worst", "positive", "negative")})
             if asked["answer"] is None:
                 db.execute(
-                    "UPDATE questions SET answer = ?, seconds = ?, received = ? "
+                    "UPDATE questions SET answer = ?, seconds = ?, away = ?, received = ? "
                     "WHERE participant = ? AND number = ?",
-                    [answer, reply.seconds, time.time(), *which],
+                    [answer, reply.seconds, reply.away, time.time(), *which],
                 )
             elif asked["answer"] != answer:
-                raise Refusal(409, "changed", "This question already has another answer.")
+                raise self._study.refusal(409, "changed")
 
-    def advance(self, history: History, turn: Turn) -> Screen | History:
+    def advance(self, key: str, history: History, question: NextQuestion) -> Screen | History:
         """Store the learner's next question before anyone sees it, or finish."""
         who, number = history.participant, len(history.answers) + 1
         with self._store.transaction(write=True) as db:
+            # They may have been deleted while the learner was at work.
+            self._people.holder(db, key)
             query = "SELECT 1 FROM questions WHERE participant = ? AND number = ?"
             if not db.execute(query, [who, number]).fetchone():
                 query = "UPDATE participants SET uncertainty = ? WHERE participant = ?"
-                db.execute(query, [turn.uncertainty, who])
-                if turn.items:
-                    row = {"items": json.dumps(turn.items), "most_positive": turn.most_positive}
+                db.execute(query, [question.uncertainty, who])
+                if question.items:
+                    row = {
+                        "items": json.dumps(question.items),
+                        "most_positive": question.most_positive,
+                    }
                     insert(db, "questions", participant=who, number=number, **row)
                 else:
                     query = "UPDATE rounds SET ended = coalesce(ended, ?) WHERE participant = ?"
                     db.execute(query, [time.time(), who])
                     self._people.finish(db, who)
-            query = "SELECT * FROM participants WHERE participant = ?"
-            return self._screen(db, db.execute(query, [who]).fetchone())
+            return self._screen(db, self._people.holder(db, key))
 
 
 def _last_round(db: sqlite3.Connection, who: int) -> sqlite3.Row | None:

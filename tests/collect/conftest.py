@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from swirlmc.app.collect import learners, server
+from swirlmc.app.collect import learners, server, workers
 from swirlmc.app.collect.export import export
 from swirlmc.app.collect.store import Store
 
@@ -70,7 +70,7 @@ class Lab:
         self.stop()
         if task is not None:
             self.write(task)
-        options.setdefault("port", 0)
+        options = {"port": 0, "workers": LearnersHere()} | options
         running = self._running.enter_context(server.serving(self.study, self.database, **options))
         thread = threading.Thread(target=running.run)
         thread.start()
@@ -118,14 +118,15 @@ class LearnersHere:
     test_killed.py runs that process.
     """
 
-    def __init__(self, task, vectors, workers):
-        self._shelf = learners.Shelf(task, vectors, learners.MEMORY_BYTES)
-        self.capacity = self._shelf.capacity
+    def __init__(self, count=1):
+        pass
 
-    async def turn(self, *history):
-        while (turn := self._shelf.turn(*history)) is None:
-            pass
-        return turn
+    def prepare(self, task, vectors, folder):
+        self._cache = learners.LearnerCache(task, vectors, workers.MEMORY_BYTES, folder)
+        return self._cache.capacity
+
+    async def next_question(self, history):
+        return self._cache.next_question(history)
 
     def close(self):
         pass
@@ -133,7 +134,7 @@ class LearnersHere:
 
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
-    monkeypatch.setattr(server, "Learners", LearnersHere)
+    monkeypatch.setattr(workers, "Workers", LearnersHere)
     lab = Lab(tmp_path)
     yield lab
     lab.stop()

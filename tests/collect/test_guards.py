@@ -1,13 +1,16 @@
 """Who may see what, and the limits."""
 
+import asyncio
 import json
 import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
+import uvicorn
 
 from swirlmc.app.collect import guards
+from swirlmc.data import read_lists
 
 FLUENCY = '[fluency]\ncategories = ["animals"]\nfinish_after = 0\n'
 
@@ -135,3 +138,31 @@ def test_a_proxy_may_strip_its_path_or_leave_it(lab, prefix):
     ann = lab.visitor("ann")
     assert ann.request(f"{prefix}/")[0] == 200
     assert ann.request(f"{prefix}/api/join", {"id": "ann", "version": 1})[0] == 200
+
+
+def test_ids_may_hold_combining_marks_and_joiners(lab):
+    lab.serve(FLUENCY)
+    names = ["प्रिया", "प्रिय", "น้ำ", "علی\u200cرضا", "e\u0301"]
+    for name in names:
+        lab.begin(name).say("cat")
+    assert lab.visitor("é").join() == "id_taken"
+    assert lab.visitor("\u0301e").join() == lab.visitor("a\u202eb").join() == "id_invalid"
+    assert read_lists(lab.export("lists")).subjects == tuple(names)
+
+
+def test_windows_gets_the_selector_loop(lab, monkeypatch):
+    # The stand-in for Windows: uvicorn would choose a loop of another class, if it were asked.
+    class OtherLoop(asyncio.SelectorEventLoop):
+        pass
+
+    monkeypatch.setattr(uvicorn.Config, "get_loop_factory", lambda _: OtherLoop)
+    loops, call = [], guards.RequestFilter.__call__
+
+    async def noting(self, scope, receive, send):
+        loops.append(type(asyncio.get_running_loop()))
+        await call(self, scope, receive, send)
+
+    monkeypatch.setattr(guards.RequestFilter, "__call__", noting)
+    lab.serve(FLUENCY)
+    lab.begin("ann")
+    assert set(loops) == {asyncio.SelectorEventLoop}

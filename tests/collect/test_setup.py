@@ -1,6 +1,7 @@
 """Study files, the database's versions, and the commands."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -8,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from swirlmc.app.collect.study import SECTIONS, Study, read_study
+from swirlmc.app.collect.export import export
+from swirlmc.app.collect.store import Store
+from swirlmc.app.collect.study import SECTIONS, StudyFile, read_study
 from swirlmc.data import SwirlError, read_lists
 
 HERE = Path(__file__).parent
@@ -81,7 +84,7 @@ def test_a_file_of_words(lab, write, content):
 
 def test_the_manual_names_every_key():
     manual = (HERE.parents[1] / "docs/collecting.md").read_text("utf-8")
-    keys = {key for section in (Study, *SECTIONS.values()) for key in section.model_fields}
+    keys = {key for section in (StudyFile, *SECTIONS.values()) for key in section.model_fields}
     assert [key for key in keys if f"`{key}`" not in manual and f"`[{key}]`" not in manual] == []
 
 
@@ -118,7 +121,7 @@ def test_a_database_of_schema_1_is_exported_and_served(lab, cli):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("PRAGMA user_version = 2", "schema version 2"),
+        ("PRAGMA user_version = 99", "schema version 99"),
         ("PRAGMA application_id = 0", "swirlmc collect did not write it"),
     ],
 )
@@ -155,3 +158,23 @@ assert "pydantic" not in sys.modules
     printed = python("-c", script, cwd=lab.folder)
     assert [line[-1] for line in printed.splitlines() if line.startswith("status")] == list("0110")
     assert printed.count('pip install "swirlmc[collect]"') == 2
+
+
+@pytest.mark.parametrize("url", ["lab.example/study", "https://", "https://lab.example/?id=1"])
+def test_a_public_url_that_links_cannot_be_built_on(lab, cli, url):
+    assert "a whole address" in cli("collect", lab.write(FLUENCY), "--public-url", url)[2]
+
+
+def test_the_manual_describes_every_exported_column(lab, judgements):
+    manual = (HERE.parents[1] / "docs/collecting.md").read_text("utf-8")
+    kinds = ["label", "select", "best-worst", "rank"]
+    tasks = [FLUENCY, '[volunteering]\nlabels = ["a", "b"]', *map(judgements, kinds)]
+    with closing(Store(lab.database, create=True)) as store:
+        for task in tasks:
+            store.record(read_study(lab.write(task)).model_dump(mode="json"), None)
+            for name, table in export(store).tables.items():
+                sections = [
+                    s for s in manual.split("\n### ") if f"`{name}.csv`" in s.split("\n")[0]
+                ]
+                columns = {re.sub(r"\d+$", "1", column) for column in table.columns} - {"subject"}
+                assert [c for c in columns if f"`{c}`" not in "".join(sections)] == [], name

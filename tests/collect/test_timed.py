@@ -1,5 +1,6 @@
 """Fluency and volunteering: order, clocks, resent requests, and what the readers get."""
 
+import json
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -154,3 +155,55 @@ def test_volunteered_phrases_keep_their_labels_and_order(lab):
     assert [" | ".join(ann.screen["labels"])] == lab.rows("participants", "order_shown")[1:]
     found = read_volunteered(lab.export("volunteered")).to_frame()
     assert found.to_numpy().tolist() == [["ann", n, *pair] for n, pair in enumerate(said, 1)]
+
+
+def test_a_round_is_complete_unless_a_twentieth_was_spent_away_or_a_word_was_lost(
+    lab, cli, check_promised_keys
+):
+    lab.serve(FLUENCY + "finish_after = 0")
+    people = {"brief": 3.0, "long": 3.1, "refused": 0.0, "slow": 0.0}
+    for name, away in people.items():
+        people[name] = person = lab.begin(name)
+        person.say("cat", away=away)
+        person.post("end", round=1, away=away / 2)
+    lab.pass_time(60)
+    assert people["refused"].say("dog", 2) == people["slow"].say("dog", 61) == "late"
+    assert lab.rows("lists", "away", "complete") == [
+        ("3.0", "yes"),
+        ("3.1", "no"),
+        ("0.0", "no"),
+        ("0.0", "yes"),
+    ]
+    assert lab.rows("left_out", "subject", "item", "reason") == [("refused", "dog", "late")]
+    _, out, errors = cli("collect", "export", lab.study, "--finished-only", "--json")
+    check_promised_keys(["collect export since schema 2"], json.loads(out))
+    assert "2 rounds are not complete (long, refused)" in errors
+    assert json.loads(out)["warnings"] == lab.researcher.get("researcher/progress")["warnings"]
+    assert read_lists(lab.export("lists"), where={"complete": "yes"}).subjects == ("brief", "slow")
+
+
+def test_delay_leaves_out_the_wait_for_the_prompt(lab):
+    lab.serve(FLUENCY)
+    ann = lab.begin("ann")
+    lab.pass_time(1000 + 5 + 100)
+    ann.say("cat", 5, wait=1000)
+    assert 100 <= float(*lab.rows("lists", "delay")) < 200
+    assert (ann.screen["wait"], ann.screen["latest"]) == (1000, 5)
+
+
+def test_only_a_phrase_is_undone_and_a_resent_one_stays_undone(lab):
+    lab.serve(VOLUNTEERING + "finish_after = 0")
+    ann, bob = lab.begin("ann"), lab.begin("bob")
+    for _ in range(2):
+        assert ann.say("tee", label="tennis", uid="a") == ann.post("undo", uid="a") == "stored"
+    assert ann.say("tee", label="golf", uid="b") == bob.post("undo", uid="b") == "stored"
+    ann.post("end", round=1)
+    lab.pass_time(60)
+    assert ann.post("undo", uid="b") == "late"
+    assert lab.rows("volunteered", "phrase", "label", "complete")[:-1] == [("tee", "golf", "yes")]
+    assert lab.rows("left_out", "label") == ["tennis"]
+
+    lab.database = lab.folder / "other.sqlite"
+    lab.serve(FLUENCY)
+    ann = lab.begin("ann")
+    assert [ann.say("cat", uid="a"), ann.post("undo", uid="a")] == ["stored", "invalid"]

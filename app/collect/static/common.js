@@ -43,7 +43,7 @@ async function request(url, key, body, seconds = 15) {
   setTimeout(() => abort.abort(), 1000 * seconds);
   const reply = await fetch(url, {
     method: body ? "POST" : "GET",
-    headers: { "X-Study-Key": key, "Content-Type": "application/json" },
+    headers: { "X-Study-Id": study.id, "X-Study-Key": key, "Content-Type": "application/json" },
     body: body && JSON.stringify(body),
     signal: abort.signal,
   });

@@ -26,14 +26,14 @@ function most(name, isPositive, items) {
   return choice(
     name,
     legend,
-    items.map((item) => [item, item]),
+    items.map((item) => [item, stimulus(item)]),
   );
 }
 
 // Words are pressed in turn, and stay where they are. Dragging would need a mouse.
 function ranking(items) {
   let order = [];
-  const buttons = items.map((item) => button([make("b"), " ", item], () => toggle(item)));
+  const buttons = items.map((item) => button([make("b"), " ", stimulus(item)], () => toggle(item)));
   function toggle(item) {
     order = order.includes(item) ? order.filter((other) => other !== item) : [...order, item];
     number();
@@ -51,7 +51,8 @@ function ranking(items) {
   const element = make(
     "fieldset",
     {},
-    make("legend", {}, phrase("rank_prompt"), make("div", { class: "quiet" }, phrase("rank_hint"))),
+    make("legend", {}, phrase("rank_prompt")),
+    make("p", { class: "quiet" }, phrase("rank_hint")),
     make("div", { class: "ranking" }, buttons),
   );
   const read = () => (order.length === items.length ? order : undefined);
@@ -71,37 +72,56 @@ const PARTS = {
 };
 
 function showQuestion(state) {
-  if (kept.get("asked")?.number !== state.number) {
-    kept.set("asked", { number: state.number, at: Date.now() });
-  }
-  const clock = stopwatch(Math.max(0, Date.now() - kept.get("asked").at) / 1000);
   const count = { number: state.number, total: study.questions };
   const place = phrase(study.stop_below ? "question_at_most" : "question", count);
+  const form = make("form", { onsubmit });
+  const clock = startClock(state, form);
 
-  function send(reply) {
-    outbox.add("answer", { number: state.number, seconds: clock(), ...reply });
+  function send(reply, name = place) {
+    const timing = { seconds: clock.seconds(), away: clock.away() };
+    outbox.add("answer", { number: state.number, ...timing, ...reply }, name);
     proceed();
   }
 
   if (study.question === "label") {
-    const word = make("span", { class: "word" }, state.items[0]);
-    const buttons = poles().map(([positive, text]) => button(text, () => send({ positive })));
-    return show(
+    const [word] = state.items;
+    const answer = (positive) => send({ positive }, `${place} (${word})`);
+    const buttons = poles().map(([positive, text]) => button(text, () => answer(positive)));
+    form.append(make("div", { class: "row pair" }, buttons));
+    return present(
       make("div", { class: "quiet" }, place),
-      heading(phrase("label_prompt"), " ", word),
-      make("div", { class: "row pair" }, buttons),
+      heading(phrase("label_prompt"), " ", stimulus(word, "word")),
+      form,
     );
   }
 
   const parts = PARTS[study.question](state);
   const hint = make("p", { class: "hint", role: "alert" });
+
+  // The message stands by its part, since a short screen may not show them all.
+  function pointTo({ element }, text) {
+    hint.replaceChildren(text);
+    element.before(hint);
+    hint.scrollIntoView({ block: "start" });
+    element.querySelector("input, button").focus({ preventScroll: true });
+    presses.noteChange();
+  }
+
   function onsubmit(event) {
     event.preventDefault();
     const reply = Object.fromEntries(parts.map(({ name, read }) => [name, read()]));
-    if (Object.values(reply).includes(undefined)) hint.replaceChildren(phrase("need_answer"));
-    else if (reply.best && reply.best === reply.worst) hint.replaceChildren(phrase("need_different"));
+    const open = parts.find(({ name }) => reply[name] === undefined);
+    const title = open?.element.querySelector("legend").textContent;
+    if (open) pointTo(open, `${phrase("need_answer")} (${title})`);
+    else if (reply.best && reply.best === reply.worst) pointTo(parts[1], phrase("need_different"));
     else send(reply);
   }
-  const fields = parts.map(({ element }) => element);
-  show(heading(place), make("form", { onsubmit }, fields, make("button", {}, phrase("next")), hint));
+
+  // Hidden and not removed, so that nothing moves under a finger.
+  form.addEventListener("click", ({ target }) => {
+    if (target.closest("fieldset")) hint.classList.add("settled");
+  });
+  form.addEventListener("submit", () => hint.classList.remove("settled"));
+  form.append(...parts.map(({ element }) => element), make("button", {}, phrase("next")));
+  present(heading(place), form);
 }

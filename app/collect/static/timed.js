@@ -7,21 +7,8 @@ const duration = (seconds) =>
     ? phrase("minutes", { number: seconds / 60 })
     : phrase("seconds", { number: seconds });
 
-// One clock stops while a phone sleeps, and the other can be set back.
-function stopwatch(elapsed = 0) {
-  const [steady, wall] = [performance.now(), Date.now()];
-  return () => elapsed + Math.max(performance.now() - steady, Date.now() - wall) / 1000;
-}
-
-// The server's clock runs from Start. The wait before the prompt first appeared is given back,
-// so a connection that drops just then costs no time.
-function sincePrompt({ round, elapsed }) {
-  const lag = kept.get("lag");
-  if (lag?.round !== round) return elapsed;
-  lag.seconds ??= elapsed;
-  kept.set("lag", lag);
-  return Math.max(0, elapsed - lag.seconds);
-}
+const roundOf = ({ round, rounds }) =>
+  rounds > 1 ? phrase("round", { number: round, total: rounds }) : "";
 
 // A box that offers no help, and notes any that a keyboard gives all the same.
 function responseBox(state, clock) {
@@ -37,45 +24,82 @@ function responseBox(state, clock) {
     "aria-labelledby": "heading box-label",
   });
   const blank = () => ({ round: state.round, text: "", first_key: null, input: "typed" });
-  let draft = kept.get("draft")?.round === state.round ? kept.get("draft") : blank();
-  element.value = draft.text;
+  let draft;
+  function fill(given) {
+    storage.set("draft", (draft = given));
+    element.value = draft.text;
+  }
+  fill(storage.get("draft")?.round === state.round ? storage.get("draft") : blank());
   element.addEventListener("input", ({ inputType }) => {
     if (!element.value) draft = blank();
-    else draft.first_key ??= clock();
+    else draft.first_key ??= clock.seconds();
     if (/^insertFrom(Paste|Drop)/.test(inputType)) draft.input = "pasted";
     if (inputType === "insertReplacementText") draft.input = "corrected";
     draft.text = element.value;
-    kept.set("draft", draft);
+    storage.set("draft", draft);
   });
   function take() {
     const taken = { ...draft, text: oneLine(element.value) };
-    draft = blank();
-    element.value = "";
-    kept.drop("draft");
+    fill(blank());
     return taken;
   }
-  return { element, take };
+  return { element, take, fill };
 }
 
-function showTimed(state) {
-  const clock = stopwatch(sincePrompt(state));
-  const box = responseBox(state, clock);
-  const timer = make("span", { role: "timer" });
-  const hint = make("p", { class: "hint", role: "status" });
+// The responses so far: one list, or one for each label.
+function responseLists({ labels, responses }) {
   const lists = new Map(
-    (state.labels ?? [null]).map((label) => {
-      const name = label ?? phrase("your_responses");
-      // Long lists scroll, and would otherwise come between the labels in the order of tabbing.
-      const kind = label ? { tabindex: -1 } : { class: "said" };
-      return [label, make("ul", { "aria-label": name, ...kind })];
-    }),
+    (labels ?? [null]).map((label) => [
+      label,
+      make("ul", { class: "said", "aria-label": label ?? phrase("your_responses") }),
+    ]),
   );
-  let isOver = false;
-
-  function list({ text, label }) {
-    lists.get(label).append(make("li", {}, text));
-    lists.get(label).scrollTop = lists.get(label).scrollHeight;
+  function add({ text, label }, kind = "") {
+    const item = make("li", { class: kind }, make("bdi", {}, text));
+    lists.get(label).append(item);
+    return item;
   }
+  function remove({ text, label }) {
+    const items = [...lists.get(label).children];
+    items.findLast((item) => item.textContent === text)?.remove();
+  }
+  responses.forEach((response) => add(response));
+  const parts = [...lists].map(([label, list]) => [label && make("h2", {}, label), list]);
+  const element = make("div", { class: "lists" }, parts.flat());
+  element.hidden = !study.show_responses;
+  return { element, add: study.show_responses ? add : () => make("li"), remove };
+}
+
+// Asks twice, since an early end cannot be undone.
+function finishButton(end) {
+  function onclick() {
+    if (element.textContent === phrase("finish_confirm")) return end();
+    tell("spoken", (element.textContent = phrase("finish_confirm")));
+    presses.noteChange();
+  }
+  const element = button(phrase("finish"), onclick, "plain");
+  element.addEventListener("blur", () => (element.textContent = phrase("finish")));
+  return element;
+}
+
+// A phone's keyboard would hide the buttons under the box.
+function keepEntryInView() {
+  if (document.activeElement?.id !== "box") return;
+  main.querySelector("form").scrollIntoView({ block: "nearest" });
+}
+
+visualViewport.addEventListener("resize", keepEntryInView);
+
+function showTimed(state) {
+  const timer = make("span", { role: "timer" });
+  const clock = startClock(state, timer, tick);
+  const box = responseBox(state, clock);
+  const lists = responseLists(state);
+  const hint = make("p", { class: "hint", role: "status" });
+  const finish = finishButton(end);
+  const undo = make("button", { type: "button", class: "plain", onmousedown, onclick: takeBack });
+  const timing = () => ({ round: state.round, wait: clock.wait, away: clock.away() });
+  let isOver = false;
 
   function say(text, isFine = false) {
     hint.classList.toggle("fine", isFine);
@@ -83,39 +107,55 @@ function showTimed(state) {
   }
 
   function add(label) {
-    const [seconds, text] = [clock(), oneLine(box.element.value)];
+    const [seconds, text] = [clock.seconds(), oneLine(box.element.value)];
     if (isOver || seconds > study.seconds) return end(phrase("time_up"));
     box.element.focus({ preventScroll: true });
     if (!text) return say(label ? phrase("need_phrase") : "");
     if ([...text].length > study.response_characters) {
       return say(phrase("too_long", { number: study.response_characters }));
     }
-    outbox.add("response", { ...box.take(), uid: randomHex(12), label, seconds });
-    if (study.show_responses) list({ text, label });
-    say(phrase("added"), true);
+    const [draft, uid] = [box.take(), randomHex(12)];
+    const item = lists.add({ text, label }, "waiting");
+    say("");
+    if (label) offerUndo({ draft, uid, label });
+    outbox.add("response", { ...draft, ...timing(), uid, label, seconds }, text, (isStored) => {
+      if (isStored) item.className = "";
+      else item.remove();
+      const isLatest = !outbox.waiting().length && !box.element.value;
+      if (isStored && isLatest) say(phrase("added"), true);
+      if (!isStored && storage.get("last")?.uid === uid) offerUndo(null);
+    });
+  }
+
+  function offerUndo(last) {
+    storage.set("last", last);
+    undo.disabled = !last;
+  }
+
+  // The phrase goes back into the box, ready for its right label.
+  function takeBack() {
+    const { draft, uid, label } = storage.get("last");
+    const name = `${phrase("undo")} (${draft.text})`;
+    outbox.add("undo", { uid }, name, (isStored) => isStored || lists.add({ ...draft, label }));
+    lists.remove({ ...draft, label });
+    offerUndo(null);
+    if (!box.element.value) box.fill(draft);
+    box.element.focus({ preventScroll: true });
+    say("");
   }
 
   function end(notice) {
     if (isOver) return;
     isOver = true;
-    outbox.add("end", { round: state.round, unsent: oneLine(box.take().text.slice(0, 500)) });
+    outbox.add("end", { ...timing(), unsent: oneLine(box.take().text.slice(0, 500)) });
+    // A finger may be on its way to a button that is about to go.
+    presses.notePress();
     proceed(notice);
   }
 
-  const finish = button(
-    phrase("finish"),
-    () => {
-      if (finish.textContent === phrase("finish_confirm")) end();
-      else tell("spoken", (finish.textContent = phrase("finish_confirm")));
-    },
-    "plain",
-  );
-  finish.addEventListener("blur", () => (finish.textContent = phrase("finish")));
-
   let shownSeconds = null;
-  function tick() {
-    if (!timer.isConnected) return;
-    const left = Math.ceil(study.seconds - clock());
+  function tick(seconds) {
+    const left = Math.ceil(study.seconds - seconds);
     if (left <= 0) return end(phrase("time_up"));
     if (left !== shownSeconds) {
       const time = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
@@ -125,45 +165,39 @@ function showTimed(state) {
       }
       shownSeconds = left;
     }
-    finish.hidden = study.finish_after === null || clock() < study.finish_after;
-    setTimeout(tick, 100);
+    finish.hidden = study.finish_after === null || seconds < study.finish_after;
   }
 
-  function onsubmit(event) {
-    event.preventDefault();
-    // Enter picks no label, or the first would be favoured.
+  // Enter picks no label, or the first would be favoured.
+  function onenter() {
     if (state.labels) say(phrase(oneLine(box.element.value) ? "need_label" : "need_phrase"));
     else add(null);
   }
 
-  // A press that leaves the focus in the box keeps a phone's keyboard open.
-  const onmousedown = (event) => event.preventDefault();
-  const column = (label) =>
-    make(
-      "div",
-      {},
-      make("button", { type: "button", onmousedown, onclick: () => add(label) }, label),
-      lists.get(label),
-    );
-  const prompt = state.prompt ?? phrase(`${state.screen}_prompt`, state);
-  const submit = !state.labels && make("button", { onmousedown }, phrase("add"));
-  show(
+  function onsubmit(event) {
+    event.preventDefault();
+    onenter();
+  }
+
+  const action = (name, onclick) => make("button", { type: "button", onmousedown, onclick }, name);
+  const labels = state.labels?.map((label) => action(stimulus(label), () => add(label)));
+  undo.append(phrase("undo"));
+  undo.disabled = !storage.get("last");
+  present(
     make("div", { class: "bar quiet" }, make("span", {}, roundOf(state)), timer),
-    heading(prompt),
+    heading(state.prompt ?? phrase(`${state.screen}_prompt`, state)),
+    // With no submit button, Enter is never taken for a click that came too soon.
     make(
       "form",
       { onsubmit },
       make("label", { for: "box", id: "box-label" }, phrase(`${state.screen}_box`)),
-      make("div", { class: "entry" }, box.element, submit),
+      make("div", { class: "entry" }, box.element, labels ? undo : action(phrase("add"), onenter)),
+      labels && make("div", { class: "labels" }, labels),
     ),
     hint,
-    state.labels ? make("div", { class: "labels" }, state.labels.map(column)) : lists.get(null),
+    lists.element,
     finish,
   );
-  state.responses.forEach(list);
   box.element.focus({ preventScroll: true });
-  tick();
+  keepEntryInView();
 }
-
-const roundOf = ({ round, rounds }) =>
-  rounds > 1 ? phrase("round", { number: round, total: rounds }) : "";

@@ -1,103 +1,30 @@
-"""Each task in Chromium, from consent to export to a fit, and what goes wrong on the way."""
+"""Each task in a browser, from consent to export to a fit, and what goes wrong on the way."""
 
 import json
-import os
-import re
-import shutil
-import time
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from swirlmc.data import read_lists
 
+from .actions import (
+    FLUENCY,
+    PHONE,
+    begin,
+    button,
+    by_keyboard,
+    by_mouse,
+    by_touch,
+    heading,
+    pass_time,
+    seconds_left,
+    settle,
+    type_in,
+)
+
 pytestmark = pytest.mark.browser
 
-FLUENCY = '[fluency]\ncategories = ["animals"]\n'
 MARKUP = "<img src=x onerror=alert(1)>"
-PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        stop = pytest.fail if "CI" in os.environ else pytest.skip
-        stop("needs chromium on PATH, as from: apt-get install chromium")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as b:
-        yield b
-
-
-@pytest.fixture
-def visit(browser, lab):
-    """Opens a link in a new browser profile. No page may fail, or ask another host for anything."""
-    pages, faults, asked = [], [], []
-
-    def visit(link="", **device):
-        page = browser.new_page(**device)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: asked.append(request.url))
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.clock.install()
-        page.goto(link if link.startswith("http") else lab.url + link)
-        pages.append(page)
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert faults == []
-    assert [url for url in asked if not url.removeprefix("blob:").startswith(lab.url)] == []
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def heading(page, text):
-    expect(page.get_by_role("heading", level=1)).to_contain_text(text)
-
-
-def by_keyboard(control, key="Enter"):
-    """Tab to a control, and press it."""
-    control.wait_for()
-    for _ in range(20):
-        if control.evaluate("element => element === document.activeElement"):
-            return control.page.keyboard.press(key)
-        control.page.keyboard.press("Tab")
-    pytest.fail(f"The Tab key never reaches {control}")
-
-
-def by_touch(control, key=None):
-    assert control.evaluate("() => document.documentElement.scrollWidth") <= 320
-    # Any sooner, and the page would take it for the second half of a double tap.
-    time.sleep(0.5)
-    control.tap()
-
-
-def begin(page, press=by_keyboard):
-    press(button(page, "I agree to take part"))
-    press(button(page, "Start"))
-    return page
-
-
-def type_in(page, *words):
-    expect(page.get_by_role("textbox")).to_be_focused()
-    for word in words:
-        page.keyboard.insert_text(word)
-        page.keyboard.press("Enter")
-
-
-def pass_time(lab, page, seconds):
-    lab.pass_time(seconds)
-    page.clock.fast_forward(seconds * 1000)
-
-
-def seconds_left(page):
-    minutes, seconds = re.findall(r"\d+", page.get_by_role("timer").inner_text())
-    return 60 * int(minutes) + int(seconds)
 
 
 def exported(cli, lab):
@@ -231,11 +158,12 @@ def test_judgements_by_touch_and_keyboard_to_a_fit(lab, visit, cli, judgements, 
 def test_reloads_double_clicks_and_lost_replies_change_nothing(lab, visit):
     lab.serve(FLUENCY)
     page = visit("?id=ann")
-    button(page, "I agree to take part").dblclick()
-    button(page, "Start").dblclick()
+    for name in "I agree to take part", "Start":
+        settle(button(page, name)).dblclick()
+        page.clock.fast_forward(500)
     page.get_by_role("textbox").fill("cat")
     with page.expect_response("**/api/response"):
-        button(page, "Add").dblclick()
+        settle(button(page, "Add")).dblclick()
 
     def lose_the_reply(route):
         route.fetch()
@@ -307,7 +235,7 @@ def test_declining_typing_an_id_and_changing_browser(lab, visit):
     researcher = visit(f"{lab.url}researcher")
     expect(researcher.get_by_text("needs the whole researcher's link")).to_be_visible()
     researcher.goto(lab.about["researcher_url"])
-    button(researcher, "New link for ann").click()
+    by_mouse(button(researcher, "New link for ann"))
     second.goto(researcher.get_by_label("Send this link").input_value())
     expect(second.get_by_role("listitem")).to_have_text(["cat"])
     page.reload()
