@@ -43,15 +43,25 @@ def stored_columns(fit: Fit[Any, Any]) -> list[str]:
     return list(dict.fromkeys(str(lists.variable(name).name) for name in names))
 
 
+def _stored_of_annotators(fit: Fit[Any, Answers]) -> dict[str, Any]:
+    """Their groups and the columns that are needed, as for lists, and only for those who stayed."""
+    answers = fit.data
+
+    def own(values: dict[str, str]) -> dict[str, str]:
+        return {name: values[name] for name in answers.subjects if name in values}
+
+    used = fit.model.covariates if is_built_in(fit.model) else answers.annotator_variables
+    names = [str(answers.variable(x).name) for x in [*used, *fit.analysis.get("keep_columns", ())]]
+    variables = {name: own(answers.annotator_variables[name]) for name in names}
+    return {"group_of": own(answers.group_of), "annotator_variables": variables}
+
+
 def save(fit: Fit[Any, Any], path: FilePath) -> None:
     about, data = {name: getattr(fit, name) for name in PLAIN_FIELDS}, fit.data.to_dict()
     if isinstance(fit.data, Lists):
         data["variables"] = {name: data["variables"][name] for name in stored_columns(fit)}
     if isinstance(fit.data, Answers):
-        # Of the annotators' other columns, as of the lists', a fit keeps only what it needs.
-        used = fit.data.annotator_variables if not is_built_in(fit.model) else fit.model.covariates
-        names = [*used, *fit.analysis.get("keep_columns", ())]
-        data |= fit.data.about_annotators(names)
+        data |= _stored_of_annotators(fit)
     about |= {"kind": fit.model.kind, "diagnostics": asdict(fit.diagnostics)}
     tree, derived = fit.idata.copy(), {}
     if is_built_in(fit.model):

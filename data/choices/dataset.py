@@ -1,7 +1,7 @@
 """The data set that the response model reads."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, astuple, dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -190,18 +190,6 @@ class Answers:
     def __repr__(self) -> str:
         counts = ", ".join(f"{number} {name}" for name, number in self.counts().items())
         return f"<Answers{' (simulated)' if self.log.simulated else ''}: {counts}>"
-
-    def about_annotators(self, variables: Iterable[str]) -> dict[str, Any]:
-        """The part of `to_dict` with their groups and these variables, for those who answered."""
-
-        def own(values: dict[str, str]) -> dict[str, str]:
-            return {name: values[name] for name in self.subjects if name in values}
-
-        names = (str(self.variable(name).name) for name in variables)
-        return {
-            "group_of": own(self.group_of),
-            "annotator_variables": {name: own(self.annotator_variables[name]) for name in names},
-        }
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, as plain JSON values."""

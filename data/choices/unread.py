@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ..errors import some
 from ..log import Notebook
 from ..text import name_key
 from .grouping import as_options
@@ -24,13 +25,11 @@ MOSTLY = 0.9
 def account_for_columns(sheet: Sheet, records: Sequence[Record], notebook: Notebook) -> None:
     free = sheet.free()
     unread = [name for name in sheet.body.columns if name in {*free, *sheet.turned_off}]
-    unread = [name for name in unread if name not in sheet.of_annotators]
     if unread:
         notebook.notes.append(f"Columns not read: {', '.join(unread)}.")
     if sheet.of_annotators:
         notebook.notes.append(
-            f"Columns that describe the annotators, and count only if --covariates or --formula "
-            f"names them: {', '.join(sheet.of_annotators)}."
+            f"Of those, --covariates or --formula can use: {some(sheet.of_annotators, 20)}."
         )
     attributes = {name: stem for stem, own in sheet.varying.items() for name in own.values()}
     if stems := list(dict.fromkeys(attributes[name] for name in free if name in attributes)):

@@ -105,7 +105,10 @@ class LinearForm:
     def of(cls, program: Program, method: str, rng: np.random.Generator) -> "LinearForm":
         """With the answers that are not held out, in a seeded order."""
         specification, data = program.specification, program.data
-        if not isinstance(specification, ResponseModel) or specification.has_annotator_terms:
+        if not isinstance(specification, ResponseModel) or any(
+            getattr(specification, term)
+            for term in ("annotators", "worst_scale", "position_bias", "lapses")
+        ):
             raise SwirlError(
                 f"{method} fits only the response model, without --annotators, groups, "
                 "--worst-scale, --position-bias or --lapses. Use --method nuts."

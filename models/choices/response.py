@@ -81,11 +81,6 @@ class ResponseModel:
     def has_proper_priors(self) -> bool:
         return Prior("Flat") not in self.priors.values()
 
-    @property
-    def has_annotator_terms(self) -> bool:
-        """Whether anything but the items' utilities says how people answer."""
-        return self.annotators or self.worst_scale or self.position_bias or self.lapses
-
     def with_priors(self, **priors: Any) -> "ResponseModel":
         """A copy with these priors: a `Prior`, its text, or a number that fixes the parameter."""
         return replace(self, priors={**self.priors, **priors})
