@@ -76,7 +76,7 @@ def fit(
     annotators: Flag = False,
     predict: str | None = None,
     prior: Priors = (),
-    method: Literal["map", "advi", "nuts", "closed-form", "ep"] = "nuts",
+    method: Literal["map", "laplace", "advi", "nuts", "closed-form", "ep"] = "nuts",
     centred: Annotated[bool, Parameter(negative="--published-bound")] = True,
     as_json: Json = False,
     reading: AnswerReading | None = None,
@@ -104,8 +104,8 @@ def fit(
     predict
         Other words whose valence to predict: A,B, or a file with one to a row.
     method
-        nuts samples the posterior; advi, closed-form and ep (expectation propagation) approximate
-        it; map gives one point.
+        nuts samples the posterior; advi, laplace, closed-form and ep (expectation propagation)
+        approximate it; map gives one point.
     centred
         The closed form's bound for selections: centred, or as published.
     """
@@ -153,7 +153,7 @@ def compare(
     attributes: str = "",
     item_attributes: Path | None = None,
     folds: int = 5,
-    method: Literal["map", "advi", "nuts", "closed-form", "ep"] = "map",
+    method: Literal["map", "laplace", "advi", "nuts", "closed-form", "ep"] = "map",
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: Json = False,

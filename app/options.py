@@ -16,8 +16,11 @@ Json = Annotated[
     bool, Parameter(name="--json", negative=(), help="Print one JSON object on standard output.")
 ]
 Method = Annotated[
-    Literal["mle", "map", "advi", "nuts"],
-    Parameter(help="nuts samples the posterior; advi approximates it; map and mle give one point."),
+    Literal["mle", "map", "laplace", "advi", "nuts"],
+    Parameter(
+        help="nuts samples the posterior; advi and laplace approximate it; map and mle give one "
+        "point."
+    ),
 ]
 KeepColumns = Annotated[
     str,
@@ -219,11 +222,13 @@ class Sampling:
     tune: int | None = None
     """Warm-up draws in each chain (1000)."""
     draws: int | None = None
-    """Draws in each chain (1000; for ADVI, 2000 in all)."""
+    """Draws in each chain (1000; for an approximation, 2000 in all)."""
     target_accept: float | None = None
     """Raise it towards 1 against divergences (0.9; 0.85 for foraging with no groups)."""
     cores: int | None = None
     """Chains to run at once (as many as there are cores)."""
+    mean_field: Flag = False
+    """Leave out ADVI's correlations, which makes its intervals too narrow."""
     seed: int = 1
     """The same seed gives the same result."""
 

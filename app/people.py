@@ -24,7 +24,7 @@ from .options import (
 )
 from .output import check_writable, command, finish, warn
 
-Method = Literal["map", "advi", "nuts"]
+Method = Literal["map", "laplace", "advi", "nuts"]
 
 
 def compare(
@@ -61,7 +61,7 @@ def compare(
     folds
         How many parts to divide the people into.
     method
-        map is quick. nuts and advi also allow for the uncertainty of each fit, and give PSIS-LOO.
+        map is quick. The others also allow for the uncertainty of each fit, and give PSIS-LOO.
     open_vocabulary
         Train each fold without the words that only its held-out people said.
     """

@@ -117,7 +117,7 @@ class Fitting:
     model: Model | None = None
     """The model to fit (the pilot's, or hierarchical)."""
     method: Method = "nuts"
-    """advi's intervals are often too narrow."""
+    """advi's intervals are approximate."""
     chains: int | None = None
     """NUTS chains (2)."""
     tune: int | None = None
@@ -145,7 +145,7 @@ def validate(
         Some of independent, swirl, hierarchical, personal, runs, network, foraging, response and
         annotators.
     methods
-        Some of nuts, advi, closed-form, ep and map, as A,B.
+        Some of nuts, advi, laplace, closed-form, ep and map, as A,B.
     replicates
         Simulated studies for each calibration (200, or 40 with --quick).
     """

@@ -4,7 +4,7 @@ import re
 
 # The options whose keyword is the flag's own name.
 SWITCHES = "all-entries annotators balance drop-bad-rows drop-duplicates joint shareable"
-SWITCHES += " all-findings patients-only open-vocabulary words-only"
+SWITCHES += " all-findings patients-only open-vocabulary words-only mean-field"
 WITH_VALUES = """
 annotator-column attributes baseline budget categorical category chosen-column cluster-letters
 contrast covariates draws encoding exclude first-seconds folds frequencies group-column groups
@@ -30,7 +30,7 @@ KEYWORDS |= {"--out": "Execution.store", "--rename": "Corpus.renamed"}
 KEYWORDS |= {"--ignore-truth": "a corpus with no truth"}
 # The words that messages give as an option's value. Any other word just goes on with the sentence.
 VALUES = "nuts|advi|map|long|list-in-cell|drop|scheme|swirl|personal|foraging|onset|interval|ms|s"
-VALUES += "|none|space|category|visit|column-per-person|bound"
+VALUES += "|none|space|category|visit|column-per-person|bound|laplace"
 _FLAG = r"(?<![^\s(])(--[a-z-]*[a-z])(?![\w-])"
 _OPTION = re.compile(rf"{_FLAG}(?:[ =](?:(\d+(?:\.\d+)?)(?![,.]?\w)|({VALUES})(?![\w-])))?")
 

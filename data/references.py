@@ -19,6 +19,8 @@ REFERENCES = {
     "druck2008": "Druck, G., Mann, G., & McCallum, A. (2008). Learning from labeled features using "
     "generalized expectation criteria. In *Proceedings of the 31st Annual International ACM SIGIR "
     "Conference on Research and Development in Information Retrieval* (pp. 595–602). ACM.",
+    "giordano2018": "Giordano, R., Broderick, T., & Jordan, M. I. (2018). Covariances, robustness, "
+    "and variational Bayes. *Journal of Machine Learning Research*, *19*(51), 1–49.",
     "hills2012": "Hills, T. T., Jones, M. N., & Todd, P. M. (2012). Optimal foraging in semantic "
     f"memory. *Psychological Review*, *119*(2), 431–440. {_DOI}10.1037/a0027373",
     "hoffman2014": "Hoffman, M. D., & Gelman, A. (2014). The No-U-Turn sampler: Adaptively setting "

@@ -1,66 +1,97 @@
-"""Mean-field ADVI (Kucukelbir et al., 2017), run until it settles, and then checked.
+"""ADVI (Kucukelbir et al., 2017), run until it settles, and then checked.
 
-The steps are those of `pm.ADVI` with Adam, which would compile a function for each study.
+The mean field takes the steps of `pm.ADVI` with Adam, which would compile a function for each
+study. Unless a mean field is asked for, its first round is only the start for `correlations.py`.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
+from ..data.arrays import Floats
 from ..data.progress import Listener, stage
+from .approximation import Approximation
+from .ascent import LogDensity
 from .backend import Run, Stopwatch
-from .diagnostics import smoothed_weights
+from .correlations import correlated
+from .diagnostics import MOST_PARETO_K, smoothed_weights
 from .forecast import Cost, forecast
 from .program import Program
 
-DEFAULTS = {"draws": 2000, "max_steps": 60_000}
+DEFAULTS = {"draws": 2000, "max_steps": 60_000, "mean_field": False}
+# A step is one gradient of the model.
 ROUND_STEPS = 2000
 FIRST_RATE, FIRST_SD = 0.05, 0.1
 # How much of its running means of the gradient and of its square Adam keeps at each step.
 MEMORY, SQUARE_MEMORY = 0.9, 0.999
 # Settled: between two rounds no mean moves by this many SDs, and no SD by this share.
 TOLERANCE = 0.2
-# Draws × parameters. A larger model gets fewer draws.
-MOST_VALUES = 20_000_000
 
 
-def fit_advi(program: Program, seed: int, progress: Listener, *, draws: int, max_steps: int) -> Run:
-    watch, density = Stopwatch(), program.function("advi", progress)
+def fit_advi(
+    program: Program, seed: int, progress: Listener, *, draws: int, max_steps: int, mean_field: bool
+) -> Run:
+    watch, density, flat = Stopwatch(), program.function("advi", progress), program.density
     seconds = forecast([Cost.of(program, "advi", {})], 1, "--method map is quicker.", progress)
     compile_seconds = watch.lap()
 
-    start, rng = program.density.start, np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
+    lengths = [min(ROUND_STEPS, max_steps - done) for done in range(0, max_steps, ROUND_STEPS)]
+    with (
+        stage("Fitting by ADVI", progress, seconds) as update,
+        np.errstate(all="ignore"),
+        threadpool_limits(1),
+    ):
+        rounds = _mean_field(density, flat.start, lengths, rng)
+        found, is_settled = next(rounds), False
+        if not mean_field:
+            rounds = correlated(flat, found, lengths[1:], rng)
+        for done, after in enumerate(rounds, 2):
+            moved = np.abs(after.mean - found.mean) / after.whole_sd
+            grown = np.abs(np.log(after.whole_sd / found.whole_sd))
+            is_settled = (after.block == found.block).all() and np.max([moved, grown]) < TOLERANCE
+            found = after
+            if is_settled:
+                break
+            update(f"{sum(lengths[:done]):,} steps")
+
+        noise = found.noise(draws, rng)
+        vectors = found.at(noise)
+        log_ratios = np.array([density(row)[0] for row in vectors]) - found.log_density(noise)
+        weights, pareto_k = smoothed_weights(log_ratios)
+        if pareto_k <= MOST_PARETO_K and not mean_field:
+            # Reliable weights remove most of what error is left. This is systematic resampling.
+            marks = (np.arange(len(weights)) + 0.5) / len(weights)
+            vectors = vectors[np.searchsorted(np.cumsum(weights), marks)]
+        posterior = program.draws(vectors[None])
+    checks = {
+        # Where the density overflows, nothing moves.
+        "converged": int(is_settled and np.isfinite(log_ratios).mean() > 0.5),
+        "pareto_k": pareto_k,
+    }
+    return Run(posterior.assign_attrs(checks), compile_seconds, watch.lap())
+
+
+def _mean_field(
+    density: LogDensity, start: Floats, lengths: list[int], rng: np.random.Generator
+) -> Iterator[Approximation]:
+    """The average over each round, which is far steadier than the last noisy step."""
     # The means, and the SDs before a softplus.
     state = np.array([start, np.full(len(start), np.log(np.expm1(FIRST_SD)))])
     slope, square = np.zeros((2, *state.shape))
-    mean, sd = np.full(state.shape, np.nan)
-    with stage("Fitting by ADVI", progress, seconds) as update, np.errstate(all="ignore"):
-        for done in range(0, max_steps, ROUND_STEPS):
-            rate = FIRST_RATE / (1 + done / ROUND_STEPS)
-            steps, total = min(ROUND_STEPS, max_steps - done), np.zeros(state.shape)
-            for step in range(done + 1, done + steps + 1):
-                noise, width = rng.standard_normal(len(start)), np.logaddexp(0, state[1])
-                along = density(state[0] + width * noise)[1:]
-                gradient = np.array([along, (along * noise + 1 / width) * expit(state[1])])
-                if np.isfinite(along).all():
-                    slope += (1 - MEMORY) * (gradient - slope)
-                    square += (1 - SQUARE_MEMORY) * (gradient**2 - square)
-                    unbiased = (1 - SQUARE_MEMORY**step) ** 0.5 / (1 - MEMORY**step)
-                    state += rate * unbiased * slope / (np.sqrt(square) + 1e-8)
-                total += state
-            # The average over a round is far steadier than the last noisy step.
-            before = mean, sd
-            mean, sd = total[0] / steps, np.logaddexp(0, total[1] / steps)
-            moved = np.max([np.abs(mean - before[0]) / sd, np.abs(np.log(sd / before[1]))])
-            if moved < TOLERANCE:
-                break
-            update(f"{done + steps:,} steps")
-
-        noise = rng.standard_normal((min(draws, max(100, MOST_VALUES // len(start))), len(start)))
-        vectors = mean + sd * noise
-        log_ratios = np.array([density(row)[0] for row in vectors]) + (noise**2).sum(axis=1) / 2
-        posterior = program.draws(vectors[None])
-    checks = {
-        "converged": int(moved < TOLERANCE and slope.any()),
-        "pareto_k": smoothed_weights(log_ratios)[1],
-    }
-    return Run(posterior.assign_attrs(checks), compile_seconds, watch.lap())
+    for done, steps in enumerate(lengths):
+        rate, total = FIRST_RATE / (1 + done), np.zeros(state.shape)
+        for step in done * ROUND_STEPS + np.arange(1, steps + 1):
+            noise, width = rng.standard_normal(len(start)), np.logaddexp(0, state[1])
+            along = density(state[0] + width * noise)[1:]
+            gradient = np.array([along, (along * noise + 1 / width) * expit(state[1])])
+            if np.isfinite(along).all():
+                slope += (1 - MEMORY) * (gradient - slope)
+                square += (1 - SQUARE_MEMORY) * (gradient**2 - square)
+                unbiased = (1 - SQUARE_MEMORY**step) ** 0.5 / (1 - MEMORY**step)
+                state += rate * unbiased * slope / (np.sqrt(square) + 1e-8)
+            total += state
+        mean, sd = total[0] / steps, np.logaddexp(0, total[1] / steps)
+        yield Approximation.gaussian(np.zeros(len(sd), bool), mean, np.empty((len(sd), 0)), sd)

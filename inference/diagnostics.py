@@ -60,8 +60,9 @@ def diagnose(method: str, idata: xr.DataTree) -> Diagnostics:
         k = f"= {pareto_k:.2f}, {_past(pareto_k, MOST_PARETO_K, 2)}"
         problems.append(
             f"ADVI's approximation is far from the posterior (Pareto k "
-            f"{k if is_known else 'is too large to estimate'}). Its intervals should not be "
-            "trusted, and are probably too narrow. Use --method nuts for anything that you publish."
+            f"{k if is_known else 'is too large to estimate'}). That is usual with many "
+            "parameters, and single intervals may still be close, but this fit cannot show that "
+            "they are. Use --method nuts for anything that you publish."
         )
     return Diagnostics(
         converged=converged,

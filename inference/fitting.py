@@ -17,7 +17,7 @@ from ..models import Swirl
 from ..models.backend.density import top_level
 from ..models.backend.function import evaluate
 from ..models.specification import Specification, is_built_in
-from . import advi, deferred, nuts
+from . import advi, deferred, laplace, nuts
 from .backend import Run
 from .choices import closed_form, ep
 from .diagnostics import diagnose
@@ -29,6 +29,7 @@ from .result import Fit
 METHODS: dict[str, tuple[Callable[..., Run], Mapping[str, Any]]] = {
     "mle": (fit_mle, {}),
     "map": (fit_map, {}),
+    "laplace": (laplace.fit_laplace, laplace.DEFAULTS),
     "advi": (advi.fit_advi, advi.DEFAULTS),
     "nuts": (nuts.fit_nuts, nuts.DEFAULTS),
     "closed-form": (closed_form.fit_closed_form, closed_form.DEFAULTS),
@@ -47,10 +48,11 @@ def fit[Model: Specification, Data](
     progress: Listener = True,
     **settings: Any,
 ) -> Fit[Model, Data]:
-    """Fit `model` to `data` by `mle`, `map`, `advi`, `nuts`, `closed-form` or `ep`.
+    """Fit `model` to `data` by `mle`, `map`, `laplace`, `advi`, `nuts`, `closed-form` or `ep`.
 
     NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `cores` and `target_accept` (0.9, or
-    0.85 for foraging with no groups). ADVI takes `draws` (2000) and `max_steps` (60,000). The
+    0.85 for foraging with no groups). Laplace's approximation takes `draws` (2000). ADVI takes
+    `draws` (2000), `max_steps` (60,000) and `mean_field` (True leaves out every correlation). The
     closed form takes `draws` (2000) and `centred` (False gives the published bound). Expectation
     propagation (`ep`) takes `draws` (2000). Those two fit only the response model. A method
     ignores the others' settings.
@@ -127,7 +129,8 @@ def _versions() -> dict[str, str]:
 
 
 def _checked(settings: dict[str, Any]) -> dict[str, Any]:
-    kinds: dict[str, type] = {"target_accept": float, "centred": bool} | dict.fromkeys(LEAST, int)
+    kinds: dict[str, type] = {"target_accept": float, "centred": bool, "mean_field": bool}
+    kinds |= dict.fromkeys(LEAST, int)
     for name, value in settings.items():
         if name == "target_accept":
             if not 0 < value < 1:

@@ -1,133 +1,78 @@
-"""MAP: scales from their Laplace-approximate marginal posterior, then the mode given them.
+"""MAP: shared parameters at the mode of their marginal posterior, then the rest given them.
 
 The joint mode is no use where a scale is learned: it collapses to 0, or blows up if non-centred.
+Where people have parameters of their own, it misplaces their groups' too.
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, optimize
 from threadpoolctl import threadpool_limits
 
 from ..data.arrays import Floats
 from ..data.progress import Listener, Update, stage
+from ..models.backend.density import Density
+from .ascent import MANY, LogDensity, climb, curvature, widths_at
 from .backend import Run, Stopwatch
 from .forecast import Cost, forecast
+from .marginal import Marginal
 from .program import Program
 
 # Up to this many parameters the Hessian is computed whole. Past it, its determinant is estimated.
 MOST_EXACT = 400
-# A variable with no more elements than this belongs to the groups, not to people or items.
-MOST_GLOBAL = 20
-# Past this many, as in a network, each evaluation is dear, and the search is coarser.
-MANY = 10_000
 # Lanczos stops at so many steps, or when the mean log eigenvalue has moved by less than this.
 LANCZOS_STEPS, LANCZOS_TOLERANCE = 10, 2e-5
-STEP = 1e-5
-RESTARTS = 5
-
-type Mask = NDArray[np.bool_]
-type Density = Callable[[Floats], tuple[Any, Floats]]
 
 
 def fit_map(program: Program, seed: int, progress: Listener) -> Run:
-    watch, function, flat = Stopwatch(), program.function("map", progress), program.density
-    is_scale, integrated = flat.mask(flat.scales), ~flat.mask(flat.scales + flat.bounded)
-    free = program.model.free_RVs
-    is_global = flat.mask([rv for rv in free if flat.mask([rv]).sum() <= MOST_GLOBAL])
-    if integrated.sum() > MOST_EXACT:
-        # The rest are nearly independent, so that a few probes measure their determinant well.
-        integrated &= ~is_global
+    watch, density, flat = Stopwatch(), program.function("map", progress), program.density
     cheaper = "A network is quicker with --network-items, and any model with fewer words."
     seconds = forecast([Cost.of(program, "map", {})], 1, cheaper, progress)
     compile_seconds = watch.lap()
 
-    def density(point: Floats) -> tuple[float, Floats]:
-        found = function(point)
-        return found[0], found[1:]
-
     # L-BFGS makes many tiny BLAS calls, which threads only slow down.
     with stage("Finding the mode", progress, seconds) as update, threadpool_limits(1):
-        start, found_scales, measure = flat.start.copy(), True, is_global & ~is_scale
-        if is_scale.any():
-            mode = partial(_conditional_mode, density, ~is_scale, _widths(density, start, measure))
-            start, found_scales = _marginal_mode(density, mode, start, is_scale, integrated, update)
-        widths = _widths(density, start, measure)
-        point, converged = _conditional_mode(density, ~is_scale, widths, start, 1e-7)
+        start, found_shared, free = flat.start, True, ~flat.mask(flat.scales)
+        if flat.personal:
+            state, found_shared = Marginal(flat, density).mode(update)
+            start, free = state[: len(start)], flat.mask(flat.local)
+        elif flat.scales:
+            start, found_shared = _mode_of_scales(flat, density, update)
+        widths = widths_at(density, start, free & flat.mask(flat.small))
+        point, converged = climb(density, free, widths, start, 1e-7)
         posterior = program.draws(point[None, None])
-    checks = {"converged": int(converged and found_scales)}
+    checks = {"converged": int(converged and found_shared)}
+    # Reports say how a fit was made, and older ones lack this.
+    checks |= {"people_integrated_out": 1} if flat.personal else {}
     return Run(posterior.assign_attrs(checks), compile_seconds, watch.lap())
 
 
-def _widths(density: Density, point: Floats, measured: Mask) -> Floats:
-    """The transforms give people and items unit curvature. These do so for the few others."""
-    widths, slope = np.ones(len(point)), density(point)[1]
-    for index in np.flatnonzero(measured):
-        moved = point.copy()
-        moved[index] += STEP
-        widths[index] = np.fmax((slope[index] - density(moved)[1][index]) / STEP, 1) ** -0.5
-    return np.clip(widths, 1e-3, 1)
-
-
-def _conditional_mode(
-    density: Density, free: Mask, widths: Floats, start: Floats, tolerance: float
-) -> tuple[Floats, bool]:
-    """The mode over the `free` coordinates, and whether it was reached."""
-    point, widths = start.copy(), widths[free]
-
-    def loss(values: Floats) -> tuple[float, Floats]:
-        point[free] = values * widths
-        logp, gradient = density(point)
-        return -float(logp), -gradient[free] * widths
-
-    memory = 20 if len(point) < MANY else 6
-    options: Any = {"ftol": 1e-15, "gtol": tolerance, "maxiter": 5000, "maxcor": memory}
-    best = start[free] / widths
-    # L-BFGS gives up when a trial step overflows, and a fresh start then goes on.
-    for _ in range(RESTARTS):
-        found: Any = optimize.minimize(loss, best, jac=True, method="L-BFGS-B", options=options)
-        best, converged = found.x, bool(np.abs(found.jac).max() < 1e-2)
-        if converged:
-            break
-    point[free] = best * widths
-    return point, converged
-
-
-def _marginal_mode(
-    density: Density,
-    mode: Callable[[Floats, float], tuple[Floats, bool]],
-    start: Floats,
-    is_scale: Mask,
-    integrated: Mask,
-    update: Update,
-) -> tuple[Floats, bool]:
+def _mode_of_scales(flat: Density, density: LogDensity, update: Update) -> tuple[Floats, bool]:
     """Maximise p(scales | data) ≈ p(mode, scales, data) / √det(Hessian), as NUTS sees scales."""
-    point, tries, size = start.copy(), 0, int(integrated.sum())
-    is_exact = size <= MOST_EXACT
+    is_scale, is_small = flat.mask(flat.scales), flat.mask(flat.small)
+    integrated = ~flat.mask(flat.scales + flat.bounded)
+    if integrated.sum() > MOST_EXACT:
+        # The rest are nearly independent, so that a few probes measure their determinant well.
+        integrated &= ~is_small
+    point, tries, size = flat.start.copy(), 0, int(integrated.sum())
+    widths, is_exact = widths_at(density, point, is_small & ~is_scale), size <= MOST_EXACT
 
     def loss(scales: Floats) -> float:
         nonlocal point, tries
         tries += 1
         update(f"{tries} values of the scales tried")
         point[is_scale] = scales
-        point, _ = mode(point, 1e-5 if is_exact else 3e-3 if len(point) < MANY else 9e-3)
-        logp, base = density(point)
-        base = base[integrated]
-
-        def curvature(direction: Floats) -> Floats:
-            moved = point.copy()
-            moved[integrated] += STEP * direction
-            return np.asarray(base - density(moved)[1][integrated]) / STEP
-
+        tolerance = 1e-5 if is_exact else 3e-3 if len(point) < MANY else 9e-3
+        point, _ = climb(density, ~is_scale, widths, point, tolerance)
+        times = curvature(density, point, integrated)
         determinant = _log_determinant if is_exact else _estimated_log_determinant
-        return -float(logp) + determinant(curvature, size) / 2
+        return determinant(lambda x: times(x)[integrated], size) / 2 - float(density(point)[0])
 
     radius = 0.005 if is_exact else 0.03 if len(point) < MANY else 0.1
     options: Any = {"initial_tr_radius": 0.5, "final_tr_radius": radius}
-    found = optimize.minimize(loss, start[is_scale], method="COBYQA", options=options)
+    found = optimize.minimize(loss, point[is_scale], method="COBYQA", options=options)
     point[is_scale] = found.x
     return point, bool(found.success and np.isfinite(found.fun))
 

@@ -60,7 +60,7 @@ class Fit(Generic[Model, Data]):
         if self.is_point:
             raise SwirlError(
                 f"{purpose} needs a posterior, and '{self.method}' gives one point. "
-                "Fit by nuts or advi."
+                "Fit by nuts, advi or laplace."
             )
 
     def posterior_predictive(

@@ -102,6 +102,9 @@ def load(path: FilePath) -> Fit[Any, Any]:
         tree["log_likelihood"] = deferred.log_likelihood(
             model, data, tree["posterior"].to_dataset()
         )
+    if about["method"] == "advi":
+        # Files without this setting date from when ADVI had no other form.
+        about["settings"].setdefault("mean_field", True)
     checks = about.pop("diagnostics")
     result = Fit(
         diagnostics=Diagnostics(**checks | {"problems": tuple(checks["problems"])}),

@@ -138,7 +138,7 @@ def _cautions(fit: ListFit, norms: Norms) -> list[str]:
         cautions.append("The fit failed a check, and every use of these norms will say so.")
     if fit.method != "nuts" and norms.population:
         cautions.append(
-            f"The fit is by {fit.method}, so intervals from these norms will be too narrow. For "
+            f"The fit is by {fit.method}, so intervals from these norms may be too narrow. For "
             "norms that you publish, use --method nuts."
         )
     if has_corpus(words.language) and not sample.simulated:

@@ -6,12 +6,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...data.errors import counted
-from ...models import Swirl
 from ..comparison import Comparison
 from .drawing import GREY, INK, WIDTH, label
 from .formats import Finding, Grid, Row, listing, lower_first, number, rows_of
 from .lists.figures import check_panels
-from .lists.prose import mode_caution
 from .page import Page
 
 # A difference of this many standard errors is called clear.
@@ -111,9 +109,7 @@ def _findings(result: Comparison) -> list[Finding]:
             f"The data lay outside the range that {best['model']} predicted in "
             f"{counted(len(mine), 'check')}. {cases[0].upper()}{cases[1:]}."
         )
-    of_lists = (model for model in result.models.values() if isinstance(model, Swirl))
-    caution = max((mode_caution(one, result.data, result.method) for one in of_lists), default="")
-    return [*found, Finding(answer, f"{detail} {caution}".strip())]
+    return [*found, Finding(answer, detail)]
 
 
 def _models(result: Comparison) -> Grid:

@@ -69,11 +69,21 @@ def priors_sentence(priors: pd.DataFrame) -> str:
 
 def method_sentence(fit: Fit) -> str:
     settings = fit.settings
+    marginal = "with scales at the mode of their Laplace-approximate marginal posterior"
+    if "people_integrated_out" in fit.posterior.attrs:
+        marginal = (
+            "with participants’ and items’ own parameters approximately integrated out, and then "
+            "set to their mode"
+        )
+    family = "variational inference with correlated parameters"
+    if settings.get("mean_field"):
+        family = "mean-field variational inference"
     how = {
         "mle": "maximum likelihood",
-        "map": "maximum a posteriori estimation, with scales at the mode of their "
-        "Laplace-approximate marginal posterior",
-        "advi": "mean-field variational inference (Kucukelbir et al., 2017), an approximation",
+        "map": f"maximum a posteriori estimation, {marginal}",
+        "laplace": "Laplace’s approximation to the marginal posterior of the shared parameters, "
+        "with the others approximately integrated out (Giordano et al., 2018)",
+        "advi": f"{family} (Kucukelbir et al., 2017), an approximation",
         "closed-form": "closed-form Gaussian updates (Jaakkola & Jordan, 2000; Martín-Urcelay et "
         "al., 2024), an approximation, with the scales that best predicted each next answer",
         "ep": "expectation propagation (Minka, 2001), an approximation, with any learned scales "
@@ -85,5 +95,5 @@ def method_sentence(fit: Fit) -> str:
     pymc = f" and PyMC {fit.versions['pymc']} (Abril-Pla et al., 2023)"
     return (
         f"The model was fitted with swirlmc {fit.versions['swirlmc']}"
-        f"{pymc * (fit.method in ('map', 'advi', 'nuts'))} by {how}."
+        f"{pymc * (fit.method in ('map', 'laplace', 'advi', 'nuts'))} by {how}."
     )

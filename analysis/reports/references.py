@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 OF_METHODS = {
     "ep": ["minka2001"],
     "map": ["abril-pla2023"],
+    "laplace": ["abril-pla2023", "giordano2018"],
     "advi": ["abril-pla2023", "kucukelbir2017"],
     "nuts": ["abril-pla2023", "hoffman2014"],
     "closed-form": ["jaakkola2000"],

@@ -18,7 +18,7 @@ FLAT_MAP = "map, flat priors"
 # The largest error, in posterior SDs. NUTS's is about six of its Monte Carlo errors. MAP under flat
 # priors is the MLE. The others approximate, and must only be in the right place.
 MOST_ERROR = {"nuts": 0.15, "advi": 1.0, "closed-form": 1.0, "map": 1.0, FLAT_MAP: 0.01}
-MOST_ERROR["ep"] = 1.0
+MOST_ERROR |= {"ep": 1.0, "laplace": 1.0}
 NUTS_RATIOS = (0.85, 1.15)
 RESPONSE_ONLY = ("closed-form", "ep")
 

@@ -18,7 +18,7 @@ from .calibration import LOG_LIKELIHOOD, WRONG, Trial, cost, ranks, uniformity
 
 LIST_MODELS = ("independent", "swirl", "hierarchical", "personal", "runs", "network", "foraging")
 MODELS = (*LIST_MODELS, "response", "annotators")
-METHODS = ("nuts", "advi", "closed-form", "ep", "map")
+METHODS = ("nuts", "advi", "laplace", "closed-form", "ep", "map")
 QUICK = {"models": ("swirl", "response"), "methods": ("nuts", "closed-form", "map")}
 REPLICATES, QUICK_REPLICATES = 200, 40
 # A right sampler fails one model's calibration in a thousand.

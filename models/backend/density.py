@@ -15,12 +15,15 @@ from pymc.logprob.transforms import IntervalTransform, LogTransform
 from pymc.pytensorf import collect_default_updates, reseed_rngs
 from pytensor.graph.traversal import ancestors
 
-from ...data.arrays import Floats
+from ...data.arrays import Floats, Integers
 from .function import Function, evaluate
 from .tape import split
 from .transforms import ScaleTransform
 
 SAMPLE = ("chain", "draw")
+MOST_SMALL, MOST_PAIRED = 20, 30
+
+type Mask = NDArray[np.bool_]
 
 
 class Density:
@@ -49,22 +52,29 @@ class Density:
 
     @cached_property
     def for_mode(self) -> Function:
-        """As `posterior`, for MAP and Laplace's method, which need no gradient in the scales.
+        """As `posterior`, for MAP. It needs no gradient in the scales unless people have their own.
 
         A bounded parameter's mode is on its own scale, as in the paper, so has no Jacobian. The
         marginal needs the others' Jacobians.
         """
         model, bounded = self.model, self.bounded
         rest = [rv for rv in model.basic_RVs + model.potentials if rv not in bounded]
-        own = model.logp(bounded, jacobian=False) if bounded else 0
-        errors = [
-            transform.laplace_error(*rv.owner.inputs).sum()
-            for rv, transform in model.rvs_to_transforms.items()
-            if hasattr(transform, "laplace_error")
-        ]
-        own += sum(model.replace_rvs_by_values(errors))
-        logp, held = model.logp(rest) + own, self.mask(self.scales)
+        logp = model.logp(rest) + (model.logp(bounded, jacobian=False) if bounded else 0)
+        held = self.mask([] if self.personal else self.scales)
         return Function(self._shapes, [logp], gradient=True, held=held, checks=self.checks)
+
+    @cached_property
+    def for_gaussian(self) -> Function:
+        """As `posterior`, plus what the best Gaussian is known to miss of some integrals."""
+        errors = [
+            transform.gaussian_error(*rv.owner.inputs).sum()
+            for rv, transform in self.model.rvs_to_transforms.items()
+            if hasattr(transform, "gaussian_error")
+        ]
+        if not errors:
+            return self.posterior
+        logp = self.model.logp() + sum(self.model.replace_rvs_by_values(errors))
+        return Function(self._shapes, [logp], gradient=True, checks=self.checks)
 
     @property
     def scales(self) -> list[Any]:
@@ -75,7 +85,42 @@ class Density:
     def bounded(self) -> list[Any]:
         return self._transformed_by(IntervalTransform)
 
-    def mask(self, variables: Sequence[Any]) -> NDArray[np.bool_]:
+    @cached_property
+    def small(self) -> list[Any]:
+        """The variables with only a few elements."""
+        return [rv for rv in self.model.free_RVs if self.mask([rv]).sum() <= MOST_SMALL]
+
+    @cached_property
+    def local(self) -> list[Any]:
+        """The lower levels of the hierarchy. The other variables are shared by the whole sample."""
+        top = [rv for rv in top_level(self.model) if rv in self.small and rv.name[-2:] != "_z"]
+        return [rv for rv in self.model.free_RVs if rv not in top + self.scales + self.bounded]
+
+    @cached_property
+    def personal(self) -> dict[Any, Integers]:
+        """People's own variables, with the person to whom each coordinate belongs.
+
+        They lie along `subject`, or else name their people in `tag.subject`.
+        """
+        found = {}
+        for rv, shape in zip(self.model.free_RVs, self._shapes.values(), strict=True):
+            dims = self.model.named_vars_to_dims.get(rv.name, ())
+            if rv in self.local and "subject" in dims:
+                found[rv] = np.indices(shape)[dims.index("subject")].ravel()
+            elif hasattr(rv.tag, "subject"):
+                found[rv] = rv.tag.subject
+        return found
+
+    def pairs_within_people(self) -> Integers:
+        """Two rows of coordinates: each of a person's own, and the earlier of their first few."""
+        owner = np.full(len(self.start), -1)
+        for rv, people in self.personal.items():
+            owner[self.mask([rv])] = people
+        each = (np.flatnonzero(owner == person) for person in range(owner.max() + 1))
+        pairs = [own[np.array(np.tril_indices(len(own), -1, MOST_PAIRED))] for own in each]
+        return np.hstack([np.empty((2, 0), int), *pairs])
+
+    def mask(self, variables: Sequence[Any]) -> Mask:
         """Where these random variables lie in the vector."""
         sizes = [int(np.prod(shape)) for shape in self._shapes.values()]
         return np.repeat([rv in variables for rv in self.model.free_RVs], sizes)

@@ -159,14 +159,9 @@ class WhitenedGamma(Transform):  # type: ignore[misc]
         root = pt.softplus(raw)
         return pt.log(mean * width * root**2) + raw - root + np.log(3 / self.BEND**3)
 
-    def laplace_error(self, *inputs: Any) -> Any:
-        """What Laplace's method misses of each log integral.
+    def gaussian_error(self, *inputs: Any) -> Any:
+        """The divergence of the best Gaussian from each posterior, by a curve fitted to quadrature.
 
         It is small, but thousands of sizes share it, and it changes with κ.
         """
-        shape = pt.maximum(inputs[2] + self.counts, 0.5)
-        mode = shape - 1 / 3
-        of_cube_root = pt.gammaln(shape) - (mode - 1 / 6) * pt.log(mode) + mode
-        root = self.BEND * (mode / shape) ** (1 / 3)
-        of_softplus = pt.exp(-root) * root**2 / (18 * mode)
-        return of_cube_root - np.log(2 * np.pi) / 2 + of_softplus
+        return 0.052 / (inputs[2] + self.counts + 0.77) ** 4

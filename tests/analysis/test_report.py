@@ -103,15 +103,17 @@ def test_an_estimate_takes_its_own_bounds():
     assert estimate(row, 1, "auc") == "0.7 [0.6,\u00a00.8]"
 
 
+@pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
 @pytest.mark.parametrize(
-    ("said", "model", "method", "is_warned"),
+    ("said", "model", "is_warned"),
     [
-        (["aba", "ab", "ba"], "hierarchical", "map", True),
-        (["aba", "abb", "ba"], "hierarchical", "map", False),
-        (["aba", "ab", "ba"], "hierarchical", "nuts", False),
-        (["aba", "ab", "ba"], "swirl", "map", False),
+        (["aba", "ab", "ba"], "hierarchical", True),
+        (["aba", "abb", "ba"], "hierarchical", False),
+        (["aba", "ab", "ba"], "swirl", False),
     ],
 )
-def test_map_is_said_to_overstate_rare_repeats(said, model, method, is_warned):
-    caution = mode_caution(Swirl.preset(model), read_lists(map(list, said)), method)
-    assert ("overstates" in caution) == is_warned
+def test_only_an_older_map_is_said_to_overstate_rare_repeats(said, model, is_warned):
+    result = fit(Swirl.preset(model), read_lists(map(list, said)), "map", progress=False)
+    assert not mode_caution(result)
+    result.idata["posterior"].attrs.pop("people_integrated_out", None)
+    assert ("overstates" in mode_caution(result)) == is_warned

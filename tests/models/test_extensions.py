@@ -116,7 +116,7 @@ def test_the_gamma_reduction_equals_the_whole_dirichlet_and_the_simulator():
 
 
 @pytest.mark.parametrize("shape", [0.1, 1.0, 20.0])
-def test_the_gamma_transform_keeps_the_density_and_knows_laplaces_error(shape):
+def test_the_gamma_transform_keeps_the_density_and_knows_a_gaussians_error(shape):
     transform, inputs, x = (
         WhitenedGamma(1.0, 0.0),
         (None, None, pt.as_tensor(shape), 0.5),
@@ -124,13 +124,19 @@ def test_the_gamma_transform_keeps_the_density_and_knows_laplaces_error(shape):
     )
     size = transform.backward(x, *inputs)
     log_p = pm.logp(pm.Gamma.dist(shape + 1, 2), size) + transform.log_jac_det(x, *inputs)
-    outputs = [log_p, pt.grad(pt.grad(log_p, x), x), transform.forward(size, *inputs)]
+    outputs = [log_p, transform.forward(size, *inputs)]
     at = pytensor.function([x], outputs, mode=PLAIN)
-    assert at(-2.0)[2] == pytest.approx(-2)
+    assert at(-2.0)[1] == pytest.approx(-2)
     assert integrate.quad(lambda v: np.exp(at(v)[0]), -12, 12)[0] == pytest.approx(1, abs=1e-6)
-    peak, curvature, _ = at(optimize.minimize_scalar(lambda v: -at(v)[0], (-1, 1)).x)
-    laplace = peak + np.log(2 * np.pi / -curvature) / 2
-    assert transform.laplace_error(*inputs).eval(mode=PLAIN) == pytest.approx(-laplace, abs=2e-4)
+    nodes, weights = special.roots_hermitenorm(20)
+
+    def divergence(gaussian):
+        mean, sd = gaussian
+        expected = np.average([at(mean + sd * node)[0] for node in nodes], weights=weights)
+        return -expected - stats.norm(mean, sd).entropy()
+
+    least = optimize.minimize(divergence, [0, 1], tol=1e-4).fun
+    assert transform.gaussian_error(*inputs).eval(mode=PLAIN) == pytest.approx(least, abs=2e-4)
 
 
 @pytest.mark.parametrize("dispersion", [0.3, 1.0, 3.0])

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from ....data import Lists
 from ....data.errors import counted
 from ....data.vectors import has_minilm
+from ....inference.result import ListFit
 from ....models import Swirl
 from ....models.lists.foraging.waits import has_waits
 from ....models.lists.preparation import similarity_choice
@@ -126,14 +126,17 @@ def misfit(results: Results) -> list[str]:
     return sentences
 
 
-def mode_caution(model: Swirl, lists: Lists, method: str) -> str:
-    """With no repeats, a person's logit α has a long tail below its mode, which MAP leaves out."""
+def mode_caution(fit: ListFit) -> str:
+    """For a MAP fit that was saved before people's own parameters were integrated out."""
+    model, lists = fit.model, fit.data
+    if fit.method != "map" or "people_integrated_out" in fit.posterior.attrs:
+        return ""
     repeats = pd.Series(lists.repeats).groupby(lists.table["subject"].to_numpy()).sum()
-    if method != "map" or not (model.by_person and model.discount) or (repeats > 0).mean() >= 0.5:
+    if not (model.by_person and model.discount) or (repeats > 0).mean() >= 0.5:
         return ""
     return (
-        "Most people never repeated a word. Where people differ in α, MAP then overstates it and "
-        "predicts too many repeats, so check those by NUTS."
+        "Most people never repeated a word. The release that made this MAP fit then overstates α "
+        "and predicts too many repeats, so fit again."
     )
 
 

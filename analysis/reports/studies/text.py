@@ -10,7 +10,7 @@ from ..formats import NOTHING, Grid, listing
 
 METHODS = {"nuts": "NUTS", "advi": "ADVI", "closed-form": "Closed form", "map": "MAP"}
 METHODS["map, flat priors"] = "MAP, flat priors"
-METHODS["ep"] = "EP"
+METHODS |= {"ep": "EP", "laplace": "Laplace"}
 ASSUMED = {
     "length": "The median person’s words per list (λ)",
     "alpha": "The median person’s tendency to repeat (α)",
@@ -98,7 +98,7 @@ def source(scenario: Scenario) -> str:
 def how_fitted(result: Any) -> str:
     settings = result.settings
     if result.method != "nuts":
-        return "ADVI, whose intervals are often too narrow"
+        return "ADVI, whose intervals are approximate"
     return (
         f"NUTS, with {settings['chains']} chains of {settings['draws']:,} draws after "
         f"{settings['tune']:,} warm-up draws"

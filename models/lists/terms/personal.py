@@ -91,6 +91,7 @@ class PersonalSizes(Part):
         sizes = PositiveGamma(
             "own_sizes_z", kappa * expected, kappa, default_transform=transform, shape=len(person)
         )
+        sizes.tag.subject = design.subject_index[first][person]
         beta = pt.full(urns.items.shape, ABSENT)[person, slot].set(pt.log(sizes))
         own = partial(likelihood.responses, beta=beta, urn=urns.owner, observed=urns.lists)
         return replace(likelihood, responses=own)

@@ -1,0 +1,70 @@
+"""Laplace's approximation: a Gaussian with the curvature at the peak of the marginal posterior.
+
+The curvature allows for how people's and items' own parameters follow the shared ones, which is
+the linear response of Giordano, Broderick and Jordan (2018).
+"""
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
+from threadpoolctl import threadpool_limits
+
+from ..data import SwirlError
+from ..data.arrays import Floats
+from ..data.progress import Listener, Update, stage
+from .approximation import Approximation
+from .ascent import curvature
+from .backend import Run, Stopwatch
+from .forecast import Cost, forecast
+from .marginal import Marginal
+from .program import Program
+
+DEFAULTS = {"draws": 2000}
+SOLVING_TOLERANCE, SOLVING_STEPS = 1e-3, 200
+# A direction with less curvature than this, in units of each coordinate's own, is flat.
+LEAST_CURVATURE = 1e-6
+
+
+def fit_laplace(program: Program, seed: int, progress: Listener, *, draws: int) -> Run:
+    watch, marginal = Stopwatch(), Marginal(program.density, program.function("laplace", progress))
+    seconds = forecast([Cost.of(program, "laplace", {})], 1, "--method map is quicker.", progress)
+    compile_seconds = watch.lap()
+    with stage("Fitting by Laplace’s method", progress, seconds) as update, threadpool_limits(1):
+        state, converged = marginal.mode(update)
+        gaussian = _around(marginal, state, update)
+        vectors = gaussian.at(gaussian.noise(draws, np.random.default_rng(seed)))
+        posterior = program.draws(vectors[None])
+    return Run(posterior.assign_attrs(converged=int(converged)), compile_seconds, watch.lap())
+
+
+def _around(marginal: Marginal, state: Floats, update: Update) -> Approximation:
+    flat, size = marginal.flat, marginal.size
+    block, widths = flat.mask(flat.small) | ~marginal.is_local, marginal.widths(state[:size])
+    rest = np.concatenate([~block, np.ones(len(state) - size, bool)])
+    hessian = curvature(marginal, state, np.ones(len(state), bool))
+
+    def times(direction: Floats) -> Floats:
+        length = np.linalg.norm(direction) or 1.0
+        return np.asarray(hessian(direction * widths / length) * widths * length)
+
+    def among_rest(part: Floats) -> Floats:
+        direction = np.zeros(len(state))
+        direction[rest] = part
+        return times(direction)[rest]
+
+    # Each path moves one coordinate of the block, while the rest keep to their best values.
+    paths, precision = np.zeros((block.sum(), len(state))), np.zeros((block.sum(),) * 2)
+    operator = LinearOperator((rest.sum(),) * 2, among_rest, dtype=float)
+    for k, (path, index) in enumerate(zip(paths, np.flatnonzero(block), strict=True)):
+        update(f"the curvature in {k + 1} of {len(paths)} parameters")
+        path[index] = 1
+        pull = times(path)[rest]
+        path[rest] = cg(operator, -pull, rtol=SOLVING_TOLERANCE, maxiter=SOLVING_STEPS)[0]
+        precision[k, : k + 1] = paths[: k + 1] @ times(path)
+    values, vectors = np.linalg.eigh(np.nan_to_num(precision, posinf=0, neginf=0), "L")
+    if not (values > LEAST_CURVATURE).all():
+        raise SwirlError(
+            "The posterior has no clear peak, so Laplace’s method gives no intervals. Replace any "
+            "flat prior, or use --method nuts."
+        )
+    loadings = (paths * widths)[:, :size].T @ (vectors / np.sqrt(values)) @ vectors.T
+    return Approximation.gaussian(block, state[:size], loadings, marginal.sds(state) * ~block)
