@@ -106,7 +106,7 @@ def fit(
     reference: str | None = None,
     reliability: float | None = None,
     prior: Priors = (),
-    method: Literal["map", "advi", "nuts", "closed-form", "ep"] = "nuts",
+    method: Literal["map", "laplace", "advi", "nuts", "closed-form", "ep"] = "nuts",
     centred: Annotated[bool, Parameter(negative="--published-bound")] = True,
     as_json: Json = False,
     answering: Answering | None = None,
@@ -137,8 +137,8 @@ def fit(
     reliability
         Say how many more answers this reliability would need, beside 0.8, 0.9 and 0.95.
     method
-        nuts samples the posterior; advi, closed-form and ep (expectation propagation) approximate
-        it; map gives one point.
+        nuts samples the posterior; advi, laplace, closed-form and ep (expectation propagation)
+        approximate it; map gives one point.
     centred
         The closed form's bound for selections: centred, or as published.
     """
@@ -194,7 +194,7 @@ def compare(
     attributes: str = "",
     item_attributes: Path | None = None,
     folds: int = 5,
-    method: Literal["map", "advi", "nuts", "closed-form", "ep"] = "map",
+    method: Literal["map", "laplace", "advi", "nuts", "closed-form", "ep"] = "map",
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
