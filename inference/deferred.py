@@ -26,9 +26,18 @@ class _Array(BackendArray):
         self.source, self.name, self.shape, self.dtype = source, name, shape, np.dtype(float)
 
     def __getitem__(self, key: Any) -> Any:
-        values = self.source.values[self.name].to_numpy()
         basic = indexing.IndexingSupport.BASIC
-        return indexing.explicit_indexing_adapter(key, self.shape, basic, values.__getitem__)
+        return indexing.explicit_indexing_adapter(key, self.shape, basic, self._read)
+
+    def _read(self, key: tuple[Any, ...]) -> Any:
+        """Reading a few draws computes only those."""
+        source = self.source
+        places = [np.arange(size)[part] for size, part in zip(self.shape[:2], key, strict=False)]
+        if not 0 < 2 * places[0].size * places[1].size <= self.shape[0] * self.shape[1]:
+            return source.values[self.name].to_numpy()[key]
+        few = source.draws.isel(dict(zip(SAMPLE, map(np.atleast_1d, places), strict=True)))
+        values = source.model.log_likelihood(source.data, few)[self.name].to_numpy()
+        return values[(*(slice(None) if one.ndim else 0 for one in places), *key[2:])]
 
 
 def is_unread(group: xr.Dataset) -> bool:

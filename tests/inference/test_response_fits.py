@@ -91,6 +91,24 @@ def test_save_load_and_report(nuts, tmp_path):
     assert "nobody was asked" in report(again, tmp_path / "report.html").read_text("utf-8")
 
 
+def test_saving_or_reading_a_few_draws_computes_no_others(nuts, tmp_path, monkeypatch):
+    nuts.save(tmp_path / "fit.nc")
+    again, sizes, compute = load(tmp_path / "fit.nc"), [], ResponseModel.log_likelihood
+    whole = compute(nuts.model, nuts.data, nuts.posterior.isel(draw=slice(9)))["answers"]
+
+    def counting(model, answers, draws):
+        sizes.append(draws.sizes["draw"])
+        return compute(model, answers, draws)
+
+    monkeypatch.setattr(ResponseModel, "log_likelihood", counting)
+    again.save(tmp_path / "again.nc")
+    for part in [{"chain": 2, "draw": slice(1, 8, 3), "answer": 5}, {"draw": 4}, {"draw": [8, 2]}]:
+        np.testing.assert_allclose(
+            again.idata["log_likelihood"]["answers"].isel(part), whole.isel(part)
+        )
+    assert max(sizes) < 10
+
+
 def test_format_1_still_opens(tmp_path):
     result = load(Path(__file__).parent / "response_format_1.nc")
     assert list(utilities(result)["item"]) == ["joy", "tea", "war"]

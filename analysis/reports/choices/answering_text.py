@@ -104,9 +104,9 @@ def term_findings(results: ChoiceResults) -> list[Finding]:
         whose = "a typical annotator’s answers" if model.annotators else "the answers"
         found.append(
             Finding(
-                f"An estimated {row['mean']:.1%} of {whose} were given at random.",
-                f"{span}This share also takes in any other answer that the model finds far out "
-                "of line.",
+                f"An estimated {row['mean']:.1%} of {whose} looked random.",
+                f"{span}This lapse rate counts careless answers, and any others that the model "
+                "finds far out of line.",
             )
         )
     return found
@@ -115,12 +115,12 @@ def term_findings(results: ChoiceResults) -> list[Finding]:
 def _position(results: ChoiceResults) -> Finding:
     rows = [r for r in rows_of(results.position_bias) if is_clear(r) or results.fit.is_point]
     if not rows:
-        return Finding("No place on the screen was clearly favoured.", "")
+        return Finding("No place in a set was clearly favoured.", "")
     row = max(rows, key=lambda row: abs(row["mean"]))
     return Finding(
-        "An item’s place on the screen affected how often it was picked.",
+        "An item’s place in its set affected how often it was picked.",
         f"The largest effect was on picks of the {row['end']}: being in place {row['place']} "
-        f"changed an item’s log odds by {amount(row)}.",
+        f"changed an item’s log odds by {amount(row)}. Places are as the file lists the items.",
     )
 
 
