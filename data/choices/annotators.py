@@ -17,6 +17,7 @@ from .layouts import Record
 from .sheet import Sheet
 
 GROUP_NAMES = frozenset({"group", "diagnosis", "agegroup", "cohort"})
+MOSTLY = 0.75
 
 
 @dataclass
@@ -60,7 +61,7 @@ def read_annotators(
             if wanted and not is_in_tables
             else None
         )
-        variables = _own_columns(sheet, records, own, options).reindex(names).fillna("")
+        variables = _own_columns(sheet, records, own, options, notebook).reindex(names).fillna("")
         variables = variables.set_axis(people.index)
         if own:
             people["group"] = without_slips(variables.pop(own), "group", notebook)
@@ -74,6 +75,11 @@ def read_annotators(
     if tables:
         join_people(draft, tables, options, notebook, "answers")
     group_of = dict(zip(names, draft.table["group"], strict=True))
+    if (tables or wanted) and len(set(group_of.values()) - {""}) < 2:
+        notebook.warnings.append(
+            "The annotators fall into fewer than two groups, so no groups can be compared. If "
+            "they should be, check --group-column."
+        )
     return Annotators(
         group_of if any(group_of.values()) else {},
         {str(k): dict(zip(names, values, strict=True)) for k, values in draft.variables.items()},
@@ -81,7 +87,11 @@ def read_annotators(
 
 
 def _own_columns(
-    sheet: Sheet, records: Sequence[Record], group: str | None, options: ReadOptions
+    sheet: Sheet,
+    records: Sequence[Record],
+    group: str | None,
+    options: ReadOptions,
+    notebook: Notebook,
 ) -> pd.DataFrame:
     """A value may stand on only some of an annotator's rows."""
     who = pd.Series({row: one.answer.annotator for one in records for row in one.rows})
@@ -102,4 +112,9 @@ def _own_columns(
             raise sheet.table.error(f"the column '{name}' (--group-column) is empty.")
         if counts.max() == 1:
             found[name] = by_annotator.first()
+        elif (by_annotator.size()[counts.index[counts == 1]] > 1).sum() > MOSTLY * who.nunique():
+            notebook.warnings.append(
+                f"The column '{name}' has one value for most annotators, but several for "
+                f"{some(counts.index[counts > 1])}. To use it as a covariate, mend that."
+            )
     return pd.DataFrame(found)

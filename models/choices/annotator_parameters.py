@@ -52,8 +52,8 @@ WORST_SCALE = Parameter(
     link="log",
     symbol="worst scale",
     topic="how consistent picks of the worst are, beside picks of the best",
-    more="more consistent picks of the worst, beside their picks of the best",
-    less="less consistent picks of the worst, beside their picks of the best",
+    more="a higher worst scale",
+    less="a lower worst scale",
     meaning="the log of how consistent picks of the worst are, beside picks of the best",
     explanation="The worst scale is below 1 when picks of the worst are less consistent than picks "
     "of the best.",

@@ -92,7 +92,7 @@ def test_the_terms_are_recovered_and_the_careless_annotator_found(crowd, tmp_pat
     assert careless.drop("P0").max() < 0.1
     write_results(result, tmp_path)
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "1 of the 12 annotators was probably careless" in page
+    assert "Of the 12 annotators, 1 was probably careless" in page
     assert "Flagged as careless: P0" in page
     assert "P0" not in page[page.index("For your paper") :]
     xr.testing.assert_identical(load(tmp_path / "fit.nc").idata, result.idata)
@@ -244,6 +244,14 @@ def test_groups_come_from_the_answers_or_from_a_table(write):
         read_answers(write(TABLE.replace("007;;", "007;control;")), group_column="Diagnosis")
     with pytest.raises(SwirlError, match="'sex', which is no column with one value for each annot"):
         ResponseModel(formula="group * sex").prepare(own)
+
+
+def test_a_slip_in_a_covariate_and_a_lone_group_are_named():
+    rows = [(f"P{k // 2}", "a", 30 + k // 2 + (k == 0), "x", "yes") for k in range(12)]
+    frame = pd.DataFrame(rows, columns=["annotator", "arm", "age", "item", "label"])
+    slip, lone = read_answers(frame, group_column="arm").log.warnings
+    assert "'age' has one value for most annotators, but several for P0" in slip
+    assert "fewer than two groups" in lone
 
 
 def test_split_half_equals_the_correlation_of_two_independent_halves():

@@ -30,7 +30,7 @@ def flagged(results: ChoiceResults) -> pd.DataFrame:
     return people[people["p_careless"] > 0.5].sort_values("consistency")
 
 
-def annotator_findings(results: ChoiceResults) -> list[Finding]:
+def spread_findings(results: ChoiceResults) -> list[Finding]:
     people = results.annotators
     if "sensitivity" not in people:
         return []
@@ -43,7 +43,11 @@ def annotator_findings(results: ChoiceResults) -> list[Finding]:
         f"Annotators range in {' and in '.join(spans)}.",
         f"The SD between them in log sensitivity is {amount(_scale(results, 'tau_sensitivity'))}.",
     )
-    return [spread, _careless(results)]
+    return [spread]
+
+
+def careless_findings(results: ChoiceResults) -> list[Finding]:
+    return [_careless(results)] if "consistency" in results.annotators else []
 
 
 def _careless(results: ChoiceResults) -> Finding:
@@ -51,7 +55,7 @@ def _careless(results: ChoiceResults) -> Finding:
     meaning = "answers beat chance by less than half as much as a typical annotator’s"
     if results.fit.is_point:
         return Finding(
-            f"{len(found) or 'None'} of the {len(people):,} annotators may have been careless.",
+            f"Of the {len(people):,} annotators, {len(found) or 'none'} may have been careless.",
             f"That means that their {meaning}. A point estimate gives this no probability.",
         )
     detail = f"Careless means that their {meaning}."
@@ -62,7 +66,7 @@ def _careless(results: ChoiceResults) -> Finding:
     detail += f" The probability of that was {high if low == high else f'from {low} to {high}'}."
     verb = "was" if len(found) == 1 else "were"
     return Finding(
-        f"{len(found):,} of the {len(people):,} annotators {verb} probably careless.",
+        f"Of the {len(people):,} annotators, {len(found):,} {verb} probably careless.",
         f"{detail} Their answers were kept, and the model gives them less weight.",
     )
 

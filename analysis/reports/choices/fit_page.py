@@ -35,7 +35,10 @@ MOST_ROWS = 60
 
 
 def page(results: ChoiceResults) -> Page:
+    main, answering = _main(results), _answering(results)
     context = {
+        "main": main,
+        "answering": answering,
         "log": results.answers.log,
         "kinds": _kinds(results),
         "features": _features(results),
@@ -44,12 +47,12 @@ def page(results: ChoiceResults) -> Page:
         "terms_to_try": answering_text.terms_to_try(results),
         "careless": answering_text.careless_names(results),
         "methods": _methods(results),
-        "paragraph": _paragraph(results),
+        "paragraph": _paragraph(results, main + answering),
     }
-    return Page("choices.html", results, FIGURES, GRIDS, context, _findings(results), results.fit)
+    return Page("choices.html", results, FIGURES, GRIDS, context, main + answering, results.fit)
 
 
-def _findings(results: ChoiceResults) -> list[Finding]:
+def _main(results: ChoiceResults) -> list[Finding]:
     found, table = group_text.item_findings(results), results.utilities
     if results.has_item_terms:
         top, bottom = rows_of(table.iloc[[0, -1]])
@@ -77,11 +80,17 @@ def _findings(results: ChoiceResults) -> list[Finding]:
         )
     return [
         *found,
+        *answering_text.careless_findings(results),
+        *answering_text.reliability_findings(results),
+    ]
+
+
+def _answering(results: ChoiceResults) -> list[Finding]:
+    return [
         *group_text.contrast_findings(results),
         *group_text.slope_findings(results),
-        *answering_text.annotator_findings(results),
+        *answering_text.spread_findings(results),
         *answering_text.term_findings(results),
-        *answering_text.reliability_findings(results),
     ]
 
 
@@ -136,12 +145,12 @@ def _methods(results: ChoiceResults) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _paragraph(results: ChoiceResults) -> str:
+def _paragraph(results: ChoiceResults, findings: list[Finding]) -> str:
     missed = list(map(lower_first, _misfit(results)))
     sentences = [
         "These data are simulated." * results.answers.log.simulated,
         fit_text.convergence(results.fit),
-        *(f"{finding.answer} {finding.detail}".strip() for finding in _findings(results)),
+        *(f"{finding.answer} {finding.detail}".strip() for finding in findings),
         f"In predictive checks, the model did not reproduce the share of: {'; '.join(missed)}."
         if missed
         else "In predictive checks, every statistic lay within the range that the model predicted.",

@@ -8,7 +8,18 @@ from ....data.errors import counted
 from ....models.choices.annotator_parameters import PARAMETERS
 from ...choices.results import ChoiceResults
 from ...intervals import is_clear
-from ..formats import Finding, Grid, Row, amount, estimate, listing, number, percent, rows_of
+from ..formats import (
+    Finding,
+    Grid,
+    Row,
+    amount,
+    estimate,
+    listing,
+    lower_first,
+    number,
+    percent,
+    rows_of,
+)
 
 RECORDS = {one.name: one for one in PARAMETERS}
 MOST_NAMED, MOST_ROWS, LEAST_ROWS = 5, 30, 5
@@ -23,7 +34,7 @@ def item_findings(results: ChoiceResults) -> list[Finding]:
 
 def _items(results: ChoiceResults, table: pd.DataFrame) -> Finding:
     first, clear = rows_of(table.head(1))[0], table[table["clear"]]
-    groups = f"The groups {first['a']} and {first['b']}"
+    groups = f"The groups “{first['a']}” and “{first['b']}”"
     largest = (
         f"The largest {'clear ' * bool(len(clear))}difference ({first['a']} minus {first['b']}) "
         f"was for “{first['item']}”: {amount(first)}."
@@ -41,7 +52,7 @@ def _items(results: ChoiceResults, table: pd.DataFrame) -> Finding:
     ]
     return Finding(
         f"{groups} clearly differed on {len(clear):,} of the {len(table):,} items.",
-        f"In {first['a']}, utility was {', and '.join(sides)}. {largest}",
+        f"In “{first['a']}”, utility was {', and '.join(sides)}. {largest}",
     )
 
 
@@ -72,18 +83,18 @@ def contrast_findings(results: ChoiceResults) -> Iterator[Finding]:
                 what = one.more if row["mean"] > 0 else one.less
             values = (number(row[name], _decimals(row)) for name in ("value_a", "value_b"))
             yield Finding(
-                f"Compared with {b}, the group {a} had {what}.",
+                f"Compared with “{b}”, the group “{a}” had {what}.",
                 f"For the median annotator, it was {' against '.join(values)}: a difference of "
                 f"{amount(row, _decimals(row))}.",
             )
         if unclear := [row for row in rows if not is_clear(row)]:
-            names = [_label(row)[0].lower() + _label(row)[1:] for row in unclear]
+            names = [lower_first(_label(row)) for row in unclear]
             sizes = [
                 f"{name}: {amount(row, _decimals(row))}"
                 for name, row in zip(names, unclear, strict=True)
             ]
             yield Finding(
-                f"The groups {a} and {b} did not clearly differ in {listing(names, 'or')}.",
+                f"The groups “{a}” and “{b}” did not clearly differ in {listing(names, 'or')}.",
                 f"The differences ({a} minus {b}) were as follows: {'; '.join(sizes)}.",
             )
 
@@ -113,13 +124,14 @@ def slope_findings(results: ChoiceResults) -> Iterator[Finding]:
             if row["minus"]:
                 yield Finding(
                     f"The association of “{covariate}” with {one.label.lower()} differed between "
-                    f"{row['group']} and {row['minus']}.",
+                    f"“{row['group']}” and “{row['minus']}”.",
                     f"The difference between their slopes was {size}.",
                 )
                 continue
             what = one.more if row["mean"] > 0 else one.less
-            among = f" in {row['group']}" * bool(row["group"])
-            answer = f"{_subject(results, str(covariate))} went with {what}{among}."
+            answer = f"{_subject(results, str(covariate))} went with {what}."
+            if row["group"]:
+                answer = f"In the group “{row['group']}”, {lower_first(answer)}"
             yield Finding(answer, f"The slope was {size}.")
         if not clear:
             names = [RECORDS[name].label.lower() for name in dict.fromkeys(own["parameter"])]
