@@ -12,6 +12,7 @@ from .output import check_writable, command, finish, say, warn
 
 if TYPE_CHECKING:
     from ..data import Answers
+    from ..models import ResponseModel
 
 app = App(
     name="choices", help="Model labels, selections and rankings, or simulate asking for them."
@@ -146,7 +147,7 @@ def fit(
     from ..data.words import read_words
 
     is_file = predict is not None and (Path(predict).suffix and "," not in predict)
-    data = _read(
+    data = read_answer_file(
         answers,
         vectors=vectors,
         attributes=attributes,
@@ -158,17 +159,8 @@ def fit(
 
     from .. import inference
     from ..analysis.choices.results import check_questions
-    from ..models import ResponseModel
 
-    model = ResponseModel(
-        item_effects=item_effects,
-        by_group=len(data.groups) > 1,
-        priors=pairs(prior, "--prior"),
-        **given(answering),
-    )
-    known, data = len(data.log.warnings), model.prepare(data)
-    for message in data.log.warnings[known:]:
-        warn(message)
+    model, data = response_model(data, item_effects, prior, answering)
     check_questions(model, data, reference, reliability)
     check_writable(out)
     result = inference.fit(model, data, method, centred=centred, **given(sampling or Sampling()))
@@ -228,14 +220,32 @@ def compare(
     from ..analysis import compare as compare_models
 
     features = {"vectors": vectors, "attributes": attributes, "item_attributes": item_attributes}
-    data = _read(answers, **features, **given(reading), **given(form))
+    data = read_answer_file(answers, **features, **given(reading), **given(form))
     check_writable(out)
     settings: Any = given(sampling or Sampling()) | where(workers, scheduler) | {"method": method}
     result = compare_models(models, data, folds=folds, **settings)
     finish(replace(result, command=command()), out, as_json, ["models"])
 
 
-def _read(path: Path, **options: Any) -> "Answers":
+def response_model(
+    data: "Answers", item_effects: bool | None, prior: Priors, answering: Answering | None
+) -> tuple["ResponseModel", "Answers"]:
+    """The model that the options describe, and the answers that it can use."""
+    from ..models import ResponseModel
+
+    model = ResponseModel(
+        item_effects=item_effects,
+        by_group=len(data.groups) > 1,
+        priors=pairs(prior, "--prior"),
+        **given(answering),
+    )
+    known, data = len(data.log.warnings), model.prepare(data)
+    for message in data.log.warnings[known:]:
+        warn(message)
+    return model, data
+
+
+def read_answer_file(path: Path, **options: Any) -> "Answers":
     from ..data import read_answers
 
     options["where"] = pairs(options.get("where", ()), "--where")

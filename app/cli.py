@@ -15,7 +15,7 @@ from importlib.metadata import version
 from cyclopts import App
 
 from ..models.backend import environment
-from . import choices, fitting, norms, people, studies
+from . import choices, fitting, methods, norms, people, studies
 from .describe import describe
 from .output import spell_out_what_streams_lack, warn
 
@@ -33,9 +33,11 @@ app.command(fitting.analyze, sort_key=2)
 app.command(fitting.fit, sort_key=3)
 app.command(fitting.report, sort_key=4)
 app.command(people.compare, sort_key=5)
+app.command(methods.of_lists, name="methods", sort_key=5)
 app.command(people.classify, sort_key=6)
 app.command(norms.norms, sort_key=7)
 app.command(norms.score, sort_key=7)
+choices.app.command(methods.of_answers, name="methods")
 app.command(choices.app)
 app.command("swirlmc.app.volunteer:volunteer", name="volunteer", sort_key=8)
 app.command("swirlmc.app.collect.command:app", name="collect", sort_key=9)

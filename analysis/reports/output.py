@@ -20,12 +20,13 @@ from ..lists.classification import Classification
 from ..lists.results import Results, examine
 from ..lists.scoring import Scoring
 from ..lists.shareable import shareable as without_people
+from ..methods import MethodComparison
 from ..norms.published import TableScoring
 from ..studies.power import Power
 from ..studies.recovery import Recovery
 from ..studies.validation import Validation
 from ..volunteering.results import Volunteering
-from . import comparison_page
+from . import comparison_page, methods_page
 from .choices import curves_page, fit_page
 from .lists import (
     categories_page,
@@ -107,6 +108,7 @@ def page(result: Any, progress: Listener = True, **asked: Any) -> Page:
 
 page.register(Simulation, curves_page.page)
 page.register(Comparison, comparison_page.page)
+page.register(MethodComparison, methods_page.page)
 page.register(Classification, classification_page.page)
 page.register(Scoring, scoring_page.page)
 page.register(TableScoring, table_page.page)

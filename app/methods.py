@@ -1,0 +1,118 @@
+"""The commands that compare the fitting methods: `methods` and `choices methods`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from .choices import Answering, AnswerReading, FileForm, read_answer_file, response_model
+from .options import (
+    Cleaning,
+    Json,
+    Language,
+    Model,
+    Predictors,
+    Priors,
+    Reading,
+    Sampling,
+    Selection,
+    given,
+    read,
+    unnamed_cues,
+    unnamed_similarity,
+)
+from .output import check_writable, command, finish
+
+
+def of_lists(
+    lists: list[Path],
+    /,
+    *,
+    model: Model = "swirl",
+    methods: str | None = None,
+    out: Path | None = None,
+    language: Language = "en",
+    as_json: Json = False,
+    selection: Selection | None = None,
+    predictors: Predictors | None = None,
+    sampling: Sampling | None = None,
+    reading: Reading | None = None,
+    cleaning: Cleaning | None = None,
+) -> None:
+    """Fit one model by every method, and see how close the quick ones come to NUTS.
+
+    Parameters
+    ----------
+    lists
+        The fluency lists, in one file or several.
+    model
+        independent and swirl pool all the lists, and only they have an MLE.
+    methods
+        Some of mle, map, laplace, advi and mean-field, as A,B (all that apply).
+    out
+        A folder for report.html, results.json, tables/ and figures/.
+    """
+    from ..analysis.workflow import warn_of_left_out
+
+    data = read(lists, selection, reading, cleaning)
+    within = selection.within if selection else None
+    chosen = (predictors or Predictors()).specification(model, within=within, language=language)
+    pinned = unnamed_similarity(data, chosen.has_pull) + unnamed_cues(data, [chosen])
+    warn_of_left_out(data := chosen.prepare(data))
+    _compare(chosen, data, methods, sampling, out, as_json, *pinned)
+
+
+def of_answers(
+    answers: Path,
+    /,
+    *,
+    methods: str | None = None,
+    out: Path | None = None,
+    vectors: str | None = None,
+    attributes: str = "",
+    item_attributes: Path | None = None,
+    item_effects: bool | None = None,
+    prior: Priors = (),
+    as_json: Json = False,
+    answering: Answering | None = None,
+    reading: AnswerReading | None = None,
+    form: FileForm | None = None,
+    sampling: Sampling | None = None,
+) -> None:
+    """Fit the response model by every method, and see how close the quick ones come to NUTS.
+
+    Parameters
+    ----------
+    answers
+        A table with a row for each question, alternative or person.
+    methods
+        Some of closed-form, ep, map, laplace, advi and mean-field, as A,B (all that apply).
+    out
+        A folder for report.html, results.json, tables/ and figures/.
+    vectors
+        minilm, spelling, a table of vectors, or a GloVe or word2vec text file.
+    attributes
+        Columns that describe each alternative, as A,B.
+    item_attributes
+        A table with a row of numeric attributes for each item.
+    item_effects
+        Whether items have a utility of their own (by default, only those with no vectors).
+    """
+    features = {"vectors": vectors, "attributes": attributes, "item_attributes": item_attributes}
+    data = read_answer_file(answers, **features, **given(reading), **given(form))
+    _compare(*response_model(data, item_effects, prior, answering), methods, sampling, out, as_json)
+
+
+def _compare(
+    model: Any,
+    data: Any,
+    methods: str | None,
+    sampling: Sampling | None,
+    out: Path | None,
+    as_json: bool,
+    *pinned: str,
+) -> None:
+    from ..analysis import compare_methods
+
+    check_writable(out)
+    result = compare_methods(model, data, methods, **given(sampling or Sampling()))
+    finish(replace(result, command=command(*pinned)), out, as_json, ["methods"])
