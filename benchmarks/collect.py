@@ -131,6 +131,7 @@ def run(task, folder):
     for title, own in [("All waits", waits), ("Not cut off", waits[is_cut_off == 0])]:
         median, worst = 1000 * np.percentile(own, [50, 99])
         print(f"  {title} ({len(own):,}): median {median:,.0f} ms, 99th percentile {worst:,.0f} ms")
+    show("  99th percentile of all waits, in seconds", np.percentile(waits, 99), most=5)
 
 
 if __name__ == "__main__":

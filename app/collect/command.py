@@ -64,7 +64,7 @@ def collect(
     database = database or study.with_suffix(".sqlite")
     with ExitStack() as stack:
         # Before the server's imports, so that a restart keeps participants waiting less.
-        pool = stack.enter_context(closing(Workers(workers))) if _has_judgements(study) else None
+        pool = stack.enter_context(closing(Workers(workers))) if _has_judgements(study) else workers
         from .server import serving
 
         running = stack.enter_context(

@@ -52,9 +52,9 @@ def serving(
     host: str = "127.0.0.1",
     port: int = 8000,
     public_url: str | None = None,
-    workers: Workers | None = None,
+    workers: int | Workers = 1,
 ) -> Iterator[Serving]:
-    """A judgement study needs `workers`."""
+    """`workers` is how many processes a judgement study gets, or those already started for it."""
     study = read_study(path, notebook := Notebook())
     public_url = public_url and _checked(public_url)
     with ExitStack() as stack:
@@ -72,14 +72,19 @@ def serving(
         has_begun, vectors = store.collected_vectors(settings)
         if not has_begun:
             vectors = None
+        pool = None
         if task := study.judgements:
-            assert workers is not None
+            pool = (
+                stack.enter_context(closing(Workers(workers)))
+                if isinstance(workers, int)
+                else workers
+            )
             with stage(f"Preparing the learner for {counted(len(task.words), 'word')}"):
                 if task.vectors and not has_begun:
                     made = word_vectors(task.vectors, path.parent, task.words, task.dimensions)
                     vectors = json.dumps(made.to_dict())
                 known = Vectors.from_dict(json.loads(vectors)) if vectors else None
-                capacity = workers.prepare(settings["judgements"], known, folder_of(store))
+                capacity = pool.prepare(settings["judgements"], known, folder_of(store))
             if capacity < min(100, study.limits.participants):
                 warn(
                     f"Memory holds {counted(capacity, 'learner')}, and more participants "
@@ -90,7 +95,7 @@ def serving(
 
         address, port = listener.getsockname()[:2]
         url = public_url or f"{_own_url(address, port)}/"
-        routes = application(study, store, version, token, workers, public_url)
+        routes = application(study, store, version, token, pool, public_url)
         app = RequestFilter(routes, unquote(urlsplit(url).path))
         config = uvicorn.Config(
             app,

@@ -70,7 +70,7 @@ class Lab:
         self.stop()
         if task is not None:
             self.write(task)
-        options = {"port": 0, "workers": LearnersHere()} | options
+        options.setdefault("port", 0)
         running = self._running.enter_context(server.serving(self.study, self.database, **options))
         thread = threading.Thread(target=running.run)
         thread.start()
@@ -118,7 +118,7 @@ class LearnersHere:
     test_killed.py runs that process.
     """
 
-    def __init__(self, count=1):
+    def __init__(self, count):
         pass
 
     def prepare(self, task, vectors, folder):
@@ -134,7 +134,8 @@ class LearnersHere:
 
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "Workers", LearnersHere)
+    for module in server, workers:
+        monkeypatch.setattr(module, "Workers", LearnersHere)
     lab = Lab(tmp_path)
     yield lab
     lab.stop()

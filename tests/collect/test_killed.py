@@ -7,10 +7,12 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import count
 
 import pytest
+
+from swirlmc.app.collect.workers import Workers
 
 MAIN = "import sys; from swirlmc.app.cli import main; sys.exit(main())"
 
@@ -85,3 +87,14 @@ def test_a_stopped_server_ends_quietly_and_has_logged_no_one(lab):
         process.terminate()
         assert process.communicate(timeout=60) == ("", "")
         assert process.returncode == 0
+
+
+@pytest.mark.slow
+def test_a_worker_that_dies_is_started_again(lab, judgements, reply):
+    with closing(Workers(1)) as workers:
+        lab.serve(judgements("label"), workers=workers)
+        ann = lab.begin("ann")
+        ann.post("answer", **reply("label", ann.screen))
+        workers._pools[0].submit(os._exit, 1).exception()
+        assert ann.screen["refused"] == "busy"
+        assert ann.screen["number"] == 2

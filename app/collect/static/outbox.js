@@ -72,8 +72,8 @@ const outbox = {
     for (let next; (next = outbox.waiting()[0]); ) {
       let refusal = null;
       await call(next.route, next.body).catch((error) => (refusal = error));
-      // The server has another database. The messages wait here, in case this one returns.
-      if (refusal?.code === "stale") throw refusal;
+      // Only the study's own refusal ends a message. With another database, this one may return.
+      if (refusal && (!(refusal instanceof Refusal) || refusal.code === "stale")) throw refusal;
       const rest = outbox.waiting().filter(({ ticket }) => ticket !== next.ticket);
       if (rest.length) storage.set("outbox", rest);
       else storage.drop("outbox");

@@ -122,7 +122,7 @@ function showTimed(state) {
       if (isStored) item.className = "";
       else item.remove();
       const isLatest = !outbox.waiting().length && !box.element.value;
-      if (isStored && isLatest) say(phrase("added"), true);
+      if (isStored && isLatest) say(phrase("added") + (label ? ` (${label})` : ""), true);
       if (!isStored && storage.get("last")?.uid === uid) offerUndo(null);
     });
   }
@@ -189,12 +189,12 @@ function showTimed(state) {
     // With no submit button, Enter is never taken for a click that came too soon.
     make(
       "form",
-      { onsubmit },
+      { onsubmit, class: "timed" },
       make("label", { for: "box", id: "box-label" }, phrase(`${state.screen}_box`)),
       make("div", { class: "entry" }, box.element, labels ? undo : action(phrase("add"), onenter)),
       labels && make("div", { class: "labels" }, labels),
+      hint,
     ),
-    hint,
     lists.element,
     finish,
   );

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 FLUENCY = '[fluency]\ncategories = ["animals"]\n'
+EARLY = FLUENCY + "finish_after = 0\n"
 PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
 # What is left of a phone's screen above its keyboard.
 SHORT_PHONE = PHONE | {"viewport": {"width": 320, "height": 300}}
@@ -37,7 +38,9 @@ def by_keyboard(control, key="Enter"):
         if control.evaluate("element => element === document.activeElement"):
             control.page.keyboard.press(key)
             return skip_blank(control.page)
-        control.page.keyboard.press("Tab")
+        # Past the last control, Firefox gives the focus to its own toolbar.
+        is_behind = control.evaluate("e => e.compareDocumentPosition(document.activeElement) == 4")
+        control.page.keyboard.press("Shift+Tab" if is_behind else "Tab")
     pytest.fail(f"The Tab key never reaches {control}")
 
 

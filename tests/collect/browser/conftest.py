@@ -11,7 +11,6 @@ PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
 ALWAYS_IN_FIREFOX = (
     "test_fluency_by_keyboard_to_a_download_and_a_fit",
     "test_reloads_double_clicks_and_lost_replies_change_nothing",
-    "test_declining_typing_an_id_and_changing_browser",
 )
 
 
@@ -22,7 +21,12 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture(scope="module")
-def browser(request):
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def browser(request, downloads):
     program = PROGRAMS[request.param]
     if (path := shutil.which(program)) is None:
         stop = pytest.fail if "CI" in os.environ else pytest.skip
@@ -30,9 +34,10 @@ def browser(request):
     expect.set_options(timeout=30_000)
     # This channel drives an ordinary Firefox, in place of Playwright's own build.
     options = {"channel": "moz-firefox"} if request.param == "firefox" else {}
+    options |= {"executable_path": path, "downloads_path": downloads}
     with (
         sync_playwright() as playwright,
-        getattr(playwright, request.param).launch(executable_path=path, **options) as launched,
+        getattr(playwright, request.param).launch(**options) as launched,
     ):
         yield launched
 

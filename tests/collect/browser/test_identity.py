@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from .actions import (
+    EARLY,
     FLUENCY,
     PHONE,
     button,
@@ -28,7 +29,6 @@ from .actions import (
 
 pytestmark = pytest.mark.browser
 
-EARLY = FLUENCY + "finish_after = 0\n"
 NOTHING_STORED = "You have not joined the study, and nothing was stored."
 
 

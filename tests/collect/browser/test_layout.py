@@ -67,7 +67,7 @@ def test_labels_stay_in_view_above_a_keyboard_and_a_wrong_one_is_undone(lab, vis
     by_touch(button(page, "Undo"))
     expect(page.get_by_role("textbox")).to_have_value("tee")
     by_touch(last)
-    expect(page.locator(".hint")).to_have_text("Added")
+    expect(page.get_by_text(f"Added ({last.inner_text()})")).to_be_in_viewport(ratio=0.9)
     expect(page.get_by_role("listitem")).to_have_text(["bat", "wicket", "tee"])
     wrong, right = first.inner_text(), last.inner_text()
     assert lab.rows("volunteered", "label") == [wrong, wrong, right]

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from .actions import (
+    EARLY,
     FLUENCY,
     PHONE,
     begin,
@@ -26,12 +27,10 @@ from .actions import (
 
 pytestmark = pytest.mark.browser
 
-EARLY = FLUENCY + "finish_after = 0\n"
-
 
 def stop_clock(page):
     """From here, time passes on the page only when a test says so."""
-    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 1)
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 1.5)
 
 
 def set_time_of_day(page, seconds):

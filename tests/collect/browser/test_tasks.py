@@ -27,6 +27,16 @@ pytestmark = pytest.mark.browser
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
+def downloaded(page, folder):
+    """Playwright hears nothing of a file that a page makes in Firefox, so watch the folder."""
+    for _ in range(300):
+        for path in folder.iterdir():
+            if path.suffix not in (".part", ".crdownload") and path.stat().st_size:
+                return path
+        page.wait_for_timeout(100)
+    pytest.fail("Nothing was downloaded")
+
+
 def exported(cli, lab):
     return json.loads(cli("collect", "export", lab.study, "--json")[1])["files"][0]
 
@@ -37,7 +47,7 @@ def result(cli, *command):
     return json.loads(out)
 
 
-def test_fluency_by_keyboard_to_a_download_and_a_fit(lab, visit, cli):
+def test_fluency_by_keyboard_to_a_download_and_a_fit(lab, visit, cli, downloads):
     lab.serve('completion_code = "C0DE"\n[fluency]\ncategories = ["animals", "foods"]')
     page = begin(visit("?PROLIFIC_PID=5f3a&STUDY_ID=1"))
     said = {"animals": ["cat", "dog", "cat", "dog"], "foods": ["nan", MARKUP, "=1+1"]}
@@ -58,10 +68,8 @@ def test_fluency_by_keyboard_to_a_download_and_a_fit(lab, visit, cli):
     researcher = visit(lab.about["researcher_url"])
     expect(researcher.get_by_role("row", name="5f3a finished 7")).to_be_visible()
     assert researcher.url == f"{lab.url}researcher"
-    with researcher.expect_download() as download:
-        by_keyboard(button(researcher, "lists.csv"))
-    download.value.save_as(path := lab.folder / "lists.csv")
-    lists = read_lists(path)
+    by_keyboard(button(researcher, "lists.csv"))
+    lists = read_lists(downloaded(researcher, downloads))
     assert dict(zip(lists.table["category"], map(list, lists), strict=True)) == said
     assert 0 < lists.times.min() < lists.times.max() < 60
 
@@ -165,18 +173,16 @@ def test_reloads_double_clicks_and_lost_replies_change_nothing(lab, visit):
     with page.expect_response("**/api/response"):
         settle(button(page, "Add")).dblclick()
 
-    def lose_the_reply(route):
-        route.fetch()
-        route.abort()
-
-    page.route("**/api/response", lose_the_reply)
+    # Until the reload, each request arrives and its reply is lost.
+    page.evaluate(
+        "() => { const f = fetch; fetch = (...a) => f(...a).then(() => Promise.reject(Error())); }"
+    )
     type_in(page, "dog", "cat")
     page.keyboard.insert_text("zeb")
     expect(page.get_by_text("The connection is lost")).to_be_visible()
     assert lab.rows("lists", "item") == ["cat", "dog"]
     pass_time(lab, page, 20)
     page.reload()
-    page.unroute_all(behavior="wait")
 
     expect(page.get_by_role("listitem")).to_have_text(["cat", "dog", "cat"])
     expect(page.get_by_role("textbox")).to_have_value("zeb")
