@@ -48,25 +48,25 @@ def collect(
     """
     from .workers import Workers
 
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
+    with ExitStack() as stack:
+        # Before the slow imports below, so that a restart keeps participants waiting less.
+        pool: int | Workers = workers
+        if study and _has_judgements(study):
+            pool = stack.enter_context(closing(Workers(workers)))
         from ...data.errors import SwirlError, install_command
 
-        raise SwirlError(
-            f"Serving a study needs the collect extra. Run: {install_command('collect')}"
-        )
-    if study is None:
-        from ...data.errors import SwirlError
-
-        raise SwirlError(
-            "Name a study file, as in: swirlmc collect STUDY.toml. For one to start from, run: "
-            "swirlmc collect example fluency"
-        )
-    database = database or study.with_suffix(".sqlite")
-    with ExitStack() as stack:
-        # Before the server's imports, so that a restart keeps participants waiting less.
-        pool = stack.enter_context(closing(Workers(workers))) if _has_judgements(study) else workers
+        if not (find_spec("fastapi") and find_spec("uvicorn")):
+            raise SwirlError(
+                f"Serving a study needs the collect extra. Run: {install_command('collect')}"
+            )
+        if study is None:
+            raise SwirlError(
+                "Name a study file, as in: swirlmc collect STUDY.toml. For one to start from, "
+                "run: swirlmc collect example fluency"
+            )
         from .server import serving
 
+        database = database or study.with_suffix(".sqlite")
         running = stack.enter_context(
             serving(study, database, host=host, port=port, public_url=public_url, workers=pool)
         )

@@ -22,8 +22,9 @@ const promptOf = (state) => (state.round ? `round ${state.round}` : `question ${
 function firstRecord(state) {
   const isNew = !state.round || storage.get("started") === state.round;
   storage.drop("started");
-  const known = isNew && !state.latest ? { wait: serverSeconds(state) } : state;
-  return { prompt: promptOf(state), wait: known.wait, seen: known.latest ?? 0, away: known.away ?? 0 };
+  const fresh = { wait: serverSeconds(state), latest: 0, away: 0 };
+  const { wait, latest, away } = isNew && !state.latest ? fresh : state;
+  return { prompt: promptOf(state), wait, seen: latest, away };
 }
 
 // Runs for as long as `element` is on the page, and calls `ontick` ten times a second.

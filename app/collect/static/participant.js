@@ -6,7 +6,7 @@ function stop(error) {
   if (hasStopped) return;
   hasStopped = true;
   notify(reasonFor(error));
-  // The person was deleted, or has moved to another browser, so nothing of theirs stays in this one.
+  // The person was deleted, or has moved to another browser, so nothing of theirs stays here.
   if (error.code === "key_unknown") storage.clear();
   if (!(error instanceof Refusal)) throw error;
 }

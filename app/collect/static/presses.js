@@ -51,7 +51,12 @@ function onInput({ target }) {
   if (target.type === "text") presses.last = { at: presses.last.at };
 }
 
+// A key that is held down must not act on the next screen.
+function onKeyDown(event) {
+  if (event.repeat && event.key === "Enter") cancel(event);
+}
+
 addEventListener("pointerdown", onPointerDown, true);
 addEventListener("click", onClick, true);
 addEventListener("input", onInput, true);
-addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && cancel(event), true);
+addEventListener("keydown", onKeyDown, true);

@@ -181,11 +181,13 @@ function showTimed(state) {
 
   const action = (name, onclick) => make("button", { type: "button", onmousedown, onclick }, name);
   const labels = state.labels?.map((label) => action(stimulus(label), () => add(label)));
+  const prompt = heading(state.prompt ?? phrase(`${state.screen}_prompt`, state));
+  prompt.className = "stimulus";
   undo.append(phrase("undo"));
   undo.disabled = !storage.get("last");
   present(
     make("div", { class: "bar quiet" }, make("span", {}, roundOf(state)), timer),
-    heading(state.prompt ?? phrase(`${state.screen}_prompt`, state)),
+    prompt,
     // With no submit button, Enter is never taken for a click that came too soon.
     make(
       "form",

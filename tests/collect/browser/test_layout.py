@@ -23,6 +23,7 @@ from .actions import (
 pytestmark = pytest.mark.browser
 
 LONG = ["companionship", "incomprehensibility", "Geschwindigkeitsbegrenzungsschild", "joy"]
+PROMPT = f'[wording]\nvolunteering_prompt = "{LONG[2]}"'
 LABELS = ["cricket", "cycling", "golf", "swimming", "tennis"]
 # The box of each character of an element's text.
 BOXES = """element => {
@@ -36,14 +37,22 @@ BOXES = """element => {
 }"""
 
 
-@pytest.mark.parametrize(("kind", "width"), [("label", 320), ("select", 375), ("rank", 320)])
-def test_no_word_is_split_or_cut_off(lab, visit, kind, width):
-    words = LONG[1:3] if kind == "label" else LONG
-    lab.serve(f'[judgements]\nwords = {json.dumps(words)}\nquestion = "{kind}"')
+@pytest.mark.parametrize(
+    ("task", "width", "count"),
+    [
+        (f'[judgements]\nwords = {json.dumps(LONG[1:3])}\nquestion = "label"', 320, 1),
+        (f'[judgements]\nwords = {json.dumps(LONG)}\nquestion = "select"', 375, 4),
+        (f'[judgements]\nwords = {json.dumps(LONG)}\nquestion = "rank"', 320, 4),
+        (f"[volunteering]\nlabels = {json.dumps(LONG)}\n{PROMPT}", 320, 5),
+    ],
+    ids=["label", "select", "rank", "volunteering"],
+)
+def test_no_word_is_split_or_cut_off(lab, visit, task, width, count):
+    lab.serve(task)
     page = begin(
         visit("?id=ann", **PHONE | {"viewport": {"width": width, "height": 640}}), by_mouse
     )
-    expect(page.locator(".stimulus")).to_have_count(1 if kind == "label" else 4)
+    expect(page.locator(".stimulus")).to_have_count(count)
     for word in page.locator(".stimulus").all():
         boxes = word.evaluate(BOXES)
         assert len({box["top"] for box in boxes}) == 1, word.inner_text()
