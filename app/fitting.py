@@ -75,7 +75,7 @@ def fit(
     from ..data.text import split_names
 
     kept = [str(data.variable(name).name) for name in split_names(keep_columns)]
-    pinned = unnamed_similarity(data, specification.has_pull)
+    pinned = unnamed_similarity(data, specification.has_cueing)
     pinned += unnamed_cues(data, [specification])
     warn_of_left_out(data := specification.prepare(data))
     result = inference.fit(specification, data, method, **given(sampling or Sampling()))
@@ -224,7 +224,7 @@ def _analyze(
     if shareable:
         refuse_saved_fits(out)
     check_writable(out)
-    pinned = unnamed_similarity(data, specification.has_pull)
+    pinned = unnamed_similarity(data, specification.has_cueing)
     pinned += unnamed_cues(data, [specification])
     options = (comparisons or Comparisons()).questions() | given(sampling or Sampling())
     result = analyze_lists(data, specification, method=method, keep_columns=keep_columns, **options)

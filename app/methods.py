@@ -56,7 +56,7 @@ def of_lists(
     data = read(lists, selection, reading, cleaning)
     within = selection.within if selection else None
     chosen = (predictors or Predictors()).specification(model, within=within, language=language)
-    pinned = unnamed_similarity(data, chosen.has_pull) + unnamed_cues(data, [chosen])
+    pinned = unnamed_similarity(data, chosen.has_cueing) + unnamed_cues(data, [chosen])
     warn_of_left_out(data := chosen.prepare(data))
     _compare(chosen, data, methods, sampling, out, as_json, *pinned)
 

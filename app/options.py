@@ -164,7 +164,7 @@ class Predictors:
     lengths: Literal["poisson", "flexible"] = "poisson"
     """flexible lets lengths vary more or less than a Poisson's."""
     lags: int = 2
-    """For runs, network and foraging: how many of the last responses pull."""
+    """For runs, network and foraging: how many of the last responses cue the next."""
     cues: str = ""
     """For foraging: some of meaning, sound, spelling, scheme, matrix and associations, as A,B."""
     times: bool = True

@@ -81,7 +81,7 @@ def compare(
     )
     check_writable(out)
     settings: Any = given(sampling or Sampling()) | where(workers, scheduler)
-    pinned = unnamed_similarity(data, any(model.has_pull for model in chosen.values()))
+    pinned = unnamed_similarity(data, any(model.has_cueing for model in chosen.values()))
     pinned += unnamed_cues(data, chosen.values())
     result = compare_models(
         chosen, data, folds=folds, method=method, open_vocabulary=open_vocabulary, **settings
@@ -138,7 +138,7 @@ def classify(
     )
     check_writable(out)
     settings: Any = given(sampling or Sampling()) | where(workers, scheduler) | {"method": method}
-    pinned = unnamed_similarity(data, specification.has_pull)
+    pinned = unnamed_similarity(data, specification.has_cueing)
     pinned += unnamed_cues(data, [specification])
     result = classify_people(
         data, contrast, rule=rule, model=specification, folds=folds, **settings

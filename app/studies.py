@@ -29,7 +29,7 @@ class Truth:
     kappa: str | None = None
     """Gives each person their own sizes; the smaller, the more personal (none)."""
     eta: str | None = None
-    """A pull towards similar words (none)."""
+    """How far words cue similar ones, η (not at all)."""
     tau_lambda: float | None = None
     """The SD between people in log λ (0.15)."""
     tau_alpha: float | None = None

@@ -40,14 +40,14 @@ def large_mle():
     show("Peak memory of its whole process, MB", resource.getrusage(0).ru_maxrss / 1000, most=1000)
 
 
-def pull_against_dense():
+def runs_against_dense():
     model = Swirl(runs=True)
     lists = model.prepare(load_dataset("hills2012"))
     padded, similarity = lists.padded(), lists.similarity.among(lists.items)
     beta, gamma, eta, decay = inputs = [pt.matrix(shape=(1, len(lists.items))), *pt.scalars("abc")]
     shared = beta, pt.full(len(lists), gamma), np.zeros(len(lists), int)
-    pull = {"similarity": similarity, "eta": eta, "lag_weights": [1, decay]}
-    runs = RunsList.dist(beta, log_alpha=gamma, urn=0, lengths=lists.lengths, **pull)
+    cueing = {"similarity": similarity, "eta": eta, "lag_weights": [1, decay]}
+    runs = RunsList.dist(beta, log_alpha=gamma, urn=0, lengths=lists.lengths, **cueing)
     forms = (
         pm.logp(runs, padded),
         dense_log_probability(padded, *shared, eta * similarity[None], [1, decay]),
@@ -78,7 +78,7 @@ def main():
     show("Time for ten times the responses", larger_time / fused_time, most=12)
     memory = (peak_bytes(larger) + larger_input) / (peak_bytes(fused) + fused_input)
     show("Memory for ten times the responses, inputs included", memory, most=12)
-    pull_against_dense()
+    runs_against_dense()
 
 
 if __name__ == "__main__":

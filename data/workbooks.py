@@ -24,7 +24,7 @@ def is_workbook(content: bytes) -> bool:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     """`merged` holds the row numbers and values that were copied down a merged cell."""
 
     name: str
@@ -33,7 +33,7 @@ class Sheet:
     notes: list[str]
 
 
-def read_sheet(name: str, content: bytes, sheet: str | None) -> Sheet:
+def read_sheet(name: str, content: bytes, sheet: str | None) -> Worksheet:
     """The chosen sheet, or the only visible one that holds anything."""
     with _opened(name, content) as (workbook, has_errors):
         chosen = workbook.get_sheet_by_name(_choose(name, workbook, sheet))
@@ -46,7 +46,7 @@ def read_sheet(name: str, content: bytes, sheet: str | None) -> Sheet:
         notes = ["A cell that was merged down several rows counts in each of them."] * bool(merged)
         if sheet is None and (hidden := set(_hidden(workbook)) - {chosen.name}):
             notes.append(f"Hidden sheets were not read: {some(sorted(hidden))}.")
-        return Sheet(chosen.name, rows, merged, notes)
+        return Worksheet(chosen.name, rows, merged, notes)
 
 
 def sheet_names(name: str, content: bytes) -> list[str]:

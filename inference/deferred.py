@@ -46,7 +46,7 @@ def is_unread(group: xr.Dataset) -> bool:
 
 
 def log_likelihood(model: Specification, data: Any, draws: xr.Dataset) -> xr.Dataset:
-    """A report never reads it, and with a pull it takes as long as a tenth of the fit."""
+    """A report never reads it, and for runs it takes as long as a tenth of the fit."""
     first = model.log_likelihood(data, draws.isel(chain=[0], draw=[0]))
     source, batch = _Source(model, data, draws), tuple(draws.sizes[dim] for dim in SAMPLE)
     variables = {}

@@ -6,7 +6,7 @@ from .choices.response import ResponseModel as ResponseModel
 from .lists.choice import Choice as Choice
 from .lists.distribution import SwirlList as SwirlList
 from .lists.foraging.distribution import ForagingList as ForagingList
-from .lists.pull_distribution import RunsList as RunsList
+from .lists.runs_distribution import RunsList as RunsList
 from .lists.swirl import Swirl as Swirl
 from .lists.terms.own import Term as Term
 from .parameters import Parameter as Parameter

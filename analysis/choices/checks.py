@@ -43,7 +43,7 @@ REMEDIES = {
 
 
 @dataclass(frozen=True)
-class Repeats:
+class RepeatedQuestions:
     """`number` is shared by questions that show the same set and start at the same end.
 
     `shown` is the same whoever is asked, which a model's own design need not be.
@@ -53,7 +53,7 @@ class Repeats:
     shown: Integers
 
     @classmethod
-    def of(cls, design: QuestionDesign) -> "Repeats":
+    def of(cls, design: QuestionDesign) -> "RepeatedQuestions":
         key = np.column_stack([np.sort(design.shown, axis=1), design.signs[:, 0]])
         return cls(np.unique(key, axis=0, return_inverse=True)[1], design.shown)
 
@@ -68,7 +68,7 @@ class Repeats:
 
 
 def _outcomes(
-    responder: Responder, repeats: Repeats, picks: Integers, labels: Integers
+    responder: Responder, repeats: RepeatedQuestions, picks: Integers, labels: Integers
 ) -> Iterator[tuple[str, np.ndarray]]:
     """For each statistic, the yes-or-no outcomes whose share it is."""
     design = responder.design
@@ -97,7 +97,7 @@ def predictive_checks(fit: ChoiceFit, draws: int = SIMULATED_STUDIES) -> pd.Data
     Most depend on the utilities, so the data and the simulation are compared draw by draw.
     """
     design, rng = QuestionDesign.of(fit.data), np.random.default_rng([fit.seed, 1])
-    repeats, seen, gaps = Repeats.of(design), [], []
+    repeats, seen, gaps = RepeatedQuestions.of(design), [], []
     for one in responders(fit.model, fit.data, fit.spaced_draws(draws)):
         seen.append(pd.Series(_shares(one, repeats, design.picks, design.label_value)))
         gaps.append(pd.Series(_shares(one, repeats, *one.draw(rng))) - seen[-1])
@@ -136,7 +136,7 @@ def prior_predictions(fit: ChoiceFit, draws: int = 100) -> pd.DataFrame:
     """How consistent the priors alone expect answers to be: the median and the middle 95%."""
     design, rng = QuestionDesign.of(fit.data), np.random.default_rng([fit.seed, 2])
     prior = fit.prior_predictive(draws, responses=False)["prior"].to_dataset()
-    repeats = Repeats.of(design)
+    repeats = RepeatedQuestions.of(design)
     shares = pd.DataFrame(
         _shares(one, repeats, *one.draw(rng)) for one in responders(fit.model, fit.data, prior)
     )

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from sklearn.metrics import roc_auc_score
 
 from ...data import SwirlError
 from ...data.arrays import Floats, Integers
@@ -100,15 +100,12 @@ def _methods(said: pd.DataFrame) -> Iterator[dict[str, Any]]:
         row["agreement_with_model"] = ((own > 0.5) == (said["p_switch"] > 0.5))[own.notna()].mean()
         if "marked" in said and column != "marked":
             both = pd.DataFrame({"own": own, "mark": said["marked"].astype(float)}).dropna()
-            yes, no = (both["own"][both["mark"] == mark] for mark in (1, 0))
             row |= {
                 "marked_responses": len(both),
                 "accuracy": ((both["own"] > 0.5) == both["mark"]).mean(),
             }
-            if len(yes) and len(no):
-                row["auc"] = stats.mannwhitneyu(yes, no, method="asymptotic").statistic / (
-                    len(yes) * len(no)
-                )
+            if both["mark"].nunique() == 2:
+                row["auc"] = roc_auc_score(both["mark"], both["own"])
         yield row
 
 

@@ -13,7 +13,7 @@ from ...data.arrays import Floats
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists.design import Design
-from ...models.lists.structure import fullest
+from ...models.lists.structure import with_every_term
 from ...models.lists.swirl import structure
 from ...models.lists.terms.sizes import SPREAD
 from ..intervals import COLUMNS, flat, probability_of_direction, summarise
@@ -53,7 +53,7 @@ class Effect:
 
 
 def check_rope(rope: Mapping[str, float] | None, model: Swirl) -> None:
-    names = fullest(model.terms).measures
+    names = with_every_term(model.terms).measures
     for name, width in (rope or {}).items():
         if name not in names or not 0 < width < np.inf:
             raise SwirlError(

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...data import SwirlError
 from ...inference.result import ListFit
-from ...models.lists.pull import Relations, neighbour_counts
+from ...models.lists.relations import Relations, neighbour_counts
 from ...models.lists.swirl import structure
 from ...models.lists.terms.foraging import Foraging
 from ..intervals import flat, summarise
@@ -14,7 +14,7 @@ from ..intervals import flat, summarise
 def network_edges(fit: ListFit) -> pd.DataFrame:
     """Each pair of words, strongest first: its association in log odds, with a 95% interval.
 
-    Saying one word multiplies the other's size by exp(`mean`), beyond any pull of their similarity.
+    Saying one word multiplies the other's size by exp(`mean`), beyond what their similarity does.
     `times_adjacent` counts how often they were said one after the other. MAP gives no intervals.
     """
     if not fit.model.has_network:

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
-from scipy.special import rel_entr
+from scipy.spatial.distance import jensenshannon
 from threadpoolctl import threadpool_limits
 
 from ...data import Lists
@@ -26,7 +26,7 @@ MOST_GROUPS_FOR_ALL_PAIRS = 4
 
 
 @dataclass(frozen=True)
-class Corpus:
+class CorpusShares:
     """Corpus frequencies of the fit's items, normalised over them. Unknown items have none."""
 
     name: str
@@ -35,13 +35,14 @@ class Corpus:
 
 def jensen_shannon(p: Floats, q: Floats) -> Floats:
     """In bits, along the last axis: 0 for equal shares and 1 for no item in common."""
-    middle = (p + q) / 2
-    return np.asarray((rel_entr(p, middle) + rel_entr(q, middle)).sum(axis=-1) / (2 * np.log(2)))
+    # SciPy gives the root, which rounding can make NaN for shares that are all but equal.
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.nan_to_num(jensenshannon(p, q, base=2, axis=-1)) ** 2)
 
 
 def corpus(
     lists: Lists, frequencies: Mapping[str, float] | None = None, language: str = "en"
-) -> Corpus | None:
+) -> CorpusShares | None:
     """The user's counts; or else wordfreq's, if that extra is installed and knows most items."""
     counts = lists.lexicon.frequencies if frequencies is None else look_up(lists.items, frequencies)
     name, least = "your counts", 1.0
@@ -49,7 +50,7 @@ def corpus(
         counts, name = corpus_frequencies(lists.items, language), f"wordfreq, language '{language}'"
         least = len(lists.items) / 2
     values = np.array([(counts or {}).get(item, 0.0) for item in lists.items])
-    return Corpus(name, values / values.sum()) if (values > 0).sum() >= least else None
+    return CorpusShares(name, values / values.sum()) if (values > 0).sum() >= least else None
 
 
 def _estimate(lists: Lists, members: np.ndarray, tolerance: float = 1e-9) -> Estimate:

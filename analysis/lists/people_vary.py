@@ -1,7 +1,7 @@
 """Intervals that count people, for parameters that the model gives only to whole groups.
 
 The likelihood takes a group's people to be alike in η or in the spread of sizes, so every response
-counts as new evidence. How far people's own lists pull on the parameter shows whether they are.
+counts as new evidence. How far each person's lists would move it shows whether they are.
 This is the sandwich variance, clustered by person (Liang & Zeger, 1986).
 """
 
@@ -53,8 +53,8 @@ class BetweenPeople:
             slope, information = design.take(own).total(np.array(of_lists)[:, own])
             total = max(information.sum(), 1e-12)
             left = slope - information * slope.sum() / total
-            room = np.maximum(1 - information / total, 0.01)
-            rows.append([(left**2 / room).sum() / total**2, len(slope)])
+            unexplained = np.maximum(1 - information / total, 0.01)
+            rows.append([(left**2 / unexplained).sum() / total**2, len(slope)])
         return cls(*np.transpose(rows))
 
     def interval(self, draws: Floats, a: int, b: int) -> list[float]:

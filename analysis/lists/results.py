@@ -143,8 +143,8 @@ class Results:
         return self._standings.table(effects.typicality_effects(self.person, self.starts[0]))
 
     @cached_property
-    def survival(self) -> pd.DataFrame:
-        return self._standings.survival(self.effects)
+    def alpha_robustness(self) -> pd.DataFrame:
+        return self._standings.alpha_robustness(self.effects)
 
     @property
     def has_check(self) -> bool:
@@ -227,7 +227,7 @@ class Results:
             "group_mle": self.mle,
             "divergences": self.divergences,
             "edges": self.edges,
-            "personal_sizes": self.survival,
+            "personal_sizes": self.alpha_robustness,
             "bayes_factors": self.bayes_factors,
             "checks": self.checks,
             "sensitivity": self.sensitivity,
@@ -255,7 +255,7 @@ class Results:
             "curves": records(self.scores["curves"]),
             "estimates": records(self.estimates),
             "divergences": records(self.divergences),
-            "personal_sizes": records(self.survival),
+            "personal_sizes": records(self.alpha_robustness),
             "bayes_factors": records(self.bayes_factors),
         }
         return found | (self.clusters.to_json() if self.clusters else {})

@@ -46,15 +46,15 @@ def _differences(
     if reference not in groups or len(score) <= rank:
         return
     solver, b = np.linalg.pinv(matrix), int(np.searchsorted(groups, reference))
-    room = np.maximum(1 - (matrix * solver.T).sum(axis=1), 1e-9)
+    unexplained = np.maximum(1 - (matrix * solver.T).sum(axis=1), 1e-9)
     squares = (score - matrix @ (solver @ score)) ** 2
-    variances = np.bincount(index, squares / room) / sizes
+    variances = np.bincount(index, squares / unexplained) / sizes
     for a in np.flatnonzero(groups != reference):
         weights, contrast = solver[a] - solver[b], np.eye(len(solver))[a] - np.eye(len(solver))[b]
         spread = np.sqrt(np.mean([score[index == g].var(ddof=1) for g in (a, b)]))
         # Among these people, a covariate may follow from the group.
         if spread > 1e-12 and np.allclose(weights @ matrix, contrast):
-            mean, shares = weights @ score, weights**2 / room
+            mean, shares = weights @ score, weights**2 / unexplained
             freedom = _freedom(matrix, solver, shares, variances[index])
             reach = stats.t.ppf(0.975, freedom) * np.sqrt(shares @ squares)
             interval = {"mean": mean, "lower": mean - reach, "upper": mean + reach}

@@ -83,7 +83,7 @@ class Standings:
         in_fit = summarise(effect.draws["alpha"])
         return verdict(draws, chains, self.check.attrs["divergences"], in_fit)
 
-    def survival(self, effects: Iterable[Effect]) -> pd.DataFrame:
+    def alpha_robustness(self, effects: Iterable[Effect]) -> pd.DataFrame:
         """The check of each group's difference in α from the reference, with the groups' κ."""
         if self.check is None:
             return pd.DataFrame()

@@ -20,8 +20,8 @@ ACCOUNTS = {
     "hierarchical": "Each person has their own length and tendency to repeat, and groups may "
     "differ.",
     "personal": "As hierarchical, and each person has their own favourite words.",
-    "runs": "As hierarchical, and the last few words pull towards similar ones.",
-    "network": "As hierarchical, and the last few words pull along associations learned from the "
+    "runs": "As hierarchical, and the last few words cue similar ones.",
+    "network": "As hierarchical, and the last few words cue associates that are learned from the "
     "lists.",
     "foraging": "As hierarchical, and each word comes by a cue from the last few or by a switch.",
 }

@@ -107,16 +107,16 @@ def _two_items() -> list[list[str]]:
 
 
 def _log_lists(
-    lists: Sequence[str], beta: Floats, alpha: Floats, pull: Floats | None = None
+    lists: Sequence[str], beta: Floats, alpha: Floats, cueing: Floats | None = None
 ) -> Floats:
-    """Each response is chosen in proportion to exp(β + count × log α + the last two pulls)."""
+    """Each response is chosen in proportion to exp(β + count × log α + two lags of cueing)."""
     total, gamma = np.zeros(len(beta)), np.log(alpha)
     for items in lists:
         codes, own = ["abc".index(item) for item in items], beta.copy()
         for t, code in enumerate(codes):
             utility = own
-            for lag in range(min(t, 2) if pull is not None else 0):
-                utility = utility + DECAY**lag * pull[:, codes[t - 1 - lag]]  # type: ignore[index]
+            for lag in range(min(t, 2) if cueing is not None else 0):
+                utility = utility + DECAY**lag * cueing[:, codes[t - 1 - lag]]  # type: ignore[index]
             total += utility[:, code] - np.logaddexp.reduce(utility, axis=1)
             own[:, code] += gamma
     return total
@@ -145,8 +145,8 @@ def _own_lengths(z: Floats) -> Found:
     return _poisson(SAID[0], own[:, 0]) + _poisson(SAID[1], own[:, 1]), found
 
 
-def _pooled(beta: Floats, alpha: Floats, pull: Floats | None = None, **found: Floats) -> Found:
-    return _log_lists(SAID[0] + SAID[1], beta, alpha, pull), found
+def _pooled(beta: Floats, alpha: Floats, cueing: Floats | None = None, **found: Floats) -> Found:
+    return _log_lists(SAID[0] + SAID[1], beta, alpha, cueing), found
 
 
 def _independent(z: Floats) -> Found:
@@ -184,9 +184,9 @@ def _runs(z: Floats, similarity: Floats) -> Found:
 
 
 def _network(z: Floats) -> Found:
-    pull, alpha = np.zeros((len(z), 3, 3)), _alpha(z[:, 3])
-    pull[:, [0, 0, 1], [1, 2, 2]] = pull[:, [1, 2, 2], [0, 0, 1]] = z[:, :3]
-    log_p, found = _pooled(np.zeros((len(z), 3)), alpha, pull, association=z[:, :3])
+    cueing, alpha = np.zeros((len(z), 3, 3)), _alpha(z[:, 3])
+    cueing[:, [0, 0, 1], [1, 2, 2]] = cueing[:, [1, 2, 2], [0, 0, 1]] = z[:, :3]
+    log_p, found = _pooled(np.zeros((len(z), 3)), alpha, cueing, association=z[:, :3])
     return log_p, found | {"alpha": alpha}
 
 
@@ -211,8 +211,8 @@ def _foraging(z: Floats) -> Found:
             log_p += np.log(first[:, codes[0]] / first.sum(axis=1))
             for t, wait in enumerate(np.log(np.diff(_onsets(items), append=LIMIT)), 1):
                 sizes[:, codes[t - 1]] *= alpha
-                pull = sum(DECAY**lag * cues[codes[t - 1 - lag]] for lag in range(min(t, 2)))
-                cued = sizes * pull * reliance[:, None]
+                cueing = sum(DECAY**lag * cues[codes[t - 1 - lag]] for lag in range(min(t, 2)))
+                cued = sizes * cueing * reliance[:, None]
                 whole = (sizes + cued).sum(axis=1)
                 mean = np.log(60 / speed * ((1 + t) / 10) ** SLOWING * (start / whole) ** DEPLETION)
                 routes = [(sizes, mean + np.log(FORAGING["switch_cost"]), FORAGING["sd_switch"])]

@@ -19,17 +19,17 @@ from .plan import Plan, Study, planned_studies
 from .scenario import BY_GROUP, Scenario
 
 FOLDS = 3
-# With no pilot and no stated value: how personal, how pulled and how linked the lists are.
+# With no pilot and no stated value: how personal, how clustered and how linked the lists are.
 TERMS = {"kappa": 100.0, "eta": 2.0, "sigma_network": 0.8}
 
 
 @dataclass(frozen=True)
-class Contest:
+class ModelTrial:
     study: Study
     models: Mapping[str, Swirl]
 
 
-def contests(
+def model_trials(
     scenario: Scenario,
     models: Mapping[str, Swirl],
     groups: Sequence[str],
@@ -37,7 +37,7 @@ def contests(
     count: int,
     seed: int,
     progress: Listener,
-) -> dict[str, list[Contest]]:
+) -> dict[str, list[ModelTrial]]:
     """By the model that makes them, `count` studies for all the `models` to predict."""
     data = scenario.pilot and held_out.share(list(models.values()), scenario.pilot.data)[0]
     planned = {}
@@ -50,7 +50,7 @@ def contests(
     similarities = [studies[0].similarity for studies in planned.values()]
     similarity = max(similarities, key=lambda one: bool(one and one.table))
     return {
-        name: [Contest(replace(one, similarity=similarity), models) for one in studies]
+        name: [ModelTrial(replace(one, similarity=similarity), models) for one in studies]
         for name, studies in planned.items()
     }
 
@@ -82,12 +82,12 @@ def _maker(scenario: Scenario, model: Swirl, data: Any, seed: int) -> Scenario:
     return Scenario(**usual | {name: x for name, x in none.items() if not has[name]} | stated)
 
 
-def held_out_scores(contest: Contest) -> Outcome:
+def held_out_scores(trial: ModelTrial) -> Outcome:
     """A row for each model, as `compare` would score it by MAP."""
-    lists, seed, rows, converged = contest.study.draw()[0], contest.study.fit_seed, [], True
+    lists, seed, rows, converged = trial.study.draw()[0], trial.study.fit_seed, [], True
     unit, strata, what = held_out.units(lists, FOLDS)
     fold_of = assign_folds(unit, strata, min(FOLDS, unit.nunique()), seed, what)
-    for name, model in contest.models.items():
+    for name, model in trial.models.items():
         total = 0.0
         for fold in (Fold(fold_of == k) for k in np.unique(fold_of)):
             fit = run_program(Program(model, model.prepare(lists), fold), "map", seed, False, {})

@@ -117,7 +117,7 @@ def planned_studies(
     Raises now what would stop every one of them from being fitted by the `models`.
     """
     similarity = None
-    if any(model.has_pull for model in models):
+    if any(model.has_cueing for model in models):
         is_known = scenario.eta is not None or any(model.runs for model in models)
         is_known |= bool(
             scenario.pilot and scenario.pilot.model.uses_similarity(scenario.pilot.data)

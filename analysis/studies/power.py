@@ -19,7 +19,7 @@ from ...inference.replicates import (
     short_settings,
 )
 from ...models import Parameter, Swirl
-from ...models.lists.structure import fullest
+from ...models.lists.structure import with_every_term
 from ...models.lists.study import SCORE
 from ...models.lists.swirl import structure
 from ...models.lists.terms.sizes import SPREAD
@@ -65,7 +65,7 @@ class Power:
             for p in model.parameters("person")
         ]
         return (
-            fullest(self.model.terms).measures
+            with_every_term(self.model.terms).measures
             | model.measures
             | {p.name: p for p in (SPREAD, *slopes, *CLASSIC)}
         )

@@ -28,7 +28,7 @@ from ...models.lists.swirl import PRESETS, structure
 from ...models.parameters import LINKS
 from ..intervals import flat, summarise
 from . import tally
-from .model_recovery import contests, held_out_scores
+from .model_recovery import held_out_scores, model_trials
 from .plan import People, Plan, Replicate, costs, planned_studies
 from .scenario import Scenario, suited
 
@@ -51,7 +51,7 @@ class Recovery:
     replicates: pd.DataFrame
     fits: pd.DataFrame
     scores: pd.DataFrame
-    contests: pd.DataFrame
+    model_trials: pd.DataFrame
     command: str | None = None
 
     @cached_property
@@ -83,7 +83,9 @@ class Recovery:
 
     @property
     def warnings(self) -> list[str]:
-        compared = tally.troubles(self.contests, "comparisons") if len(self.contests) else ()
+        compared = (
+            tally.troubles(self.model_trials, "comparisons") if len(self.model_trials) else ()
+        )
         return [*self.scenario.cautions(), *tally.troubles(self.fits), *compared]
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -91,7 +93,7 @@ class Recovery:
         return tally.labelled({name: getattr(self, name) for name in names})
 
     def to_json(self) -> dict[str, Any]:
-        both = {"parameters": self.fits, "models": self.contests}
+        both = {"parameters": self.fits, "models": self.model_trials}
         every = pd.concat(fits.assign(study=name) for name, fits in both.items() if len(fits))
         return {
             "simulated": True,
@@ -152,7 +154,9 @@ def recover(
         fitted.check_method(studies[0].draw()[0], method)
     made = {}
     if model_replicates:
-        made = contests(scenario, rivals, groups, plan, model_replicates, seed, execution.progress)
+        made = model_trials(
+            scenario, rivals, groups, plan, model_replicates, seed, execution.progress
+        )
 
     jobs = [Replicate(study, fitted, method, settings) for study in studies]
     outcomes = run_replicates(
@@ -160,7 +164,7 @@ def recover(
     )
     found = tally.rows_and_counts([{"replicate": k + 1} for k in range(replicates)], outcomes)
     compared = pd.DataFrame(), pd.DataFrame()
-    if every := [contest for own in made.values() for contest in own]:
+    if every := [trial for own in made.values() for trial in own]:
         title = f"Comparing {len(rivals)} models on {len(every):,} studies"
         about = [
             {"made": name, "replicate": k + 1} for name in made for k in range(model_replicates)

@@ -57,7 +57,7 @@ class Scenario:
     alpha          the median person's α
     spread         multiplies the log sizes: above 1, a group keeps more to the common words
     kappa          gives each person their own sizes; the smaller, the more personal
-    eta            a pull towards similar words, with random vectors unless the pilot has some
+    eta            how far words cue similar ones, with random vectors unless the pilot has some
     tau_lambda     the SD between people in log λ
     tau_alpha      the SD between people in logit α
     tau_eta        the SD between people in η
@@ -125,13 +125,13 @@ class Scenario:
         object.__setattr__(self, "terms", Swirl(terms=self.terms or model.terms).terms)
         if self.terms and (self.kappa is not None or model.personal_sizes):
             raise SwirlError("Personal sizes (--kappa) cannot go with terms of your own.")
-        if (self.kappa is not None or model.personal_sizes) and self.has_pull:
+        if (self.kappa is not None or model.personal_sizes) and self.has_cueing:
             raise SwirlError("Personal sizes (--kappa) cannot go with runs or a network.")
         if self.slope_kappa is not None and self.kappa is None and not model.personal_sizes:
             raise SwirlError("--slope-kappa needs personal sizes. Give --kappa too.")
-        if self.tau_eta is not None and not self.has_pull:
-            raise SwirlError("--tau-eta needs a pull towards similar words. Give --eta too.")
-        if self._forages and (self.has_pull or self.terms or self.kappa is not None):
+        if self.tau_eta is not None and not self.has_cueing:
+            raise SwirlError("--tau-eta needs words that cue similar ones. Give --eta too.")
+        if self._forages and (self.has_cueing or self.terms or self.kappa is not None):
             raise SwirlError("Foraging cannot go with --kappa, --eta, a network or your own terms.")
         if self._is_timed and (self.length is not None or self.slope_lambda is not None):
             raise SwirlError("With times, a list's length follows from its waits. State --speed.")
@@ -142,7 +142,7 @@ class Scenario:
             raise SwirlError(
                 f"The pilot has no {some(sorted(missing))}. Fit it with --model foraging."
             )
-        if (self.has_pull or self._forages) and not self.pilot:
+        if (self.has_cueing or self._forages) and not self.pilot:
             limits.check("--vocabulary", len(self.items), limits.RELATED_ITEMS, "items to relate")
 
     @property
@@ -177,8 +177,13 @@ class Scenario:
 
     @property
     def has_pull(self) -> bool:
+        """An older name for `has_cueing`."""
+        return self.has_cueing
+
+    @property
+    def has_cueing(self) -> bool:
         is_stated = self.eta is not None or self.sigma_network is not None
-        return is_stated or bool(self.pilot and self.pilot.model.has_pull)
+        return is_stated or bool(self.pilot and self.pilot.model.has_cueing)
 
     @cached_property
     def items(self) -> tuple[str, ...]:
@@ -416,7 +421,7 @@ def suited(scenario: Scenario, model: Swirl) -> tuple[Scenario, Swirl]:
     """The scenario with a truth for the model's own terms, and the model with its time limit."""
     scenario = replace(scenario, terms=scenario.terms or model.terms)
     if model.foraging and not (
-        scenario.pilot or scenario._forages or scenario.has_pull or scenario.kappa
+        scenario.pilot or scenario._forages or scenario.has_cueing or scenario.kappa
     ):
         scenario = replace(scenario, clustering=OF_WORDS["clustering"])
     if model.foraging and scenario._is_timed and (scenario.time_limit or not scenario.pilot):

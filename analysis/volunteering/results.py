@@ -12,7 +12,7 @@ from ...data import Corpus, Volunteered
 from ...data.arrays import Floats
 from ...data.files import records
 from ...data.volunteering.labelled import FORMAT
-from ...inference.volunteering.urns import Urns
+from ...inference.volunteering.urns import LabelUrns
 from ...models import PhraseCounter
 from ...models.volunteering.estimator import Counts, PhraseClassifier, break_ties, leaders, presence
 from ..intervals import stacked
@@ -34,7 +34,7 @@ class Volunteering:
 
     lists: Volunteered
     corpus: Corpus
-    urns: Urns
+    urns: LabelUrns
     sizes: pd.DataFrame
     counter: PhraseCounter
     counts: Counts

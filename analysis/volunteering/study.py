@@ -16,7 +16,7 @@ from ...data.progress import stage
 from ...data.tables import TableSource
 from ...data.volunteering.labelled import read_labelled
 from ...data.volunteering.words import label_key, words
-from ...inference.volunteering.urns import Urns, fit_urns
+from ...inference.volunteering.urns import LabelUrns, fit_urns
 from ...models import GEClassifier, IDPClassifier, PhraseCounter, VoteClassifier
 from ...models.volunteering.estimator import Counts, PhraseClassifier, presence
 from ...models.volunteering.weights import with_phrases
@@ -44,7 +44,7 @@ def classify_documents(
     lists: Volunteered,
     corpus: Corpus,
     *,
-    method: str | Urns = "auto",
+    method: str | LabelUrns = "auto",
     classifier: str = "ge/swirl",
     labelled: TableSource | Sequence[TableSource] = (),
     train_share: float = 0,
@@ -87,7 +87,7 @@ def classify_documents(
             "language and a topic, and check --text-column."
         )
     known = _known_labels(corpus, np.where(is_empty, "", truth), given, lists, train_share, seed)
-    if not isinstance(method, Urns):
+    if not isinstance(method, LabelUrns):
         method = fit_urns(lists, method, seed=seed, progress=progress, **sampling)
     elif (tuple(method.sizes.index), tuple(method.sizes)) != (lists.phrases, lists.labels):
         raise SwirlError("These urns were fitted to other lists. Call fit_urns on these.")

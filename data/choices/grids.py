@@ -22,7 +22,7 @@ FEWEST_ITEMS = 3
 
 
 @dataclass(frozen=True)
-class Grid:
+class SurveyGrid:
     """One question. `columns` holds each item's column, by the ending of its name."""
 
     name: str
@@ -32,7 +32,7 @@ class Grid:
     is_best_worst: bool
 
 
-def find_grids(sheet: Sheet) -> list[Grid]:
+def find_grids(sheet: Sheet) -> list[SurveyGrid]:
     """Families of columns such as Q1_1 to Q1_4, of which at least one holds best–worst answers."""
     families: dict[str, dict[str, str]] = defaultdict(dict)
     for name in sheet.free():
@@ -45,7 +45,7 @@ def find_grids(sheet: Sheet) -> list[Grid]:
 
 
 def by_person(
-    sheet: Sheet, grids: list[Grid], best_codes: Sequence[str], notebook: Notebook
+    sheet: Sheet, grids: list[SurveyGrid], best_codes: Sequence[str], notebook: Notebook
 ) -> list[Record]:
     sheet.roles = {r: name for r, name in sheet.roles.items() if r in ("annotator", "simulated")}
     keys = {name_key(name): name for name in sheet.free()}
@@ -82,7 +82,7 @@ def _is_display_order(name: str) -> bool:
     return re.search(r"[_. ]DO([_. ][^_]+)?$", name, re.IGNORECASE) is not None
 
 
-def _grid(sheet: Sheet, name: str, columns: dict[str, str]) -> Grid:
+def _grid(sheet: Sheet, name: str, columns: dict[str, str]) -> SurveyGrid:
     """A grid is best–worst if most people who answered it used two codes, once each."""
     cells = pd.DataFrame({ending: sheet.codes(column) for ending, column in columns.items()})
     is_picked = ~cells.isin(UNPICKED | {""})
@@ -93,10 +93,10 @@ def _grid(sheet: Sheet, name: str, columns: dict[str, str]) -> Grid:
     for code in codes:
         is_pair &= (cells == code).sum(axis=1) == 1
     is_best_worst = len(codes) == 2 and 2 * is_pair.sum() >= (picks > 0).sum()
-    return Grid(name, columns, cells, codes, bool(is_best_worst))
+    return SurveyGrid(name, columns, cells, codes, bool(is_best_worst))
 
 
-def _items(sheet: Sheet, grid: Grid) -> dict[str, str]:
+def _items(sheet: Sheet, grid: SurveyGrid) -> dict[str, str]:
     """Each column's item: what its caption adds to the question's text, or else its own ending."""
     if not sheet.captions:
         if any(ending.isdecimal() for ending in grid.columns):
@@ -126,7 +126,7 @@ def _items(sheet: Sheet, grid: Grid) -> dict[str, str]:
     return items
 
 
-def _best_and_worst(sheet: Sheet, grid: Grid, best_codes: Sequence[str]) -> tuple[str, str]:
+def _best_and_worst(sheet: Sheet, grid: SurveyGrid, best_codes: Sequence[str]) -> tuple[str, str]:
     if best_codes:
         signs = [1 if code in map(code_of, best_codes) else -1 for code in grid.codes]
     else:
@@ -147,7 +147,7 @@ def _sign(code: str) -> int:
     return DIRECTIONS.get(code) or bool(words & {"best", "most"}) - bool(words & {"worst", "least"})
 
 
-def _displayed(sheet: Sheet, grid: Grid, items: dict[str, str]) -> list[list[str]] | None:
+def _displayed(sheet: Sheet, grid: SurveyGrid, items: dict[str, str]) -> list[list[str]] | None:
     """The endings that each person saw, from Q1_DO ('3|1|4') or from Q1_DO_1 and the rest."""
     names = {re.sub("[. ]", "_", name.lower()): name for name in sheet.free()}
     stem = re.sub("[. ]", "_", grid.name.lower())
@@ -173,7 +173,7 @@ def _displayed(sheet: Sheet, grid: Grid, items: dict[str, str]) -> list[list[str
     return [list(places.columns[own]) for own in is_shown.to_numpy()]
 
 
-def _undisplayed(grid: Grid) -> list[list[str]]:
+def _undisplayed(grid: SurveyGrid) -> list[list[str]]:
     """With no display order: the filled cells if unpicked items have a code, and otherwise all."""
     is_filled = grid.cells != ""
     if grid.cells.isin(UNPICKED).any(axis=None):
@@ -182,7 +182,12 @@ def _undisplayed(grid: Grid) -> list[list[str]]:
 
 
 def _records(
-    sheet: Sheet, grid: Grid, items: dict[str, str], shown: list[list[str]], best: str, worst: str
+    sheet: Sheet,
+    grid: SurveyGrid,
+    items: dict[str, str],
+    shown: list[list[str]],
+    best: str,
+    worst: str,
 ) -> Iterator[Record]:
     is_stray = ~grid.cells.isin(UNPICKED | {"", best, worst})
     if is_stray.any(axis=None):
@@ -206,7 +211,7 @@ def _records(
             yield Record(Answer(offered, top, bottom, annotator=person, row=row), [row], fault)
 
 
-def _doubts(sheet: Sheet, grids: list[Grid]) -> Iterator[str]:
+def _doubts(sheet: Sheet, grids: list[SurveyGrid]) -> Iterator[str]:
     codes = {code for grid in grids if grid.is_best_worst for code in grid.codes}
     alike = [g.name for g in grids if not g.is_best_worst and g.codes and codes >= set(g.codes)]
     if alike:

@@ -26,7 +26,7 @@ RULES = ("bound", "moments")
 
 
 @dataclass(frozen=True)
-class Update:
+class BeliefChange:
     """What an answer did. Σ fell by `directions @ shrinkage @ directions.T`.
 
     `bound` lies below the answer's log evidence, and `log_predictive` estimates that evidence.
@@ -83,7 +83,7 @@ class Gaussian:
 
     def label(
         self, x: ArrayLike, positive: bool, scale: float = 1.0, *, update: Rule = "bound"
-    ) -> Update:
+    ) -> BeliefChange:
         """Observe a label, where P(positive) = logistic(W θᵀx) and W is `scale`."""
         return self.observe(scale * np.atleast_2d(x), (), [positive], update=update)
 
@@ -95,7 +95,7 @@ class Gaussian:
         *,
         centred: bool = True,
         update: Rule = "bound",
-    ) -> Update:
+    ) -> BeliefChange:
         """Observe a pick among the rows of `items`. K is `scale`: negative for 'most negative'."""
         return self.observe(np.asarray(items), [(chosen, scale)], (), centred, update=update)
 
@@ -108,7 +108,7 @@ class Gaussian:
         leans: bool,
         centred: bool,
         update: Rule = "bound",
-    ) -> Update:
+    ) -> BeliefChange:
         """Observe an answer, given a row for each item shown. If `leans`, θ ends with the lean."""
         picks, labels = answer.picks(), answer.labels()
         labelled = label_scale * items[[place for place, _ in labels]]
@@ -127,7 +127,7 @@ class Gaussian:
         centred: bool = True,
         *,
         update: Rule = "bound",
-    ) -> Update:
+    ) -> BeliefChange:
         """Observe successive picks (row, K) among the first rows, then a label for each other."""
         if update not in RULES:
             raise SwirlError(f"update must be one of: {', '.join(RULES)}.")
@@ -140,9 +140,9 @@ class Gaussian:
         mean, covariance, identity = np.zeros(rank), np.eye(rank), np.eye(rank)
         bound, log_p = 0.0, np.zeros(PREDICTIVE_DRAWS)
 
-        def absorb(rows: Floats, pull: Floats, precision: Floats) -> None:
+        def absorb(rows: Floats, score: Floats, precision: Floats) -> None:
             nonlocal mean, covariance
-            mean = mean + covariance @ (pull @ rows)
+            mean = mean + covariance @ (score @ rows)
             covariance = np.linalg.solve(
                 identity + covariance @ rows.T @ precision @ rows, covariance
             )
@@ -151,34 +151,34 @@ class Gaussian:
         for pick, scale in picks:
             rows = scale * loadings[left]
             belief = scale * offset[left] + rows @ mean, rows @ covariance @ rows.T
-            pull, precision, own, residual = selection_site(*belief, left.index(pick), centred)
+            score, precision, own, residual = selection_site(*belief, left.index(pick), centred)
             if not residual < MOST_RESIDUAL:
                 raise SwirlError("A closed-form update did not converge. Narrow the priors.")
-            absorb(rows, pull, precision)
+            absorb(rows, score, precision)
             bound += own
             log_p += scale * draws[:, pick] - np.logaddexp.reduce(scale * draws[:, left], axis=1)
             left.remove(pick)
         for place, positive in enumerate(labels, len(items) - len(labels)):
             row = loadings[place]
-            pull, precision, own, _ = label_site(
+            score, precision, own, _ = label_site(
                 offset[place] + row @ mean, row @ covariance @ row, bool(positive)
             )
-            absorb(row[None], np.array([pull]), np.array([[precision]]))
+            absorb(row[None], np.array([score]), np.array([[precision]]))
             bound += own
             log_p += special.log_expit(draws[:, place] if positive else -draws[:, place])
 
         evidence = float(np.logaddexp.reduce(log_p) - np.log(PREDICTIVE_DRAWS))
-        return Update(bound, evidence, *self._move(basis, mean, covariance))
+        return BeliefChange(bound, evidence, *self._move(basis, mean, covariance))
 
-    def _match(self, items: Floats, reply: Reply) -> Update:
+    def _match(self, items: Floats, reply: Reply) -> BeliefChange:
         rows = contrasts(np.asarray(items, dtype=float), reply.options)
         if not len(rows):
-            return Update(-np.inf, 0.0, self.root[:, :0], np.eye(0))
+            return BeliefChange(-np.inf, 0.0, self.root[:, :0], np.eye(0))
         basis, upper = np.linalg.qr((rows @ self.root).T)
         loadings, rank = np.ascontiguousarray(upper.T), len(upper)
         log_p, mean, gained = match(rows @ self.mean, loadings, reply, cubature(rank))
         covariance = np.linalg.inv(np.eye(rank) + gained)
-        return Update(-np.inf, log_p, *self._move(basis, mean, covariance))
+        return BeliefChange(-np.inf, log_p, *self._move(basis, mean, covariance))
 
     def _move(self, basis: Floats, mean: Floats, covariance: Floats) -> tuple[Floats, Floats]:
         """Give the standard normal z along `basis` this mean and covariance."""

@@ -133,18 +133,18 @@ class Propagation:
         self, mean: Floats, sd: Floats, label_scale: float, sites: Sites
     ) -> tuple[Floats, Floats, float]:
         """The mean, covariance and log integral of the prior times these sites."""
-        pull, precision, log_integral = np.zeros(len(sd)), np.eye(len(sd)), 0.0
+        score, precision, log_integral = np.zeros(len(sd)), np.eye(len(sd)), 0.0
         for block, (shift, own) in zip(self.blocks, sites, strict=True):
             rows = block.rows(label_scale)
             centre, rows = rows @ mean, rows * sd
             log_integral += float(centre @ (shift - own @ centre / 2))
-            pull += (shift - own @ centre) @ rows
+            score += (shift - own @ centre) @ rows
             precision += rows.T @ (own @ rows)
         root = np.linalg.cholesky(precision)
         inverse = linalg.lapack.dtrtri(root, lower=1)[0]
         covariance = inverse.T @ inverse
-        step = covariance @ pull
-        log_integral += pull @ step / 2 - np.log(root.diagonal()).sum()
+        step = covariance @ score
+        log_integral += score @ step / 2 - np.log(root.diagonal()).sum()
         return mean + sd * step, covariance * np.outer(sd, sd), float(log_integral)
 
     def slopes(self, scales: dict[str, float], found: Propagated) -> tuple[Floats, float]:
@@ -185,8 +185,8 @@ def revise(
 
     widening = np.linalg.inv(identity - spread @ precision)
     offset, cavity = widening @ (centre - spread @ shift), widening @ spread
-    pull = shift - precision @ offset
-    old = offset @ (shift + pull) / 2 + pull @ spread @ pull / 2
+    score = shift - precision @ offset
+    old = offset @ (shift + score) / 2 + score @ spread @ score / 2
     old -= np.linalg.slogdet(widening)[1] / 2
 
     cavity = (cavity + cavity.T) / 2 + identity * (JITTER * np.trace(cavity) + 1e-14)

@@ -1,7 +1,7 @@
 """The closed-form variational updates, in the few dimensions that one answer touches.
 
-Each takes the Gaussian belief about some scaled utilities v, and returns a `pull` and a
-`precision`: the new belief has mean + C·pull, and covariance (C⁻¹ + precision)⁻¹.
+Each takes the Gaussian belief about some scaled utilities v, and returns a `score` and a
+`precision`: the new belief has mean + C·score, and covariance (C⁻¹ + precision)⁻¹.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ MOST_STEPS = 200
 
 @njit(cache=True)  # type: ignore[untyped-decorator]
 def label_site(mean: float, variance: float, positive: bool) -> tuple[float, float, float, float]:
-    """Jaakkola and Jordan (2000) for P(positive) = logistic(v): pull, precision, bound and ξ.
+    """Jaakkola and Jordan (2000) for P(positive) = logistic(v): score, precision, bound and ξ.
 
     ξ² = E[v²] is solved by bisection, since plain iteration crawls when the variance is large.
     """
@@ -27,17 +27,17 @@ def label_site(mean: float, variance: float, positive: bool) -> tuple[float, flo
         shrink = 1 / (1 + precision * variance)
         new_mean = (mean + half * variance) * shrink
         low, high = (xi, high) if variance * shrink + new_mean**2 > xi**2 else (low, xi)
-    pull = (half - precision * mean) * shrink
+    score = (half - precision * mean) * shrink
     bound = -np.logaddexp(xi / 2, -xi / 2) + precision * (xi**2 - mean**2) / 2 + half * mean
-    bound += (pull * variance * (half - precision * mean) + np.log(shrink)) / 2
-    return pull, precision, bound, xi
+    bound += (score * variance * (half - precision * mean) + np.log(shrink)) / 2
+    return score, precision, bound, xi
 
 
 @njit(cache=True)  # type: ignore[untyped-decorator]
 def selection_site(
     mean: Floats, covariance: Floats, chosen: int, centred: bool
 ) -> tuple[Floats, Floats, float, float]:
-    """Braun and McAuliffe's bound for P(chosen) = softmax(v): pull, precision, bound, residual.
+    """Braun and McAuliffe's bound for P(chosen) = softmax(v): score, precision, bound, residual.
 
     Its maximum over Gaussians is the minimum, over weights w on the simplex, of a convex function.
     Newton's method with a line search finds that; iterating the two conditions would oscillate.
@@ -72,9 +72,9 @@ def _dual(
     inflation = identity + covariance @ precision
     new_covariance = np.ascontiguousarray(np.linalg.solve(inflation, covariance))
     spread = offsets @ new_covariance @ offsets.T
-    pull = identity[chosen] - w
-    moved = covariance @ pull
-    value = pull @ (mean + moved / 2) - np.linalg.slogdet(inflation)[1] / 2 + w @ log_w
+    score = identity[chosen] - w
+    moved = covariance @ score
+    value = score @ (mean + moved / 2) - np.linalg.slogdet(inflation)[1] / 2 + w @ log_w
     gradient = log_w - mean - moved - np.diag(spread) / 2
     curvature = covariance + spread**2 / 2 + new_covariance * centred
     return value, gradient - w @ gradient, curvature, w, precision

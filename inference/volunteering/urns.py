@@ -22,7 +22,7 @@ MOST_RHAT = 1.05
 
 
 @dataclass(frozen=True, eq=False)
-class Urns:
+class LabelUrns:
     """`sizes` is s(f, y): phrases × labels, each column summing to one, zero where never listed."""
 
     sizes: pd.DataFrame
@@ -39,7 +39,7 @@ def fit_urns(
     tune: int = 500,
     draws: int = 500,
     progress: bool = True,
-) -> Urns:
+) -> LabelUrns:
     """Sizes by `mle`, as in the paper, or as posterior means by `nuts`.
 
     `auto` takes the MLE if every label has one, and otherwise posterior means for them all, so that
@@ -69,7 +69,7 @@ def fit_urns(
             with stage(f"Sampling urn {number} of {len(to_fit)}", progress):
                 sizes[label] = _posterior_means(label, urn, seed, settings, warnings)
     table = pd.DataFrame({label: pd.Series(sizes[label], urns[label].items) for label in urns})
-    return Urns(table.reindex(lists.phrases).fillna(0.0), method, tuple(warnings))
+    return LabelUrns(table.reindex(lists.phrases).fillna(0.0), method, tuple(warnings))
 
 
 def _mle(label: str, urn: Lists) -> np.ndarray:

@@ -61,21 +61,21 @@ class OwnUtility:
         urn: Integers,
         beta: Any,
         gamma: Any,
-        pulls: list[Callable[[Integers, Integers], Any]],
+        cueings: list[Callable[[Integers, Integers], Any]],
         values: Mapping[str, Any],
     ) -> tuple[Any, Any]:
         """Of every word at these places of the lists, without the terms and with them.
 
-        `urn`, `gamma` and each of `values` run over the lists. `pulls` has a function for each lag,
-        from the urns and the words that far back.
+        `urn`, `gamma` and each of `values` run over the lists. `cueings` has a function for each
+        lag, from the urns and the words that far back.
         """
         is_array, known, position = isinstance(beta, np.ndarray), len(self.items), position[:, None]
         log_softmax = special.log_softmax if is_array else pt.special.log_softmax
         width, urn = position.max(initial=0) + 1, urn[owner]
         said = np.where(np.arange(width) < position, lists[owner, :width], -1)
         usual = beta[urn] + _counts(said, beta.shape[1] if is_array else known) * gamma[owner, None]
-        for lag, pull in enumerate(pulls, 1):
-            usual += _after(said, position, lag, lambda word, pull=pull: pull(urn, word))  # type: ignore[misc]
+        for lag, cueing in enumerate(cueings, 1):
+            usual += _after(said, position, lag, lambda word, cueing=cueing: cueing(urn, word))  # type: ignore[misc]
 
         shares = log_softmax(beta[:, :known], axis=1)
         seen = np.where(said < known, said, -1)

@@ -16,12 +16,12 @@ def dense_log_probability(
     beta: Any,
     gamma: Any,
     urn: Any,
-    pull: Any = None,
+    cueing: Any = None,
     lag_weights: Any = (),
 ) -> Any:
     """A PyTensor graph for each list's log probability. Arguments as in the kernel.
 
-    `pull` is M, an items × items matrix for each urn, and `lag_weights` a sequence of its weights.
+    `cueing` is M, an items × items matrix for each urn, and `lag_weights` weighs it by lag.
     With a row of `beta` for each person, this is also the model of personal sizes, unreduced.
     """
     beta, gamma = pt.as_tensor(beta), pt.as_tensor(gamma)
@@ -32,7 +32,7 @@ def dense_log_probability(
         np.add.at(earlier[row], lists[k, :t], 1)
     utility = beta[np.asarray(urn)[owner]] + earlier * gamma[owner, None]
     for lag, weight in enumerate(lag_weights, 1):
-        rows = pt.as_tensor(pull)[
+        rows = pt.as_tensor(cueing)[
             np.asarray(urn)[owner], lists[owner, np.maximum(position - lag, 0)]
         ]
         utility += weight * rows * (position >= lag)[:, None]

@@ -41,6 +41,11 @@ class Options:
 
     @property
     def has_pull(self) -> bool:
+        """An older name for `has_cueing`."""
+        return self.has_cueing
+
+    @property
+    def has_cueing(self) -> bool:
         return self.runs or self.network
 
     @property
@@ -48,4 +53,6 @@ class Options:
         return self.network or ASSOCIATIONS in self.cues
 
     def uses_similarity(self, lists: Lists) -> bool:
-        return self.has_pull and lists.similarity is not None and lists.similarity.table is not None
+        return (
+            self.has_cueing and lists.similarity is not None and lists.similarity.table is not None
+        )

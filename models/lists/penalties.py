@@ -16,7 +16,7 @@ PENALTIES = {
 }
 REPLACED = {"sigma": "tau1", "logit_alpha": "tau2"}
 DEFAULT_GAMMA0 = -3.0
-# Stands in for τ = 0: its pull is below the optimisers' tolerance.
+# Stands in for τ = 0: its effect is below the optimisers' tolerance.
 FLAT_SD = 1e4
 
 

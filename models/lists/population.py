@@ -20,7 +20,7 @@ from .foraging.relations import STEPS, CuePairs
 from .newcomers import LEFT_OUT_SHARE, UNSEEN_SHARE, Newcomers
 from .options import Options
 from .predict import Predictions
-from .structure import Traits, assemble
+from .structure import StudyFeatures, assemble
 from .terms.foraging import Foraging
 
 OPTIONS = ("discount", "by_group", "by_person", "covariates", "personal_sizes", "personal_slopes")
@@ -32,7 +32,7 @@ SIZE_STEP = 0.002
 
 
 def can_be_stored(model: Options) -> bool:
-    return model.by_person and not (model.has_pull or model.has_network or model.terms)
+    return model.by_person and not (model.has_cueing or model.has_network or model.terms)
 
 
 def store(
@@ -40,7 +40,7 @@ def store(
 ) -> tuple[dict[str, Any], xr.Dataset]:
     """JSON values and arrays, with only the `kept` items."""
     lists, design = fitted.lists, fitted.design
-    traits = Traits.of(model, lists, design)
+    traits = StudyFeatures.of(model, lists, design)
     about: dict[str, Any] = {
         "options": {name: getattr(model, name) for name in OPTIONS + OPTIONS_OF_TERMS},
         "traits": {name: getattr(traits, name) for name in TRAITS},
@@ -89,7 +89,7 @@ def restore(
         *(none, none, none, np.empty((0, len(about["covariates"]))), (), (), none),
         compares_tasks=False,
     )
-    traits = Traits(**about["traits"])
+    traits = StudyFeatures(**about["traits"])
     if "closeness" in arrays:
         steps = arrays["closeness"].to_numpy().astype(np.int64)
         cue, pair = np.nonzero(steps >= 0)

@@ -28,7 +28,7 @@ from .terms.waits import Waits
 
 
 @dataclass(frozen=True)
-class Traits:
+class StudyFeatures:
     """What the terms need to know of the lists. The defaults bring every term into play."""
 
     # Whether a task has several categories, and whether most people have several lists.
@@ -44,7 +44,7 @@ class Traits:
     limit: float | None = None
 
     @classmethod
-    def of(cls, model: Options, lists: Lists, design: Design) -> "Traits":
+    def of(cls, model: Options, lists: Lists, design: Design) -> "StudyFeatures":
         known = lists.similarity if model.uses_similarity(lists) else None
         names = cue_names(lists, model.cues, model.language) if model.foraging else ()
         has_times = model.foraging and model.times and has_waits(lists)
@@ -61,9 +61,9 @@ class Traits:
         )
 
 
-def assemble(model: Options, within: str | None, traits: Traits | None = None) -> ListModel:
+def assemble(model: Options, within: str | None, traits: StudyFeatures | None = None) -> ListModel:
     """With no `traits`, it has every term that some lists could bring into play."""
-    traits = traits or Traits(
+    traits = traits or StudyFeatures(
         model.joint,
         cues=dict.fromkeys(model.cues or ["meaning"], ""),
         has_times=model.times,
@@ -71,7 +71,7 @@ def assemble(model: Options, within: str | None, traits: Traits | None = None) -
     )
     further: list[Part] = []
     reference, items = model.prior_from, model.network_items
-    if model.has_pull:
+    if model.has_cueing:
         further.append(
             Cues(traits.similarity, model.network, items, model.lags, model.by_group, reference)
         )
@@ -114,7 +114,7 @@ def assemble(model: Options, within: str | None, traits: Traits | None = None) -
     )
 
 
-def fullest(terms: Sequence[Term] = (), *, foraging: bool = True) -> ListModel:
+def with_every_term(terms: Sequence[Term] = (), *, foraging: bool = True) -> ListModel:
     """With every term and part at once, for the names of all that any options could bring in."""
     reference = ReferenceWords((), (), b"", Fingerprints(1, ()))
     paper = Lengths(True), Repeats(False), Sizes(True, True, True, {}, reference)

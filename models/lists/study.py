@@ -13,7 +13,7 @@ from ...data import Lists, read_lists
 from ...data.arrays import Floats
 from ..parameters import LINKS
 from . import lengths as list_lengths
-from .pull import Relations
+from .relations import Relations
 from .terms.own import OwnTerms, Term
 from .urns import Urns
 
@@ -140,10 +140,10 @@ class Population:
         """An urn for each person, with their own spread, η and κ."""
         people = truth.drop_duplicates("subject")
         urns = urns.rows(pd.Index(self.groups).get_indexer(pd.Index(people["group"])))
-        spread, pull = rng.normal(0, [[self.tau_spread], [self.tau_eta]], (2, len(people)))
+        spread, cueing = rng.normal(0, [[self.tau_spread], [self.tau_eta]], (2, len(people)))
         urns = replace(urns, shares=softmax(np.exp(spread)[:, None] * urns.beta, axis=1))
-        if urns.pull:
-            urns = replace(urns, pull=(urns.pull[0] + pull, *urns.pull[1:]))
+        if urns.cueing:
+            urns = replace(urns, cueing=(urns.cueing[0] + cueing, *urns.cueing[1:]))
         if urns.kappa is not None and SCORE in people:
             slopes = [(self.groups[g].slopes or {}).get("kappa", 0) for g in people["group"]]
             ratios = np.exp(people[SCORE].fillna(0).to_numpy() * slopes)

@@ -1,7 +1,6 @@
 """`Swirl`: the specification of a list model."""
 
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
@@ -15,7 +14,6 @@ import xarray as xr
 
 from ...data import Lists, SwirlError, SwirlWarning
 from ...data.errors import some
-from ...data.lists.cues import CUES
 from ...data.lists.dataset import with_cues
 from ...data.text import fold as folded
 from ...data.text import split_names
@@ -23,6 +21,7 @@ from ..backend.density import pointwise
 from ..folds import Fold
 from ..priors import Prior, describe
 from . import penalties, predict
+from .combinations import check_options
 from .design import Design
 from .formula import GROUP, read_formula, with_formula_columns
 from .model import ListModel
@@ -40,7 +39,7 @@ from .preparation import (
     with_similarity,
     with_tasks,
 )
-from .structure import Traits, assemble, fullest
+from .structure import StudyFeatures, assemble, with_every_term
 from .subclasses import DIFFERENCES, Agrees, agreement
 from .terms import own
 from .terms.norms import reference_words, suited_categories
@@ -55,12 +54,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "network": HIERARCHICAL | {"network": True},
     "foraging": HIERARCHICAL | {"foraging": True, "correlated": True},
 }
-MOST_LAGS = 10
 _DESIGNS: WeakKeyDictionary[Lists, dict[Any, Design]] = WeakKeyDictionary()
-# Variables and dimensions that are no term's parameter, and whose names are taken all the same.
-RESERVED = {"sizes", "beta", "gamma", "spread", "association", "length", "responses", "choice"}
-RESERVED |= {"list", "position", "item", "group", "category", "subject", "level"}
-RESERVED |= {"covariate", "edge", "chain", "draw", *PENALTIES}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -78,8 +72,8 @@ class Swirl(Options):
     within        a column of visits or conditions, with a change for each group and person
     personal_sizes  each person has their own sizes, around their group's
     personal_slopes with personal sizes, the covariates also shift how personal those are
-    runs          the last `lags` responses pull towards similar items
-    network       they pull along learned associations, and towards similar items if that is known
+    runs          the last `lags` responses cue similar items
+    network       they cue their learned associates, and similar items too if those are known
     network_items the network links only so many of the commonest items
     foraging      each word comes by a cue from the last `lags` or by a switch, after a wait
     cues          for foraging: meaning, sound, spelling, scheme, matrix and associations
@@ -107,7 +101,7 @@ class Swirl(Options):
         object.__setattr__(self, "cues", tuple(dict.fromkeys(map(folded, split_names(self.cues)))))
         object.__setattr__(self, "prior_from", reference_words(self.prior_from))
         self._gather_covariates()
-        self._refuse_combinations()
+        check_options(self)
         object.__setattr__(self, "priors", MappingProxyType(self._parsed_priors()))
         if unused := [name for name in self.priors if not self.uses(name)]:
             usable = filter(self.uses, [*structure(self).slots, *PENALTIES])
@@ -125,7 +119,7 @@ class Swirl(Options):
         object.__setattr__(self, "by_group", self.by_group or formula.has(GROUP))
 
     def _parsed_priors(self) -> dict[str, Any]:
-        slots = fullest(self.terms).slots
+        slots = with_every_term(self.terms).slots
         if unknown := [name for name in self.priors if name not in slots | PENALTIES]:
             known = ", ".join(slots | PENALTIES)
             raise SwirlError(f"There is no prior '{unknown[0]}'. Choose from: {known}.")
@@ -135,50 +129,6 @@ class Swirl(Options):
         }
         penalties.check_together(priors)
         return priors
-
-    def _refuse_combinations(self) -> None:
-        refusals = {
-            "group_sizes and group_spread need by_group.": (self.group_sizes or self.group_spread)
-            and not self.by_group,
-            "Personal sizes cannot go with runs or network. They are affordable because the words "
-            "that someone never said act as one, and a pull treats each of those words apart.": (
-                self.personal_sizes and self.has_pull
-            ),
-            "A joint fit of several categories has no runs or network. Fit the categories apart "
-            "for those.": self.joint and self.has_pull,
-            "--network-items needs the model 'network' or the cue 'associations', and 2 items or "
-            "more.": self.network_items is not None
-            and not (self.has_network and self.network_items >= 2),
-            "The foraging model has cues and favourites of its own, so it cannot go with runs, "
-            "network, personal sizes or your own terms.": self.foraging
-            and bool(self.has_pull or self.personal_sizes or self.terms),
-            "--cues, --no-times and --time-limit need --model foraging.": not self.foraging
-            and bool(self.cues or not self.times or self.time_limit is not None),
-            f"--cues takes some of: {', '.join(CUES)}.": not set(self.cues) <= set(CUES),
-            "--time-limit must be from 1 to 3600 seconds.": self.time_limit is not None
-            and not 1 <= self.time_limit <= 3600,
-            "--prior-from and the priors beta0 and tau1 set the same thing. Give one of them.": (
-                self.prior_from is not None and bool({"beta0", "tau1"} & set(self.priors))
-            ),
-            "correlated needs by_person.": self.correlated and not self.by_person,
-            f"--lags must be from 1 to {MOST_LAGS}.": self.lags not in range(1, MOST_LAGS + 1),
-            "--lengths must be poisson or flexible.": self.lengths not in ("poisson", "flexible"),
-        }
-        for message, applies in refusals.items():
-            if applies:
-                raise SwirlError(message)
-        if self.terms and self.personal_sizes:
-            raise SwirlError(
-                f"The term {self.terms[0].name} cannot go with personal sizes, which pool the "
-                "words that a person never said. Use another preset."
-            )
-        names = Counter(p.name for term in self.terms for p in term.parameters)
-        # A term may use the names of the foraging model, which it never meets.
-        built_in = fullest(foraging=False)
-        taken = RESERVED | {*built_in.slots, *built_in.measures}
-        names.update(f"the term {term.name}" for term in self.terms)
-        if clashes := [name for name, count in names.items() if count > 1 or name in taken]:
-            raise SwirlError(f"The name of {clashes[0]} is taken already. Choose another.")
 
     @classmethod
     def preset(cls, name: str, **options: Any) -> "Swirl":
@@ -223,7 +173,9 @@ class Swirl(Options):
         return replace(self, priors={**self.priors, **priors})
 
     def prior(self, name: str) -> Prior | float:
-        value: Prior | float = self.priors.get(name, fullest(self.terms).slots[name].default)
+        value: Prior | float = self.priors.get(
+            name, with_every_term(self.terms).slots[name].default
+        )
         return value
 
     def list_priors(self) -> pd.DataFrame:
@@ -251,7 +203,7 @@ class Swirl(Options):
         if prior in PENALTIES:
             return self.discount or prior in ("tau1", "beta0")
         # A name that no model has is left for `with_priors` to refuse.
-        return prior in structure(self).slots or prior not in fullest(self.terms).slots
+        return prior in structure(self).slots or prior not in with_every_term(self.terms).slots
 
     def prepare(self, lists: Lists) -> Lists:
         """The lists that this model can use. The rest are named in the result's `log.left_out`."""
@@ -292,7 +244,7 @@ class Swirl(Options):
                 check_all_timed(lists, self.by_group, self.within)
             return with_cues(lists, self.cues, self.language)
         needed = self.runs and not self.prior_from
-        return with_similarity(lists, needed=needed) if self.has_pull else lists
+        return with_similarity(lists, needed=needed) if self.has_cueing else lists
 
     def check_method(self, lists: Lists, method: str) -> None:
         """Refuse, before any work, what would take too long or be ignored."""
@@ -392,7 +344,7 @@ class Swirl(Options):
 def changed(model: Swirl, **options: Any) -> Swirl:
     """With other options, and those of its priors that it then has a use for."""
     plain = replace(model, **options, priors={})
-    known = fullest(plain.terms).slots | PENALTIES
+    known = with_every_term(plain.terms).slots | PENALTIES
     return plain.with_priors(
         **{k: v for k, v in model.priors.items() if k in known and plain.uses(k)}
     )
@@ -416,7 +368,7 @@ def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
         return assemble(model, model.within or (TASK if model.joint else None))
     design = model.design(lists)
     return assemble(
-        model.for_design(design), model.within_of(lists), Traits.of(model, lists, design)
+        model.for_design(design), model.within_of(lists), StudyFeatures.of(model, lists, design)
     )
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...data.arrays import Floats, Integers
 from ..parameters import Parameter
-from . import kernel, pull_kernel
+from . import kernel, runs_kernel
 from .choice import ABSENT, PRESENT, OwnUtility
-from .pull import Relations
+from .relations import Relations
 from .simulate import draw_lists, expected_repeats
 
 type Values = Mapping[str, Floats]
@@ -24,7 +24,7 @@ MOST_CELLS = 1_000_000
 
 @dataclass(frozen=True)
 class Urns:
-    """`shares` has a row for each urn. `pull` holds η, strength, lag weights and edges.
+    """`shares` has a row for each urn. `cueing` holds η, strength, lag weights and edges.
 
     With a user's `own` terms, the methods also take their parameters' `values` for each list.
     """
@@ -32,7 +32,7 @@ class Urns:
     shares: Floats
     kappa: Floats | None = None
     relations: Relations | None = None
-    pull: tuple[Floats, ...] = ()
+    cueing: tuple[Floats, ...] = ()
     own: OwnUtility | None = None
     # For the foraging model: people's further parameters, and the seconds at which lists end.
     own_parameters: tuple[Parameter, ...] = ()
@@ -51,9 +51,9 @@ class Urns:
         if self.relations is None:
             log_p = kernel.log_likelihood_and_gradient(lists, self.beta, gamma, urn, ones)[0]
         else:
-            log_p = pull_kernel.log_likelihood_and_gradient(lists, *self._pulled(gamma, urn), ones)[
-                0
-            ]
+            log_p = runs_kernel.log_likelihood_and_gradient(
+                lists, *self._kernel_arguments(gamma, urn), ones
+            )[0]
         if self.own is not None:
             places = np.argwhere(lists[:, : self.own.first] >= 0)
             pieces = 1 + len(places) * self.shares.shape[1] // MOST_CELLS
@@ -124,9 +124,9 @@ class Urns:
     def rows(self, index: Sequence[int] | Integers) -> "Urns":
         """These urns, in this order."""
         index = np.asarray(index)
-        pull = (*(by_urn[index] for by_urn in self.pull[:2]), *self.pull[2:])
+        cueing = (*(by_urn[index] for by_urn in self.cueing[:2]), *self.cueing[2:])
         kappa = None if self.kappa is None else self.kappa[index]
-        return replace(self, shares=self.shares[index], kappa=kappa, pull=pull)
+        return replace(self, shares=self.shares[index], kappa=kappa, cueing=cueing)
 
     def with_new_words(self, new: Floats) -> "Urns":
         """With more items, related to no other, which have these shares of each urn."""
@@ -162,7 +162,9 @@ class Urns:
             np.put_along_axis(is_said, lists[owner, :t], True, axis=1)
             repeating[owner, t], below = (p * is_said).sum(axis=1), p.cumsum(axis=1)
             lists[owner, t] = (below < rng.random((len(owner), 1)) * below[:, -1:]).sum(axis=1)
-        pull_kernel.finish_lists(rng, lists, repeating, lengths, *self._pulled(gamma, urn))
+        runs_kernel.finish_lists(
+            rng, lists, repeating, lengths, *self._kernel_arguments(gamma, urn)
+        )
         return lists, repeating
 
     def _choices(
@@ -175,13 +177,13 @@ class Urns:
         values: Values,
     ) -> tuple[Floats, Floats]:
         assert self.own is not None
-        pulls = self.relations.pulls(*self.pull) if self.relations else []  # type: ignore[arg-type]
+        cueings = self.relations.cueings(*self.cueing) if self.relations else []  # type: ignore[arg-type]
         finite = np.maximum(self.beta, ABSENT), np.maximum(gamma, PRESENT)
-        return self.own.log_probabilities(lists, owner, position, urn, *finite, pulls, values)
+        return self.own.log_probabilities(lists, owner, position, urn, *finite, cueings, values)
 
-    def _pulled(self, gamma: Floats, urn: Integers) -> tuple[np.ndarray, ...]:
-        """The pull kernel's arguments. With no pull, it relates nothing."""
+    def _kernel_arguments(self, gamma: Floats, urn: Integers) -> tuple[np.ndarray, ...]:
+        """The runs kernel's arguments. With no cueing, it relates nothing."""
         n_urns, n_items = self.shares.shape
         relations = self.relations or Relations(np.empty((0, n_items)), np.empty((0, 2), np.int64))
-        pull = self.pull or (np.zeros(n_urns), np.zeros(n_urns), np.empty(0), np.empty(0))
-        return urn, relations.pairs, relations.similarity, self.beta, gamma, *pull
+        cueing = self.cueing or (np.zeros(n_urns), np.zeros(n_urns), np.empty(0), np.empty(0))
+        return urn, relations.pairs, relations.similarity, self.beta, gamma, *cueing

@@ -38,8 +38,10 @@ class GEObjective:
         expected = np.maximum(self.means @ p, TINY)
         value = special.rel_entr(self.references, expected).sum() - (self.known * log_p).sum()
         # p times the slope in p, which the softmax's Jacobian turns into the slope in θᵀx.
-        pull = -p * (self.means.T @ (self.references / expected))
-        slope = pull - p * pull.sum(axis=1, keepdims=True) + p * self.weights - self.known
+        by_document = -p * (self.means.T @ (self.references / expected))
+        slope = (
+            by_document - p * by_document.sum(axis=1, keepdims=True) + p * self.weights - self.known
+        )
         return float(value + flat @ flat / 2), (self.counts.T @ slope + theta).ravel()
 
 

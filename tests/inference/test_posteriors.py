@@ -98,7 +98,7 @@ def test_the_same_seed_gives_the_same_draws_on_any_number_of_cores(nuts):
     xr.testing.assert_equal(again.posterior, nuts.posterior)
 
 
-DRAW_WITH_A_PULL = """
+DRAW_WITH_RUNS = """
 import numpy as np
 from swirlmc.data import read_lists
 from swirlmc.inference import fit
@@ -115,7 +115,7 @@ print(result.posterior["beta"].to_numpy().tolist())
 @pytest.mark.slow
 def test_the_same_seed_gives_the_same_draws_before_and_after_caching(tmp_path, python):
     empty = {"PYTENSOR_FLAGS": f"base_compiledir={tmp_path}", "NUMBA_CACHE_DIR": str(tmp_path)}
-    first, second = (python("-c", DRAW_WITH_A_PULL, env=os.environ | empty) for _ in range(2))
+    first, second = (python("-c", DRAW_WITH_RUNS, env=os.environ | empty) for _ in range(2))
     assert len(json.loads(first)[0]) == 25
     assert first == second
 

@@ -19,17 +19,17 @@ from swirlmc.models.backend.transforms import WhitenedGamma
 from swirlmc.models.lists import lengths
 from swirlmc.models.lists.dense import dense_log_probability
 from swirlmc.models.lists.personal import OwnUrns
-from swirlmc.models.lists.pull_kernel import log_likelihood_and_gradient
+from swirlmc.models.lists.runs_kernel import log_likelihood_and_gradient
 from swirlmc.models.lists.urns import Urns
 
 PLAIN = "FAST_COMPILE"
 SIMILARITY = np.array([[0, 0.8, -0.3], [0.8, 0, 0.1], [-0.3, 0.1, 0]])
-PULL = {"similarity": SIMILARITY, "eta": 1.5, "pairs": [[0, 2]], "edges": [1.0]}
+CUEING = {"similarity": SIMILARITY, "eta": 1.5, "pairs": [[0, 2]], "edges": [1.0]}
 
 
 @pytest.mark.parametrize("mode", [PLAIN, None])
-def test_pulled_lists_sum_to_one_and_match_the_simulator(mode):
-    options = PULL | {"lag_weights": [1, 0.4], "lengths": 4}
+def test_cued_lists_sum_to_one_and_match_the_simulator(mode):
+    options = CUEING | {"lag_weights": [1, 0.4], "lengths": 4}
     every = list(product(range(3), repeat=4))
     p = np.exp(
         pm.logp(RunsList.dist([0.5, 0, -0.5], 0.5, **options), np.array(every)).eval(mode=mode)
@@ -47,7 +47,7 @@ def test_pulled_lists_sum_to_one_and_match_the_simulator(mode):
     st.booleans(),
     st.integers(1, 3),
 )
-def test_the_pull_kernel_equals_the_dense_form(seed, spread, has_similarity, has_network, lags):
+def test_the_runs_kernel_equals_the_dense_form(seed, spread, has_similarity, has_network, lags):
     rng = np.random.default_rng(seed)
     lists = np.where(np.arange(7) < rng.integers(0, 8, (4, 1)), rng.integers(5, size=(4, 7)), -1)
     lists[0, 0], urn, weights = 1, rng.integers(2, size=4), rng.normal(size=4)
@@ -68,8 +68,8 @@ def test_the_pull_kernel_equals_the_dense_form(seed, spread, has_similarity, has
     beta, gamma, eta, strength, lag_weights, edges = free
     network = np.zeros((5, 5))
     network[pairs[:, 0], pairs[:, 1]] = edges
-    pull = eta[:, None, None] * similarity + strength[:, None, None] * (network + network.T)
-    dense = dense_log_probability(lists, beta, gamma, urn, pull, lag_weights).eval(mode=PLAIN)
+    cueing = eta[:, None, None] * similarity + strength[:, None, None] * (network + network.T)
+    dense = dense_log_probability(lists, beta, gamma, urn, cueing, lag_weights).eval(mode=PLAIN)
     np.testing.assert_allclose(value, dense, atol=1e-9)
     for k, gradient in enumerate(gradients):
 

@@ -41,7 +41,7 @@ def study(name):
         return read_lists(pd.concat(frames))
     lists, _ = simulate_study(groups, beta, seed=1, visits=["pre", "post"])
     vectors = {f"item{k}": point for k, point in enumerate(points)}
-    return lists.with_similarity(vectors) if MODELS[name].has_pull else lists
+    return lists.with_similarity(vectors) if MODELS[name].has_cueing else lists
 
 
 def newcomers(result):

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from scipy import stats
+from sklearn.metrics import roc_curve
 
 from ...lists.classification import Classification
 from ..drawing import COLOURS, GREY, WIDTH, label, look, wrapped
@@ -98,9 +100,7 @@ def _roc(result: Classification) -> Figure:
         for rule, dashes, colour in zip(
             result.rules, ("-", "--", ":"), ("#222222", *COLOURS[2:]), strict=False
         ):
-            scores = part[rule].to_numpy()
-            flagged = scores >= np.unique(scores)[::-1, None]
-            x, y = (np.append(0, flagged[:, side].mean(axis=1)) for side in (~truth, truth))
+            x, y, _ = roc_curve(truth, stats.rankdata(part[rule]))
             left.plot(x, y, dashes, color=colour, label=RULE_NAMES[rule])
         left.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
         left.set(

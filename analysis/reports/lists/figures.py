@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from scipy import stats
 
 from ....models.lists.terms.lengths import LAMBDA
 from ....models.lists.terms.repeats import ALPHA
@@ -122,10 +123,9 @@ def _density(ax: Any, y: float, draws: np.ndarray) -> None:
     summary = summarise(draws)
     if len(draws) > 1 and draws.std() > 0:
         low, high = np.quantile(draws, [0.002, 0.998])
-        counts, edges = np.histogram(draws, 40, (low, high))
-        smooth = np.convolve(counts, [1, 4, 6, 4, 1], "same")
-        middles = (edges[1:] + edges[:-1]) / 2
-        ax.fill_between(middles, y, y + 0.65 * smooth / smooth.max(), color="#c9d6e2", linewidth=0)
+        grid = np.linspace(low, high, 60)
+        height = stats.gaussian_kde(draws)(grid)
+        ax.fill_between(grid, y, y + 0.65 * height / height.max(), color="#c9d6e2", linewidth=0)
     ax.hlines(y, summary["lower"], summary["upper"], color=INK, linewidth=2)
     ax.plot(summary["mean"], y, "o", color=INK, markersize=5)
 

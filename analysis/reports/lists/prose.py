@@ -19,10 +19,10 @@ from .findings import adjusted, amount, findings, over_levels
 from .labels import category_name, effect_name
 
 
-def survival(results: Results) -> str:
+def alpha_robustness(results: Results) -> str:
     """Whether the clear differences in α remain when people have their own favourite words."""
     parts = []
-    for r in (row for row in rows_of(results.survival) if row["was_clear"]):
+    for r in (row for row in rows_of(results.alpha_robustness) if row["was_clear"]):
         verdict = "remained clear" if r["survives"] else "was no longer clear"
         before, after = (number(r[name], 3, signed=True) for name in ("mean_in_fit", "mean"))
         parts.append(
@@ -100,7 +100,7 @@ def _of_whole_groups(results: Results) -> str:
 
 def _second_fit(model: Swirl) -> str:
     dropped = [
-        *(["the pull of recent words"] if model.has_pull else []),
+        *(["cueing by recent words"] if model.has_cueing else []),
         *(["the foraging terms"] if model.foraging else []),
         *(f"the term {t.name}" for t in model.terms),
     ]
@@ -264,7 +264,7 @@ def similarity(results: Results) -> str:
             f"--cues {','.join(term.cues)}."
         )
     choice, used = similarity_choice(results.lists), results.lists.similarity
-    if not (choice and used and results.fit.model.has_pull):
+    if not (choice and used and results.fit.model.has_cueing):
         return ""
     return f"Words’ similarity came from {used.description}. {choice}" if used.table else choice
 
@@ -298,7 +298,7 @@ def results_paragraph(results: Results) -> str:
         _group_estimates(results),
         *(f"{finding.answer} {finding.detail}" for finding in findings(results)),
         *results.design.poor_overlaps(),
-        survival(results),
+        alpha_robustness(results),
         comparisons(results),
         _bayes_factors(results),
         checks if len(results.groups) > 1 else checks.replace(" in at least one group", ""),

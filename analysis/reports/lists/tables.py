@@ -61,7 +61,7 @@ def of_groups(results: Results) -> Grid:
     return Grid(["", *(results.measures[name].label for name in names)], rows if names else [])
 
 
-def survival(results: Results) -> Grid:
+def alpha_robustness(results: Results) -> Grid:
     rows = [
         [
             f"{r['a']} − {r['b']}" + " †" * (not r["reliable"]),
@@ -69,7 +69,7 @@ def survival(results: Results) -> Grid:
             percent(r["p_direction"]),
             f"{number(r['kappa_a'], 0)} and {number(r['kappa_b'], 0)}",
         ]
-        for r in rows_of(results.survival)
+        for r in rows_of(results.alpha_robustness)
     ]
     return Grid(["Comparison", "Difference in α", "Probability of direction", "Median κ"], rows)
 
@@ -341,7 +341,7 @@ TABLES = {
     for table in (
         *(estimates, effects, slopes, cleaning, changes, scores, salience, priors),
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
-        *(of_groups, survival, bayes_factors, edges, letter_totals, own_changes),
+        *(of_groups, alpha_robustness, bayes_factors, edges, letter_totals, own_changes),
         *(unadjusted, score_contrasts, interactions, curves, reliability),
         *(foraging_estimates, switch_methods, correlations),
     )

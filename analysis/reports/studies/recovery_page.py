@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ....models import Parameter
-from ....models.lists.structure import fullest
+from ....models.lists.structure import with_every_term
 from ....models.lists.swirl import structure
 from ...studies.model_recovery import FOLDS, TERMS
 from ...studies.recovery import Recovery
@@ -37,7 +37,9 @@ def _measures(result: Recovery) -> dict[str, Parameter]:
         for p in model.parameters("person")
     ]
     sizes = Parameter("sizes", None, "Each word’s size", decimals=4)
-    return fullest(result.model.terms).measures | {p.name: p for p in (*scales, *people, sizes)}
+    return with_every_term(result.model.terms).measures | {
+        p.name: p for p in (*scales, *people, sizes)
+    }
 
 
 def _name(row: Row, result: Recovery) -> str:

@@ -20,7 +20,7 @@ ASSUMED = {
     "sigma": "SD of their log sizes",
     "spread": "Multiplier of the log sizes",
     "kappa": "Likeness of a person’s sizes to their group’s (κ)",
-    "eta": "Pull to similar words (η)",
+    "eta": "Cueing of similar words (η)",
     "tau_eta": "SD between people in η",
     "tau_spread": "SD between people in the log of the multiplier of sizes",
     "slope_lambda": "Slope in log λ for one SD of a score",

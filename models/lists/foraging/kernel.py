@@ -15,7 +15,7 @@ import numpy as np
 from ....data.arrays import Floats, Integers
 from ...backend.elementary import compiled, exp, inlined, log
 from ..kernel import LEAST_SHARE, softmax
-from ..pull_kernel import NEVER
+from ..runs_kernel import NEVER
 from .layout import (
     EARLIER_END,
     END,
@@ -39,7 +39,7 @@ TINY = 1e-300
 # The rows of the work on one list, which has a column for each slot: its item's size then, and what
 # the slot adds to that; the urn's total; what its item can cue; and what the cues add to the urn,
 # and to its item. Then the gradients in four of those.
-SIZE, CHANGE, TOTAL, AROUND, MASS, PULL, D_CHANGE, D_TOTAL, D_MASS, D_PULL = range(ROWS := 10)
+SIZE, CHANGE, TOTAL, AROUND, MASS, CUEING, D_CHANGE, D_TOTAL, D_MASS, D_CUEING = range(ROWS := 10)
 
 # One list's slots, the place of its first response among them, and its first link in the layout.
 type OneList = tuple[Integers, int, int]
@@ -240,7 +240,7 @@ def _find_cues(work: Floats, said: OneList, cues: Cues, near: Floats) -> None:
         for j in range(own[t, EARLIER_END], own[t, LINKS_END]):
             slot, cue, e = unpacked(links, j)
             strength, ahead = scale[cue] * edges[e], np.int64(slot) - t
-            work[PULL, slot] += lag_weights[ahead - 1] * strength
+            work[CUEING, slot] += lag_weights[ahead - 1] * strength
             for lag in range(ahead, len(lag_weights)):
                 work[MASS, t + lag + 1] += lag_weights[lag] * strength * work[CHANGE, slot]
         link, work[AROUND, t] = own[t, LINKS_END], around
@@ -283,8 +283,8 @@ def _cues_back(
         for j in range(own[t, EARLIER_END], own[t, LINKS_END]):
             slot, cue, e = unpacked(links, j)
             strength, ahead, change = scale[cue] * edges[e], np.int64(slot) - t, work[CHANGE, slot]
-            d_strength = lag_weights[ahead - 1] * work[D_PULL, slot]
-            d_lags[ahead - 1] += strength * work[D_PULL, slot]
+            d_strength = lag_weights[ahead - 1] * work[D_CUEING, slot]
+            d_lags[ahead - 1] += strength * work[D_CUEING, slot]
             for lag in range(ahead, len(lag_weights)):
                 d_mass = work[D_MASS, t + lag + 1]
                 d_strength += lag_weights[lag] * d_mass * change
@@ -328,7 +328,7 @@ def _routes(
     d_timing: Floats,
     switches: Floats,
 ) -> tuple[float, float]:
-    """Σ log((P(wait | switch) + pull P(wait | cued)) / Z) over the words after the first.
+    """Σ log((P(wait | switch) + cueing P(wait | cued)) / Z) over the words after the first.
 
     Also returns the gradient in log Z_0.
     """
@@ -346,7 +346,7 @@ def _routes(
         if t == end and not has_wait:
             break
         # At the end a wait was cut off, and any word might have come, by either route.
-        whole, pull = total + mass, work[PULL, t] if t < end else mass / total
+        whole, cueing = total + mass, work[CUEING, t] if t < end else mass / total
         ratio, d_log_whole = 1.0, -weight
         if has_wait:
             left = log(whole / start)
@@ -355,12 +355,12 @@ def _routes(
                 low, high, mean + pace[LOG_SWITCH_COST], sd_switch, log_sd_switch
             )
             cued, d_cued, d_sd_cued = switched, 0.0, 0.0
-            if pull > 0:
+            if cueing > 0:
                 cued, d_cued, d_sd_cued = _log_wait(low, high, mean, sd_cluster, log_sd_cluster)
                 switched = max(switched, cued - 200)  # Past that, a switch is out of the question.
                 ratio = exp(cued - switched)
             value += switched
-            by_switch = weight / (1 + pull * ratio)
+            by_switch = weight / (1 + cueing * ratio)
             d_mean = by_switch * d_switched + (weight - by_switch) * d_cued
             d_pace[LOG_WAIT] += d_mean
             d_pace[LOG_SWITCH_COST] += by_switch * d_switched
@@ -370,11 +370,11 @@ def _routes(
             d_timing[SD_CLUSTER] += (weight - by_switch) * d_sd_cued
             d_log_start += d_mean * timing[DEPLETION]
             d_log_whole -= d_mean * timing[DEPLETION]
-        both, inverse = 1 + pull * ratio, 1 / whole
+        both, inverse = 1 + cueing * ratio, 1 / whole
         switches[t] = 1 / both
         work[D_TOTAL, t] = work[D_MASS, t] = d_log_whole * inverse
         if t < end:
-            work[D_PULL, t] = weight * ratio * switches[t]
+            work[D_CUEING, t] = weight * ratio * switches[t]
         else:
             both *= total
             work[D_TOTAL, t] += weight / both

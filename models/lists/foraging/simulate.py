@@ -6,7 +6,7 @@ from ....data.arrays import Floats, Integers
 from ...backend.elementary import compiled, exp, log
 from ...backend.pointers import inner
 from ..kernel import softmax
-from ..pull_kernel import NEVER
+from ..runs_kernel import NEVER
 from . import kernel as at
 from .kernel import TINY, USUAL_POSITION, neighbourhoods
 from .layout import END, START, unpacked

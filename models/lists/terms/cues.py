@@ -1,4 +1,4 @@
-"""The pull of the last few responses: towards similar items (runs), or along a learned network."""
+"""The last few responses cue similar items (runs), or their associates in a learned network."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,8 +16,8 @@ from ...backend.transforms import PartlyCentred
 from ...parameters import Parameter
 from ...priors import Prior
 from ..inputs import Inputs
-from ..pull import Relations, neighbour_counts
-from ..pull_distribution import RunsList
+from ..relations import Relations, neighbour_counts
+from ..runs_distribution import RunsList
 from ..urns import Urns
 from .norms import ASSOCIATION_WEIGHT
 from .part import Likelihood, Part
@@ -25,20 +25,20 @@ from .part import Likelihood, Part
 ETA = Parameter(
     "eta",
     Prior("Normal", 0, 5),
-    "Pull to similar words (η)",
-    more="a stronger pull to similar words",
-    less="a weaker pull to similar words",
+    "Cueing of similar words (η)",
+    more="stronger cueing of similar words",
+    less="weaker cueing of similar words",
     symbol="η",
-    topic="the pull to similar words",
-    meaning="each group's pull towards similar words, η",
+    topic="how far words cue similar ones",
+    meaning="each group's cueing of similar words, η",
     effect=1.0,
 )
 DECAY = Parameter(
     "decay",
     Prior("HalfNormal", 0.5),
-    "Share of its pull that a word keeps a step later (ρ)",
+    "Share of its cueing that a word keeps a step later (ρ)",
     per="sample",
-    meaning="the share of its pull that a word keeps a step later, ρ",
+    meaning="the share of its cueing that a word keeps a step later, ρ",
 )
 SIGMA_NETWORK = Parameter(
     "sigma_network",
@@ -91,14 +91,14 @@ class Cues(Part):
                 reference=reference,
             )
         )
-        self.parameters, pulls, ways = [], [], []
+        self.parameters, cueings, ways = [], [], []
         if similarity:
             explanation = (
-                f"η is the pull of the last word towards similar ones, by {similarity}: a word "
+                f"η is how far the last word cues similar ones, by {similarity}: a word "
                 "that is 0.1 more similar has exp(0.1 η) times the size."
             )
             self.parameters.append(replace(ETA, explanation=explanation))
-            pulls.append(f"η{'[group]' if by_group else ''} similarity(j, i)")
+            cueings.append(f"η{'[group]' if by_group else ''} similarity(j, i)")
             ways.append(f"by their similarity ({similarity}), with weight η")
         if lags > 1:
             self.parameters.append(DECAY)
@@ -106,16 +106,16 @@ class Cues(Part):
             self.parameters += (
                 [SIGMA_NETWORK, SIGMA_STRENGTH, STRENGTH] if by_group else [SIGMA_NETWORK]
             )
-            pulls.append("strength[group] A(j, i)" if by_group else "A(j, i)")
+            cueings.append("strength[group] A(j, i)" if by_group else "A(j, i)")
             among = f" among the {items} commonest words" if items else ""
             ways.append(f"by symmetric associations{among} learned from the lists")
         centre = "0"
         if reference:
             self.parameters.append(ASSOCIATION_WEIGHT)
             centre = "norms_associations × the reference’s A(j, i)"
-            pulls += [] if network else [centre]
+            cueings += [] if network else [centre]
             ways.append("by the reference sample’s associations, with a learned weight")
-        self.equations = [f"M(j, i) = {' + '.join(pulls)}"]
+        self.equations = [f"M(j, i) = {' + '.join(cueings)}"]
         if network:
             self.equations.append(f"A(j, i) = A(i, j) ~ Normal({centre}, sigma_network)")
         last = "response" if lags == 1 else f"{lags} responses"
@@ -126,35 +126,35 @@ class Cues(Part):
     def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
         relations = self.relations(inputs.lists)
         decay = inputs.declare(DECAY) if self.lags > 1 else 1.0
-        pull = {"lag_weights": pt.stack([decay**lag for lag in range(self.lags)])}
+        cueing = {"lag_weights": pt.stack([decay**lag for lag in range(self.lags)])}
         if self.similarity:
-            pull |= {"similarity": relations.similarity, "eta": inputs.declare(ETA)}
+            cueing |= {"similarity": relations.similarity, "eta": inputs.declare(ETA)}
         weight = inputs.declare(ASSOCIATION_WEIGHT) if self.reference else 0.0
         edges = [weight * relations.borrowed] if len(relations.borrowed) else []
         if self.network:
             edges.insert(0, declare_associations(inputs, relations.learned, self.reference, weight))
         if edges:
-            pull |= {"pairs": relations.pairs, "edges": pt.concatenate(edges)}
+            cueing |= {"pairs": relations.pairs, "edges": pt.concatenate(edges)}
         if self.has_strength:
             logs = pm.ZeroSumNormal("log_strength", inputs.declare(SIGMA_STRENGTH), dims="group")
             # It multiplies every association, so MAP must learn it as it does their SD.
             logs.tag.is_scale = True
-            pull["strength"] = pm.Deterministic("strength", pt.exp(logs), dims="group")
+            cueing["strength"] = pm.Deterministic("strength", pt.exp(logs), dims="group")
         return replace(
-            likelihood, responses=partial(RunsList, **likelihood.responses.keywords, **pull)
+            likelihood, responses=partial(RunsList, **likelihood.responses.keywords, **cueing)
         )
 
     def in_urns(self, urns: Urns, draw: Mapping[str, Floats], lists: Lists) -> Urns:
         ones, relations = np.ones(len(urns.shares)), self.relations(lists)
         borrowed = draw.get(ASSOCIATION_WEIGHT.name, 0.0) * relations.borrowed
-        pull = (
+        cueing = (
             draw["eta"] if self.similarity else 0 * ones,
             draw["strength"] if self.has_strength else ones,
             (draw["decay"] if self.lags > 1 else 1.0) ** np.arange(self.lags),
             np.append(draw["association"], borrowed) if self.network else borrowed,
         )
-        copies = tuple(np.array(part, dtype=float) for part in pull)
-        return replace(urns, relations=relations, pull=copies)
+        copies = tuple(np.array(part, dtype=float) for part in cueing)
+        return replace(urns, relations=relations, cueing=copies)
 
 
 def declare_associations(

@@ -72,7 +72,7 @@ def _of_sample(name: str, prior: Prior, label: str, symbol: str, link: Any = "lo
 LAG_DECAY = _of_sample(
     "decay",
     Prior("Normal", -1, 1),
-    "Share of its pull that a word keeps a step later (ρ)",
+    "Share of its cueing that a word keeps a step later (ρ)",
     "ρ",
     "logit",
 )

@@ -16,7 +16,7 @@ from ...backend.function import evaluate
 from ...parameters import LINKS, Parameter
 from ..choice import Choice, OwnUtility
 from ..inputs import Inputs
-from ..pull import Relations
+from ..relations import Relations
 from ..urns import Urns
 from .part import Likelihood, Part
 
@@ -166,7 +166,7 @@ class OwnTerms(Part):
         before, after = own.log_probabilities(
             *places,
             *(given["urn"], given["beta"], given["log_alpha"]),
-            _pulls(given, len(own.items)),
+            _cueings(given, len(own.items)),
             {parameter.name: _for_each_list(parameter, inputs) for parameter in self.parameters},
         )
         said = row, lists[owner, position]
@@ -220,7 +220,7 @@ def _for_each_list(parameter: Parameter, inputs: Inputs) -> Any:
     return pt.broadcast_to(value, [len(inputs.design.groups)])[inputs.design.group_index]
 
 
-def _pulls(given: Mapping[str, Any], n_items: int) -> list[Any]:
+def _cueings(given: Mapping[str, Any], n_items: int) -> list[Any]:
     if "lag_weights" not in given:
         return []
     relations = Relations(
@@ -228,4 +228,4 @@ def _pulls(given: Mapping[str, Any], n_items: int) -> list[Any]:
     )
     urns = [given["beta"].shape[0]]
     eta, strength = (pt.broadcast_to(given.get(name, 1.0), urns) for name in ("eta", "strength"))
-    return relations.pulls(eta, strength, list(given["lag_weights"]), given.get("edges"))
+    return relations.cueings(eta, strength, list(given["lag_weights"]), given.get("edges"))

@@ -1,4 +1,4 @@
-"""`RunsList`: SWIRL with a pull from the last few responses, as a PyMC distribution."""
+"""`RunsList`: SWIRL with cues from the last few responses, as a PyMC distribution."""
 
 from typing import Any
 
@@ -8,10 +8,10 @@ from pytensor.tensor.random.op import RandomVariable
 
 from ..backend.fused import CONSTANT, fuse, register_simulator
 from .distribution import ListDistribution, of_each_list, unbatched
-from .pull_kernel import finish_lists, log_likelihood_and_gradient
+from .runs_kernel import finish_lists, log_likelihood_and_gradient
 
-pull_log_probability = fuse(
-    "pull",
+runs_log_probability = fuse(
+    "runs",
     log_likelihood_and_gradient,
     *[("int64", 2), ("int64", 1), ("int64", 2), (CONSTANT, 2), ("float64", 2)],
     *[("float64", 1)] * 5,
@@ -68,7 +68,7 @@ register_simulator(RunsListRV, _draw_one, finish_lists)
 
 
 class RunsList(ListDistribution):
-    """`SwirlList`, where each of the last few responses pulls towards related items.
+    """`SwirlList`, where each of the last few responses cues related items.
 
     Parameters
     ----------
@@ -120,6 +120,6 @@ class RunsList(ListDistribution):
         pairs, similarity, beta, *rest = unbatched(shared, CORE_DIMENSIONS)
 
         def kernel(rows: Any, gammas: Any, urns: Any) -> Any:
-            return pull_log_probability(rows, urns, pairs, similarity, beta, gammas, *rest)
+            return runs_log_probability(rows, urns, pairs, similarity, beta, gammas, *rest)
 
         return of_each_list(kernel, value, gamma, urn, length)

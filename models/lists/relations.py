@@ -1,4 +1,4 @@
-"""What relates the items for a pull: their similarity, and the pairs that a network links."""
+"""How one item cues another: by their similarity, or as a pair that a network links."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -52,19 +52,19 @@ class Relations:
         rows = count if len(self.similarity) else 0
         return replace(self, similarity=np.pad(self.similarity, ((0, rows), (0, count))))
 
-    def pulls(
+    def cueings(
         self, eta: Any, strength: Any, lag_weights: Sequence[Any], edges: Any
     ) -> list[Callable[[Integers, Integers], Any]]:
-        """For each lag: the pull on every item, from urns and the words said that far back."""
+        """For each lag: the cueing of every item, from urns and the words said that far back."""
 
-        def pull(weight: Any, urn: Integers, word: Integers) -> Any:
+        def cueing(weight: Any, urn: Integers, word: Integers) -> Any:
             total = eta[urn, None] * self.similarity[word] if len(self.similarity) else 0.0
             if len(self.pairs):
                 edge = self._edge_of[word]
                 total = total + strength[urn, None] * edges[np.maximum(edge, 0)] * (edge >= 0)
             return weight * total
 
-        return [partial(pull, weight) for weight in lag_weights]
+        return [partial(cueing, weight) for weight in lag_weights]
 
     @cached_property
     def _edge_of(self) -> Integers:

@@ -1,4 +1,4 @@
-"""SWIRL with a pull from the last few responses: its likelihood and gradient, and its simulator.
+"""SWIRL with cues from the last few responses: its likelihood and gradient, and its simulator.
 
     utility of i = β_i + γ c(i,t) + Σ_k w_k M[z_{t−k}, i]        M = η S + strength A
 
@@ -21,7 +21,7 @@ NEVER = -1e6
 LEAST_TOTAL = 1e-200
 
 # The similarity and the network, and one urn's weight for each.
-type Pull = tuple[Floats, Floats, float, float]
+type Cueing = tuple[Floats, Floats, float, float]
 # In one urn's η and strength, in the lag weights and in the network.
 type Gradients = tuple[Floats, Floats, Floats, Floats]
 
@@ -53,7 +53,7 @@ def log_likelihood_and_gradient(
     is_sound = np.isfinite(_total(eta) + _total(strength) + _total(lag_weights) + _total(edges))
     log_p, first, following = _chained(lists, urn, beta, gamma, n_lags > 0, is_sound)
 
-    # For each lag past the first, and each word: the softmax of its pull, and the gradient there.
+    # For each lag past the first, and each word: the softmax of its cueing, and the gradient there.
     shape = max(n_lags - 1, 0), n_items, n_items
     factors, slopes, log_totals = np.empty(shape), np.empty(shape), np.empty(shape[:2])
     base, utility, near = np.empty(n_items), np.empty(n_items), np.empty(n_items)
@@ -64,7 +64,7 @@ def log_likelihood_and_gradient(
         np.ones(n_items),
     )
     for u in range(n_urns):
-        is_met, pull = np.zeros(shape[:2], np.bool_), (similarity, network, eta[u], strength[u])
+        is_met, cueing = np.zeros(shape[:2], np.bool_), (similarity, network, eta[u], strength[u])
         gradients = d_eta[u:], d_strength[u:], d_lags, d_network
         for i in range(n_items):
             base[i] = max(beta[u, i], NEVER)
@@ -75,7 +75,7 @@ def log_likelihood_and_gradient(
             for i in range(n_items):
                 utility[i], slope[i] = base[i], 0.0
             if last >= 0:
-                _add_pull(utility, lag_weights[0], last, pull)
+                _add_cueing(utility, lag_weights[0], last, cueing)
             log_near = softmax(utility, near, ones)
             while response >= 0:
                 k, t = response // width, response % width
@@ -88,7 +88,7 @@ def log_likelihood_and_gradient(
                     if not is_met[j, word]:
                         for i in range(n_items):
                             spare[i] = slopes[j, word, i] = 0.0
-                        _add_pull(spare, weight, word, pull)
+                        _add_cueing(spare, weight, word, cueing)
                         log_totals[j, word] = softmax(spare, factors[j, word], ones)
                         is_met[j, word] = True
                     for i in range(n_items):
@@ -107,7 +107,7 @@ def log_likelihood_and_gradient(
                         spare[lists[k, earlier]] += discount
                     total, log_z = (
                         1.0,
-                        _probabilities(p, spare, lists[k], t, lag_weights, pull, ones),
+                        _probabilities(p, spare, lists[k], t, lag_weights, cueing, ones),
                     )
                 log_p[k] += chosen - log_z - np.log(total)
                 # From here, p times `scale` is the gradient in the utilities.
@@ -125,11 +125,11 @@ def log_likelihood_and_gradient(
                 response = following[response]
             _add(d_beta[u], 1.0, slope)
             if last >= 0:
-                _add_gradient(gradients, slope, lag_weights, 0, last, pull)
+                _add_gradient(gradients, slope, lag_weights, 0, last, cueing)
         for j in range(n_lags - 1):
             for word in range(n_items):
                 if is_met[j, word]:
-                    _add_gradient(gradients, slopes[j, word], lag_weights, j + 1, word, pull)
+                    _add_gradient(gradients, slopes[j, word], lag_weights, j + 1, word, cueing)
     for e in range(len(edges)):
         d_edges[e] = d_network[pairs[e, 0], pairs[e, 1]] + d_network[pairs[e, 1], pairs[e, 0]]
     return log_p, d_beta, d_gamma, d_eta, d_strength, d_lags, d_edges
@@ -159,12 +159,12 @@ def finish_lists(
         u, said, is_said = urn[k], lists[k], np.zeros(n_items)
         if not (0 <= u < len(beta) and 0 <= lengths[k] <= width):
             raise ValueError("A list's urn or length is out of range.")
-        pull = similarity, network, eta[u], strength[u]
+        cueing = similarity, network, eta[u], strength[u]
         for i in range(n_items):
             base[i] = max(beta[u, i], NEVER)
         for t in range(lengths[k]):
             if said[t] < 0:
-                _probabilities(p, base, said, t, lag_weights, pull, ones)
+                _probabilities(p, base, said, t, lag_weights, cueing, ones)
                 repeating[k, t] = inner(p, is_said)
                 item, left = 0, rng.random() - p[0]
                 while left > 0 and item < n_items - 1:
@@ -212,10 +212,10 @@ def _chained(
 
 @inlined  # type: ignore[untyped-decorator]
 def _add_gradient(
-    gradients: Gradients, slope: Floats, lag_weights: Floats, lag: int, word: int, pull: Pull
+    gradients: Gradients, slope: Floats, lag_weights: Floats, lag: int, word: int, cueing: Cueing
 ) -> None:
     """From the `slope` in the utilities, summed over the responses that had `word` at `lag`."""
-    (d_eta, d_strength, d_lags, d_network), (similarity, network, eta, strength) = gradients, pull
+    (d_eta, d_strength, d_lags, d_network), (similarity, network, eta, strength) = gradients, cueing
     if len(similarity):
         along = inner(slope, similarity[word])
         d_eta[0] += lag_weights[lag] * along
@@ -229,19 +229,25 @@ def _add_gradient(
 
 @compiled  # type: ignore[untyped-decorator]
 def _probabilities(
-    out: Floats, base: Floats, said: Integers, t: int, lag_weights: Floats, pull: Pull, ones: Floats
+    out: Floats,
+    base: Floats,
+    said: Integers,
+    t: int,
+    lag_weights: Floats,
+    cueing: Cueing,
+    ones: Floats,
 ) -> float:
     """Of each item at position `t`. Returns the log normaliser."""
     for i in range(len(out)):
         out[i] = base[i]
     for lag in range(min(t, len(lag_weights))):
-        _add_pull(out, lag_weights[lag], said[t - 1 - lag], pull)
+        _add_cueing(out, lag_weights[lag], said[t - 1 - lag], cueing)
     return float(softmax(out, out, ones))
 
 
 @inlined  # type: ignore[untyped-decorator]
-def _add_pull(out: Floats, weight: float, word: int, pull: Pull) -> None:
-    similarity, network, eta, strength = pull
+def _add_cueing(out: Floats, weight: float, word: int, cueing: Cueing) -> None:
+    similarity, network, eta, strength = cueing
     if len(similarity):
         _add(out, weight * eta, similarity[word])
     if len(network):
