@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from .errors import SwirlError, some
-from .text import fold, map_distinct, split_names
+from .text import map_distinct, normalise_word, split_names
 
 type Where = Mapping[str, Sequence[str]]
 
@@ -20,13 +20,13 @@ def as_where(given: Mapping[str, Any] | None) -> Where:
 
 
 def has_value(source: str, name: str, values: pd.Series, wanted: Sequence[str]) -> pd.Series:
-    folded = map_distinct(values.astype(str), fold)
-    if absent := [value for value in wanted if fold(value) not in set(folded.unique())]:
+    folded = map_distinct(values.astype(str), normalise_word)
+    if absent := [value for value in wanted if normalise_word(value) not in set(folded.unique())]:
         raise SwirlError(
             f"{source}: column '{name}' is never '{absent[0]}' (--where). It has: "
             f"{some(values.unique(), 20)}."
         )
-    return folded.isin(list(map(fold, wanted)))
+    return folded.isin(list(map(normalise_word, wanted)))
 
 
 def kept_note(keep: pd.Series, what: str, name: str, wanted: Sequence[str]) -> str:

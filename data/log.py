@@ -68,8 +68,8 @@ class ReadingLog:
 
 
 @dataclass
-class Notebook:
-    """Where the stages of reading write what they have to say."""
+class ReadingMessages:
+    """What the stages of reading have to say, on its way into a `ReadingLog`."""
 
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from . import limits
 from .errors import SwirlError, some
-from .text import find_name, fold, name_key
+from .text import find_name, name_key, normalise_word
 
 # A table, what kind of file it was, and notes on how it was read.
 type Opened = tuple[pd.DataFrame, str, list[str]]
@@ -102,7 +102,7 @@ def textgrid(name: str, text: str, choice: str | None) -> Opened | None:
     usual = [title for title in filled if name_key(title) in WORD_TIERS]
     title = _chosen(name, list(tiers) if choice else usual or filled, choice, "tier")
     said = pd.DataFrame(tiers[title], columns=["item", "onset"])
-    is_silence = said["item"].map(fold).isin(SILENCES | {""})
+    is_silence = said["item"].map(normalise_word).isin(SILENCES | {""})
     notes = ["Times count from the start of the recording."]
     if marks := [mark for mark in said["item"][is_silence].unique() if mark]:
         notes.append(f"Intervals labelled {some(map(repr, marks))} were read as silence.")

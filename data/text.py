@@ -20,24 +20,24 @@ def tidy(text: str) -> str:
     return " ".join(text.replace("_", " ").split())
 
 
-def fold(text: str) -> str:
+def normalise_word(text: str) -> str:
     """The form in which two responses count as the same item."""
     return unicodedata.normalize("NFC", tidy(text).casefold())
 
 
 def compact(text: str) -> str:
     """A word as SNAFU's files hold it: without spaces, hyphens or apostrophes."""
-    return re.sub(r"[\s\-‐–'’]", "", fold(text))
+    return re.sub(r"[\s\-‐–'’]", "", normalise_word(text))
 
 
 def name_key(text: str) -> str:
     """A column's name without case or punctuation: 'Subject ID' and 'subject_id' agree."""
-    return re.sub(r"[\W_]", "", fold(text))
+    return re.sub(r"[\W_]", "", normalise_word(text))
 
 
 def natural_key(text: str) -> list[tuple[int, str]]:
     """Sorts 'visit 2' before 'visit 10'."""
-    parts = re.findall(r"[0-9]+|[^0-9]+", fold(text))
+    parts = re.findall(r"[0-9]+|[^0-9]+", normalise_word(text))
     return [(int(part), "") if re.match("[0-9]", part) else (-1, part) for part in parts]
 
 
@@ -49,7 +49,7 @@ def map_distinct[T](values: pd.Series, function: Callable[[str], T]) -> pd.Serie
     return results.iloc[codes].set_axis(values.index)
 
 
-def unify(values: pd.Series, key: Callable[[str], str] = fold) -> pd.Series:
+def unify(values: pd.Series, key: Callable[[str], str] = normalise_word) -> pd.Series:
     """Give values that share a key their most common spelling."""
     spelling: dict[str, str] = {}
     for value in values.value_counts(sort=False).sort_values(ascending=False, kind="stable").index:
@@ -59,8 +59,8 @@ def unify(values: pd.Series, key: Callable[[str], str] = fold) -> pd.Series:
 
 def blank_missing(values: pd.Series, codes: Iterable[str] = ()) -> pd.Series:
     """Empty the cells that say 'no value'. Never for responses: nan is a bread."""
-    missing = MISSING_WORDS | {fold(code) for code in codes}
-    return map_distinct(values, lambda value: "" if fold(value) in missing else value)
+    missing = MISSING_WORDS | {normalise_word(code) for code in codes}
+    return map_distinct(values, lambda value: "" if normalise_word(value) in missing else value)
 
 
 def to_numbers(values: pd.Series) -> pd.Series:

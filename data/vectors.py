@@ -23,7 +23,7 @@ from .arrays import Floats
 from .errors import SwirlError, SwirlWarning, first_marked, install_command, some
 from .progress import stage
 from .tables import Table, TableSource, read_table
-from .text import fold, mostly_numbers, name_key, to_numbers, unclear_commas
+from .text import mostly_numbers, name_key, normalise_word, to_numbers, unclear_commas
 from .words import is_hashtag, refuse_totals
 
 type VectorSource = TableSource | Mapping[str, Any] | Vectors
@@ -52,15 +52,15 @@ class Vectors:
 
     @cached_property
     def _index(self) -> dict[str, int]:
-        return {fold(word): row for row, word in enumerate(self.words)}
+        return {normalise_word(word): row for row, word in enumerate(self.words)}
 
     def __contains__(self, word: str) -> bool:
-        return fold(word) in self._index
+        return normalise_word(word) in self._index
 
     def of(self, words: Sequence[str]) -> Floats:
         if absent := [word for word in words if word not in self]:
             raise SwirlError(f"{self.source} has no vector for {some(map(repr, absent))}.")
-        return self.matrix[[self._index[fold(word)] for word in words]]
+        return self.matrix[[self._index[normalise_word(word)] for word in words]]
 
     def extended(self, words: Sequence[str], source: "VectorSource | None" = None) -> Floats:
         """As `of`, but other words come from `source`, or from the named model that made these."""
@@ -116,7 +116,7 @@ def read_vectors(
     `source` is "minilm", "multilingual", "spelling", a GloVe or word2vec text file, a dict, or a
     table with a word and its numbers in each row. With `attributes`, its columns keep their names.
     """
-    wanted = None if words is None else {fold(word): word for word in words}
+    wanted = None if words is None else {normalise_word(word): word for word in words}
     columns: tuple[str, ...] = ()
     rows: Iterable[tuple[str, Any]]
     if isinstance(source, Vectors):
@@ -144,7 +144,7 @@ def _collect(name: str, rows: Iterable[tuple[str, Any]], wanted: dict[str, str] 
     distances: dict[str, tuple[bool, bool]] = {}
     for word, vector in rows:
         token = str(word)
-        key = fold(token)
+        key = normalise_word(token)
         if not (key if wanted is None else key in wanted):
             continue
         distance = _distance(token, (wanted or {}).get(key, key))
@@ -219,7 +219,7 @@ def _glove_rows(
                     undecoded.append(number)
                     continue
                 beyond_ascii += 1
-            key = fold(word)
+            key = normalise_word(word)
             if spaces >= length and wanted is not None and key not in wanted:
                 continue
             absent.pop(key, None)

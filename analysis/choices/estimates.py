@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...data import Answers, SwirlError
 from ...data.arrays import Integers
-from ...data.text import fold
+from ...data.text import normalise_word
 from ...data.vectors import VectorSource
 from ...inference.result import ChoiceFit
 from ...models.choices.annotator_parameters import PARAMETERS, by_annotator
@@ -74,9 +74,9 @@ def predict_valence(
     answers, posterior = fit.data, fit.posterior
     if answers.vectors is None:
         raise SwirlError("Predicting new words needs a fit with vectors or item attributes.")
-    asked = {fold(item): code for code, item in enumerate(answers.items)}
+    asked = {normalise_word(item): code for code, item in enumerate(answers.items)}
     if words is None:
-        words = [word for word in answers.vectors.words if fold(word) not in asked]
+        words = [word for word in answers.vectors.words if normalise_word(word) not in asked]
     words = [words] if isinstance(words, str) else list(words)
     centre, divisors = answers.vectors.standard(answers.items)
     features = (answers.vectors.extended(words, vectors) - centre) / divisors
@@ -88,8 +88,10 @@ def predict_valence(
             draws += flat(posterior["intercept"])[:, None]
         if "sigma_item" in posterior and not fit.is_point:
             draws += flat(posterior["sigma_item"])[:, None] * rng.standard_normal(draws.shape)
-        known = [k for k, word in enumerate(batch) if fold(word) in asked]
-        draws[:, known] = flat(posterior["utility"])[:, [asked[fold(batch[k])] for k in known]]
+        known = [k for k, word in enumerate(batch) if normalise_word(word) in asked]
+        draws[:, known] = flat(posterior["utility"])[
+            :, [asked[normalise_word(batch[k])] for k in known]
+        ]
         parts.append(_summary(fit, batch, draws))
     return pd.concat(parts, ignore_index=True)
 

@@ -14,7 +14,7 @@ from ...data.arrays import Floats
 from ...data.errors import some
 from ...data.files import records
 from ...data.progress import Listener
-from ...data.text import fold, split_names
+from ...data.text import normalise_word, split_names
 from ...models import Swirl
 from ...models.lists.swirl import for_categories
 from ..folds import assign_folds
@@ -170,8 +170,8 @@ def _two_groups(lists: Lists, contrast: str | Sequence[str] | None) -> tuple[str
         grouped = lists.take((lists.table["group"] != "").to_numpy())
         first = choose_reference(Swirl(by_group=True).design(grouped), None)
         return lists.groups[first], lists.groups[1 - first]
-    known = {fold(name): name for name in lists.groups}
-    wanted = [known.get(fold(name)) for name in split_names(contrast or ())]
+    known = {normalise_word(name): name for name in lists.groups}
+    wanted = [known.get(normalise_word(name)) for name in split_names(contrast or ())]
     if len(wanted) != 2 or wanted[0] == wanted[1] or not (wanted[0] and wanted[1]):
         groups = (
             f"The groups are: {some(lists.groups, 20)}" if lists.groups else "Give --groups too"

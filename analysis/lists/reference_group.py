@@ -6,7 +6,7 @@ import numpy as np
 
 from ...data import SwirlError
 from ...data.errors import some
-from ...data.text import fold
+from ...data.text import normalise_word
 from ...models.lists.design import Design
 
 CONTROL_NAMES = frozenset(
@@ -17,7 +17,7 @@ CONTROL_NAMES = frozenset(
 
 def choose_reference(design: Design, reference: str | None) -> int:
     """The named group; else one named like a control group; else the largest."""
-    names = [fold(group) for group in design.groups]
+    names = [normalise_word(group) for group in design.groups]
     if reference is None:
         return int(np.argmax(design.people_in_group + [(n in CONTROL_NAMES) * 1e9 for n in names]))
     return find_level(design.groups, reference, "group", "--reference")
@@ -29,7 +29,7 @@ def choose_baseline(design: Design, baseline: str | None) -> int:
 
 def find_level(names: Sequence[str], wanted: str, what: str, option: str) -> int:
     for index, name in enumerate(names):
-        if fold(name) == fold(str(wanted)):
+        if normalise_word(name) == normalise_word(str(wanted)):
             return index
     known = f"Choose from: {some(names, 20)}" if len(names) > 1 else f"There are no {what}s"
     raise SwirlError(f"There is no {what} '{wanted}' ({option}). {known}.")

@@ -13,7 +13,7 @@ from ...data.norms.file import Norms
 from ...data.norms.published import column_for
 from ...data.norms.sample import Procedure, is_same_category, is_same_language
 from ...data.norms.words import LEAST_KNOWN
-from ...data.text import fold, to_numbers
+from ...data.text import normalise_word, to_numbers
 from ...models.lists.preparation import TASK
 from .reference import Reference
 from .score_norms import visit_numbers
@@ -52,15 +52,19 @@ def matched(reference: Reference, lists: Lists) -> tuple[Lists, list[str]]:
     """Lists of the reference's categories, with their tasks and visits. Also any cautions."""
     fitted, design = reference.fitted.lists, reference.fitted.design
     if reference.subjects:
-        ours, theirs = ({fold(name) for name in one.categories} for one in (fitted, lists))
+        ours, theirs = (
+            {normalise_word(name) for name in one.categories} for one in (fitted, lists)
+        )
         if len(theirs) > max(1, len(ours)) or (ours and not theirs <= ours):
             raise SwirlError(
                 f"The fit is of {some(fitted.categories) or 'one category'}, but "
                 f"{lists.log.source} has {some(lists.categories)}. Choose with --category."
             )
     if design.categories:
-        task = {fold(category): name for category, name in reference.tasks.items()}
-        lists = lists.with_variable(TASK, (task.get(fold(x), "") for x in lists.table["category"]))
+        task = {normalise_word(category): name for category, name in reference.tasks.items()}
+        lists = lists.with_variable(
+            TASK, (task.get(normalise_word(x), "") for x in lists.table["category"])
+        )
     for column in {c.column for c in design.covariates if not c.centres}:
         if (own := column_for(lists, column)) is None:
             raise SwirlError(
@@ -76,7 +80,10 @@ def matched(reference: Reference, lists: Lists) -> tuple[Lists, list[str]]:
         lists = lists.with_variable(column, values)
     within = reference.fitted.model.predictor.within
     own = column_for(lists, within) if within else None
-    if not within or (own and set(lists.variable(own).map(fold)) <= set(map(fold, design.levels))):
+    if not within or (
+        own
+        and set(lists.variable(own).map(normalise_word)) <= set(map(normalise_word, design.levels))
+    ):
         return lists, []
     turn = np.minimum(visit_numbers(lists), len(design.levels)) - 1
     caution = (

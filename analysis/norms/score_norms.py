@@ -13,7 +13,7 @@ from scipy import special
 from ...data import Lists
 from ...data.arrays import Floats
 from ...data.norms.sample import is_same_category
-from ...data.text import fold
+from ...data.text import normalise_word
 from ...models.lists.design import EARLIEST, Design, in_order
 from ..intervals import TAILS
 from ..lists.scores import SCORES, classic_scores
@@ -74,7 +74,9 @@ def visit_numbers(lists: Lists, design: Design | None = None) -> pd.Series:
         by_name = {name: k for k, name in enumerate(in_order(names))}
         is_named = all(re.search(r"\d", name) for name in names) and not is_unclear
         table["level"] = (
-            table["trial"].map(by_name) if is_named else ~table["trial"].map(fold).isin(EARLIEST)
+            table["trial"].map(by_name)
+            if is_named
+            else ~table["trial"].map(normalise_word).isin(EARLIEST)
         )
     ordered = table.sort_values("level", kind="stable")
     return (ordered.groupby(["subject", "category"]).cumcount() + 1).sort_index()

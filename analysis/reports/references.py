@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup, escape
 
 from ...data.references import REFERENCES, in_text, key_of
-from ...data.text import fold
+from ...data.text import normalise_word
 
 if TYPE_CHECKING:
     from ...inference import Fit
@@ -27,7 +27,9 @@ def reference_list(keys: Iterable[str], citations: Iterable[str | None] = ()) ->
     known = {citation: key_of(citation) for citation in citations if citation}
     entries = {_in_italics(REFERENCES[key]) for key in [*keys, *filter(None, known.values())]}
     entries |= {escape(citation) for citation, key in known.items() if key is None}
-    paragraphs = Markup("\n").join(Markup("<p>{}</p>").format(e) for e in sorted(entries, key=fold))
+    paragraphs = Markup("\n").join(
+        Markup("<p>{}</p>").format(e) for e in sorted(entries, key=normalise_word)
+    )
     return Markup('<div class="references">{}</div>').format(paragraphs)
 
 

@@ -168,7 +168,7 @@ def delete(
 
     from ...data import SwirlError
     from ...data.errors import counted
-    from ...data.text import fold
+    from ...data.text import normalise_word
     from .erasure import erase
     from .export import progress
     from .store import Store
@@ -176,7 +176,9 @@ def delete(
     database = database or _database_of(study)
     with closing(Store(database)) as store:
         people = progress(store).to_dict("records")
-        person = next((one for one in people if fold(one["subject"]) == fold(id)), None)
+        person = next(
+            (one for one in people if normalise_word(one["subject"]) == normalise_word(id)), None
+        )
         try:
             if yes:
                 erase(store, id)

@@ -1,6 +1,6 @@
 """Deleting a participant so that no byte of theirs stays in the study's files."""
 
-from ...data.text import fold
+from ...data.text import normalise_word
 from .saved_learners import remove_unneeded
 from .schema import PERSONAL_TABLES
 from .store import Store
@@ -10,7 +10,7 @@ def erase(store: Store, id: str) -> bool:
     """False if no participant has that id."""
     with store.transaction(write=True) as db:
         query = "SELECT participant FROM participants WHERE folded_id = ?"
-        person = db.execute(query, [fold(id)]).fetchone()
+        person = db.execute(query, [normalise_word(id)]).fetchone()
         # A database of an earlier schema lacks some of the tables.
         present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
         for table in PERSONAL_TABLES:

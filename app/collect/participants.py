@@ -10,7 +10,7 @@ import time
 import unicodedata
 from collections import deque
 
-from ...data.text import MISSING_WORDS, fold
+from ...data.text import MISSING_WORDS, normalise_word
 from .erasure import erase
 from .guards import RateLimit, Refusal
 from .messages import Consent
@@ -32,7 +32,7 @@ def _is_id(text: str) -> bool:
     marks = (c in JOINERS or unicodedata.category(c).startswith("M") for c in text)
     plain = "".join("_" if is_mark else c for c, is_mark in zip(text, marks, strict=True))
     # 'undefined' and 'null' are what a broken survey puts in a link.
-    return bool(ID.fullmatch(plain)) and fold(text) not in {*MISSING_WORDS, "undefined"}
+    return bool(ID.fullmatch(plain)) and normalise_word(text) not in {*MISSING_WORDS, "undefined"}
 
 
 class Participants:
@@ -65,7 +65,7 @@ class Participants:
         return int(found[0])
 
     def join(self, key: str, consent: Consent) -> None:
-        study, folded = self._study, fold(consent.id)
+        study, folded = self._study, normalise_word(consent.id)
         self._arrivals.spend()
         if not _is_id(consent.id):
             raise self._study.refusal(422, "id_invalid")
@@ -131,10 +131,10 @@ class Participants:
             db.execute(
                 "INSERT INTO former_keys SELECT key_hash, participant FROM participants "
                 "WHERE folded_id = ?",
-                [fold(id)],
+                [normalise_word(id)],
             )
             query = "UPDATE participants SET key_hash = ? WHERE folded_id = ?"
-            if not db.execute(query, [_hashed(key), fold(id)]).rowcount:
+            if not db.execute(query, [_hashed(key), normalise_word(id)]).rowcount:
                 raise Refusal(404, "unknown", "No participant has that id.")
         return key
 

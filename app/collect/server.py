@@ -17,7 +17,7 @@ import uvicorn
 
 from ...data import SwirlError, Vectors
 from ...data.errors import counted
-from ...data.log import Notebook
+from ...data.log import ReadingMessages
 from ...data.progress import stage
 from ..output import warn
 from .guards import RequestFilter
@@ -55,7 +55,7 @@ def serving(
     workers: int | Workers = 1,
 ) -> Iterator[Serving]:
     """`workers` is how many processes a judgement study gets, or those already started for it."""
-    study = read_study(path, notebook := Notebook())
+    study = read_study(path, messages := ReadingMessages())
     public_url = public_url and _checked(public_url)
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
@@ -63,10 +63,10 @@ def serving(
         token = _token(database.with_suffix(".token"))
         # Some files of words were read differently under schema 1, and those studies must go on.
         if store.first_schema == 1 and (words := store.words_in_use()):
-            study = read_study(path, notebook := Notebook(), words)
-        for note in notebook.notes:
+            study = read_study(path, messages := ReadingMessages(), words)
+        for note in messages.notes:
             warn(note, "Note")
-        for warning in notebook.warnings:
+        for warning in messages.warnings:
             warn(warning)
         settings = study.model_dump(mode="json")
         has_begun, vectors = store.collected_vectors(settings)

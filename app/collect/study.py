@@ -10,8 +10,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from ...data import SwirlError, limits
 from ...data.errors import some
-from ...data.log import Notebook
-from ...data.text import MISSING_WORDS, fold, name_key
+from ...data.log import ReadingMessages
+from ...data.text import MISSING_WORDS, name_key, normalise_word
 from .export import PARTICIPANT_COLUMNS
 from .guards import Refusal
 from .store import TASKS
@@ -24,11 +24,11 @@ ID_PARAMETERS = ["PROLIFIC_PID", "id", "participant", "pid", "survey_code", "wor
 def _distinct(names: list[str]) -> list[str]:
     seen = set()
     for name in names:
-        if fold(name) in MISSING_WORDS:
+        if normalise_word(name) in MISSING_WORDS:
             raise ValueError(f"'{name}' would be read back as an empty cell. Leave it out")
-        if fold(name) in seen:
+        if normalise_word(name) in seen:
             raise ValueError(f"'{name}' is there twice. Keep one")
-        seen.add(fold(name))
+        seen.add(normalise_word(name))
     return names
 
 
@@ -190,13 +190,13 @@ SECTIONS: dict[str, type[Section]] = {
 
 
 def read_study(
-    path: Path, notebook: Notebook | None = None, words_in_use: list[str] | None = None
+    path: Path, messages: ReadingMessages | None = None, words_in_use: list[str] | None = None
 ) -> StudyFile:
-    """`notebook` gets what was read from a file of words, and any gaps in a translation.
+    """`messages` gets what was read from a file of words, and any gaps in a translation.
 
     `words_in_use` take the place of that file's words.
     """
-    notebook = notebook or Notebook()
+    messages = messages or ReadingMessages()
     if not path.is_file():
         raise SwirlError(
             f"{path}: there is no such file. For a study to start from, run: "
@@ -213,10 +213,10 @@ def read_study(
         ) from None
     match written:
         case {"judgements": {"words": str(name)}}:
-            words = distinct_words(path.parent / name, notebook)
+            words = distinct_words(path.parent / name, messages)
             if words_in_use and words_in_use != words:
                 differ = some(map(repr, sorted(set(words) ^ set(words_in_use)))) or "their order"
-                notebook.warnings.append(
+                messages.warnings.append(
                     f"This study is under way, and goes on with the {len(words_in_use):,} words "
                     f"that it began with. They differ from those just read in {differ}."
                 )
@@ -227,7 +227,7 @@ def read_study(
         raise SwirlError("\n  ".join([f"{path.name}:", *map(_explain, error.errors())])) from None
     task = study.judgements.question if study.judgements else study.task
     if missing := untranslated(study.language, study.wording, task):
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{path.name}: participants will read English wherever [wording] lacks a key. "
             f"Add: {', '.join(missing)}."
         )

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...data import SwirlError, Vectors, read_table, read_vectors
 from ...data.errors import counted, some
-from ...data.log import Notebook
-from ...data.text import fold, name_key
+from ...data.log import ReadingMessages
+from ...data.text import name_key, normalise_word
 from ...data.vectors import BY_NAME
 from ...data.words import MOST_TITLE_LINES, is_hashtag, read_words
 
@@ -29,32 +29,32 @@ class FileRow:
     cells: frozenset[str]
 
 
-def distinct_words(path: Path, notebook: Notebook | None = None) -> list[str]:
-    """A word that recurs counts once, as first spelt. Every row is accounted for in `notebook`."""
-    notebook = notebook or Notebook()
+def distinct_words(path: Path, messages: ReadingMessages | None = None) -> list[str]:
+    """A word that recurs counts once, as first spelt. Every row is accounted for in `messages`."""
+    messages = messages or ReadingMessages()
     rows = _rows(path)
     headings = frozenset() if _is_word_like_a_heading(rows) else HEADINGS
     words = read_words(path, headings, heading_recurs=True)
     spelling: dict[str, str] = {}
     merged = []
     for word in words:
-        if fold(word) in spelling:
-            merged.append(f"'{word}' with '{spelling[fold(word)]}'")
-        spelling.setdefault(fold(word), word)
+        if normalise_word(word) in spelling:
+            merged.append(f"'{word}' with '{spelling[normalise_word(word)]}'")
+        spelling.setdefault(normalise_word(word), word)
     kept = list(spelling.values())
 
     shown = [*map(repr, kept[:4]), "…", *map(repr, kept[-2:])] if kept[7:] else map(repr, kept)
-    notebook.notes.append(
+    messages.notes.append(
         f"Read {counted(len(kept), 'word')} from {path.name}: {', '.join(shown)}."
     )
-    _note_dropped(path.name, _without_words(rows, words), notebook)
+    _note_dropped(path.name, _without_words(rows, words), messages)
     if merged:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{path.name}: merged {some(merged, 20)}. Words that differ only in case, spacing or "
             "Unicode form, as ß and ss do, count as one in every model."
         )
     if kept[2:] and not kept[0].islower() and all(word.islower() for word in kept[1:]):
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{path.name}: '{kept[0]}' will be shown as a word, though it looks like a heading. "
             "If it is one, change it to 'word'."
         )
@@ -95,12 +95,12 @@ def _without_words(rows: list[FileRow], words: list[str]) -> list[FileRow]:
     return dropped[::-1]
 
 
-def _note_dropped(name: str, dropped: list[FileRow], notebook: Notebook) -> None:
+def _note_dropped(name: str, dropped: list[FileRow], messages: ReadingMessages) -> None:
     heading = next((row for row in dropped if HEADINGS & set(map(name_key, row.cells))), None)
     if heading:
-        notebook.notes.append(f"Row {heading.number} is its heading: '{heading.text}'.")
+        messages.notes.append(f"Row {heading.number} is its heading: '{heading.text}'.")
     if others := [f"row {row.number}, '{row.text}'" for row in dropped if row is not heading]:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{name}: no word was read from {'; '.join(others[:20])}"
             f"{f'; and {len(others) - 20:,} more rows' if others[20:] else ''}. Such rows are "
             "taken for titles, headings or comments. To show one, list the words in the study file."

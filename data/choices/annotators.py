@@ -10,7 +10,7 @@ from ..errors import SwirlError, some
 from ..lists.assemble import Draft, label, without_slips
 from ..lists.options import ReadOptions
 from ..lists.people import GroupSource, join_people, read_people
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import TableSource
 from ..text import find_name, name_key
 from .layouts import Record
@@ -33,7 +33,7 @@ def read_annotators(
     records: Sequence[Record],
     groups: GroupSource | Sequence[TableSource] | None,
     options: ReadOptions,
-    notebook: Notebook,
+    messages: ReadingMessages,
 ) -> Annotators:
     """From the answers' own columns that keep one value for each annotator, and from `groups`.
 
@@ -61,22 +61,22 @@ def read_annotators(
             if wanted and not is_in_tables
             else None
         )
-        variables = _own_columns(sheet, records, own, options, notebook).reindex(names).fillna("")
+        variables = _own_columns(sheet, records, own, options, messages).reindex(names).fillna("")
         variables = variables.set_axis(people.index)
         if own:
-            people["group"] = without_slips(variables.pop(own), "group", notebook)
+            people["group"] = without_slips(variables.pop(own), "group", messages)
             sheet.used.append(own)
         elif not tables and (likely := [x for x in variables if name_key(str(x)) in GROUP_NAMES]):
-            notebook.notes.append(f"To compare groups, give --group-column {likely[0]}.")
+            messages.notes.append(f"To compare groups, give --group-column {likely[0]}.")
         sheet.of_annotators = list(variables.columns)
     elif wanted and not is_in_tables:
         raise SwirlError(f"No --groups table has the column '{wanted}' (--group-column).")
     draft = Draft(people, variables, pd.DataFrame())
     if tables:
-        join_people(draft, tables, options, notebook, "answers")
+        join_people(draft, tables, options, messages, "answers")
     group_of = dict(zip(names, draft.table["group"], strict=True))
     if (tables or wanted) and len(set(group_of.values()) - {""}) < 2:
-        notebook.warnings.append(
+        messages.warnings.append(
             "The annotators fall into fewer than two groups, so no groups can be compared. If "
             "they should be, check --group-column."
         )
@@ -91,7 +91,7 @@ def _own_columns(
     records: Sequence[Record],
     group: str | None,
     options: ReadOptions,
-    notebook: Notebook,
+    messages: ReadingMessages,
 ) -> pd.DataFrame:
     """A value may stand on only some of an annotator's rows."""
     who = pd.Series({row: one.answer.annotator for one in records for row in one.rows})
@@ -113,7 +113,7 @@ def _own_columns(
         if counts.max() == 1:
             found[name] = by_annotator.first()
         elif (by_annotator.size()[counts.index[counts == 1]] > 1).sum() > MOSTLY * who.nunique():
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"The column '{name}' has one value for most annotators, but several for "
                 f"{some(counts.index[counts > 1])}. To use it as a covariate, mend that."
             )

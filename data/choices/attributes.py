@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import SwirlError, counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..text import find_name, mostly_numbers, natural_key, to_numbers, unify
 from ..vectors import THOUSANDS, unclear_thousands
 from .layouts import Record
@@ -26,7 +26,7 @@ def attribute_columns(sheet: Sheet, wanted: Sequence[str]) -> list[str]:
 
 
 def attribute_values(
-    sheet: Sheet | None, wanted: Sequence[str], records: list[Record], notebook: Notebook
+    sheet: Sheet | None, wanted: Sequence[str], records: list[Record], messages: ReadingMessages
 ) -> tuple[tuple[str, ...], np.ndarray | None]:
     """A number stays one column, and categories become a column for each level but the first."""
     if not wanted:
@@ -48,7 +48,7 @@ def attribute_values(
             at = first_marked(unclear)
             raise sheet.table.error(f"'{cells[at]}' {THOUSANDS}", rows[at])
         if not is_number and cells.str.contains(r"\d").all():
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"The attribute {name} was read as categories, such as '{cells.iloc[0]}'. If it "
                 "holds amounts, write them without units."
             )

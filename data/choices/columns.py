@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..errors import some
 from ..lists.columns import is_off
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table
 from ..text import find_name, name_key, numbered_families, split_names
 from .header import split_header
@@ -37,14 +37,16 @@ KNOWN_NAMES = frozenset(
 )
 
 
-def match_columns(table: Table, options: Mapping[str, str | None], notebook: Notebook) -> Sheet:
+def match_columns(
+    table: Table, options: Mapping[str, str | None], messages: ReadingMessages
+) -> Sheet:
     """`options` give a role's column, several for a set or a ranking, or 'none' for no column."""
     given = {role: str(name) for role, name in options.items() if name}
     named = {role: name for role, name in given.items() if not is_off(name)}
     wanted = {name_key(part) for name in named.values() for part in (name, *split_names(name))}
     # A column's number is no name to find the header by.
     known = KNOWN_NAMES | {key for key in wanted if key and not key.isdecimal()}
-    body, captions = split_header(table, known, notebook)
+    body, captions = split_header(table, known, messages)
     sheet = Sheet(table, body, captions, given=frozenset(given))
     spans = {"item": sheet.shown, "rank": sheet.ranked}
     for role, name in named.items():

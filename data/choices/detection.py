@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import SwirlError, some
-from ..log import Notebook, ReadingLog
+from ..log import ReadingLog, ReadingMessages
 from .columns import is_known
 from .grids import by_person, find_grids
 from .grouping import as_options, find_signed_answers, likely_roles, settle_questions
@@ -15,25 +15,25 @@ CHOICE_ROLES = frozenset({"best", "worst", "chosen", "rank"})
 
 
 def read_sheet(
-    sheet: Sheet, best_codes: Sequence[str], notebook: Notebook
+    sheet: Sheet, best_codes: Sequence[str], messages: ReadingMessages
 ) -> tuple[list[Record], ReadingLog]:
     if best_codes and "chosen" in sheet.roles and not sheet.shown:
-        _recode_picks(sheet, best_codes, notebook)
+        _recode_picks(sheet, best_codes, messages)
         best_codes = ()
-    find_signed_answers(sheet, notebook)
+    find_signed_answers(sheet, messages)
     is_plain = _has_items(sheet) and _has_answers(sheet)
     if not is_plain and (grids := find_grids(sheet)):
-        layout, records = "a row for each person", by_person(sheet, grids, best_codes, notebook)
+        layout, records = "a row for each person", by_person(sheet, grids, best_codes, messages)
     elif best_codes:
         raise sheet.table.error(
             "no columns hold a grid of best–worst answers, so --best-code has no use. If one "
             "column holds the codes, name it with --chosen-column."
         )
     elif is_plain:
-        layout, records = _read_plain(sheet, notebook)
+        layout, records = _read_plain(sheet, messages)
     elif form := find_wide_form(sheet):
         layout = "a row for each choice, with columns for each item"
-        records = list(by_choice(sheet, form, notebook))
+        records = list(by_choice(sheet, form, messages))
     else:
         raise _missing_columns(sheet)
     spans = {"set": sheet.shown, "ranking": sheet.ranked}
@@ -53,7 +53,7 @@ def _has_answers(sheet: Sheet) -> bool:
     return bool(sheet.ranked or sheet.roles.keys() & (CHOICE_ROLES | {"label"}))
 
 
-def _read_plain(sheet: Sheet, notebook: Notebook) -> tuple[str, list[Record]]:
+def _read_plain(sheet: Sheet, messages: ReadingMessages) -> tuple[str, list[Record]]:
     roles = sheet.roles
     # Without the columns that they qualify, these say nothing, and are named as not read.
     if "chosen" not in roles:
@@ -62,7 +62,7 @@ def _read_plain(sheet: Sheet, notebook: Notebook) -> tuple[str, list[Record]]:
         roles.pop("positives", None)
     if CHOICE_ROLES & roles.keys() and not sheet.shown and not sheet.ranked:
         settle_questions(sheet)
-        return "a row for each alternative", list(by_alternative(sheet, notebook))
+        return "a row for each alternative", list(by_alternative(sheet, messages))
     if "rank" in roles and not sheet.ranked:
         raise sheet.table.error(
             f"'{roles['rank']}' cannot hold a whole ranking. Use columns Rank1, Rank2 and so on."
@@ -70,10 +70,10 @@ def _read_plain(sheet: Sheet, notebook: Notebook) -> tuple[str, list[Record]]:
         )
     for role in ("question", "rank"):
         roles.pop(role, None)
-    return "a row for each question", list(by_question(sheet, notebook))
+    return "a row for each question", list(by_question(sheet, messages))
 
 
-def _recode_picks(sheet: Sheet, best_codes: Sequence[str], notebook: Notebook) -> None:
+def _recode_picks(sheet: Sheet, best_codes: Sequence[str], messages: ReadingMessages) -> None:
     """One column with a code for best and another for worst becomes 1, −1 and 0."""
     name = sheet.roles["chosen"]
     codes = sheet.codes(name)
@@ -85,7 +85,7 @@ def _recode_picks(sheet: Sheet, best_codes: Sequence[str], notebook: Notebook) -
         )
     (top,), (bottom,) = best, used - best
     sheet.body[name] = codes.map({top: "1", bottom: "-1"}).fillna("0")
-    notebook.notes.append(f"Under '{name}', {top} was read as best and {bottom} as worst.")
+    messages.notes.append(f"Under '{name}', {top} was read as best and {bottom} as worst.")
 
 
 def _missing_columns(sheet: Sheet) -> SwirlError:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..errors import counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..text import name_key
 from .dataset import Answer
 from .layouts import Record
@@ -45,7 +45,7 @@ def find_grids(sheet: Sheet) -> list[SurveyGrid]:
 
 
 def by_person(
-    sheet: Sheet, grids: list[SurveyGrid], best_codes: Sequence[str], notebook: Notebook
+    sheet: Sheet, grids: list[SurveyGrid], best_codes: Sequence[str], messages: ReadingMessages
 ) -> list[Record]:
     sheet.roles = {r: name for r, name in sheet.roles.items() if r in ("annotator", "simulated")}
     keys = {name_key(name): name for name in sheet.free()}
@@ -66,15 +66,15 @@ def by_person(
             unordered += [] if grid.cells.isin(UNPICKED).any(axis=None) else [grid.name]
         sheet.used += grid.columns.values()
         records += _records(sheet, grid, items, shown, best, worst)
-    notebook.notes.append(f"In {some(grid.name for grid in asked)}: {'; '.join(meanings)}.")
+    messages.notes.append(f"In {some(grid.name for grid in asked)}: {'; '.join(meanings)}.")
     if blank := len(asked) * len(sheet.body) - len(records):
-        notebook.notes.append(f"Skipped {counted(blank, 'question')} with nothing shown or picked.")
+        messages.notes.append(f"Skipped {counted(blank, 'question')} with nothing shown or picked.")
     if unordered:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{some(unordered)} has no display order, so each person was taken to have seen all "
             "of its items. If they saw only some, export the viewing order too."
         )
-    notebook.warnings += _doubts(sheet, grids)
+    messages.warnings += _doubts(sheet, grids)
     return sorted(records, key=lambda record: record.answer.row)
 
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..text import mostly_numbers, name_key
 from .sheet import LABELS, MARKS, Sheet
 
@@ -18,7 +18,7 @@ MOST_BROKEN = 0.1
 FEW_ROWS, SEARCHED_ROWS, SEARCHED_COLUMNS = 50, 3000, 12
 
 
-def find_signed_answers(sheet: Sheet, notebook: Notebook) -> None:
+def find_signed_answers(sheet: Sheet, messages: ReadingMessages) -> None:
     """bwsTools has 1, 0 and −1 under 'value', and its one column of text holds the items."""
     roles = sheet.roles
     if sheet.shown or sheet.ranked or {"best", "worst", "rank"} & roles.keys():
@@ -35,7 +35,7 @@ def find_signed_answers(sheet: Sheet, notebook: Notebook) -> None:
         del roles["label"]
     if "chosen" not in roles:
         roles["chosen"] = signed[0]
-        notebook.notes.append(f"Under '{signed[0]}', 1 was read as best and −1 as worst.")
+        messages.notes.append(f"Under '{signed[0]}', 1 was read as best and −1 as worst.")
     worded = [name for name in _worded(sheet) if name_key(name) not in VAGUE_NAMES | BLOCK_NAMES]
     if "item" not in roles and "item" not in sheet.given and len(worded) == 1:
         roles["item"] = worded[0]

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import SwirlError, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table, TableSource, read_table
 from ..text import name_key, to_numbers
 
@@ -26,7 +26,7 @@ def open_table(source: TableSource, options: dict[str, Any]) -> Table:
 
 
 def split_header(
-    table: Table, known: frozenset[str], notebook: Notebook
+    table: Table, known: frozenset[str], messages: ReadingMessages
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The rows of answers, and each column's caption if a second row of the header gives one."""
     top = table.cells.head(TOP_ROWS)
@@ -42,12 +42,12 @@ def split_header(
         last = header + (not is_set and not below.empty and _is_captions(below))
     body = table.below_header(header)
     if header:
-        notebook.notes.append(f"The header is row {table.cells.index[header]}.")
+        messages.notes.append(f"The header is row {table.cells.index[header]}.")
     captions = {}
     if last > header and not body.empty:
         captions = {str(name): caption for name, caption in body.iloc[0].items()}
         body = body[body.index > table.cells.index[last]]
-        notebook.notes.append(f"The header goes on to row {table.cells.index[last]}.")
+        messages.notes.append(f"The header goes on to row {table.cells.index[last]}.")
     if body.empty:
         raise table.error("there is a header but no answers under it.")
     return body, captions

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, first_marked, some
-from ..log import Notebook
-from ..text import fold, map_distinct
+from ..log import ReadingMessages
+from ..text import map_distinct, normalise_word
 from .dataset import Answer
 from .sheet import EMPTY, MARKS, Sheet
 
@@ -23,19 +23,19 @@ class Record:
     fault: str | None = None
 
 
-def by_question(sheet: Sheet, notebook: Notebook) -> Iterator[Record]:
+def by_question(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
     """Item1…ItemN with the picks beside them; Rank1…RankN; or one item and its label."""
     body, roles = sheet.body, sheet.roles
     offered = sheet.shown + [roles[role] for role in ("item",) if role in roles]
     picks = [roles[role] for role in ("best", "worst", "chosen") if role in roles]
-    sheet.fold_items(offered + picks + sheet.ranked, notebook)
-    _blank_padding(sheet, picks + sheet.ranked + (offered if sheet.shown else []), notebook)
+    sheet.fold_items(offered + picks + sheet.ranked, messages)
+    _blank_padding(sheet, picks + sheet.ranked + (offered if sheet.shown else []), messages)
     by_place = _hold_places(sheet, picks, offered)
     ranks_of_items = _hold_places(sheet, sheet.ranked, offered)
     if by_place:
-        notebook.notes.append(f"{some(picks)}: a number was read as a place in the set, from 1.")
+        messages.notes.append(f"{some(picks)}: a number was read as a place in the set, from 1.")
     if ranks_of_items:
-        notebook.notes.append(
+        messages.notes.append(
             f"{sheet.ranked[0]} was read as the rank of {offered[0]}, and so on; 1 is most "
             "positive."
         )
@@ -82,12 +82,12 @@ def by_question(sheet: Sheet, notebook: Notebook) -> Iterator[Record]:
         yield Record(answer, [row], fault)
 
 
-def by_alternative(sheet: Sheet, notebook: Notebook) -> Iterator[Record]:
+def by_alternative(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
     """The rows of one question share its id, and marks say what was chosen."""
     roles = sheet.roles
     picks = [role for role in ("best", "worst", "chosen") if role in roles]
     by_name = [role for role in picks if _names_items(sheet, role)]
-    sheet.fold_items([roles[role] for role in ("item", *by_name)], notebook)
+    sheet.fold_items([roles[role] for role in ("item", *by_name)], messages)
     items = sheet.text("item")
     # An id may stand only on its question's first row.
     questions = sheet.ids("question")
@@ -158,8 +158,10 @@ def _in_order(items: list[str], ranks: list[int]) -> tuple[list[str], str | None
 
 def _names_items(sheet: Sheet, role: str) -> bool:
     """Whether a column repeats the chosen item's name, where others have 1 and 0."""
-    cells = set(map_distinct(sheet.text(role), fold)) - EMPTY
-    return not cells <= MARKS.keys() and bool(cells & set(map_distinct(sheet.text("item"), fold)))
+    cells = set(map_distinct(sheet.text(role), normalise_word)) - EMPTY
+    return not cells <= MARKS.keys() and bool(
+        cells & set(map_distinct(sheet.text("item"), normalise_word))
+    )
 
 
 def _hold_places(sheet: Sheet, columns: list[str], offered: list[str]) -> bool:
@@ -172,7 +174,7 @@ def _hold_places(sheet: Sheet, columns: list[str], offered: list[str]) -> bool:
     return bool(is_item.mean() < 0.9 and np.median(list(map(float, cells))) <= len(offered))
 
 
-def _blank_padding(sheet: Sheet, columns: list[str], notebook: Notebook) -> None:
+def _blank_padding(sheet: Sheet, columns: list[str], messages: ReadingMessages) -> None:
     """R writes NA in empty cells. But a word that stands before another in a set is an item."""
     sets = sheet.body[sheet.shown or sheet.ranked]
     for code in sorted(EMPTY - {""}):
@@ -180,4 +182,4 @@ def _blank_padding(sheet: Sheet, columns: list[str], notebook: Notebook) -> None
         count = int((sheet.body[columns] == code).to_numpy().sum())
         if count and not (is_code[:, :-1] & is_other[:, 1:]).any():
             sheet.body[columns] = sheet.body[columns].replace(code, "")
-            notebook.notes.append(f"Read '{code}' as empty in {counted(count, 'cell')}.")
+            messages.notes.append(f"Read '{code}' as empty in {counted(count, 'cell')}.")

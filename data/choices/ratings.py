@@ -14,7 +14,7 @@ from ..arrays import Floats
 from ..errors import SwirlError, counted, first_marked, some
 from ..references import data_citation
 from ..tables import Table, TableSource
-from ..text import fold, map_distinct, mostly_numbers, name_key, to_numbers
+from ..text import map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
 from ..vectors import ITEM_NAMES
 from ..words import refuse_totals
 from .header import open_table
@@ -84,7 +84,7 @@ def read_ratings(
         raise table.error("it needs a word, a mean, and an SD of 0 or more.", first_marked(bad))
 
     refuse_totals(table, rows[word], rows)
-    words = map_distinct(rows[word], fold)
+    words = map_distinct(rows[word], normalise_word)
     merged = numbers.groupby(words, sort=False).mean()
     limits.check(table.name, len(merged), limits.ITEMS, "words")
     twice = words[words.duplicated()].unique()

@@ -16,9 +16,9 @@ from ..filters import as_where, has_value, kept_note
 from ..lists.columns import is_off
 from ..lists.options import ReadOptions
 from ..lists.people import GroupSource
-from ..log import Notebook, ReadingLog
+from ..log import ReadingLog, ReadingMessages
 from ..tables import TableSource
-from ..text import fold, split_names, tidy
+from ..text import normalise_word, split_names, tidy
 from ..vectors import Vectors, VectorSource, read_vectors
 from .annotators import read_annotators
 from .attributes import attribute_columns, attribute_values
@@ -72,7 +72,7 @@ def read_answers(
     `groups` is a table of annotators (id, group, covariates), a list of such tables, or a dict from
     id to group. `group_column` names the column of groups, there or among the answers.
     """
-    notebook, sheet = Notebook(), None
+    messages, sheet = ReadingMessages(), None
     if isinstance(source, str | os.PathLike | pd.DataFrame):
         named = {"item": item_column, "question": question_column, "annotator": annotator_column}
         named |= {"chosen": chosen_column, "label": label_column, "rank": rank_column}
@@ -81,14 +81,14 @@ def read_answers(
         # `read_lists` takes header=True, and a table of answers always has a header.
         if table_options.get("header", True) in (True, None):
             table_options.pop("header", None)
-        sheet = match_columns(open_table(source, table_options), named, notebook)
+        sheet = match_columns(open_table(source, table_options), named, messages)
         for column, wanted in as_where(where).items():
             name = sheet.table.column(sheet.body, column, "--where")
             keep = has_value(sheet.table.name, name, sheet.body[name], wanted)
-            notebook.notes.append(kept_note(keep, "rows", name, wanted))
+            messages.notes.append(kept_note(keep, "rows", name, wanted))
             sheet.body, sheet.used = sheet.body[keep].copy(), [*sheet.used, name]
         best_codes = () if best_code is None else split_names(str(best_code))
-        records, log = read_sheet(sheet, best_codes, notebook)
+        records, log = read_sheet(sheet, best_codes, messages)
         sheet.used += attribute_columns(sheet, split_names(attributes))
     elif where:
         raise SwirlError("--where is for a table. Leave out the other answers yourself.")
@@ -101,25 +101,25 @@ def read_answers(
         group_column=None if is_off(group_column) else group_column,
         groups_sheet=groups_sheet,
     )
-    people = read_annotators(sheet, records, groups, options, notebook)
+    people = read_annotators(sheet, records, groups, options, messages)
     if sheet is not None:
-        account_for_columns(sheet, records, notebook)
+        account_for_columns(sheet, records, messages)
     largest = max((len(record.answer.shown) for record in records), default=0)
     limits.check(log.source, largest, limits.SET_SIZE, "items in one question")
     everything = Answers(tuple(record.answer for record in records))
     limits.check(log.source, len(everything.items), limits.ITEMS, "different items")
 
-    unwanted = {fold(item) for item in split_names(exclude)}
-    if absent := unwanted - set(map(fold, everything.items)):
+    unwanted = {normalise_word(item) for item in split_names(exclude)}
+    if absent := unwanted - set(map(normalise_word, everything.items)):
         raise SwirlError(f"{log.source} never shows {some(map(repr, absent))} (--exclude).")
-    notebook.warnings += _placeholders(everything, unwanted)
-    notebook.warnings += _look_alikes(everything)
-    asked = [item for item in everything.items if item and fold(item) not in unwanted]
+    messages.warnings += _placeholders(everything, unwanted)
+    messages.warnings += _look_alikes(everything)
+    asked = [item for item in everything.items if item and normalise_word(item) not in unwanted]
     described = _describe(asked, [tidy(w).lower() for w in predict], vectors, item_attributes)
-    kept, dropped = _sift(log.source, records, unwanted, described, drop_bad_rows, notebook)
+    kept, dropped = _sift(log.source, records, unwanted, described, drop_bad_rows, messages)
 
-    names, values = attribute_values(sheet, split_names(attributes), kept, notebook)
-    log = replace(log, notes=tuple(notebook.notes), warnings=tuple(notebook.warnings))
+    names, values = attribute_values(sheet, split_names(attributes), kept, messages)
+    log = replace(log, notes=tuple(messages.notes), warnings=tuple(messages.warnings))
     return Answers(
         tuple(r.answer for r in kept),
         described,
@@ -145,7 +145,7 @@ def _folded(answer: Answer, row: int) -> Answer:
 def _placeholders(answers: Answers, excluded: set[str]) -> Iterator[str]:
     usual = np.median(list(answers.showings.values()) or [0])
     for item, count in answers.showings.most_common(3):
-        if count > PLACEHOLDER_RATIO * usual and fold(item) not in excluded:
+        if count > PLACEHOLDER_RATIO * usual and normalise_word(item) not in excluded:
             yield (
                 f"'{item}' is shown {count:,} times, and the median item {usual:g}. If it stands "
                 "for several items, as a placeholder or an attention check does, pass it to "
@@ -186,10 +186,10 @@ def _sift(
     excluded: set[str],
     vectors: Vectors | None,
     drop: bool,
-    notebook: Notebook,
+    messages: ReadingMessages,
 ) -> tuple[list[Record], dict[str, list[int]]]:
     items = {item for record in records for item in record.answer.shown}
-    unwanted = {item for item in items if fold(item) in excluded}
+    unwanted = {item for item in items if normalise_word(item) in excluded}
     unknown = {item for item in items - unwanted if vectors is not None and item not in vectors}
     asked_for = f"an excluded item ({some(sorted(unwanted))})"
     no_vector = f"a word with no vector ({some(sorted(unknown - {''}))})"
@@ -215,9 +215,9 @@ def _sift(
     if found and not drop:
         raise SwirlError(
             "\n  ".join([f"{source} has answers that cannot be used:", *described(found)])
-            + "\n".join(["\nMend them, or give --drop-bad-rows.", *notebook.warnings])
+            + "\n".join(["\nMend them, or give --drop-bad-rows.", *messages.warnings])
         )
     if not kept:
         raise SwirlError(f"{source} has no usable answer. {'; '.join(described(dropped))}".strip())
-    notebook.warnings += [f"Dropped {text}." for text in described(dropped)]
+    messages.warnings += [f"Dropped {text}." for text in described(dropped)]
     return kept, dict(dropped)

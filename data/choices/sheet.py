@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from ..errors import first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table
-from ..text import fold, map_distinct, tidy, to_numbers, unify
+from ..text import map_distinct, normalise_word, tidy, to_numbers, unify
 
 EMPTY = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null"})
 
@@ -28,7 +28,7 @@ MARKS = _meanings("1,+1,yes,y,true,x,best,most", "-1,worst,least", "0,no,n,false
 
 
 def code_of(cell: str) -> str:
-    code = re.sub(r"(?<=\d)[.,]0+$", "", fold(cell)).replace("−", "-")
+    code = re.sub(r"(?<=\d)[.,]0+$", "", normalise_word(cell)).replace("−", "-")
     return "" if code in EMPTY else code
 
 
@@ -80,9 +80,11 @@ class Sheet:
         return self.body[self.roles[role]]
 
     def ids(self, role: str) -> pd.Series:
-        return unify(map_distinct(self.text(role), lambda id: "" if fold(id) in EMPTY else id))
+        return unify(
+            map_distinct(self.text(role), lambda id: "" if normalise_word(id) in EMPTY else id)
+        )
 
-    def fold_items(self, columns: list[str], notebook: Notebook) -> None:
+    def fold_items(self, columns: list[str], messages: ReadingMessages) -> None:
         """Lower case and single spaces, as in lists."""
         written = pd.Series(self.body[columns].to_numpy().ravel())
         folded = unify(map_distinct(written, item_of))
@@ -91,7 +93,7 @@ class Sheet:
         merged = forms[forms["folded"].duplicated(keep=False)].groupby("folded")["written"]
         if len(merged):
             sets = (" = ".join(map(repr, same)) for _, same in merged)
-            notebook.notes.append(f"Letter case and spaces were folded, so {some(sets)}.")
+            messages.notes.append(f"Letter case and spaces were folded, so {some(sets)}.")
 
     def signs(self, role: str, meanings: Mapping[str, int], expected: str) -> pd.Series:
         """A role's cells as +1, −1, or 0 for nothing."""
@@ -122,7 +124,7 @@ class Sheet:
         """−1 where a cell is empty."""
         cells = self.text(role)
         numbers = to_numbers(cells)
-        is_empty = map_distinct(cells, fold).isin(EMPTY)
+        is_empty = map_distinct(cells, normalise_word).isin(EMPTY)
         if (bad := ~is_empty & ~((numbers >= 0) & (numbers % 1 == 0) & (numbers < 1e9))).any():
             row = first_marked(bad)
             raise self.table.error(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..errors import some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..text import name_key
 from .grouping import as_options
 from .layouts import Record
@@ -22,18 +22,18 @@ SAMPLE = 2000
 MOSTLY = 0.9
 
 
-def account_for_columns(sheet: Sheet, records: Sequence[Record], notebook: Notebook) -> None:
+def account_for_columns(sheet: Sheet, records: Sequence[Record], messages: ReadingMessages) -> None:
     free = sheet.free()
     unread = [name for name in sheet.body.columns if name in {*free, *sheet.turned_off}]
     if unread:
-        notebook.notes.append(f"Columns not read: {', '.join(unread)}.")
+        messages.notes.append(f"Columns not read: {', '.join(unread)}.")
     if sheet.of_annotators:
-        notebook.notes.append(
+        messages.notes.append(
             f"Of those, --covariates or --formula can use: {some(sheet.of_annotators, 20)}."
         )
     attributes = {name: stem for stem, own in sheet.varying.items() for name in own.values()}
     if stems := list(dict.fromkeys(attributes[name] for name in free if name in attributes)):
-        notebook.notes.append(f"To use the items' attributes, give --attributes {','.join(stems)}.")
+        messages.notes.append(f"To use the items' attributes, give --attributes {','.join(stems)}.")
     sample = records[:SAMPLE]
     rows = list(dict.fromkeys(row for record in sample for row in record.rows))
     needs_people = "annotator" not in sheet.given and not any(r.answer.annotator for r in sample)
@@ -43,7 +43,7 @@ def account_for_columns(sheet: Sheet, records: Sequence[Record], notebook: Noteb
         if not any(map(any, cells)):
             continue
         if _looks_like_answers(sheet, name, cells, sample):
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"The column '{name}' was not read, and looks like answers. If it is, name it with "
                 "--best-column, --worst-column, --chosen-column, --rank-column or --label-column."
             )
@@ -51,7 +51,7 @@ def account_for_columns(sheet: Sheet, records: Sequence[Record], notebook: Noteb
             options = {"annotator": name}
             if "question" in sheet.roles:
                 options["question"] = sheet.roles["question"]
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"The column '{name}' was not read, and may say who answered. If it does, give "
                 f"{as_options(options)}. If not, give --annotator-column none."
             )

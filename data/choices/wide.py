@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..text import mostly_numbers, name_key
 from .dataset import Answer
 from .layouts import Record
@@ -53,7 +53,7 @@ def find_wide_form(sheet: Sheet) -> WideForm | None:
     return forms[0] if forms else None
 
 
-def by_choice(sheet: Sheet, form: WideForm, notebook: Notebook) -> Iterator[Record]:
+def by_choice(sheet: Sheet, form: WideForm, messages: ReadingMessages) -> Iterator[Record]:
     kept = {role: name for role, name in sheet.roles.items() if role in ("annotator", "simulated")}
     sheet.roles = kept | {"chosen": form.chosen}
     person = next((name for name in sheet.free() if name_key(name) == "id"), None)
@@ -61,10 +61,10 @@ def by_choice(sheet: Sheet, form: WideForm, notebook: Notebook) -> Iterator[Reco
         sheet.roles["annotator"] = person
     flags = [stem for stem in form.varying if name_key(stem) in AVAILABILITY_NAMES]
     sheet.varying = {stem: own for stem, own in form.varying.items() if stem not in flags}
-    is_offered = _offered(sheet, form.items, [form.varying[stem] for stem in flags], notebook)
-    notebook.notes.append(f"The items were read from the columns' names: {some(form.items, 20)}.")
+    is_offered = _offered(sheet, form.items, [form.varying[stem] for stem in flags], messages)
+    messages.notes.append(f"The items were read from the columns' names: {some(form.items, 20)}.")
     if never := [item for item in form.items if not (form.picks == item).any()]:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"Nobody chose {some(map(repr, never))}, which the columns' names give as an item. "
             "If it is none, rename those columns."
         )
@@ -131,7 +131,7 @@ def _splits(name: str) -> list[tuple[str, str]]:
 
 
 def _offered(
-    sheet: Sheet, items: list[str], flags: list[dict[str, str]], notebook: Notebook
+    sheet: Sheet, items: list[str], flags: list[dict[str, str]], messages: ReadingMessages
 ) -> np.ndarray:
     """Rows × items. An item is absent where its flag says so, or all its attributes are empty."""
     offered = pd.DataFrame(True, index=sheet.body.index, columns=items)
@@ -150,7 +150,7 @@ def _offered(
             offered[item] = pd.concat(cells, axis=1).any(axis=1)
     if count := int((~offered).any(axis=1).sum()):
         reason = "is marked as unavailable" if flags else "has only empty attributes"
-        notebook.notes.append(
+        messages.notes.append(
             f"In {counted(count, 'row')}, an item that {reason} was read as not offered."
         )
     return offered.to_numpy()

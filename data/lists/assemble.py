@@ -9,13 +9,13 @@ from rapidfuzz.distance import OSA
 
 from .. import limits
 from ..errors import SwirlError, counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..text import (
     ERROR_VALUES,
     blank_missing,
-    fold,
     map_distinct,
     mostly_numbers,
+    normalise_word,
     tidy,
     to_numbers,
     unify,
@@ -42,13 +42,15 @@ class Draft:
         self.said = self.said[self.said["list"].isin(lists)]
 
 
-def assemble(source: str, responses: Responses, options: ReadOptions, notebook: Notebook) -> Draft:
+def assemble(
+    source: str, responses: Responses, options: ReadOptions, messages: ReadingMessages
+) -> Draft:
     limits.check(source, len(responses.cells), limits.RESPONSES, "responses")
     cells, other = responses.cells.copy(), responses.other.copy()
-    cells["subject"] = _subjects(cells["subject"], notebook)
+    cells["subject"] = _subjects(cells["subject"], messages)
     for role in ("group", "category"):
         cells[role] = label(cells[role], options) if role in cells else ""
-        cells[role] = without_slips(cells[role], role, notebook)
+        cells[role] = without_slips(cells[role], role, messages)
     cells["category"] = map_distinct(cells["category"], str.lower)
     for name in responses.list_columns:
         other[name] = label(other[name], options)
@@ -65,12 +67,12 @@ def assemble(source: str, responses: Responses, options: ReadOptions, notebook: 
     if "position" in cells:
         cells["position"] = _positions(source, cells, responses.columns["position"])
     if responses.layout == "long":
-        _warn_of_mixed_categories(cells, bool(responses.list_columns), notebook)
-    cells["is_copy"] = _copied_rows(cells, options, notebook)
+        _warn_of_mixed_categories(cells, bool(responses.list_columns), messages)
+    cells["is_copy"] = _copied_rows(cells, options, messages)
     if "position" in cells:
-        cells = _in_order(cells, notebook)
+        cells = _in_order(cells, messages)
     else:
-        _warn_of_scattered_rows(cells, notebook)
+        _warn_of_scattered_rows(cells, messages)
         cells = cells.sort_values("list", kind="stable")
 
     table = cells.groupby("list")[["subject", "group", "category"]].first()
@@ -81,10 +83,10 @@ def assemble(source: str, responses: Responses, options: ReadOptions, notebook: 
     said = cells.filter(["list", "item", "row", "is_copy", "time", "switch", "is_unwanted"])
     blank = map_distinct(said["item"], tidy) == ""
     if responses.layout == "long" and options.missing is None:
-        padding = _padding(said[~blank], notebook).reindex(said.index, fill_value=False)
+        padding = _padding(said[~blank], messages).reindex(said.index, fill_value=False)
         said, blank = said[~padding], blank[~padding]
     if gaps := int((blank & said["list"].isin(said["list"][~blank])).sum()):
-        notebook.notes.append(f"Skipped {counted(gaps, 'row')} with no response.")
+        messages.notes.append(f"Skipped {counted(gaps, 'row')} with no response.")
     return Draft(table, variables, said[~blank].reset_index(drop=True))
 
 
@@ -93,15 +95,17 @@ def label(values: pd.Series, options: ReadOptions) -> pd.Series:
     return unify(blank_missing(values.astype(str), options.missing or ()))
 
 
-def without_slips(labels: pd.Series, role: str, notebook: Notebook) -> pd.Series:
+def without_slips(labels: pd.Series, role: str, messages: ReadingMessages) -> pd.Series:
     """'control.' is 'control'. Names that are merely alike may be meant, as 'PD+' and 'PD-' are."""
-    merged = unify(labels, lambda name: fold(name).rstrip(".,;:") or name)
+    merged = unify(labels, lambda name: normalise_word(name).rstrip(".,;:") or name)
     if (changed := merged != labels).any():
         pairs = dict(zip(labels[changed], merged[changed], strict=True))
         read = some(f"'{old}' as '{new}'" for old, new in pairs.items())
-        notebook.warnings.append(f"Stray punctuation in a {role}'s name was ignored: {read}.")
+        messages.warnings.append(f"Stray punctuation in a {role}'s name was ignored: {read}.")
     names = {
-        name: re.sub(r"[^\w+<>=-]|s$", "", fold(name)) for name in merged.unique()[:200] if name
+        name: re.sub(r"[^\w+<>=-]|s$", "", normalise_word(name))
+        for name in merged.unique()[:200]
+        if name
     }
     for (a, first), (b, second) in combinations(names.items(), 2):
         is_slip = (
@@ -111,15 +115,15 @@ def without_slips(labels: pd.Series, role: str, notebook: Notebook) -> pd.Series
             and first[-1] == second[-1]
         )
         if (first == second != "") or (is_slip and OSA.distance(first, second) == 1):
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"'{a}' and '{b}' were kept apart as names of a {role}. If they are one, mend it."
             )
     return merged
 
 
-def _padding(said: pd.DataFrame, notebook: Notebook) -> pd.Series:
+def _padding(said: pd.DataFrame, messages: ReadingMessages) -> pd.Series:
     """Rows of a code such as NA that only fills up the ends of lists, as in a table made long."""
-    words = map_distinct(said["item"], fold)
+    words = map_distinct(said["item"], normalise_word)
     is_code = words.isin(PADDING - ERROR_VALUES)
     if not is_code.any() or mostly_numbers(words[~is_code]):
         return is_code & False
@@ -127,7 +131,7 @@ def _padding(said: pd.DataFrame, notebook: Notebook) -> pd.Series:
     is_square = by_list.size().nunique() == 1 and is_code.sum() > 1
     if (by_list.cummax() != is_code).any() or not (is_square or by_list.sum().max() > 1):
         return is_code & False
-    notebook.warnings.append(padding_warning(set(words[is_code]), int(is_code.sum())))
+    messages.warnings.append(padding_warning(set(words[is_code]), int(is_code.sum())))
     return is_code
 
 
@@ -135,11 +139,11 @@ def id_key(subject: str) -> str:
     return " ".join(subject.casefold().split())
 
 
-def _subjects(ids: pd.Series, notebook: Notebook) -> pd.Series:
+def _subjects(ids: pd.Series, messages: ReadingMessages) -> pd.Series:
     unified = unify(ids, id_key)
     if (changed := unified != ids).any():
         pairs = sorted(set(zip(ids[changed], unified[changed], strict=True)))
-        notebook.warnings.append(
+        messages.warnings.append(
             "Ids that differ only in case or spaces were read as one person: "
             f"{some(f'{old} as {new}' for old, new in pairs)}."
         )
@@ -161,7 +165,9 @@ def _who(cells: pd.DataFrame, rows: pd.Series) -> str:
     return some(cells["subject"][rows].unique())
 
 
-def _warn_of_mixed_categories(cells: pd.DataFrame, numbered: bool, notebook: Notebook) -> None:
+def _warn_of_mixed_categories(
+    cells: pd.DataFrame, numbered: bool, messages: ReadingMessages
+) -> None:
     """Find what looks like one list whose rows name two categories."""
     mixed = cells.groupby("sitting")["category"].transform("nunique") > 1
     if not mixed.any():
@@ -178,7 +184,7 @@ def _warn_of_mixed_categories(cells: pd.DataFrame, numbered: bool, notebook: Not
         is_design = not numbered or sittings.sum() > max(1, len(sittings) / 2)
         mixed &= switch & cells["list"].duplicated() if is_design else switch
     if mixed.any():
-        notebook.warnings.append(
+        messages.warnings.append(
             f"A list has two categories (subject {_who(cells, mixed)}; first at row "
             f"{cells['row'][first_marked(mixed)]}). Each category was read as a list of its own. "
             "If that is a typing slip, mend the category. If the column labels each word's "
@@ -186,12 +192,12 @@ def _warn_of_mixed_categories(cells: pd.DataFrame, numbered: bool, notebook: Not
         )
 
 
-def _copied_rows(cells: pd.DataFrame, options: ReadOptions, notebook: Notebook) -> pd.Series:
+def _copied_rows(cells: pd.DataFrame, options: ReadOptions, messages: ReadingMessages) -> pd.Series:
     """Rows that repeat an earlier one down to its position or time, as no perseveration does."""
     marks = [name for name in ("position", "time") if name in cells]
     if not marks:
         return pd.Series(False, index=cells.index)
-    keys = cells[["list", *marks]].assign(item=map_distinct(cells["item"], fold))
+    keys = cells[["list", *marks]].assign(item=map_distinct(cells["item"], normalise_word))
     copies = keys.duplicated() & (keys["item"] != "") & (keys[marks] != "").all(axis=1)
     if "position" in cells:
         # Two lists in a row may well both start with 'dog'.
@@ -200,7 +206,7 @@ def _copied_rows(cells: pd.DataFrame, options: ReadOptions, notebook: Notebook) 
         own = copies.groupby([cells["list"], restarts]).transform("all")
         copies &= own | runs.duplicated() | restarts.isna()
     if copies.any() and not options.drop_duplicates:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{counted(int(copies.sum()), 'row')} duplicated (subject {_who(cells, copies)}; row "
             f"{some(cells['row'][copies])}). They were kept, and may count as repeats: delete "
             "them, or give --drop-duplicates."
@@ -220,10 +226,10 @@ def _run_numbers(cells: pd.DataFrame) -> pd.Series:
     return runs.where(in_order & reused)
 
 
-def _in_order(cells: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
+def _in_order(cells: pd.DataFrame, messages: ReadingMessages) -> pd.DataFrame:
     runs = _run_numbers(cells).fillna(0)
     if (restarted := (runs > 0) & ~cells["is_copy"]).any():
-        notebook.warnings.append(
+        messages.warnings.append(
             f"Positions restart within one list (subject {_who(cells, restarted)}; first at row "
             f"{cells['row'][first_marked(restarted)]}). Each restart was read as a new list of the "
             "same person. Add a list or visit column, or name it with --list-column."
@@ -231,7 +237,7 @@ def _in_order(cells: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
     cells = cells.assign(list=cells.groupby([cells["list"], runs]).ngroup())
     tied = cells.duplicated(["list", "position"]) & ~cells["is_copy"] & cells["position"].notna()
     if tied.any():
-        notebook.warnings.append(
+        messages.warnings.append(
             f"Different responses share a position (subject {_who(cells, tied)}; first at row "
             f"{cells['row'][first_marked(tied)]}), and were kept in the file's order. If they are "
             "from different lists, name the column that tells them apart with --list-column."
@@ -239,10 +245,10 @@ def _in_order(cells: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
     return cells.sort_values(["list", "position"], kind="stable")
 
 
-def _warn_of_scattered_rows(cells: pd.DataFrame, notebook: Notebook) -> None:
+def _warn_of_scattered_rows(cells: pd.DataFrame, messages: ReadingMessages) -> None:
     resumed = (cells["list"].diff() != 0) & cells["list"].duplicated()
     if resumed.any():
-        notebook.warnings.append(
+        messages.warnings.append(
             f"The rows of one list are not together (subject {_who(cells, resumed)}; first at row "
             f"{cells['row'][first_marked(resumed)]}), and were joined in the file's order. "
             "If they are separate lists, add a list column; if the file was sorted, add a "

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ..tables import Table
-from ..text import ERROR_VALUES, fold
+from ..text import ERROR_VALUES, normalise_word
 from .header import looks_like_id
 
 SEARCHED_ROWS = 5
@@ -18,7 +18,7 @@ def with_ids_in_a_column(table: Table) -> Table | None:
     if not first.head(SEARCHED_ROWS).str.startswith("#").any():
         return None
     is_id = first.str.fullmatch(r"#\s?\S+|#\s*\S*\d.*")
-    is_id[is_id] = ~first[is_id].map(fold).isin(ERROR_VALUES)
+    is_id[is_id] = ~first[is_id].map(normalise_word).isin(ERROR_VALUES)
     is_below = is_id.cummax()
     words = first[is_below & ~is_id]
     # Under comments, a table's first column holds ids, which also repeat from row to row.

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, some
-from ..text import find_name, fold
+from ..text import find_name, normalise_word
 from .dataset import Lists
 from .unused import quoted
 
@@ -71,7 +71,7 @@ def _incomplete(lists: Lists) -> Iterator[str]:
     """Lists that a column named 'complete' marks as cut short, as the export of `collect` does."""
     if (column := find_name(lists.variables.columns, "complete")) is None:
         return
-    marks = lists.variables[column].astype(str).map(fold)
+    marks = lists.variables[column].astype(str).map(normalise_word)
     is_cut = marks.isin(YES_FOR_NO)
     # Other codes, such as REDCap's 0, 1 and 2, do not mean no and yes.
     if not is_cut.any() or not marks.isin({"", *YES_FOR_NO, *YES_FOR_NO.values()}).all():

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import pandas as pd
 
 from ..errors import some
-from ..log import Change, CleaningStep, Notebook
-from ..text import ERROR_VALUES, fold, map_distinct, tidy, unify
+from ..log import Change, CleaningStep, ReadingMessages
+from ..text import ERROR_VALUES, map_distinct, normalise_word, tidy, unify
 from .wide import PADDING
 
 # Model-written. 'er' and 'eh' are here; 'ah', 'oh' and 'like' may be answers in a letter task.
@@ -19,11 +19,13 @@ def folded(items: pd.Series) -> pd.Series:
 
 
 def among(items: pd.Series, words: Collection[str]) -> pd.Series:
-    wanted = {fold(word) for word in words}
-    return map_distinct(items, lambda item: fold(item) in wanted).astype(bool)
+    wanted = {normalise_word(word) for word in words}
+    return map_distinct(items, lambda item: normalise_word(item) in wanted).astype(bool)
 
 
-def change(said: pd.DataFrame, items: pd.Series, name: str, notebook: Notebook) -> pd.DataFrame:
+def change(
+    said: pd.DataFrame, items: pd.Series, name: str, messages: ReadingMessages
+) -> pd.DataFrame:
     """Replace the items of `said`."""
     changed = items != said["item"]
     if not changed.any():
@@ -34,11 +36,11 @@ def change(said: pd.DataFrame, items: pd.Series, name: str, notebook: Notebook) 
         lambda rows: changed[rows.index].sort_values(kind="stable").index
     ]
     forms["repeats"] = distinct.duplicated(["list", "after"]).reindex(forms.index, fill_value=False)
-    _record(said, forms[changed], name, notebook)
+    _record(said, forms[changed], name, messages)
     return said.assign(item=items)
 
 
-def drop(said: pd.DataFrame, rows: pd.Series, name: str, notebook: Notebook) -> pd.DataFrame:
+def drop(said: pd.DataFrame, rows: pd.Series, name: str, messages: ReadingMessages) -> pd.DataFrame:
     """Remove the marked rows of `said`."""
     if not rows.any():
         return said
@@ -46,11 +48,11 @@ def drop(said: pd.DataFrame, rows: pd.Series, name: str, notebook: Notebook) -> 
     ordered = said.loc[rows.sort_values(kind="stable").index]
     lost = ordered.duplicated(["list", "item"]).astype(int)
     forms = pd.DataFrame({"before": said["item"], "after": "", "repeats": -lost})
-    _record(said, forms[rows], name, notebook)
+    _record(said, forms[rows], name, messages)
     return said[~rows]
 
 
-def _record(said: pd.DataFrame, forms: pd.DataFrame, name: str, notebook: Notebook) -> None:
+def _record(said: pd.DataFrame, forms: pd.DataFrame, name: str, messages: ReadingMessages) -> None:
     totals = forms.groupby(["before", "after"])["repeats"].agg(["size", "sum"]).reset_index()
     changes = tuple(
         Change(before, after or None, int(count), int(repeats))
@@ -58,12 +60,12 @@ def _record(said: pd.DataFrame, forms: pd.DataFrame, name: str, notebook: Notebo
     )
     repeats = int(said.duplicated(["list", "item"]).sum())
     added = sum(change.repeats_added for change in changes)
-    notebook.cleaning.append(CleaningStep(name, repeats, repeats + added, changes))
+    messages.cleaning.append(CleaningStep(name, repeats, repeats + added, changes))
 
 
-def warn_of_missing_codes(items: pd.Series, notebook: Notebook) -> None:
+def warn_of_missing_codes(items: pd.Series, messages: ReadingMessages) -> None:
     if codes := sorted(set(items.unique()) & PADDING - ERROR_VALUES):
-        notebook.warnings.append(
+        messages.warnings.append(
             f"Kept {some(map(repr, codes))} as a response. If it means 'no response', give "
             f"--missing={','.join(codes)}."
         )

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from ..errors import some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table
-from ..text import find_name, fold, mostly_numbers, name_key, split_names, to_numbers
+from ..text import find_name, mostly_numbers, name_key, normalise_word, split_names, to_numbers
 from .options import ReadOptions
 from .switch_marks import are_marks
 
@@ -101,7 +101,7 @@ def is_off(*names: str | None) -> bool:
 
 
 def find_columns(
-    table: Table, body: pd.DataFrame, options: ReadOptions, notebook: Notebook
+    table: Table, body: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
 ) -> Columns:
     """The user's choices first, then the usual names."""
     found = Columns()
@@ -125,7 +125,7 @@ def find_columns(
     for role in ROLE_NAMES:
         if role not in {*found.roles, *found.off}:
             usable = [name for name in found.unused(body) if _suits(role, body[name], found, body)]
-            if name := by_name(table, usable, role, notebook):
+            if name := by_name(table, usable, role, messages):
                 found.roles[role] = name
     for name in found.unused(body):
         if name_key(name) in LIST_NAMES:
@@ -148,7 +148,7 @@ def find_columns(
 
 def are_flags(values: pd.Series) -> bool:
     """Whether a column holds a few marks or ratings, and so no responses."""
-    counts = values[values != ""].head(5000).map(fold).value_counts()
+    counts = values[values != ""].head(5000).map(normalise_word).value_counts()
     is_few = len(counts) <= 7 and counts.sum() > 8 * len(counts)
     return bool(len(counts) and (is_few or counts.index.isin(FLAGS).mean() > 0.5))
 
@@ -160,7 +160,7 @@ def starts_again(order: pd.Series, labels: pd.Series, lists: pd.Series) -> bool:
     return bool((within >= 0).mean() > 0.9 and (between < 0).mean() > 0.7)
 
 
-def by_name(table: Table, columns: list[str], role: str, notebook: Notebook) -> str | None:
+def by_name(table: Table, columns: list[str], role: str, messages: ReadingMessages) -> str | None:
     """The column whose name is the most usual one for `role`."""
     keys = {name: name_key(re.sub(r" \(\d+\)$", "", name)) for name in columns}
     tiers = [[name for name in columns if keys[name] in tier] for tier in ROLE_NAMES[role]]
@@ -173,7 +173,7 @@ def by_name(table: Table, columns: list[str], role: str, notebook: Notebook) -> 
             f"Choose one with --{role}-column."
         )
     if others := [name for tier in tiers for name in tier if name != best[0]]:
-        notebook.notes.append(
+        messages.notes.append(
             f"Column '{best[0]}' gives the {role}, not {some(map(repr, others))}; "
             f"--{role}-column changes that."
         )

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ..errors import counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table, TableSource, read_table
-from ..text import compact, fold, name_key, tidy
+from ..text import compact, name_key, normalise_word, tidy
 
 FROM_NAMES = frozenset({"response", "item", "word", "from", "incorrect", "original", "misspelling"})
 TO_NAMES = frozenset({"correction", "corrected", "correct", "to", "replacement", "suggestion"})
@@ -24,7 +24,7 @@ def corrected(
     items: pd.Series,
     categories: pd.Series,
     source: TableSource | Mapping[str, str],
-    notebook: Notebook,
+    messages: ReadingMessages,
 ) -> tuple[pd.Series, dict[str, list[str]]]:
     """Each item or its correction, and the words to accept into the scheme.
 
@@ -38,27 +38,29 @@ def corrected(
     present = list(items.unique())
     header, accepted = table.find_header(TO_NAMES), dict[str, list[str]]()
     if header is not None and set(map(name_key, table.cells.iloc[header])) & FROM_NAMES:
-        targets, accepted = _from_headed(table, table.below_header(header), notebook)
+        targets, accepted = _from_headed(table, table.below_header(header), messages)
     else:
-        found = _from_snafu(table.without_comments(), present, notebook)
+        found = _from_snafu(table.without_comments(), present, messages)
         targets = {("", word): target for word, target in found.items()}
-    spelling = {fold(item): item for item in present}
+    spelling = {normalise_word(item): item for item in present}
     for key, target in targets.items():
-        targets[key] = spelling.setdefault(fold(target), tidy(target).lower())
+        targets[key] = spelling.setdefault(normalise_word(target), tidy(target).lower())
     result = items.copy()
     for category, own in items.groupby(categories):
-        scopes = ("", fold(str(category)))
+        scopes = ("", normalise_word(str(category)))
         here = {
             word: to for scope in scopes for (only, word), to in targets.items() if only == scope
         }
-        result[own.index] = own.map({item: here.get(fold(item), item) for item in own.unique()})
+        result[own.index] = own.map(
+            {item: here.get(normalise_word(item), item) for item in own.unique()}
+        )
     if (result == items).all() and not accepted:
-        notebook.notes.append(f"{table.name} changed no response.")
+        messages.notes.append(f"{table.name} changed no response.")
     return result, accepted
 
 
 def _from_headed(
-    table: Table, rows: pd.DataFrame, notebook: Notebook
+    table: Table, rows: pd.DataFrame, messages: ReadingMessages
 ) -> tuple[Targets, dict[str, list[str]]]:
     before, after = (
         next(name for name in rows.columns if name_key(name) in names)
@@ -69,27 +71,29 @@ def _from_headed(
         columns.get(name_key(name), pd.Series(usual, rows.index))
         for name, usual in [("apply", "yes"), ("reason", ""), (SCHEME_CATEGORY, ""), (ONLY_IN, "")]
     )
-    if (unclear := ~apply.map(fold).isin(YES | NO)).any():
+    if (unclear := ~apply.map(normalise_word).isin(YES | NO)).any():
         row = first_marked(unclear)
         raise table.error(f"'{apply[row]}' under 'apply' must be yes or no.", row)
-    is_applied = (rows[after] != "") & apply.map(fold).isin(YES)
+    is_applied = (rows[after] != "") & apply.map(normalise_word).isin(YES)
     if not is_applied.all():
-        notebook.notes.append(
+        messages.notes.append(
             f"{table.name}: {counted(int((~is_applied).sum()), 'row')} not applied, having no "
             "correction or no 'yes' under 'apply'."
         )
     targets: Targets = {}
     accepted = {}
     for row, word, target in rows.loc[is_applied, [before, after]].itertuples():
-        if fold(targets.setdefault((fold(only[row]), fold(word)), target)) != fold(target):
+        if normalise_word(
+            targets.setdefault((normalise_word(only[row]), normalise_word(word)), target)
+        ) != normalise_word(target):
             raise table.error(f"'{word}' has two different corrections. Keep one.", row)
-        if kinds[row] or fold(reason[row]) == NOT_IN_SCHEME:
+        if kinds[row] or normalise_word(reason[row]) == NOT_IN_SCHEME:
             names = (compact(name).rstrip(".") for name in re.split("[,;]", kinds[row]))
             accepted[compact(target)] = list(filter(None, names))
     return targets, accepted
 
 
-def _from_snafu(table: Table, present: list[str], notebook: Notebook) -> dict[str, str]:
+def _from_snafu(table: Table, present: list[str], messages: ReadingMessages) -> dict[str, str]:
     """Rows of `correct,incorrect`, written without spaces. As in SNAFU, the last row wins."""
     choices: dict[str, list[str]] = {}
     for target, word in table.cells.iloc[:, :2].itertuples(index=False):
@@ -98,15 +102,15 @@ def _from_snafu(table: Table, present: list[str], notebook: Notebook) -> dict[st
     # SNAFU's 'guineapig' is the item that these lists spell 'guinea pig'.
     spelled = {compact(item): item for item in reversed(present)}
     found = {item: choices[compact(item)] for item in present if compact(item) in choices}
-    notebook.notes.append(
+    messages.notes.append(
         f"{table.name} has no 'response' and 'correction' headings, so it was read as a SNAFU "
         "spell file: the correct word first."
     )
     if torn := [item for item, targets in found.items() if len(set(map(compact, targets))) > 1]:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{table.name} has several corrections for {some(map(repr, torn))}. The last was used."
         )
     return {
-        fold(item): spelled.get(compact(targets[-1]), targets[-1])
+        normalise_word(item): spelled.get(compact(targets[-1]), targets[-1])
         for item, targets in found.items()
     }

@@ -13,7 +13,7 @@ from .. import limits
 from ..arrays import Floats, Integers
 from ..errors import SwirlError, counted, some
 from ..log import LeftOut, ReadingLog
-from ..text import find_name, fold
+from ..text import find_name, normalise_word
 from ..vectors import VectorSource
 from .cues import read_cue, usual_cues
 from .lexicon import Lexicon
@@ -186,9 +186,11 @@ class Lists:
 
     def with_vocabulary(self, words: Iterable[str]) -> "Lists":
         """The same lists over a fixed vocabulary, which may hold items that nobody said."""
-        items = tuple({fold(word): word for word in words}.values())
-        index = {fold(item): code for code, item in enumerate(items)}
-        recode = np.array([index.get(fold(item), -1) for item in self.items], dtype=np.int64)
+        items = tuple({normalise_word(word): word for word in words}.values())
+        index = {normalise_word(item): code for code, item in enumerate(items)}
+        recode = np.array(
+            [index.get(normalise_word(item), -1) for item in self.items], dtype=np.int64
+        )
         if (absent := (recode < 0) & (self.item_counts > 0)).any():
             said = some(np.array(self.items)[absent])
             raise SwirlError(f"The vocabulary lacks items that people said: {said}. Add them.")
@@ -291,7 +293,7 @@ def matching(table: pd.DataFrame, source: str, **wanted: str | None) -> NDArray[
         if value is None:
             continue
         present = [name for name in table[column][keep].unique() if name]
-        names = [name for name in present if fold(name) == fold(value)]
+        names = [name for name in present if normalise_word(name) == normalise_word(value)]
         if not names:
             known = f"Choose from: {some(present, 20)}" if present else f"It has no {column} column"
             raise SwirlError(f"{source} has no {column} '{value}'. {known}.")
@@ -319,12 +321,12 @@ def of_subject(lists: Lists, subject: str) -> Lists:
 def with_details(lists: Lists, details: Mapping[str, str]) -> Lists:
     """With one value of each of these columns, or of the category, for every list."""
     for name, value in details.items():
-        if fold(name) != "category":
+        if normalise_word(name) != "category":
             lists = lists.with_variable(name, [value] * len(lists))
         elif len(lists.categories) > 1:
             raise SwirlError(f"The lists are of {some(lists.categories)}. Choose with --category.")
         else:
-            lists = replace(lists, _table=lists.table.assign(category=fold(value)))
+            lists = replace(lists, _table=lists.table.assign(category=normalise_word(value)))
     return lists
 
 

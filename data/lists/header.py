@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from ..errors import some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table
 from ..text import name_key, split_names, to_numbers
 from .columns import LIST_NAMES, ROLE_NAMES, is_off, names_of
@@ -72,13 +72,13 @@ def count_title_rows(table: Table) -> int:
     return count if count < len(table.cells) else 0
 
 
-def note_title(table: Table, count: int, notebook: Notebook) -> None:
+def note_title(table: Table, count: int, messages: ReadingMessages) -> None:
     if count:
         lines = (" ".join(filter(None, row))[:60] for row in table.cells.head(count).to_numpy())
-        notebook.notes.append(f"Skipped above the table, as a title: {some(map(repr, lines))}.")
+        messages.notes.append(f"Skipped above the table, as a title: {some(map(repr, lines))}.")
 
 
-def without_subheadings(body: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
+def without_subheadings(body: pd.DataFrame, messages: ReadingMessages) -> pd.DataFrame:
     """A row of units may follow the header. Qualtrics adds each question's text and id."""
     count = 0
     for position, row in enumerate(body.head(2).to_numpy()):
@@ -87,7 +87,7 @@ def without_subheadings(body: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
         if is_units or filled[0].startswith('{"ImportId"'):
             count = position + 1
     if count:
-        notebook.notes.append(
+        messages.notes.append(
             f"Skipped under the header, as part of it: row {some(body.index[:count])}."
         )
     return body.iloc[count:]

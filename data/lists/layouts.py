@@ -6,14 +6,14 @@ from dataclasses import replace
 import pandas as pd
 
 from ..errors import some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table
 from ..text import (
     blank_missing,
-    fold,
     map_distinct,
     mostly_numbers,
     name_key,
+    normalise_word,
     numbered_families,
     to_numbers,
 )
@@ -31,36 +31,36 @@ ASK_LAYOUT = (
 )
 
 
-def read_responses(table: Table, options: ReadOptions, notebook: Notebook) -> Responses:
+def read_responses(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
     if options.layout in (None, "long") and (blocks := with_ids_in_a_column(table)):
         table, options = blocks, replace(options, header=None)
-    notebook.notes += table.notes
+    messages.notes += table.notes
     header = find_header(table, options)
     if header and options.subject_column is None and options.header is None:
         # Below the first row, 'person' and 'cat' may be two words of a list with no id.
         _refuse_words_as_ids(replace(table, cells=table.cells.iloc[count_title_rows(table) :]))
     top = count_title_rows(table) if header is None else header
-    note_title(table, top, notebook)
+    note_title(table, top, messages)
     cells = table.cells.iloc[top:]
     table = replace(table, cells=cells.loc[:, (cells != "").any()])
     layout, has_ids = options.layout, not is_off(options.subject_column)
     if header is None:
         if layout == "column-per-person" or (layout is None and _ids_run_across(table, options)):
-            return wide.column_per_person(table, options, notebook)
+            return wide.column_per_person(table, options, messages)
         if has_ids and options.subject_column is None:
             _refuse_words_as_ids(table)
         if not _has_unknown_header(table, options):
-            return _without_header(table, options, notebook)
-    body = without_subheadings(table.below_header(0), notebook)
+            return _without_header(table, options, messages)
+    body = without_subheadings(table.below_header(0), messages)
     if body.empty:
         raise table.error("there is a header but no lists under it.")
-    return _with_header(table, body, header is not None, options, notebook)
+    return _with_header(table, body, header is not None, options, messages)
 
 
 def _with_header(
-    table: Table, body: pd.DataFrame, known: bool, options: ReadOptions, notebook: Notebook
+    table: Table, body: pd.DataFrame, known: bool, options: ReadOptions, messages: ReadingMessages
 ) -> Responses:
-    columns = find_columns(table, body, options, notebook)
+    columns = find_columns(table, body, options, messages)
     item = columns.roles.get("item")
     families = {
         stem: family
@@ -102,19 +102,19 @@ def _with_header(
         elif spill or not wide.word_families(body, families):
             rest = spill or [name for name in columns.unused(body) if _has_words(body[name])]
             families = {"": dict(enumerate(rest))}
-        return wide.row_per_person(table, body, columns, families, options, notebook)
+        return wide.row_per_person(table, body, columns, families, options, messages)
     if layout == "list-in-cell":
         return wide.list_in_cell(table, body, columns, in_cells, options.split_at)
     if item is None and not columns.items:
         columns.roles["item"] = _only_word_column(table, body, columns)
-    return long.long(table, body, columns, options, notebook)
+    return long.long(table, body, columns, options, messages)
 
 
-def _without_header(table: Table, options: ReadOptions, notebook: Notebook) -> Responses:
+def _without_header(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
     body = table.cells.rename(columns=lambda number: f"column {number}")
-    columns = find_columns(table, body, options, notebook)
+    columns = find_columns(table, body, options, messages)
     if "subject" in columns.off:
-        return _without_ids(table, body, columns, options, notebook)
+        return _without_ids(table, body, columns, options, messages)
     if body.shape[1] < 2:
         raise table.error(
             "it has one column, but lists need a subject and an item. If it is one person's list, "
@@ -143,7 +143,7 @@ def _without_header(table: Table, options: ReadOptions, notebook: Notebook) -> R
             )
     if layout == "row-per-person":
         families = {"": dict(enumerate(rest))}
-        return wide.row_per_person(table, body, columns, families, options, notebook)
+        return wide.row_per_person(table, body, columns, families, options, messages)
     if layout == "list-in-cell":
         return wide.list_in_cell(
             table, body, columns, _cell_columns(body, columns, forced=True), options.split_at
@@ -151,7 +151,7 @@ def _without_header(table: Table, options: ReadOptions, notebook: Notebook) -> R
     if "item" not in columns.roles:
         only = rest[0] if len(rest) == 1 else _only_word_column(table, body, columns)
         columns.roles["item"] = only
-    return long.long(table, body, columns, options, notebook, has_header=False)
+    return long.long(table, body, columns, options, messages, has_header=False)
 
 
 def _ids_run_across(table: Table, options: ReadOptions) -> bool:
@@ -274,7 +274,7 @@ def _word_columns(body: pd.DataFrame, columns: Columns) -> list[str]:
     subjects = body[columns.roles["subject"]] if "subject" in columns.roles else body.iloc[:, 0] * 0
     same_person, varying = (subjects == subjects.shift()) | (subjects == ""), {}
     for name in columns.unused(body):
-        values = map_distinct(blank_missing(body[name]), fold)
+        values = map_distinct(blank_missing(body[name]), normalise_word)
         changes = (values != values.shift())[same_person & (values != "")]
         is_role = name_key(name) in names_of("category", "group", "subject")
         # Beside a longer list, a column ends in blanks, however few its words.
@@ -327,7 +327,10 @@ def _only_word_column(table: Table, body: pd.DataFrame, columns: Columns) -> str
 
 def _refuse_words_as_ids(table: Table) -> None:
     cells = table.cells.head(200)
-    first, others = cells.iloc[:, 0].map(fold), set(map(fold, cells.iloc[:, 1:].to_numpy().ravel()))
+    first, others = (
+        cells.iloc[:, 0].map(normalise_word),
+        set(map(normalise_word, cells.iloc[:, 1:].to_numpy().ravel())),
+    )
     if len(cells) > 1 and (first.isin(others - {""}) & ~first.map(looks_like_id)).mean() > 0.4:
         raise table.error(
             f"the first column holds words ({some(first.unique(), 3)}), and not ids. "
@@ -337,7 +340,11 @@ def _refuse_words_as_ids(table: Table) -> None:
 
 
 def _without_ids(
-    table: Table, body: pd.DataFrame, columns: Columns, options: ReadOptions, notebook: Notebook
+    table: Table,
+    body: pd.DataFrame,
+    columns: Columns,
+    options: ReadOptions,
+    messages: ReadingMessages,
 ) -> Responses:
     rest = columns.unused(body)
     in_cells = _cell_columns(body, columns, forced=options.layout == "list-in-cell")
@@ -346,5 +353,5 @@ def _without_ids(
     worded = [name for name in rest if _has_words(body[name])]
     if options.layout == "long" or "item" in columns.roles or len(worded) == 1:
         columns.roles["item"] = columns.roles.get("item") or _only_word_column(table, body, columns)
-        return long.long(table, body, columns, options, notebook, has_header=False)
-    return wide.row_per_person(table, body, columns, {"": dict(enumerate(rest))}, options, notebook)
+        return long.long(table, body, columns, options, messages, has_header=False)
+    return wide.row_per_person(table, body, columns, {"": dict(enumerate(rest))}, options, messages)

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..errors import counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import TableSource, read_table
 from ..text import (
     blank_missing,
     compact,
-    fold,
     mostly_numbers,
     name_key,
+    normalise_word,
     to_numbers,
     unclear_commas,
 )
@@ -45,15 +45,15 @@ class Lexicon:
 
 def starts_with(word: str, letter: str) -> bool:
     """'Élan' starts with 'e', but 'echo' does not start with 'é'."""
-    word, letter = (unicodedata.normalize("NFD", fold(text)) for text in (word, letter))
+    word, letter = (unicodedata.normalize("NFD", normalise_word(text)) for text in (word, letter))
     return word.startswith(letter)
 
 
 def look_up[T](items: Iterable[str], entries: Mapping[str, T]) -> dict[str, T]:
     """Each item's entry: under its own spelling, or else under SNAFU's spaceless one."""
     loose = {compact(word): entry for word, entry in entries.items()}
-    exact = {fold(word): entry for word, entry in entries.items()}
-    found = {item: exact.get(fold(item), loose.get(compact(item))) for item in items}
+    exact = {normalise_word(word): entry for word, entry in entries.items()}
+    found = {item: exact.get(normalise_word(item), loose.get(compact(item))) for item in items}
     return {item: entry for item, entry in found.items() if entry is not None}
 
 
@@ -76,15 +76,15 @@ def read_scheme(source: TableSource) -> dict[str, list[str]]:
 
 
 def extended(
-    scheme: dict[str, list[str]], accepted: Mapping[str, list[str]], notebook: Notebook
+    scheme: dict[str, list[str]], accepted: Mapping[str, list[str]], messages: ReadingMessages
 ) -> dict[str, list[str]]:
     """With more words. One that is given no category makes a category of its own."""
     if not accepted:
         return scheme
-    notebook.notes.append(f"Accepted {counted(len(accepted), 'word')} into the scheme.")
+    messages.notes.append(f"Accepted {counted(len(accepted), 'word')} into the scheme.")
     named = {name for names in accepted.values() for name in names}
     if new := named - {name for names in scheme.values() for name in names}:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"The corrections name categories that the scheme lacks: {some(sorted(new))}. They "
             "were added as new ones. Check their spelling."
         )
@@ -129,7 +129,7 @@ def read_norms(source: TableSource | Mapping[str, float], kind: str) -> dict[str
         )
     if (nameless := values.notna() & (rows[word] == "")).any():
         raise table.error("this number has no word. Fill it in.", first_marked(nameless))
-    by_word = values.dropna().groupby(rows[word].map(fold))
+    by_word = values.dropna().groupby(rows[word].map(normalise_word))
     # 'Dog' and 'dog' are one item, so their counts add up.
     merged = by_word.sum() if kind == "frequencies" else by_word.mean()
     return {str(word): float(value) for word, value in merged.items()}

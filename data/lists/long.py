@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table
-from ..text import fold, map_distinct, mostly_numbers, name_key
+from ..text import map_distinct, mostly_numbers, name_key, normalise_word
 from .columns import ROLE_NAMES, Columns
 from .options import ReadOptions
 from .responses import Responses
@@ -19,15 +19,15 @@ def long(
     body: pd.DataFrame,
     columns: Columns,
     options: ReadOptions,
-    notebook: Notebook,
+    messages: ReadingMessages,
     *,
     has_header: bool = True,
 ) -> Responses:
-    body = _without_comments(body, notebook)
+    body = _without_comments(body, messages)
     for name in columns.items or [columns.roles["item"]]:
         _check_cells(table, body[name])
     if options.item_column is None:
-        body = _with_uncorrected(body, columns, notebook)
+        body = _with_uncorrected(body, columns, messages)
     last = body.columns[-1]
     if has_header and last.startswith("column ") and last in columns.unused(body):
         row = first_marked(body[last] != "")
@@ -38,7 +38,7 @@ def long(
         )
     described = dict(columns.roles)
     if "subject" in columns.roles:
-        body = _fill_down(table, body, columns, notebook)
+        body = _fill_down(table, body, columns, messages)
     cells = pd.DataFrame({role: body[name] for role, name in columns.roles.items()}, body.index)
     other = body.drop(columns=[*columns.roles.values(), *columns.items])
     if "subject" not in columns.roles:
@@ -76,7 +76,9 @@ def _check_cells(table: Table, items: pd.Series) -> None:
             )
 
 
-def _with_uncorrected(body: pd.DataFrame, columns: Columns, notebook: Notebook) -> pd.DataFrame:
+def _with_uncorrected(
+    body: pd.DataFrame, columns: Columns, messages: ReadingMessages
+) -> pd.DataFrame:
     """A column of corrections may be filled in only where there was something to correct."""
     name = columns.roles.get("item")
     raw = next((c for c in columns.unused(body) if name_key(c) in ROLE_NAMES["item"][1]), None)
@@ -86,22 +88,22 @@ def _with_uncorrected(body: pd.DataFrame, columns: Columns, notebook: Notebook) 
     if not is_blank.any():
         return body
     if (body[name] == body[raw])[given].sum() > given.sum() / 2:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"'{name}' is empty for {counted(int(is_blank.sum()), 'response')} in '{raw}' "
             f"({some(body[raw][is_blank].unique(), 4)}), which were dropped. To keep them, fill it "
             f"in, or give --item-column {quoted(raw)}."
         )
         return body
-    notebook.notes.append(f"Where '{name}' is empty, the response came from '{raw}'.")
+    messages.notes.append(f"Where '{name}' is empty, the response came from '{raw}'.")
     return body.assign(**{name: body[name].where(given, body[raw])})
 
 
-def _without_comments(body: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
+def _without_comments(body: pd.DataFrame, messages: ReadingMessages) -> pd.DataFrame:
     """SNAFU skips rows that start with '#'. Ids such as '#12' on every row are no comments."""
     comment = body.iloc[:, 0].str.startswith("#")
     if not comment.any() or comment.sum() * 2 > (body.iloc[:, 0] != "").sum():
         return body
-    notebook.warnings.append(
+    messages.warnings.append(
         f"Skipped {counted(int(comment.sum()), 'row')} starting with '#', as comments: "
         f"row {some(body.index[comment])}."
     )
@@ -109,7 +111,7 @@ def _without_comments(body: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
 
 
 def _fill_down(
-    table: Table, body: pd.DataFrame, columns: Columns, notebook: Notebook
+    table: Table, body: pd.DataFrame, columns: Columns, messages: ReadingMessages
 ) -> pd.DataFrame:
     """Copy down what is written only on a person's first row, as merged cells leave it."""
     subject = columns.roles["subject"]
@@ -124,7 +126,7 @@ def _fill_down(
                 first_marked(blank),
             )
         ids = ids.mask(blank).ffill()
-    people = map_distinct(ids, fold)
+    people = map_distinct(ids, normalise_word)
     block = (people != people.shift()).cumsum()
     named = [columns.roles[role] for role in ("group", "category") if role in columns.roles]
     filled = {subject: ids} | {
@@ -132,7 +134,7 @@ def _fill_down(
         for name in named + columns.lists
     }
     if changed := [name for name, values in filled.items() if (values != body[name]).any()]:
-        notebook.notes.append(
+        messages.notes.append(
             f"Empty cells under {some(map(repr, changed))} took the value above them."
         )
     return body.assign(**filled)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 
 from ..errors import counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table, TableSource, read_table
-from ..text import find_name, fold, mostly_numbers, name_key
+from ..text import find_name, mostly_numbers, name_key, normalise_word
 from .assemble import Draft, id_key, label, without_slips
 from .columns import LIST_NAMES, by_name, names_of
 from .header import count_title_rows, looks_like_id
@@ -47,7 +47,7 @@ def join_people(
     draft: Draft,
     tables: Sequence[tuple[Table, pd.DataFrame]],
     options: ReadOptions,
-    notebook: Notebook,
+    messages: ReadingMessages,
     what: str = "lists",
 ) -> tuple[list[str], list[str]]:
     """Fill in the draft's groups and variables. Returns the ids that only one side has.
@@ -59,7 +59,7 @@ def join_people(
     matched, only_in_groups = set[str](), list[str]()
     for table, rows in tables:
         own, known, unknown = _for_each_list(
-            draft, table, rows, options, notebook, what, is_alone=len(tables) == 1
+            draft, table, rows, options, messages, what, is_alone=len(tables) == 1
         )
         matched, only_in_groups = matched | known, only_in_groups + unknown
         for column, given in own.items():
@@ -73,16 +73,16 @@ def join_people(
                 )
             joined[twin] = before.where(before != "", given)
     if GROUP in joined:
-        given = without_slips(label(joined.pop(GROUP), options), "group", notebook)
+        given = without_slips(label(joined.pop(GROUP), options), "group", messages)
         if (differs := _differ(draft.table["group"], given)).any():
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"The {what} and {name} give different groups for subject "
                 f"{some(draft.table['subject'][differs].unique())}. {name} was used."
             )
         draft.table["group"] = given
         lacking = draft.table["subject"][(given == "") & draft.table["subject"].isin(matched)]
         if len(tables) > 1 and len(lacking):
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"No table gives a group for {some(lacking.unique())}. Name each table's column of "
                 "groups alike."
             )
@@ -95,12 +95,12 @@ def join_people(
     only_in_groups = list(dict.fromkeys(only_in_groups))
     has = f"{name} {'has' if len(tables) == 1 else 'have'}"
     if only_in_lists:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{has} no row for {counted(len(only_in_lists), 'person', 'people')} with "
             f"{'a list' if what == 'lists' else what}: {some(only_in_lists, 30)}."
         )
     if only_in_groups:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{has} {counted(len(only_in_groups), 'id')} with no {what.removesuffix('s')}: "
             f"{some(only_in_groups, 30)}."
         )
@@ -108,7 +108,7 @@ def join_people(
 
 
 def _differ(a: pd.Series, b: pd.Series) -> pd.Series:
-    return (a != "") & (b != "") & (a.map(fold) != b.map(fold))
+    return (a != "") & (b != "") & (a.map(normalise_word) != b.map(normalise_word))
 
 
 def _for_each_list(
@@ -116,13 +116,13 @@ def _for_each_list(
     table: Table,
     rows: pd.DataFrame,
     options: ReadOptions,
-    notebook: Notebook,
+    messages: ReadingMessages,
     what: str,
     *,
     is_alone: bool,
 ) -> tuple[pd.DataFrame, set[str], list[str]]:
     """The table's values, the subjects that it has, and its ids that have no list."""
-    subject, group = _find_roles(table, rows, options, notebook)
+    subject, group = _find_roles(table, rows, options, messages)
     if group is None and is_alone and not options.group_column and rows.shape[1] == 2:
         # Beside the ids, the one column of the one table is the group, whatever its name.
         (other,) = rows.columns.drop(subject)
@@ -146,8 +146,8 @@ def _for_each_list(
     for name in list(values.columns):
         shared = find_name(draft.variables.columns, name)
         if shared and name_key(name) in visits | {"time", "trial"}:
-            keys[name] = values.pop(name).map(fold)
-            list_keys[name] = draft.variables[shared].map(fold)
+            keys[name] = values.pop(name).map(normalise_word)
+            list_keys[name] = draft.variables[shared].map(normalise_word)
     distinct = ~pd.concat([keys, values], axis=1).duplicated()
     if (clash := keys[distinct].duplicated()).any():
         row = first_marked(clash)
@@ -164,7 +164,7 @@ def _for_each_list(
         .fillna("")
     )
     used = f"groups from column '{group}'" if group else "no groups (--group-column names them)"
-    notebook.notes += [*table.notes, f"{table.name}: ids from column '{subject}', {used}."]
+    messages.notes += [*table.notes, f"{table.name}: ids from column '{subject}', {used}."]
     unknown = [name for name in rows[subject].unique() if name not in matches]
     return joined.rename(columns={group: GROUP}), set(matches.values()), unknown
 
@@ -190,19 +190,19 @@ def match_ids(subjects: Iterable[str], others: Iterable[str]) -> dict[str, str]:
 
 def _as_number(subject: str) -> str:
     whole = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", subject)
-    return whole[1] if whole else fold(subject)
+    return whole[1] if whole else normalise_word(subject)
 
 
 def _find_roles(
-    table: Table, rows: pd.DataFrame, options: ReadOptions, notebook: Notebook
+    table: Table, rows: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
 ) -> tuple[str, str | None]:
     names = list(rows.columns)
     subject = (
         find_name(names, options.subject_column or "")
-        or by_name(table, names, "subject", notebook)
+        or by_name(table, names, "subject", messages)
         or names[0]
     )
     names.remove(subject)
     if options.group_column:
         return subject, find_name(names, options.group_column)
-    return subject, by_name(table, names, "group", notebook)
+    return subject, by_name(table, names, "group", messages)

@@ -14,9 +14,9 @@ from .. import limits
 from ..decoding import doubts_in
 from ..errors import SwirlError, first_marked, some
 from ..filters import Where, has_value, kept_note
-from ..log import Notebook, ReadingLog
+from ..log import ReadingLog, ReadingMessages
 from ..tables import TableSource
-from ..text import find_name, fold, name_key
+from ..text import find_name, name_key, normalise_word
 from ..words import read_words
 from . import cleaning, timing
 from .assemble import Draft, assemble
@@ -53,12 +53,14 @@ def read_lists(
     to group, or a group for each subject in order. `options` are the fields of `ReadOptions`. What
     was decided, changed or found suspect is in the result's `log`.
     """
-    settings, notebook = ReadOptions(**options), Notebook()
-    with doubts_in(notebook.warnings, settings.encoding):
-        return _read(source, groups, settings, notebook)
+    settings, messages = ReadOptions(**options), ReadingMessages()
+    with doubts_in(messages.warnings, settings.encoding):
+        return _read(source, groups, settings, messages)
 
 
-def _read(source: ListsSource, groups: Any, settings: ReadOptions, notebook: Notebook) -> Lists:
+def _read(
+    source: ListsSource, groups: Any, settings: ReadOptions, messages: ReadingMessages
+) -> Lists:
     is_sequence = isinstance(groups, list | tuple | np.ndarray)
     is_by_order = is_sequence and not any(map(_is_table, groups))
     tables = [] if groups is None or is_by_order else groups if is_sequence else [groups]
@@ -69,31 +71,31 @@ def _read(source: ListsSource, groups: Any, settings: ReadOptions, notebook: Not
 
     in_people = find_name(columns, settings.group_column or "")
     for_lists = replace(settings, group_column=None) if in_people else settings
-    name, layout, responses = read_source(source, for_lists, notebook)
+    name, layout, responses = read_source(source, for_lists, messages)
     of_rows = {name: x for name, x in (settings.where or {}).items() if name not in of_people}
-    responses = rows_where(name, responses, of_rows, notebook)
-    check_unused(name, responses, settings, notebook)
-    draft = assemble(name, responses, settings, notebook)
-    note_unused(unused := unused_columns(responses), draft.variables, notebook)
+    responses = rows_where(name, responses, of_rows, messages)
+    check_unused(name, responses, settings, messages)
+    draft = assemble(name, responses, settings, messages)
+    note_unused(unused := unused_columns(responses), draft.variables, messages)
     if is_by_order:
         people = [read_people(_by_subject(draft, list(groups)), settings)]
-    unmatched = join_people(draft, people, settings, notebook) if people else ([], [])
-    _keep_people(name, draft, of_people, notebook)
+    unmatched = join_people(draft, people, settings, messages) if people else ([], [])
+    _keep_people(name, draft, of_people, messages)
     _settle_groups(draft, responses.columns.get("group"), settings)
     draft.table["list"] = _list_names(draft.table)
-    _filter(name, draft, settings, notebook)
+    _filter(name, draft, settings, messages)
     if "time" in draft.said:
-        times = timing.onsets(draft.said, responses.columns["time"], settings, notebook)
+        times = timing.onsets(draft.said, responses.columns["time"], settings, messages)
         draft.said = draft.said.assign(time=times)
     if "is_unwanted" in draft.said:
         draft.said = draft.said[~draft.said["is_unwanted"]]
     if "switch" in draft.said:
-        draft.said["switch"] = read_marks(draft.said, responses.columns["switch"], notebook)
-    _clean(name, draft, settings, notebook)
-    accepted = _correct(draft, settings, notebook)
+        draft.said["switch"] = read_marks(draft.said, responses.columns["switch"], messages)
+    _clean(name, draft, settings, messages)
+    accepted = _correct(draft, settings, messages)
     if responses.columns:
-        check_words(name, draft.said, settings, notebook)
-    lexicon = _apply_lexicon(name, draft, settings, accepted, notebook)
+        check_words(name, draft.said, settings, messages)
+    lexicon = _apply_lexicon(name, draft, settings, accepted, messages)
     if draft.said.empty and not settings.allow_empty:
         raise SwirlError(f"{name}: every list is empty. Check --item-column and the filters.")
 
@@ -103,9 +105,9 @@ def _read(source: ListsSource, groups: Any, settings: ReadOptions, notebook: Not
         layout=layout,
         columns=responses.columns
         | ({"list": ", ".join(responses.list_columns)} if responses.list_columns else {}),
-        notes=tuple(notebook.notes),
-        cleaning=tuple(notebook.cleaning),
-        time_doubts=tuple(notebook.time_doubts),
+        notes=tuple(messages.notes),
+        cleaning=tuple(messages.cleaning),
+        time_doubts=tuple(messages.time_doubts),
         first_seconds=settings.first_seconds,
         unused_columns=tuple(unused),
         only_in_lists=tuple(unmatched[0]),
@@ -113,10 +115,10 @@ def _read(source: ListsSource, groups: Any, settings: ReadOptions, notebook: Not
         simulated=simulated is not None and bool((draft.variables[simulated] == "yes").any()),
     )
     lists = _finish(draft, lexicon, log)
-    lists = replace(lists, log=replace(log, warnings=(*notebook.warnings, *check_lists(lists))))
+    lists = replace(lists, log=replace(log, warnings=(*messages.warnings, *check_lists(lists))))
     vocabulary = settings.vocabulary
     if isinstance(vocabulary, str | os.PathLike | pd.DataFrame):
-        vocabulary = [fold(word) for word in read_words(vocabulary)]
+        vocabulary = [normalise_word(word) for word in read_words(vocabulary)]
     lists = lists if vocabulary is None else lists.with_vocabulary(vocabulary)
     return lists if settings.similarity is None else lists.with_similarity(settings.similarity)
 
@@ -127,14 +129,14 @@ def _is_table(thing: object) -> bool:
     )
 
 
-def _keep_people(source: str, draft: Draft, where: Where, notebook: Notebook) -> None:
+def _keep_people(source: str, draft: Draft, where: Where, messages: ReadingMessages) -> None:
     for column, wanted in where.items():
         if (name := find_name(draft.variables.columns, column)) is None:
             raise SwirlError(
                 f"--where cannot take '{column}'. To keep one group, give --only-group."
             )
         keep = has_value(source, name, draft.variables[name], wanted)
-        notebook.notes.append(kept_note(keep, "lists", name, wanted))
+        messages.notes.append(kept_note(keep, "lists", name, wanted))
         draft.keep(draft.table.index[keep])
 
 
@@ -166,15 +168,15 @@ def _list_names(table: pd.DataFrame) -> pd.Series:
     return names.mask(names.duplicated(keep=False), names + " #" + copy.astype(str))
 
 
-def _filter(source: str, draft: Draft, options: ReadOptions, notebook: Notebook) -> None:
+def _filter(source: str, draft: Draft, options: ReadOptions, messages: ReadingMessages) -> None:
     keep = matching(draft.table, source, category=options.category, group=options.only_group)
     if not keep.all():
         chosen = " and ".join(filter(None, [options.category, options.only_group]))
-        notebook.notes.append(f"Kept the {keep.sum():,} of {len(keep):,} lists in {chosen}.")
+        messages.notes.append(f"Kept the {keep.sum():,} of {len(keep):,} lists in {chosen}.")
         draft.keep(draft.table.index[keep])
 
 
-def _clean(source: str, draft: Draft, options: ReadOptions, notebook: Notebook) -> None:
+def _clean(source: str, draft: Draft, options: ReadOptions, messages: ReadingMessages) -> None:
     said = draft.said
     if (lengthy := said["item"].str.len() > limits.RESPONSE_CHARACTERS).any():
         raise SwirlError(
@@ -183,32 +185,32 @@ def _clean(source: str, draft: Draft, options: ReadOptions, notebook: Notebook) 
         )
     limits.check(source, said["item"].nunique(), limits.ITEMS, "different items")
     step = "Folded case, Unicode form, spaces and underscores"
-    said = cleaning.change(said, cleaning.folded(said["item"]), step, notebook)
+    said = cleaning.change(said, cleaning.folded(said["item"]), step, messages)
     if options.drop_duplicates:
         before = said["list"].unique()
-        said = cleaning.drop(said, said["is_copy"], "Dropped duplicated rows", notebook)
+        said = cleaning.drop(said, said["is_copy"], "Dropped duplicated rows", messages)
         draft.keep(draft.table.index.difference(list(set(before) - set(said["list"]))))
     if options.missing is None:
-        cleaning.warn_of_missing_codes(said["item"], notebook)
+        cleaning.warn_of_missing_codes(said["item"], messages)
     else:
         missing = cleaning.among(said["item"], options.missing)
-        said = cleaning.drop(said, missing, "Dropped codes for 'no response'", notebook)
+        said = cleaning.drop(said, missing, "Dropped codes for 'no response'", messages)
     if options.first_seconds is not None:
         late = timing.too_late(source, said, options.first_seconds)
         step = f"Dropped responses after {options.first_seconds:g} seconds"
-        said = cleaning.drop(said, late, step, notebook)
+        said = cleaning.drop(said, late, step, messages)
     fillers = {*options.fillers, *(cleaning.FILLERS if options.drop_fillers else ())}
-    said = cleaning.drop(said, cleaning.among(said["item"], fillers), "Dropped fillers", notebook)
+    said = cleaning.drop(said, cleaning.among(said["item"], fillers), "Dropped fillers", messages)
     draft.said = said
 
 
-def _correct(draft: Draft, options: ReadOptions, notebook: Notebook) -> dict[str, list[str]]:
+def _correct(draft: Draft, options: ReadOptions, messages: ReadingMessages) -> dict[str, list[str]]:
     """Returns the words that the corrections accept into the scheme, with their categories."""
     if options.corrections is None:
         return {}
     categories = draft.said["list"].map(draft.table["category"])
-    items, accepted = corrected(draft.said["item"], categories, options.corrections, notebook)
-    draft.said = cleaning.change(draft.said, items, "Applied corrections", notebook)
+    items, accepted = corrected(draft.said["item"], categories, options.corrections, messages)
+    draft.said = cleaning.change(draft.said, items, "Applied corrections", messages)
     return accepted
 
 
@@ -232,7 +234,7 @@ def _apply_lexicon(
     draft: Draft,
     options: ReadOptions,
     accepted: dict[str, list[str]],
-    notebook: Notebook,
+    messages: ReadingMessages,
 ) -> Lexicon:
     """Look the items up in the scheme and norms, and drop intrusions if asked."""
     table, said = draft.table, draft.said
@@ -250,11 +252,11 @@ def _apply_lexicon(
     )
     scheme = None
     if options.scheme is not None:
-        scheme = look_up(items, extended(read_scheme(options.scheme), accepted, notebook))
+        scheme = look_up(items, extended(read_scheme(options.scheme), accepted, messages))
     lexicon = Lexicon(scheme, frequencies, aoa, options.cluster_letters)
     for option, found in [("scheme", scheme), ("frequencies", frequencies), ("aoa", aoa)]:
         if found is not None and len(found) < len(items) / 2:
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"The --{option} file knows only {len(found):,} of the {len(items):,} items. "
                 "Check its language, its category and the order of its columns."
             )
@@ -273,7 +275,7 @@ def _apply_lexicon(
         )
         dropped = said["list"][intruding].value_counts()
         table["intrusions_dropped"] = dropped.reindex(table.index, fill_value=0)
-        draft.said = cleaning.drop(said, intruding, DROPPED_INTRUSIONS, notebook)
+        draft.said = cleaning.drop(said, intruding, DROPPED_INTRUSIONS, messages)
     return lexicon
 
 

@@ -12,7 +12,7 @@ from .. import limits
 from ..arrays import Floats
 from ..errors import SwirlError
 from ..tables import read_table
-from ..text import fold, mostly_numbers
+from ..text import mostly_numbers, normalise_word
 from ..vectors import BY_NAME, Vectors, VectorSource, glove_length, read_vectors
 from .lexicon import look_up, read_scheme
 
@@ -63,9 +63,11 @@ def read_similarity(
         if not any(mostly_numbers(cells[column]) for column in cells):
             return _of_scheme(table.name, look_up(items, read_scheme(source)))  # type: ignore[arg-type]
         top = int(((cells != "").sum(axis=1) >= cells.shape[1] - 1).argmax())
-        across = set(map(fold, cells.iloc[top]))
+        across = set(map(normalise_word, cells.iloc[top]))
         worded = [column for column in cells if not mostly_numbers(cells[column])]
-        shared = across & {fold(cell) for column in worded for cell in cells[column][top + 1 :]}
+        shared = across & {
+            normalise_word(cell) for column in worded for cell in cells[column][top + 1 :]
+        }
         if len(across) > 2 and len(shared) > (len(across) - 1) / 2:
             return _of_matrix(read_vectors(source, items, attributes=True))
     vectors = read_vectors(source, items)
@@ -85,9 +87,9 @@ def _of_scheme(name: str, scheme: Mapping[str, list[str]]) -> Similarity:
 
 def _of_matrix(rows: Vectors) -> Similarity:
     """Centred, and scaled so that the largest departure is 1, as a cosine's is at most."""
-    column = {fold(name): k for k, name in enumerate(rows.columns)}
-    words = [word for word in rows.words if fold(word) in column]
-    matrix = rows.of(words)[:, [column[fold(word)] for word in words]]
+    column = {normalise_word(name): k for k, name in enumerate(rows.columns)}
+    words = [word for word in rows.words if normalise_word(word) in column]
+    matrix = rows.of(words)[:, [column[normalise_word(word)] for word in words]]
     apart = ~np.eye(len(words), dtype=bool)
     if apart.any() and np.ptp(matrix[apart]):
         if matrix.diagonal().mean() < matrix[apart].mean() and matrix.diagonal().any():

@@ -12,9 +12,9 @@ import pandas as pd
 
 from .. import limits
 from ..errors import SwirlError, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table, TableSource, cell_text, file_content, read_table, table_of
-from ..text import find_name, fold, map_distinct, name_key, split_names
+from ..text import find_name, map_distinct, name_key, normalise_word, split_names
 from ..workbooks import is_workbook, sheet_names
 from .layouts import read_responses
 from .options import ReadOptions
@@ -25,11 +25,11 @@ type ListsSource = TableSource | Sequence[str | os.PathLike[str]] | PlainLists
 
 
 def read_source(
-    source: Any, options: ReadOptions, notebook: Notebook
+    source: Any, options: ReadOptions, messages: ReadingMessages
 ) -> tuple[str, str, Responses]:
     """The source's name, its layout in words, and its responses."""
     if isinstance(source, pd.DataFrame):
-        return _from_table(read_table(source), options, notebook)
+        return _from_table(read_table(source), options, messages)
     paths: Any = [source] if isinstance(source, str | os.PathLike) else source
     if paths is source and not (
         isinstance(paths, list | tuple) and paths and all(map(is_path, paths))
@@ -37,8 +37,8 @@ def read_source(
         responses = _from_python(paths)
         return "Python lists", responses.layout, responses
     if len(paths) > 1 or options.files_are or options.sheets_are:
-        return _from_files(paths, options, notebook)
-    return _from_table(next(_tables(paths[0], options))[1], options, notebook)
+        return _from_files(paths, options, messages)
+    return _from_table(next(_tables(paths[0], options))[1], options, messages)
 
 
 def is_path(thing: object) -> bool:
@@ -66,14 +66,14 @@ def _tables(path: Any, options: ReadOptions) -> Iterator[tuple[str | None, Table
 
 
 def _from_table(
-    table: Table, options: ReadOptions, notebook: Notebook
+    table: Table, options: ReadOptions, messages: ReadingMessages
 ) -> tuple[str, str, Responses]:
-    responses = read_responses(table, options, notebook)
+    responses = read_responses(table, options, messages)
     return table.name, f"{responses.layout}, in {table.form}", responses
 
 
 def _from_files(
-    paths: Sequence[Any], options: ReadOptions, notebook: Notebook
+    paths: Sequence[Any], options: ReadOptions, messages: ReadingMessages
 ) -> tuple[str, str, Responses]:
     """Each file or sheet is read by itself, so their layouts and separators may differ."""
     files = [Path(path).name for path in paths]
@@ -84,7 +84,7 @@ def _from_files(
         options = replace(options, subject_column=options.subject_column or "none")
     for file, path, label in zip(files, paths, _labels(files, options), strict=True):
         for sheet, table in _tables(path, options):
-            name, own = f"{file}, sheet {sheet}" if options.sheets_are else file, Notebook()
+            name, own = f"{file}, sheet {sheet}" if options.sheets_are else file, ReadingMessages()
             _, layout, part = _from_table(replace(table, name=name), options, own)
             limits.check(source, count := count + len(part.cells), limits.RESPONSES, "responses")
             if options.sheets_are and not options.sheet and _is_of_people(part):
@@ -96,13 +96,13 @@ def _from_files(
                 part = _labelled(name, part, role, str(value), own) if role else part
             for note in own.notes:
                 noted.setdefault(note, []).append(name)
-            notebook.warnings += [f"{name}: {warning}" for warning in own.warnings]
+            messages.warnings += [f"{name}: {warning}" for warning in own.warnings]
             part.cells["row"] = part.cells["row"].astype(str) + f" of {name}"
             layouts.append(layout)
             names.append(name)
             parts.append(part)
     _check_same_columns(names, parts)
-    notebook.notes += [
+    messages.notes += [
         note if found == names else f"{some(found)}: {note}" for note, found in noted.items()
     ]
 
@@ -140,9 +140,11 @@ def _labels(files: Sequence[str], options: ReadOptions) -> list[str]:
     return labels if all(labels) and len(set(labels)) == len(set(stems)) else stems
 
 
-def _labelled(name: str, part: Responses, role: str, value: str, notebook: Notebook) -> Responses:
+def _labelled(
+    name: str, part: Responses, role: str, value: str, messages: ReadingMessages
+) -> Responses:
     """With the name of its file or sheet as every row's category, visit, group or subject."""
-    notebook.notes.append(
+    messages.notes.append(
         f"The {role} is '{value}'." if role != "subject" else "Its name is the id."
     )
     if role == "subject" and part.cells["subject"].nunique() > 1:
@@ -186,7 +188,7 @@ def _check_told_apart(source: str, responses: Responses, file: Any) -> None:
     cells = responses.cells
     labels = [cells[role] for role in ("subject", "group", "category") if role in cells]
     labels += [responses.other[name] for name in responses.list_columns]
-    by_list = pd.Series(file).groupby([map_distinct(column, fold) for column in labels])
+    by_list = pd.Series(file).groupby([map_distinct(column, normalise_word) for column in labels])
     if (later := by_list.transform("first") != file).any():
         first = cells.loc[first_marked(later)]
         raise SwirlError(

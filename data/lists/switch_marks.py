@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..text import blank_missing
 
 # Files that come from forager mark a list's first word with 2.
@@ -24,11 +24,11 @@ def are_marks(values: pd.Series, subjects: pd.Series) -> bool:
     return bool(varies and text.isin(MARKS).mean() > 0.9)
 
 
-def read_marks(said: pd.DataFrame, column: str, notebook: Notebook) -> pd.Series:
+def read_marks(said: pd.DataFrame, column: str, messages: ReadingMessages) -> pd.Series:
     """1 for a switch and 0 for none. NaN for a first word, and for one that nobody marked."""
     text = _tidied(said["switch"])
     if (unknown := ~text.isin(MARKS)).any():
-        notebook.warnings.append(
+        messages.warnings.append(
             f"Column '{column}' has {counted(int(unknown.sum()), 'mark')} other than 1 for a "
             f"switch and 0 for none (row {some(said['row'][unknown])}). Those count as unmarked."
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..errors import SwirlError, counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..text import blank_missing, name_key, to_numbers
 from .columns import INTERVAL_NAMES, ONSET_NAMES
 from .options import ReadOptions
@@ -16,7 +16,9 @@ LONGEST_TASK_SECONDS = 1000
 USUAL_WAITS, LEAST_STEPS = (0.5, 12), 20
 
 
-def onsets(said: pd.DataFrame, column: str, options: ReadOptions, notebook: Notebook) -> pd.Series:
+def onsets(
+    said: pd.DataFrame, column: str, options: ReadOptions, messages: ReadingMessages
+) -> pd.Series:
     """NaN where a time is unknown, as it is for everything after an unknown interval."""
     text = blank_missing(said["time"].astype(str))
     is_grouped = text.str.fullmatch(r"[1-9]\d{0,2}(?:[,.\s']\d{3})+")
@@ -27,7 +29,7 @@ def onsets(said: pd.DataFrame, column: str, options: ReadOptions, notebook: Note
     clock = _clock_seconds(text)
     if text[clock.index].str.fullmatch(r"\d+:\d\d:00").all() and (clock > 0).sum() > 2:
         clock /= 60
-        notebook.warnings.append(
+        messages.warnings.append(
             f"The times in column '{column}' are all whole minutes. A spreadsheet stores 0:03 as "
             "three minutes, so they were read as minutes and seconds: 0:03 is three seconds."
         )
@@ -42,28 +44,28 @@ def onsets(said: pd.DataFrame, column: str, options: ReadOptions, notebook: Note
         values = values.groupby(lists).cumsum(skipna=False)
     is_long = values.groupby(lists).max().median() > LONGEST_TASK_SECONDS and clock.empty
     unit = options.time_unit or ("ms" if is_long else "s")
-    notebook.notes.append(
+    messages.notes.append(
         f"Column '{column}' was read as {'milliseconds' if unit == 'ms' else 'seconds'} since "
         f"{'the start of the list' if kind == 'onset' else 'the previous response'}; "
         "--time-unit and --time-kind change that."
     )
     if (unknown := values.isna()).any():
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{counted(int(unknown.sum()), 'response has', 'responses have')} no usable time "
             f"(row {some(said['row'][unknown])})."
         )
     if (backwards := values.groupby(lists).diff() < 0).any():
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{counted(int(backwards.sum()), 'response has', 'responses have')} an earlier time "
             f"than the one before (row {some(said['row'][backwards])}). Those waits are unknown."
         )
     if kind == "onset" and (again := _starts_again(values, lists)).any():
-        notebook.warnings.append(
+        messages.warnings.append(
             f"The clock starts again inside a list (row {some(said['row'][again])}). If a new list "
             "begins there, add a column that tells the two apart, and name it with --list-column."
         )
     seconds = values / 1000 if unit == "ms" else values
-    notebook.time_doubts += _doubts(column, steps, seconds.groupby(lists).diff(), kind, options)
+    messages.time_doubts += _doubts(column, steps, seconds.groupby(lists).diff(), kind, options)
     return seconds
 
 

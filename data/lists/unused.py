@@ -5,8 +5,8 @@ import re
 import pandas as pd
 
 from ..errors import SwirlError, some
-from ..log import Notebook
-from ..text import blank_missing, fold, map_distinct, mostly_numbers, name_key, to_numbers
+from ..log import ReadingMessages
+from ..text import blank_missing, map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
 from .columns import are_flags, is_off, names_of, starts_again
 from .options import ReadOptions
 from .responses import Responses
@@ -26,17 +26,17 @@ def unused_columns(responses: Responses) -> list[str]:
     return [name for name in responses.other.columns if name not in responses.list_columns]
 
 
-def note_unused(names: list[str], variables: pd.DataFrame, notebook: Notebook) -> None:
+def note_unused(names: list[str], variables: pd.DataFrame, messages: ReadingMessages) -> None:
     if varying := [name for name in names if name not in variables]:
-        notebook.notes.append(f"Not read: {some(map(repr, varying), 30)}.")
+        messages.notes.append(f"Not read: {some(map(repr, varying), 30)}.")
     if constant := [name for name in names if name in variables]:
-        notebook.notes.append(
+        messages.notes.append(
             f"Available as covariates, and otherwise not used: {some(map(repr, constant), 30)}."
         )
 
 
 def check_unused(
-    source: str, responses: Responses, options: ReadOptions, notebook: Notebook
+    source: str, responses: Responses, options: ReadOptions, messages: ReadingMessages
 ) -> None:
     """In the long layout, where a column can change within a list."""
     if responses.layout != "long":
@@ -45,37 +45,37 @@ def check_unused(
     if "is_unwanted" in cells:
         cells, other = cells[~cells["is_unwanted"]], other[~cells["is_unwanted"]]
     for name in responses.list_columns:
-        if "recall" in (labels := list(map_distinct(other[name], fold).unique())):
+        if "recall" in (labels := list(map_distinct(other[name], normalise_word).unique())):
             _refuse_study_phase(source, name, labels)
     if not (names := unused_columns(responses)):
         return
     keys = [cells[role] for role in ("subject", "group", "category") if role in cells]
     keys += [other[name] for name in responses.list_columns]
-    lists = cells.groupby([map_distinct(key, fold) for key in keys], sort=False).ngroup()
-    words = map_distinct(cells["item"], fold)
+    lists = cells.groupby([map_distinct(key, normalise_word) for key in keys], sort=False).ngroup()
+    words = map_distinct(cells["item"], normalise_word)
     for name in names:
-        values = map_distinct(blank_missing(other[name]), fold)
+        values = map_distinct(blank_missing(other[name]), normalise_word)
         if values.mask(values == "").groupby(lists).nunique().max() < 2:
             continue
         if _is_in_blocks(labels_of_rows := filled_down(values, lists), lists):
             if not is_off(*options.list_column):
-                _of_blocks(source, name, labels_of_rows, cells, lists, notebook)
+                _of_blocks(source, name, labels_of_rows, cells, lists, messages)
         elif (
             options.position_column is None
             and "position" not in cells
             and _counts_again(values, lists)
         ):
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"Column '{name}' counts the responses, and starts again inside a list. If a new "
                 f"list begins there, give --position-column {quoted(name)}."
             )
         elif options.time_column is None and "time" not in cells and _is_time(name, values, lists):
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"Column '{name}' looks like response times, and was not read. To use it, give "
                 f"--time-column {quoted(name)}. If it is not, give --time-column none."
             )
         elif options.item_column is None and (kind := _kind_of_words(name, values, words)):
-            notebook.warnings.append(
+            messages.warnings.append(
                 f"Column '{name}' looks like {kind}, and was not read: the responses came from "
                 f"'{responses.columns['item']}'. Choose with --item-column."
             )
@@ -128,7 +128,7 @@ def _of_blocks(
     values: pd.Series,
     cells: pd.DataFrame,
     lists: pd.Series,
-    notebook: Notebook,
+    messages: ReadingMessages,
 ) -> None:
     _refuse_study_phase(source, name, labels := list(values.unique()))
     found = f"'{name}' splits people's rows into blocks ({some(labels, 4)})"
@@ -146,7 +146,7 @@ def _of_blocks(
         to_numbers(cells[r]).groupby(lists).diff().dropna().ge(0).mean() > 0.99 for r in restarts
     )
     if not PARTS_OF_A_LIST.search(name.lower()) and not (goes_on and mostly_numbers(values)):
-        notebook.warnings.append(f"Column {found}, and was not read. {advice}")
+        messages.warnings.append(f"Column {found}, and was not read. {advice}")
 
 
 def _counts_again(values: pd.Series, lists: pd.Series) -> bool:

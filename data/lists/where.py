@@ -4,13 +4,15 @@ from dataclasses import replace
 
 from ..errors import SwirlError, some
 from ..filters import Where, has_value, kept_note
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..text import find_name
 from .responses import Responses
 from .unused import filled_down
 
 
-def rows_where(source: str, responses: Responses, where: Where, notebook: Notebook) -> Responses:
+def rows_where(
+    source: str, responses: Responses, where: Where, messages: ReadingMessages
+) -> Responses:
     for column, wanted in where.items():
         cells, other = responses.cells, responses.other
         roles = {name: cells[role] for role, name in responses.columns.items() if role in cells}
@@ -22,7 +24,7 @@ def rows_where(source: str, responses: Responses, where: Where, notebook: Notebo
         keep = has_value(source, name, filled_down(columns[name], cells["subject"]), wanted)
         gone = cells["subject"][~cells["subject"].isin(cells["subject"][keep])].unique()
         emptied = f" That leaves none for {some(gone)}." * bool(len(gone))
-        notebook.notes.append(kept_note(keep, "rows", name, wanted) + emptied)
+        messages.notes.append(kept_note(keep, "rows", name, wanted) + emptied)
         if "time" in cells:
             # A row amid a list stays until its interval has been added to the later times.
             keys = [cells[r] for r in ("subject", "category") if r in cells]

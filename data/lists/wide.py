@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import SEPARATORS, Table
-from ..text import MISSING_WORDS, fold, map_distinct, mostly_numbers, name_key, to_numbers
+from ..text import MISSING_WORDS, map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
 from .columns import RESPONSE_STEMS, Columns, are_flags, is_off, names_of
 from .options import ReadOptions
 from .responses import Responses
@@ -50,10 +50,10 @@ def word_families(body: pd.DataFrame, families: Families) -> Families:
 
 def _first_column(body: pd.DataFrame, family: dict[int, str]) -> pd.Series:
     cells = body[next(iter(family.values()))]
-    return cells[~map_distinct(cells, fold).isin(PADDING)]
+    return cells[~map_distinct(cells, normalise_word).isin(PADDING)]
 
 
-def _without_questions(body: pd.DataFrame, worded: Families, notebook: Notebook) -> Families:
+def _without_questions(body: pd.DataFrame, worded: Families, messages: ReadingMessages) -> Families:
     """Survey items have a few answers on one scale, or each their own. Words can come anywhere."""
     cells = {stem: body[list(one.values())].head(2000).melt() for stem, one in worded.items()}
     # A few short lists could look like that, but unlike questions they would not all be full.
@@ -70,7 +70,7 @@ def _without_questions(body: pd.DataFrame, worded: Families, notebook: Notebook)
     if skipped := [
         name for stem in worded if stem not in lists for name in worded[stem].values()
     ] * bool(lists):
-        notebook.warnings.append(
+        messages.warnings.append(
             f"The columns {some(skipped)} look like survey items, and were not read as lists. If "
             "they are lists, name every column of responses with --item-column."
         )
@@ -83,17 +83,17 @@ def row_per_person(
     columns: Columns,
     families: Families,
     options: ReadOptions,
-    notebook: Notebook,
+    messages: ReadingMessages,
 ) -> Responses:
     worded = word_families(body, families)
     if not worded:
         raise table.error("no columns hold words, so it cannot be read as a row per person.")
     if len(worded) > 1 and not columns.items:
-        worded = _without_questions(body, worded, notebook)
+        worded = _without_questions(body, worded, messages)
     timed = [stem for stem in families if name_key(stem) in names_of("time")]
     parts = []
     for stem, family in worded.items():
-        grid = _without_padding(table, body[list(family.values())], options, notebook)
+        grid = _without_padding(table, body[list(family.values())], options, messages)
         part = _stack(grid)
         if len(worded) > 1 or (name_key(stem) not in RESPONSE_STEMS | {""} and len(stem) > 0):
             part["category"] = stem
@@ -126,7 +126,7 @@ def list_in_cell(
     return _with_people(table, "list-in-cell", body, columns, parts, names, ", ".join(names))
 
 
-def column_per_person(table: Table, options: ReadOptions, notebook: Notebook) -> Responses:
+def column_per_person(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
     cells = without_counter(table.cells)
     if is_off(options.subject_column):
         numbers = [[str(number) for number in range(1, cells.shape[1] + 1)]]
@@ -136,7 +136,7 @@ def column_per_person(table: Table, options: ReadOptions, notebook: Notebook) ->
         raise table.error(f"column {first_marked(ids == '')} has responses but no id.", ids.name)
     if len(cells) < 2:
         raise table.error("there are ids but no lists under them.")
-    said = _stack(_without_padding(table, cells.iloc[1:].T, options, notebook))
+    said = _stack(_without_padding(table, cells.iloc[1:].T, options, messages))
     said["subject"] = ids.to_numpy()[said["record"]]
     said["row"] = cells.index[1:][said.pop("place")]
     described = {
@@ -165,12 +165,12 @@ def _stack(grid: pd.DataFrame) -> pd.DataFrame:
 
 
 def _without_padding(
-    table: Table, grid: pd.DataFrame, options: ReadOptions, notebook: Notebook
+    table: Table, grid: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
 ) -> pd.DataFrame:
     """Blank a code such as 99 or NA where it, and nothing else, fills up the shorter lists."""
     if options.missing is not None:
         return grid
-    last = map_distinct(grid.iloc[:, -1], fold)
+    last = map_distinct(grid.iloc[:, -1], normalise_word)
     codes = set(last) & PADDING
     # 'nan' is a bread, and one list may well end with it.
     if (
@@ -184,14 +184,14 @@ def _without_padding(
     ):
         return grid
     cells = pd.Series(grid.to_numpy().ravel())
-    is_code = map_distinct(cells, fold).isin(codes).to_numpy().reshape(grid.shape)
+    is_code = map_distinct(cells, normalise_word).isin(codes).to_numpy().reshape(grid.shape)
     if (is_code[:, :-1] & ~is_code[:, 1:]).any():
         raise table.error(
             f"{some(map(repr, sorted(codes)))} fills up short lists but also stands inside one. "
             f"Give --missing {','.join(sorted(codes))} if it means 'no response', or "
             '--missing "" if it is a response.'
         )
-    notebook.warnings.append(padding_warning(codes, int(is_code.sum())))
+    messages.warnings.append(padding_warning(codes, int(is_code.sum())))
     return grid.mask(is_code, "")
 
 

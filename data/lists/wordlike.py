@@ -6,7 +6,7 @@ from collections import Counter
 import pandas as pd
 
 from ..errors import SwirlError, counted, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..text import ERROR_VALUES, mostly_numbers
 from .options import ReadOptions
 from .unused import quoted
@@ -15,7 +15,9 @@ from .unused import quoted
 MARKED_UP = re.compile(r"""[][(){}<>"“”„«»]|^['‘]""")
 
 
-def check_words(source: str, said: pd.DataFrame, options: ReadOptions, notebook: Notebook) -> None:
+def check_words(
+    source: str, said: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
+) -> None:
     """Of a table's responses, once they are folded and corrected."""
     items = said["item"]
     if (is_error := items.isin(ERROR_VALUES)).any():
@@ -32,7 +34,7 @@ def check_words(source: str, said: pd.DataFrame, options: ReadOptions, notebook:
         )
     first = items.groupby(said["list"]).first()
     if len(first) >= 8 and first.nunique() == 1:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"Every list starts with '{first.iloc[0]}'. If that is a heading, give --header."
         )
     if options.item_column is None and len(items) and mostly_numbers(items):
@@ -42,13 +44,13 @@ def check_words(source: str, said: pd.DataFrame, options: ReadOptions, notebook:
                 "to row, as a prompt's number does. If a column has the words, name it with "
                 "--item-column."
             )
-        notebook.warnings.append(
+        messages.warnings.append(
             f"The responses are numbers ({some(items.unique(), 4)}), and not words. Name the right "
             "column with --item-column, or this one if the numbers are codes for words."
         )
     if marked := [word for word in items.unique() if MARKED_UP.search(word)]:
         count = counted(int(items.isin(marked).sum()), "response has", "responses have")
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{count} brackets or quotation marks, which were kept as part of the word: "
             f"{some(marked, 5)}. Mend or drop them with --corrections."
         )

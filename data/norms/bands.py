@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..text import fold, name_key, to_numbers
+from ..text import name_key, normalise_word, to_numbers
 
 EVERYONE = frozenset({"all", "any", "total", "both", "overall", "combined"})
 SEXES = dict.fromkeys(["m", "male", "males", "man", "men", "boy", "boys"], "male")
@@ -36,7 +36,7 @@ class Band:
 
     @classmethod
     def of(cls, text: str) -> "Band":
-        plain = re.sub(r"\(.*\)|years?|yrs?\.?|(?<![a-z])y\b\.?|old\b|\s", "", fold(text))
+        plain = re.sub(r"\(.*\)|years?|yrs?\.?|(?<![a-z])y\b\.?|old\b|\s", "", normalise_word(text))
         for form, relations in _FORMS.items():
             if found := re.fullmatch(form, plain):
                 numbers = (float(number.replace(",", ".")) for number in found.groups())

@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import SwirlError, some
 from ..lists.dataset import Lists
 from ..tables import Table, TableSource, read_table
-from ..text import find_name, fold, name_key, to_numbers
+from ..text import find_name, name_key, normalise_word, to_numbers
 from .bands import EVERYONE, SEXES, Band
 
 STATISTICS = dict.fromkeys(["mean", "m", "average"], "mean") | {"n": "n"}
@@ -144,7 +144,7 @@ def _below_header(table: Table) -> pd.DataFrame:
 
 
 def _words(text: str) -> list[str]:
-    text = fold(text)
+    text = normalise_word(text)
     for phrase, word in PHRASES.items():
         text = re.sub(phrase, word, text)
     return re.findall(r"[^\W_]+", text)
@@ -233,7 +233,9 @@ def _meaning(
         if found := find_name(scores, title):
             score = found
             continue
-        words = re.findall(r"[^\W_]+", fold(title)) if name_key(title) not in EVERYONE else []
+        words = (
+            re.findall(r"[^\W_]+", normalise_word(title)) if name_key(title) not in EVERYONE else []
+        )
         named = {
             w: name for w in words for start, name in SCORE_WORDS.items() if w.startswith(start)
         }

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..errors import first_marked, some
 from ..lists.header import SEARCHED_ROWS, note_title
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table
 from ..text import name_key
 
@@ -26,14 +26,14 @@ def read_columns(
     roles: Roles,
     needed: Sequence[str],
     chosen: Mapping[str, str | None],
-    notebook: Notebook,
+    messages: ReadingMessages,
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The rows under the header with a column for each role found, and those columns' own names.
 
     `chosen` has an entry for each role that an option can name.
     """
     position = _header(table, roles, needed, chosen)
-    note_title(table, position, notebook)
+    note_title(table, position, messages)
     body = table.below_header(position)
     names = choose_columns(table, body, roles, needed, chosen)
     header = table.cells.iloc[position]

@@ -10,7 +10,7 @@ import pandas as pd
 from .. import limits
 from ..decoding import doubts_in
 from ..errors import SwirlError, first_marked, some
-from ..log import Notebook, ReadingLog
+from ..log import ReadingLog, ReadingMessages
 from ..tables import TableSource
 from ..text import blank_missing, unify
 from .columns import says_simulated
@@ -70,19 +70,19 @@ def read_corpus(
     Any file may be gzipped. Sub-folders, or a column `label`, give the true labels. Without a
     column `id`, documents are numbered from 1.
     """
-    notebook = Notebook()
+    messages = ReadingMessages()
     chosen = {"text": text_column, "id": id_column, "truth": truth_column}
-    with doubts_in(notebook.warnings):
+    with doubts_in(messages.warnings):
         if not isinstance(source, str | os.PathLike):
-            found = from_python(source, chosen, notebook)
+            found = from_python(source, chosen, messages)
         elif Path(source).is_dir():
             if any(chosen.values()):
                 raise SwirlError(f"{source} is a folder, so it has no columns to name.")
-            found = from_folder(Path(source), encoding, notebook)
+            found = from_folder(Path(source), encoding, messages)
         else:
             options = {"sheet": sheet, "separator": separator, "encoding": encoding}
-            found = from_file(Path(source), chosen, options, notebook)
-    notebook.warnings[:] = [w.replace("--encoding", "--corpus-encoding") for w in notebook.warnings]
+            found = from_file(Path(source), chosen, options, messages)
+    messages.warnings[:] = [w.replace("--encoding", "--corpus-encoding") for w in messages.warnings]
     rows, name = found.rows, found.name
     limits.check(name, len(rows), limits.DOCUMENTS, "documents")
     if not (rows["text"].str.strip() != "").any():
@@ -99,13 +99,13 @@ def read_corpus(
     # Beside a plus, a dash is a label and not a gap.
     known = blank_missing(truth).mask((truth == "-") & bool((truth == "+").any()), "-")
     if codes := sorted(set(truth[known == ""]) - {""}):
-        notebook.notes.append(f"Read as 'no true label': {some(map(repr, codes))}.")
+        messages.notes.append(f"Read as 'no true label': {some(map(repr, codes))}.")
     log = ReadingLog(
         name,
         found.layout,
         found.columns,
-        tuple(notebook.notes),
-        tuple(notebook.warnings),
+        tuple(messages.notes),
+        tuple(messages.warnings),
         simulated=says_simulated(rows),
     )
     return Corpus(tuple(ids), tuple(rows["text"]), tuple(unify(known, label_key)), log)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..errors import SwirlError, first_marked, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import TableSource, read_table
-from ..text import fold, map_distinct, to_numbers
+from ..text import map_distinct, normalise_word, to_numbers
 from .columns import Roles, read_columns
 from .words import clean_phrase, label_key
 
@@ -22,14 +22,14 @@ ROLES: Roles = {name: ({name},) for name in [*COLUMNS, "format"]}
 def read_answered(source: TableSource) -> pd.DataFrame:
     """The rows of kind, item and label that have a label. `where` names each one's file and row."""
     table = read_table(source)
-    rows, _ = read_columns(table, ROLES, COLUMNS, {}, Notebook())
+    rows, _ = read_columns(table, ROLES, COLUMNS, {}, ReadingMessages())
     if "format" in rows and (newer := to_numbers(rows["format"]) > FORMAT).any():
         raise table.error(
             f"the format is above {FORMAT}, so a later swirlmc wrote this. Upgrade to read it.",
             first_marked(newer),
         )
     rows = rows.loc[rows["label"] != "", COLUMNS]
-    kinds = map_distinct(rows["kind"], fold)
+    kinds = map_distinct(rows["kind"], normalise_word)
     if (unknown := ~kinds.isin(KINDS)).any():
         row = first_marked(unknown)
         raise table.error(f"the kind is '{rows['kind'][row]}'. Write phrase or document.", row)

@@ -17,7 +17,7 @@ import pandas as pd
 from .. import limits
 from ..decoding import decoded, doubts_in
 from ..errors import SwirlError, counted, some
-from ..log import Notebook
+from ..log import ReadingMessages
 from ..tables import Table, cell_text, read_table, table_of
 from ..text import name_key, natural_key
 from .columns import (
@@ -52,7 +52,7 @@ class Documents:
 
 
 def from_python(
-    source: pd.DataFrame | Iterable[str], chosen: Chosen, notebook: Notebook
+    source: pd.DataFrame | Iterable[str], chosen: Chosen, messages: ReadingMessages
 ) -> Documents:
     """Every row is a document, even an empty one, so that results line up with the source."""
     if not isinstance(source, pd.DataFrame):
@@ -60,13 +60,15 @@ def from_python(
         source = pd.DataFrame(list(pairs), columns=["id", "text"])
         if not source["text"].dropna().map(lambda text: isinstance(text, str)).all():
             raise SwirlError("Each document must be a string. For files, name their folder.")
-    found = _from_table(read_table(source), chosen, notebook)
+    found = _from_table(read_table(source), chosen, messages)
     if "id" not in found.rows:
         found.rows = found.rows.reindex(range(2, len(source) + 2), fill_value="")
     return found
 
 
-def from_file(path: Path, chosen: Chosen, options: dict[str, Any], notebook: Notebook) -> Documents:
+def from_file(
+    path: Path, chosen: Chosen, options: dict[str, Any], messages: ReadingMessages
+) -> Documents:
     if not path.exists():
         raise SwirlError(f"{path}: there is no such file or folder. Check the name.")
     content = _unpacked(path)
@@ -78,17 +80,17 @@ def from_file(path: Path, chosen: Chosen, options: dict[str, Any], notebook: Not
     first_line = content[:100].decode(errors="ignore").replace("\0", "").strip().splitlines()[:1]
     if any(line.strip('"').lower() in tier for line in first_line for tier in ROLES["text"]):
         options = options | {"separator": options["separator"] or ","}
-    found = _from_table(_table(path.name, content, options), chosen, notebook)
+    found = _from_table(_table(path.name, content, options), chosen, messages)
     rows = found.rows.index
     if "id" not in found.rows and len(rows) and (gaps := rows[-1] - rows[0] + 1 - len(rows)):
-        notebook.warnings.append(
+        messages.warnings.append(
             f"{path.name} has no ids, so documents are numbered from 1, passing over "
             f"{counted(gaps, 'row')} with no document. Add a column 'id' to match results to rows."
         )
     return found
 
 
-def from_folder(folder: Path, encoding: str | None, notebook: Notebook) -> Documents:
+def from_folder(folder: Path, encoding: str | None, messages: ReadingMessages) -> Documents:
     """A document for each text file. The sub-folder that it lies in is its true label."""
     name, files, others = folder.resolve().name, list[Path](), list[Path]()
     for parent, folders, names in os.walk(folder):
@@ -107,7 +109,7 @@ def from_folder(folder: Path, encoding: str | None, notebook: Notebook) -> Docum
             "or JSON Lines file."
         )
     if others:
-        notebook.warnings.append(
+        messages.warnings.append(
             f"Left out of {name}, as not plain text files (.txt): {some(sorted(others))}."
         )
     rows, size, doubts = [], 0, list[str]()
@@ -119,12 +121,12 @@ def from_folder(folder: Path, encoding: str | None, notebook: Notebook) -> Docum
             text = _decoded(f"{name}/{file.as_posix()}", content, encoding)
         is_labelled = len(file.parts) > 1 and name_key(file.parts[0]) not in NO_LABEL_FOLDERS
         rows.append((file.as_posix(), text, file.parts[0] if is_labelled else ""))
-    notebook.warnings += doubts[:3]
+    messages.warnings += doubts[:3]
     if len(doubts) > 3:
-        notebook.warnings.append(f"The same doubt holds for {len(doubts) - 3:,} more files.")
+        messages.warnings.append(f"The same doubt holds for {len(doubts) - 3:,} more files.")
     loose = [file for file in files if len(file.parts) == 1]
     if 0 < len(loose) < len(files):
-        notebook.notes.append(
+        messages.notes.append(
             f"Read with no true label, as outside the sub-folders: {counted(len(loose), 'file')} "
             f"({some(sorted(loose))})."
         )
@@ -158,8 +160,8 @@ def _corpus_options() -> Iterator[None]:
         raise SwirlError(message) from error
 
 
-def _from_table(table: Table, chosen: Chosen, notebook: Notebook) -> Documents:
-    rows, columns = read_columns(table, ROLES, ["text"], chosen, notebook)
+def _from_table(table: Table, chosen: Chosen, messages: ReadingMessages) -> Documents:
+    rows, columns = read_columns(table, ROLES, ["text"], chosen, messages)
     return Documents(table.name, f"one document to a row, in {table.form}", rows, columns)
 
 

@@ -11,7 +11,7 @@ from ..errors import counted, first_marked, some
 from ..lists.columns import ROLE_NAMES
 from ..lists.dataset import Lists
 from ..lists.reader import read_lists
-from ..log import Notebook, ReadingLog
+from ..log import ReadingLog, ReadingMessages
 from ..tables import Table, TableSource, read_table
 from ..text import map_distinct, natural_key, tidy, to_numbers, unify
 from .columns import LABEL_NAMES, SIMULATED_NAMES, Roles, read_columns, says_simulated
@@ -82,8 +82,8 @@ def read_volunteered(
 
     Without an order, the rows' own is used. What was changed or left out is in the result's `log`.
     """
-    notebook = Notebook()
-    with doubts_in(notebook.warnings):
+    messages = ReadingMessages()
+    with doubts_in(messages.warnings):
         table = read_table(source, sheet=sheet, separator=separator, encoding=encoding)
     chosen = {
         "subject": subject_column,
@@ -91,12 +91,12 @@ def read_volunteered(
         "phrase": phrase_column,
         "label": label_column,
     }
-    rows, columns = read_columns(table, ROLES, ("subject", "phrase", "label"), chosen, notebook)
+    rows, columns = read_columns(table, ROLES, ("subject", "phrase", "label"), chosen, messages)
     limits.check(table.name, len(rows), limits.RESPONSES, "responses")
     if rows.empty:
         raise table.error("there are no rows under the header.")
-    rows = _with_subjects(table, rows, notebook)
-    rows = _in_order(table, _with_phrases(table, rows, notebook), notebook)
+    rows = _with_subjects(table, rows, messages)
+    rows = _in_order(table, _with_phrases(table, rows, messages), messages)
     labels = rows["label"].unique()
     limits.check(table.name, len(labels), limits.LABELS, f"labels (in '{columns['label']}')")
     limits.check(table.name, rows["phrase"].nunique(), limits.ITEMS, "different phrases")
@@ -107,35 +107,35 @@ def read_volunteered(
         )
     users = rows.groupby("label")["subject"].nunique()
     if users.max() > 2 and len(lone := users.index[users == 1]):
-        notebook.warnings.append(
+        messages.warnings.append(
             f"Only one person used the label {some(map(repr, lone))}. It is a class like any "
             "other, so mend it if it is a slip."
         )
     simulated = says_simulated(rows)
     if not simulated and rows["subject"].str.fullmatch(r"sim\d+").all():
         simulated = True
-        notebook.notes.append("Every id is 'sim' and a number, so the lists count as simulated.")
+        messages.notes.append("Every id is 'sim' and a number, so the lists count as simulated.")
     log = ReadingLog(
         table.name,
         f"one phrase to a row, in {table.form}",
         columns,
-        tuple(notebook.notes),
-        tuple(notebook.warnings),
+        tuple(messages.notes),
+        tuple(messages.warnings),
         simulated=simulated,
     )
     return Volunteered(rows[["subject", "order", "phrase", "label"]].reset_index(drop=True), log)
 
 
-def _with_subjects(table: Table, rows: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
+def _with_subjects(table: Table, rows: pd.DataFrame, messages: ReadingMessages) -> pd.DataFrame:
     blank = rows["subject"] == ""
     if blank.iloc[0]:
         raise table.error("there is no subject. Give every row its person's id.", rows.index[0])
     if blank.any():
-        notebook.notes.append(f"{counted(blank.sum(), 'row')} with no subject took the one above.")
+        messages.notes.append(f"{counted(blank.sum(), 'row')} with no subject took the one above.")
     return rows.assign(subject=unify(rows["subject"].mask(blank).ffill()))
 
 
-def _with_phrases(table: Table, rows: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
+def _with_phrases(table: Table, rows: pd.DataFrame, messages: ReadingMessages) -> pd.DataFrame:
     typed = rows["phrase"]
     if (long := typed.str.len() > limits.RESPONSE_CHARACTERS).any():
         raise table.error(
@@ -148,9 +148,9 @@ def _with_phrases(table: Table, rows: pd.DataFrame, notebook: Notebook) -> pd.Da
         raise table.error(f"'{typed[row]}' has no label. Give it one, or delete the row.", row)
     phrases = map_distinct(typed, clean_phrase)
     if (blank := typed == "").any():
-        notebook.notes.append(f"Left out, with no phrase: row {some(rows.index[blank])}.")
+        messages.notes.append(f"Left out, with no phrase: row {some(rows.index[blank])}.")
     if (wordless := (phrases == "") & ~blank).any():
-        notebook.warnings.append(
+        messages.warnings.append(
             "Left out, as nothing remains without punctuation: "
             f"{some(f'{text!r} (row {row})' for row, text in typed[wordless].items())}."
         )
@@ -160,13 +160,13 @@ def _with_phrases(table: Table, rows: pd.DataFrame, notebook: Notebook) -> pd.Da
     differs = kept & (phrases != typed)
     if changed := dict(zip(typed[differs], phrases[differs], strict=True)):
         examples = some((f"'{before}' to '{after}'" for before, after in changed.items()), 20)
-        notebook.notes.append(
+        messages.notes.append(
             f"Case and punctuation were removed, as in the documents: {examples}."
         )
     return rows[kept].assign(phrase=phrases[kept], label=unify(rows["label"][kept], label_key))
 
 
-def _in_order(table: Table, rows: pd.DataFrame, notebook: Notebook) -> pd.DataFrame:
+def _in_order(table: Table, rows: pd.DataFrame, messages: ReadingMessages) -> pd.DataFrame:
     if "order" in rows:
         order = to_numbers(map_distinct(rows["order"], tidy))
         if order.isna().any():
@@ -187,7 +187,7 @@ def _in_order(table: Table, rows: pd.DataFrame, notebook: Notebook) -> pd.DataFr
             )
         rows = rows.sort_values("order", kind="stable")
     else:
-        notebook.notes.append("No column gives the order, so the order of the rows was used.")
+        messages.notes.append("No column gives the order, so the order of the rows was used.")
     places = {name: n for n, name in enumerate(sorted(rows["subject"].unique(), key=natural_key))}
     rows = rows.sort_values("subject", kind="stable", key=lambda subjects: subjects.map(places))
     return rows.assign(order=rows.groupby("subject").cumcount() + 1)

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from ..text import fold
+from ..text import normalise_word
 
 APOSTROPHES = "'’‘ʼ`"
 # Chinese and Japanese put no spaces between words, so each character counts as one.
@@ -30,7 +30,7 @@ _SPACING = _Spacing()
 def words(text: str) -> list[str]:
     """Lower case, without punctuation: "Don't MISS-it!" gives dont, miss, it. Emoji are words."""
     # Folding would turn an acute accent, which many type for an apostrophe, into a space.
-    spaced = fold(text.replace("´", "'")).translate(_SPACING)
+    spaced = normalise_word(text.replace("´", "'")).translate(_SPACING)
     return unicodedata.normalize("NFC", spaced).split()
 
 
@@ -40,4 +40,4 @@ def clean_phrase(text: str) -> str:
 
 def label_key(label: str) -> str:
     """'Soccer.' is 'soccer'. Other marks stay, as they tell C++ from C# and + from -."""
-    return fold(label).rstrip(".,;") or label
+    return normalise_word(label).rstrip(".,;") or label

@@ -17,7 +17,7 @@ from ...data.arrays import Floats
 from ...data.files import FilePath, write_netcdf
 from ...data.log import ReadingLog
 from ...data.netcdf import open_stored
-from ...data.text import fold
+from ...data.text import normalise_word
 from ...data.vectors import VectorSource
 from ...models.choices.annotator import KINDS, Kind, Question
 from ...models.choices.weights import axis_sds, principal_axes
@@ -106,7 +106,7 @@ class Learner:
         self, items: Iterable[str], vectors: VectorSource | None = None, **settings: Any
     ) -> None:
         self.settings = chosen = Settings(**settings)
-        self._spelling = {fold(item): item for item in items}
+        self._spelling = {normalise_word(item): item for item in items}
         self.items = tuple(self._spelling.values())
         self._row = {item: row for row, item in enumerate(self.items)}
         if len(self.items) < max(2, chosen.size):
@@ -291,9 +291,9 @@ class Learner:
         return learner
 
     def _known(self, word: str) -> str:
-        if fold(word) not in self._spelling:
+        if normalise_word(word) not in self._spelling:
             raise SwirlError(f"'{word}' is not among the learner's items.")
-        return self._spelling[fold(word)]
+        return self._spelling[normalise_word(word)]
 
     @on_one_thread
     def _next(self) -> tuple[Question, float]:

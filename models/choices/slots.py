@@ -67,8 +67,8 @@ def needed(model: "ResponseModel", answers: Answers | None) -> list[str]:
     has_items = needs["sigma_item"] or needs.get("sigma", True)
     if answers is not None and model.tastes is None:
         has_tastes = has_groups and has_items and design.shows_people_items_again
-    for name, is_there in has.items():
-        is_own = is_there and model.annotators
+    for name, is_in_model in has.items():
+        is_own = is_in_model and model.annotators
         needs[f"tau_{name}"], needs[f"sigma_offset_{name}"] = is_own, is_own and has_groups
         needs[f"slope_{name}"] = is_own and bool(model.covariates)
     needs |= {

@@ -14,7 +14,7 @@ from ...data import Lists, SwirlError
 from ...data.arrays import Floats, Integers
 from ...data.errors import some
 from ...data.people import FromPeople
-from ...data.text import blank_missing, find_name, fold, natural_key, to_numbers, unify
+from ...data.text import blank_missing, find_name, natural_key, normalise_word, to_numbers, unify
 from .covariates import MOST_LEVELS, Covariate, Slope, encode, slopes_of
 from .formula import GROUP, Formula
 from .preparation import TASK
@@ -91,7 +91,7 @@ class Design:
             for pair in encode(
                 lists,
                 name,
-                fold(name) in map(fold, categorical),
+                normalise_word(name) in map(normalise_word, categorical),
                 group_index,
                 formula.has(GROUP, name),
             )
@@ -306,7 +306,7 @@ def _index(values: pd.Series, names: Sequence[str]) -> Integers:
 
 
 def _known(values: pd.Series, names: Sequence[str]) -> Integers:
-    index = _index(values.map(fold), [fold(name) for name in names])
+    index = _index(values.map(normalise_word), [normalise_word(name) for name in names])
     if (index < 0).any():
         found = some(map(repr, values[index < 0].unique()))
         raise SwirlError(f"The fit knows no {values.name} {found}. It knows: {some(names, 20)}.")
@@ -336,4 +336,4 @@ def in_order(visits: Sequence[str]) -> list[str]:
     """By their numbers if all have some, with a baseline first. Otherwise as they are."""
     if all(any(character.isdigit() for character in visit) for visit in visits):
         visits = sorted(visits, key=natural_key)
-    return sorted(visits, key=lambda visit: fold(visit) not in EARLIEST)
+    return sorted(visits, key=lambda visit: normalise_word(visit) not in EARLIEST)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from ...data import SwirlError
-from ...data.text import fold
+from ...data.text import normalise_word
 
 GROUP = "group"
 MOST_FACTORS, MOST_PRODUCTS = 2, 10
@@ -34,15 +34,17 @@ class Formula:
     terms: frozenset[frozenset[str]] = frozenset()
 
     def has(self, *names: str) -> bool:
-        return frozenset(map(fold, names)) in self.terms
+        return frozenset(map(normalise_word, names)) in self.terms
 
 
 def with_formula_columns(
     names: Sequence[str], formula: Formula, taken: Sequence[str] = ()
 ) -> tuple[str, ...]:
     """These covariates, then any other that the formula names and that is not `taken`."""
-    known = set(map(fold, [*names, *taken]))
-    return tuple(dict.fromkeys([*names, *(x for x in formula.columns if fold(x) not in known)]))
+    known = set(map(normalise_word, [*names, *taken]))
+    return tuple(
+        dict.fromkeys([*names, *(x for x in formula.columns if normalise_word(x) not in known)])
+    )
 
 
 @lru_cache(64)
@@ -66,9 +68,14 @@ def read_formula(text: str) -> Formula:
     except (FormulaicError, AttributeError):
         raise refusal(HOW) from None
     named = [[factor.expr for factor in term.factors] for term in parsed if str(term) != "1"]
-    terms = [set(map(fold, names)) for names in named]
+    terms = [set(map(normalise_word, names)) for names in named]
     if any(len(term - {GROUP}) > MOST_FACTORS for term in terms):
         raise refusal(f"An interaction may have the groups and up to {MOST_FACTORS} other columns.")
-    columns = {fold(name): name for names in named for name in names if fold(name) != GROUP}
+    columns = {
+        normalise_word(name): name
+        for names in named
+        for name in names
+        if normalise_word(name) != GROUP
+    }
     parts = (part for term in terms for n in range(len(term)) for part in combinations(term, n + 1))
     return Formula(tuple(columns.values()), frozenset(map(frozenset, parts)))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...data import Lists, SwirlError, limits, vectors
 from ...data.errors import counted, install_command, some
 from ...data.people import FromPeople
-from ...data.text import blank_missing, find_name, fold
+from ...data.text import blank_missing, find_name, normalise_word
 from .covariates import Covariate, unmeasured_groups
 from .foraging.waits import has_waits
 from .formula import GROUP, Formula
@@ -67,8 +67,8 @@ def with_tasks(lists: Lists, tasks: Mapping[str, Sequence[str]]) -> Lists:
         raise SwirlError(
             f"{lists.log.source}: --joint needs several categories, one for every list."
         )
-    named = [(fold(name), task) for task, names in tasks.items() for name in names]
-    if unknown := dict(named).keys() - set(map(fold, lists.categories)):
+    named = [(normalise_word(name), task) for task, names in tasks.items() for name in names]
+    if unknown := dict(named).keys() - set(map(normalise_word, lists.categories)):
         raise SwirlError(
             f"--tasks names {some(sorted(unknown))}, but the categories are: "
             f"{some(lists.categories)}."
@@ -77,7 +77,7 @@ def with_tasks(lists: Lists, tasks: Mapping[str, Sequence[str]]) -> Lists:
         raise SwirlError("--tasks puts one category in two tasks.")
     usual = table["category"].mask(table["letter"] != "", "letters")
     task_of, both = dict(named), zip(table["category"], usual, strict=True)
-    return lists.with_variable(TASK, (task_of.get(fold(name), own) for name, own in both))
+    return lists.with_variable(TASK, (task_of.get(normalise_word(name), own) for name, own in both))
 
 
 def check_formula(
@@ -120,7 +120,9 @@ def covariate_cautions(
     for covariate in {c.column: c for c in covariates}.values():
         name = covariate.column
         lost = [
-            one for one in lists.log.left_out if fold(one.reason) == fold(f"no value for {name}")
+            one
+            for one in lists.log.left_out
+            if normalise_word(one.reason) == normalise_word(f"no value for {name}")
         ]
         if len(lost) > len(lists.subjects) / 4:
             yield (

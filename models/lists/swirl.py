@@ -15,8 +15,7 @@ import xarray as xr
 from ...data import Lists, SwirlError, SwirlWarning
 from ...data.errors import some
 from ...data.lists.dataset import with_cues
-from ...data.text import fold as folded
-from ...data.text import split_names
+from ...data.text import normalise_word, split_names
 from ..backend.density import pointwise
 from ..folds import Fold
 from ..priors import Prior, describe
@@ -98,7 +97,9 @@ class Swirl(Options):
         tasks = {task: split_names(names) for task, names in self.tasks.items()}
         object.__setattr__(self, "tasks", MappingProxyType(tasks))
         object.__setattr__(self, "joint", self.joint or bool(tasks))
-        object.__setattr__(self, "cues", tuple(dict.fromkeys(map(folded, split_names(self.cues)))))
+        object.__setattr__(
+            self, "cues", tuple(dict.fromkeys(map(normalise_word, split_names(self.cues))))
+        )
         object.__setattr__(self, "prior_from", reference_words(self.prior_from))
         self._gather_covariates()
         check_options(self)

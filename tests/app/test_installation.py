@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
 import venv
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -78,3 +80,11 @@ report(fit(Swirl(), read_lists({str(inputs / "long.csv")!r}), seed=1), "report.h
     }
     assert python("script.py", cwd=tmp_path, env=bare).split() == ["started"]
     assert (tmp_path / "report.html").exists()
+
+
+def test_no_two_classes_share_a_name():
+    layers = ("data", "models", "inference", "analysis", "app")
+    sources = (path.read_text("utf-8") for name in layers for path in (ROOT / name).rglob("*.py"))
+    names = Counter(name for text in sources for name in re.findall(r"^class (\w+)", text, re.M))
+    assert len(names) > 100
+    assert [name for name, count in names.items() if count > 1] == []

@@ -8,7 +8,7 @@ import pytest
 from swirlmc.app.collect import wording
 from swirlmc.app.collect.study import read_study
 from swirlmc.app.collect.wording import WORDING, direction
-from swirlmc.data.log import Notebook
+from swirlmc.data.log import ReadingMessages
 
 FLUENCY = '[fluency]\ncategories = ["animals"]\nfinish_after = 0\n'
 
@@ -18,8 +18,8 @@ def translated(keys):
 
 
 def missing_keys(lab, text):
-    read_study(lab.write(text), notebook := Notebook())
-    return {key for said in notebook.warnings for key in re.findall(r"\w+", said.split("Add:")[1])}
+    read_study(lab.write(text), messages := ReadingMessages())
+    return {key for said in messages.warnings for key in re.findall(r"\w+", said.split("Add:")[1])}
 
 
 def test_gaps_in_a_translation_are_named_if_the_task_shows_them(lab):

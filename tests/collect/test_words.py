@@ -3,7 +3,7 @@
 import pytest
 
 from swirlmc.app.collect.words import distinct_words
-from swirlmc.data.log import Notebook
+from swirlmc.data.log import ReadingMessages
 
 WORDS = ["joy", "ice cream", "debt"]
 
@@ -18,10 +18,10 @@ WORDS = ["joy", "ice cream", "debt"]
     ],
 )
 def test_a_heading_is_shown_and_needs_no_warning(write, content, words, told):
-    notebook = Notebook()
-    assert distinct_words(write(content), notebook) == words
-    assert told in " ".join(notebook.notes)
-    assert notebook.warnings == []
+    messages = ReadingMessages()
+    assert distinct_words(write(content), messages) == words
+    assert told in " ".join(messages.notes)
+    assert messages.warnings == []
 
 
 @pytest.mark.parametrize(
@@ -36,9 +36,9 @@ def test_a_heading_is_shown_and_needs_no_warning(write, content, words, told):
     ],
 )
 def test_whatever_is_dropped_or_merged_is_named(write, content, words, warning):
-    notebook = Notebook()
-    assert distinct_words(write(content), notebook) == words
-    (only,) = notebook.warnings
+    messages = ReadingMessages()
+    assert distinct_words(write(content), messages) == words
+    (only,) = messages.warnings
     assert warning in only
 
 
