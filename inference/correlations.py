@@ -17,6 +17,8 @@ from .approximation import Approximation
 FIRST_RATE, LONGEST_MOVE = 0.15, 0.3
 # These two feed on their own noise if they are learned as fast as the rest.
 WIDENING_PACE, LINKS_PACE = 0.1, 0.3
+# A steeper gradient would overflow in the sums, so counts as infinite.
+STEEPEST = 1e100
 LEARNED = ("mean", "loadings", "sd", "widening", "links")
 
 
@@ -38,7 +40,7 @@ def correlated(
         for _ in range(moves):
             noise = np.concatenate(rng.standard_normal((together, 1, len(block))) * mirrors)
             slopes = flat.for_gaussian(now.at(noise))[:, 1:]
-            is_finite = np.isfinite(slopes).reshape(together, -1).all(axis=1).repeat(len(mirrors))
+            is_finite = (abs(slopes) < STEEPEST).reshape(together, -1).all(1).repeat(len(mirrors))
             if is_finite.any():
                 now = _moved(now, noise[is_finite], slopes[is_finite], FIRST_RATE / (1 + done / 2))
             totals = {name: total + getattr(now, name) for name, total in totals.items()}

@@ -49,7 +49,7 @@ def _around(marginal: Marginal, state: Floats, update: Update) -> Approximation:
     def among_rest(part: Floats) -> Floats:
         direction = np.zeros(len(state))
         direction[rest] = part
-        return times(direction)[rest]
+        return np.asarray(times(direction)[rest])
 
     # Each path moves one coordinate of the block, while the rest keep to their best values.
     paths, precision = np.zeros((block.sum(), len(state))), np.zeros((block.sum(),) * 2)

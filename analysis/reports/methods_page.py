@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from ...data.errors import counted
 from ...models import Swirl
+from ...models.choices.slots import SLOTS
 from ...models.lists.swirl import structure
 from ...models.lists.terms.sizes import SPREAD
 from ..methods import METHODS, MethodComparison
@@ -24,7 +25,12 @@ NAMED_BY = ["parameter", "of"]
 def page(result: MethodComparison) -> Page:
     figures = {"method_intervals": intervals, "method_errors": _errors}
     grids = {"methods": _methods, "estimates": _estimates}
-    context = {"names": NAMES, "most": MOST_PANELS, "main": len(_main(result))}
+    main = _main(result)
+    shown = dict.fromkeys(title.partition(": ")[0] for title in main)
+    # The list models' parameters have labels, but the response model's go by their names.
+    meanings = {} if isinstance(result.nuts.model, Swirl) else SLOTS
+    glossary = {name: meanings[name].meaning for name in shown if name in meanings}
+    context = {"names": NAMES, "most": MOST_PANELS, "main": len(main), "glossary": glossary}
     return Page("methods.html", result, figures, grids, context, _findings(result))
 
 

@@ -54,13 +54,15 @@ def test_the_command_says_what_it_left_out_and_that_nuts_failed(cli, write, tmp_
     assert (tmp_path / "figures/method_intervals.svg").is_file()
 
 
-def test_answers_are_measured_against_the_closed_form(cli, write):
+def test_answers_are_measured_against_the_closed_form(cli, write, tmp_path):
     rng = np.random.default_rng(0)
     sets = [rng.choice(list("abcde"), 3, replace=False) for _ in range(40)]
     rows = "".join(f"{','.join(s)},{min(s[:2])},{s[2]}\n" for s in sets)
     path = write(f"item1,item2,item3,best,worst\n{rows}")
-    status, out, errors = cli("choices", "methods", path, "--methods", "closed-form", "--json")
+    options = ["--methods", "closed-form", "--json", "--out", tmp_path]
+    status, out, errors = cli("choices", "methods", path, *options)
     assert status == 0, errors
+    assert "<code>sigma_item</code> is the SD" in (tmp_path / "report.html").read_text("utf-8")
     found = json.loads(out)
     assert found["baseline"] == "closed-form"
     nuts, closed = found["methods"]
