@@ -28,6 +28,11 @@ def spaced_draws(posterior: xr.Dataset, draws: int) -> xr.Dataset:
     return chosen.expand_dims(chain=[0]).assign_coords(draw=range(draws))
 
 
+def draws_up_to(posterior: xr.Dataset, most: int) -> xr.Dataset:
+    """`spaced_draws`, with none repeated."""
+    return spaced_draws(posterior, min(most, posterior.sizes["chain"] * posterior.sizes["draw"]))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Generic[Model, Data]):
     """A model fitted to data. A point estimate is one draw of one chain.

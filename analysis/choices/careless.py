@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.arrays import Floats
-from ...inference.result import ChoiceFit
+from ...inference.result import ChoiceFit, draws_up_to
 from ...models.choices.predictive import Responder, responders
 from ...models.choices.study import ChoiceStudy
 
@@ -23,7 +23,7 @@ def consistency_draws(fit: ChoiceFit) -> Floats:
     people = ChoiceStudy.of(fit.model, fit.data).people
     group = people.subject_group if people else np.zeros(len(fit.data.subjects), np.int64)
     found = []
-    for one in responders(fit.model, fit.data, fit.spaced_draws(1 if fit.is_point else DRAWS)):
+    for one in responders(fit.model, fit.data, draws_up_to(fit.posterior, DRAWS)):
         medians = {
             name: np.array([np.median(x[group == g], axis=0) for g in range(group.max() + 1)])[
                 group

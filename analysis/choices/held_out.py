@@ -11,7 +11,7 @@ from scipy.special import logsumexp
 from ...data import Answers, SwirlError
 from ...data.arrays import Floats
 from ...inference.choices.gaussian import normal_points
-from ...inference.result import ChoiceFit
+from ...inference.result import ChoiceFit, draws_up_to
 from ...models import ResponseModel
 from ...models.choices.annotator_parameters import departure, expected
 from ...models.choices.predictive import Responder
@@ -90,12 +90,11 @@ def score(fit: ChoiceFit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
     answers together. The fit's draws are averaged answer by answer, since no few draws could
     cover the joint probability of so many.
     """
-    study, posterior = ChoiceStudy.of(fit.model, fit.data), fit.posterior
+    study = ChoiceStudy.of(fit.model, fit.data)
     codes, names = pd.factorize(unit[fold.held_out])
     is_new = ~np.isin(np.arange(len(fit.data.subjects)), study.who[~fold.held_out])
     has_new = fit.model.annotators and is_new.any()
-    count = min(DRAWS, posterior.sizes["chain"] * posterior.sizes["draw"])
-    draws = list(each_draw(fit.spaced_draws(count)))
+    draws = list(each_draw(draws_up_to(fit.posterior, DRAWS)))
     if fit.is_point and "tau_taste" in study.priors:
         draws = list(_with_new_tastes(study, draws[0], fold, np.random.default_rng(fit.seed)))
     testing = study.design.only(fold.held_out)

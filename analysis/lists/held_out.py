@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from ...data import Lists
-from ...inference.result import ListFit
+from ...inference.result import ListFit, draws_up_to
 from ...models import Swirl
 from ...models.folds import Fold
 from ...models.lists.foraging.waits import padded_onsets, wait_bounds
@@ -106,8 +106,7 @@ def _chosen(
     fit: ListFit, draws: int, people: Newcomers
 ) -> tuple[xr.Dataset, Newcomers, np.random.Generator]:
     """Up to so many of the fit's draws, and its seed."""
-    count = min(draws, fit.posterior.sizes["chain"] * fit.posterior.sizes["draw"])
-    return fit.spaced_draws(count), people, np.random.default_rng([fit.seed, 6])
+    return draws_up_to(fit.posterior, draws), people, np.random.default_rng([fit.seed, 6])
 
 
 def _of_waits(

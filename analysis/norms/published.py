@@ -13,7 +13,7 @@ from ...data import Lists, SwirlError, SwirlWarning
 from ...data.errors import some
 from ...data.files import records
 from ...data.lists.dataset import with_details
-from ...data.norms.published import Norm, column_for, read_published
+from ...data.norms.published import Norm, PublishedNorms, column_for, read_published
 from ...data.norms.sample import is_same_category
 from ...data.tables import TableSource
 from ...data.text import blank_missing, find_name, name_key
@@ -82,6 +82,17 @@ def score_table(
     published = read_published(table, KNOWN_SCORES, list(lists.variables.columns), table_sheet)
     if not lists.categories and find_name(lists.variables.columns, "category"):
         lists = with_details(lists, {"category": lists.variable("category").iloc[0]})
+    rows, unscored, constant = _placed(published, lists)
+    cautions = _left_out(published, lists, rows, unscored, constant)
+    result = by_person(pd.DataFrame(rows), lists)
+    cautions += _cautions(result, lists)
+    for message in cautions:
+        warnings.warn(message, SwirlWarning, stacklevel=2)
+    return TableScoring(published.name, lists, result, tuple(published.notes), tuple(cautions))
+
+
+def _with_bands(published: PublishedNorms, lists: Lists) -> pd.DataFrame:
+    """The scores, and each banded variable under its name and a space, which no score has."""
     name, scores = published.name, _with_letter_totals(lists)
     for variable in dict.fromkeys(v for norm in published.norms for v in norm.bands):
         if (column := column_for(lists, variable)) is None:
@@ -91,7 +102,14 @@ def score_table(
                 f"as in {variable}=VALUE."
             )
         scores[f"{variable} "] = blank_missing(lists.variable(column)).iloc[scores["source"]].array
+    return scores
 
+
+def _placed(
+    published: PublishedNorms, lists: Lists
+) -> tuple[list[dict[str, Any]], list[str], list[str]]:
+    """A row for each percentile; the scores that the lists lack; and those with an SD of 0."""
+    name, scores = published.name, _with_bands(published, lists)
     rows, (unplaced, unscored, constant) = [], (dict[str, None]() for _ in range(3))
     for own in scores.to_dict("records"):
         norms = _of_category(published.norms, own["category"], len(lists.categories) < 2)
@@ -109,6 +127,18 @@ def score_table(
                 rows.append(row | norm | percentile(value, **norm))
     if unplaced:
         raise SwirlError(f"{name}: {'; '.join(list(unplaced)[:5])}. {_remedy(len(unplaced))}")
+    return rows, list(unscored), list(constant)
+
+
+def _left_out(
+    published: PublishedNorms,
+    lists: Lists,
+    rows: Sequence[Any],
+    unscored: Sequence[str],
+    constant: Sequence[str],
+) -> list[str]:
+    """Why some scores have no percentile. If none has one, that is an error."""
+    name = published.name
     categories = some(dict.fromkeys(norm.category for norm in published.norms))
     if not (rows or unscored or constant):
         raise SwirlError(
@@ -126,11 +156,7 @@ def score_table(
         cautions.append(f"Where the table's SD of {some(constant)} is 0, there is no percentile.")
     if not rows:
         raise SwirlError(" ".join(cautions))
-    result = by_person(pd.DataFrame(rows), lists)
-    cautions += _cautions(result, lists)
-    for message in cautions:
-        warnings.warn(message, SwirlWarning, stacklevel=2)
-    return TableScoring(name, lists, result, tuple(published.notes), tuple(cautions))
+    return cautions
 
 
 def _with_letter_totals(lists: Lists) -> pd.DataFrame:

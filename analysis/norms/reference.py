@@ -50,6 +50,8 @@ class Reference:
 
     @classmethod
     def of_fit(cls, fit: "ListFit", language: str | None = None) -> "Reference":
+        from ...inference.result import draws_up_to
+
         fitted, lists = predictions(fit.model, fit.data, "score new people"), fit.data
         if not fit.model.by_person:
             raise SwirlError(
@@ -64,7 +66,7 @@ class Reference:
             lists.log.source,
             sample,
             fitted,
-            fit.spaced_draws(min(most, fit.posterior.sizes["chain"] * fit.posterior.sizes["draw"])),
+            draws_up_to(fit.posterior, most),
             design.groups[choose_reference(design, named)],
             rare_share(lists, 1),
             list(score_norms(lists, design)),

@@ -16,7 +16,8 @@ from ..folds import assign_folds
 from ..lists import held_out
 from .foraging_truth import OF_WAITS, OF_WORDS
 from .plan import Plan, Study, planned_studies
-from .scenario import BY_GROUP, Scenario
+from .populations import BY_GROUP
+from .scenario import Scenario
 
 FOLDS = 3
 # With no pilot and no stated value: how personal, how clustered and how linked the lists are.

@@ -6,30 +6,20 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pymc as pm
-from scipy.special import softmax
 
 from ...data import SwirlError, limits
 from ...data.arrays import Floats
 from ...data.errors import some
 from ...data.lists.similarity import Similarity, read_similarity
 from ...inference.result import ListFit
-from ...models import Parameter, Prior, Swirl, Term
-from ...models.lists.predict import each_draw
-from ...models.lists.study import Population, SimulatedGroup, urns_for
-from ...models.lists.swirl import changed, predictions
+from ...models import Swirl, Term
+from ...models.lists.study import Population
+from ...models.lists.swirl import changed
 from ...models.lists.urns import Urns
-from ...models.parameters import LINKS
 from ..lists.reference_group import choose_reference
-from .foraging_truth import OF_WAITS, OF_WORDS, TAU_SWITCH_COST, usual_urns
+from .foraging_truth import OF_WAITS, OF_WORDS, usual_urns
+from .populations import BY_GROUP, SLOPES, USUAL, draw_populations
 
-# Near what healthy adults give for animals in a minute. With this spread, 61 people say about 285
-# of the 700 words.
-USUAL: dict[str, Any] = {"length": 21.0, "alpha": 0.03, "tau_lambda": 0.15, "tau_alpha": 1.3}
-USUAL |= {"vocabulary": 700, "sigma": 2.0}
-FORAGING = ("clustering", "speed", "switch_cost")
-SLOPES = ("slope_lambda", "slope_alpha", "slope_kappa")
-BY_GROUP = ("length", "alpha", "spread", "kappa", "eta", *SLOPES, *FORAGING)
 # The open interval in which each value must lie.
 RANGES: dict[str, tuple[float, float]] = {
     "length": (0, 500),
@@ -44,7 +34,6 @@ RANGES |= {"categories": (0, 11)}
 RANGES |= {"clustering": (0, 1), "speed": (0, 120), "switch_cost": (0, 20), "time_limit": (1, 3600)}
 RANGES |= dict.fromkeys(["tau_clustering", "tau_speed"], (-1e-9, 10))
 VECTOR_LENGTH = 8
-PILOT_DRAWS = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -264,157 +253,11 @@ class Scenario:
 
     def populations(self, groups: Sequence[str], count: int, seed: int) -> list[Population]:
         """One for each replicate. The first few are the same whatever the `count`."""
-        rngs = [np.random.default_rng([seed, 0, replicate]) for replicate in range(count)]
-        if self.pilot is None:
-            return [self._with_stated(self._usual(rng), groups, rng) for rng in rngs]
-        fitted = self._fitted(self.pilot)
-        order = np.resize(np.random.default_rng([seed, 1]).permutation(len(fitted)), count)
-        return [
-            self._with_stated(fitted[k], groups, rng) for k, rng in zip(order, rngs, strict=True)
-        ]
-
-    def _usual(self, rng: np.random.Generator) -> Population:
-        sigma = USUAL["sigma"] if self.sigma is None else self.sigma
-        groups = {"": SimulatedGroup(0, USUAL["length"], USUAL["alpha"])}
-        shares = softmax(rng.normal(0, sigma, (1, len(self.items))), axis=1)
-        urns, taus = urns_for(groups, shares, None, None), {}
-        if usual := self._of_foraging:
-            urns = replace(self._foraging_urns, shares=shares)
-            groups[""] = replace(
-                groups[""], own={p.name: usual[p.name] for p in urns.own_parameters}
-            )
-            taus = {
-                p.name: usual.get(f"tau_{p.name}", TAU_SWITCH_COST) for p in urns.own_parameters
-            }
-        return Population(
-            groups, urns, self.items, USUAL["tau_lambda"], USUAL["tau_alpha"], own_taus=taus
-        )
-
-    def _fitted(self, pilot: ListFit) -> list[Population]:
-        draws, found = pilot.spaced_draws(1 if pilot.is_point else PILOT_DRAWS), []
-        fitted = predictions(pilot.model, pilot.data, "simulate a population")
-        own = [
-            p.name
-            for p in (
-                *_parameters(pilot.model.terms),
-                *fitted.urns(next(each_draw(draws))).own_parameters,
-            )
-        ]
-        built_in = [
-            name
-            for name in ("alpha", "kappa", "eta", "dispersion")
-            if name in fitted.model.measures
-        ]
-        for draw in each_draw(draws):
-            groups = {
-                str(g): SimulatedGroup(
-                    0,
-                    draw["lambda"][g],
-                    **{"alpha": 1.0} | {name: draw[name][g] for name in built_in},
-                    slopes=None,
-                    own={name: np.resize(draw[name], g + 1)[g] for name in own},
-                )
-                for g in self._pilot_order
-            }
-            taus = {
-                p.name: float(draw[f"tau_{p.name}"]) if pilot.model.by_person else 0.0
-                for p in fitted.model.parameters("person")
-            }
-            urns = replace(fitted.urns(draw).rows(self._pilot_order), own=None)
-            usual = taus.pop("lambda"), taus.pop("alpha", 0.0)
-            found.append(Population(groups, urns, self.items, *usual, own_taus=taus))
-        return found
-
-    def _with_stated(
-        self, base: Population, names: Sequence[str], rng: np.random.Generator
-    ) -> Population:
-        source = np.resize(np.arange(len(base.groups)), len(names))
-        each: dict[str, Floats] = {
-            name: np.resize(self.stated[name], len(names)).astype(float)
-            for name in BY_GROUP
-            if name in self.stated
-        }
-        urns = base.urns.rows(source)
-        if (spread := each.pop("spread", None)) is not None:
-            urns = replace(urns, shares=softmax(spread[:, None] * urns.beta, axis=1))
-        slopes = {name.removeprefix("slope_"): each.pop(name) for name in SLOPES if name in each}
-        of_foraging = {name: each.pop(name) for name in FORAGING if name in each}
-        own: dict[str, Any] = {
-            "lam" if name == "length" else name: values for name, values in each.items()
-        }
-        usual = [[*base.groups.values()][k].own for k in source]
-        own["own"] = [
-            {**usual[g], **{name: x[g] for name, x in of_foraging.items()}}
-            for g in range(len(names))
-        ]
-        if self.has_score:
-            own["slopes"] = [{name: x[g] for name, x in slopes.items()} for g in range(len(names))]
-            own["slopes"][0] = None if self.patients_only else own["slopes"][0]
-        groups = {
-            name: replace([*base.groups.values()][source[g]], **{k: x[g] for k, x in own.items()})
-            for g, name in enumerate(names)
-        }
-        urns = replace(
-            urns, kappa=each.get("kappa", urns.kappa), limit=self.time_limit or urns.limit
-        )
-        if self.eta is not None or self.sigma_network is not None:
-            network, count = None, len(self.items)
-            if self.sigma_network is not None:
-                network = rng.normal(0, self.sigma_network, (count, count))
-            similarity = (
-                self._matrix if self.tau_eta or any(g.eta for g in groups.values()) else None
-            )
-            urns = urns_for(groups, urns.shares, similarity, network)
-        taus = {name: value for name, value in self.stated.items() if name.startswith("tau_")}
-        taus["own_taus"] = {
-            name: taus.pop(f"tau_{name}", tau) for name, tau in base.own_taus.items()
-        }
-        return self._with_terms(
-            replace(base, groups=groups, urns=urns, categories=self.categories or 1, **taus), rng
-        )
-
-    def _with_terms(self, base: Population, rng: np.random.Generator) -> Population:
-        parameters, groups, taus = _parameters(self.terms), list(base.groups.values()), {}
-        known = [p.name for p in parameters] + [
-            f"tau_{p.name}" for p in parameters if p.per == "person"
-        ]
-        if unknown := self.values.keys() - set(known):
-            raise SwirlError(
-                f"`values` names {some(sorted(unknown))}, but the terms' parameters are: "
-                f"{some(known) or 'none'}."
-            )
-        own = {}
-        for p in parameters:
-            count = 1 if p.per == "sample" else len(groups)
-            if p.name in self.values:
-                value = np.resize(self.values[p.name], count)
-            elif p.name in groups[0].own:
-                value = np.array([group.own[p.name] for group in groups])
-            else:
-                value = LINKS[p.link].back(_drawn(p.prior, count, rng))
-            own[p.name] = np.resize(value, len(groups)).astype(float)
-            if p.per == "person":
-                usual = base.own_taus.get(p.name, abs(rng.normal(0, p.widths[0])))
-                taus[p.name] = float(np.mean(self.values.get(f"tau_{p.name}", usual)))
-        with_own = {
-            name: replace(group, own={**group.own, **{key: x[g] for key, x in own.items()}})
-            for g, (name, group) in enumerate(base.groups.items())
-        }
-        return replace(base, groups=with_own, terms=self.terms, own_taus={**base.own_taus, **taus})
+        return draw_populations(self, groups, count, seed)
 
     @cached_property
     def _matrix(self) -> Floats:
         return self.similarity.among(self.items)
-
-
-def _parameters(terms: Sequence[Term]) -> list[Parameter]:
-    return [parameter for term in terms for parameter in term.parameters]
-
-
-def _drawn(prior: Prior | float | None, count: int, rng: np.random.Generator) -> Floats:
-    if not isinstance(prior, Prior):
-        return np.full(count, prior)
-    return np.asarray(pm.draw(prior.distribution(), count, rng, mode="FAST_COMPILE"))
 
 
 def suited(scenario: Scenario, model: Swirl) -> tuple[Scenario, Swirl]:
