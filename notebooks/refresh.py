@@ -3,6 +3,7 @@
 import re
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import course
@@ -35,5 +36,6 @@ if __name__ == "__main__":
         sys.exit("Unset SWIRLMC_QUICK first: stored outputs come from full runs.")
     for number in sys.argv[1:] or ["*"]:
         for path in sorted(FOLDER.glob(f"{number}-*.ipynb")) or sys.exit(f"No notebook {number}."):
-            print(path.name, flush=True)
+            began = time.perf_counter()
             refresh(path)
+            print(f"{path.name}: {time.perf_counter() - began:.0f} s", flush=True)
