@@ -114,7 +114,7 @@ def test_laplace_intervals_are_marked_and_saved(tmp_path):
     again = load(tmp_path / "fit.nc")
     xr.testing.assert_identical(again.posterior, result.posterior)
     text = report(again, tmp_path / "report.html").read_text("utf-8")
-    assert "Every interval here is a Laplace interval" in text
+    assert "intervals here are Laplace intervals" in text
     assert "Giordano, R." in text
 
 
