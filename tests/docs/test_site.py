@@ -25,9 +25,9 @@ def site(tmp_path_factory):
     return lambda name: [path.read_text("utf-8") for path in folder.glob(name)]
 
 
-def test_the_front_page_shows_the_report_and_leads_to_every_page(site):
+def test_the_front_page_shows_a_figure_and_leads_to_every_page(site):
     (front,) = site("index.html")
-    assert "_images/report.png" in front
+    assert "_images/groups.svg" in front
     for page in [*ROOT.glob("docs/*.md"), *ROOT.glob("notebooks/*.ipynb")]:
         assert f'href="{page.parent.name}/{page.stem}.html"' in front
 
