@@ -65,7 +65,7 @@ def test_flags_become_keywords(flags, keywords):
 
 
 def test_every_keyword_that_a_message_can_name_exists():
-    names = set(inference.fitting.LEAST) | {"target_accept"}
+    names = set(inference.fitting.LEAST) | {"target_accept", *inference.fitting.advi.DEFAULTS}
     names |= inspect.signature(Settings).parameters.keys()  # the keywords of a Learner
     for module in (data, models, inference, analysis):
         for thing in (getattr(module, name) for name in module.__all__):
