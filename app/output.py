@@ -124,6 +124,9 @@ def finish(
         say("These data are simulated.")
     for finding in report.findings:
         say(f"\n{finding.answer}\n  {finding.detail}")
+    said = " ".join(f"{finding.answer} {finding.detail}" for finding in report.findings)
+    if meanings := [meaning for term, meaning in report.key.items() if term in said]:
+        say("\nHow to read this:\n  " + "\n  ".join(meanings))
     for grid in filter(None, (report.grids[name](report.results) for name in tables)):
         say()
         print_table(grid.head, grid.rows)

@@ -19,18 +19,18 @@ SIMULATED_STUDIES = 400
 CLOSE = 0.1
 STATISTICS = {
     "length": "Words per list",
-    "length_sd": "SD of words per list",
+    "length_sd": "SD of list length",
     "repeats": "Repeats per list",
     "with_repeat": "Share of lists with a repeat",
-    "lag": "Positions between a word and its repeat",
-    "vocabulary": "Different words in the group",
-    "first_word": "Share of lists with the commonest first word",
-    "shared_pairs": "Share of neighbour pairs also in another list",
-    "neighbour_similarity": "Similarity of neighbouring words",
+    "lag": "Distance from a word to its repeat",
+    "vocabulary": "Number of different words in all lists",
+    "first_word": "Share of lists that start with the commonest first word",
+    "shared_pairs": "How often two successive words are also adjacent in another list",
+    "neighbour_similarity": "Similarity of successive words",
     "longest_cluster": "Longest run of closely related words",
     "wait": "Seconds between words",
-    "slowing": "Later waits over earlier ones",
-    "distant_wait": "Wait for a distant word over that for a close one",
+    "slowing": "Ratio of late to early waits in a list",
+    "distant_wait": "Ratio of waits before unrelated and related words",
 }
 
 

@@ -166,7 +166,7 @@ class Results:
         ]
         if self.model.sizes.by_spread:
             for group, draws in zip(self.design.groups, flat(posterior["spread"]).T, strict=True):
-                meaning = f"Peakedness of sizes in {group} (1 is average)"
+                meaning = f"How far common words dominate in {group} (1 is average)"
                 rows.append(
                     {"parameter": f"exp(spread[{group}])", "meaning": meaning}
                     | summarise(np.exp(draws))

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from ...data.errors import counted
 from ..comparison import Comparison
 from .drawing import GREY, INK, WIDTH, label
-from .formats import Finding, Grid, Row, listing, lower_first, number, rows_of
+from .formats import Finding, Grid, Row, listing, lower_first, number, quoted, rows_of
 from .lists.figures import check_panels
 from .page import Page
 
@@ -16,14 +16,15 @@ from .page import Page
 CLEAR = 2
 ACCOUNTS = {
     "independent": "Words are drawn with no memory, so repeats are as likely as anything else.",
-    "swirl": "A word that has been said shrinks by α. Everyone is alike.",
+    "swirl": "A word that has been said becomes less likely, by the factor α. Everyone is alike.",
     "hierarchical": "Each person has their own length and tendency to repeat, and groups may "
     "differ.",
-    "personal": "As hierarchical, and each person has their own favourite words.",
-    "runs": "As hierarchical, and the last few words cue similar ones.",
-    "network": "As hierarchical, and the last few words cue associates that are learned from the "
-    "lists.",
-    "foraging": "As hierarchical, and each word comes by a cue from the last few or by a switch.",
+    "personal": "Like “hierarchical”, but each person has their own favourite words.",
+    "runs": "Like “hierarchical”, but the last few words cue similar ones.",
+    "network": "Like “hierarchical”, but the last few words cue associates that are learned "
+    "from the lists.",
+    "foraging": "Like “hierarchical”, but each word is either cued by the last few or is a "
+    "switch to a new cluster.",
 }
 
 
@@ -51,20 +52,21 @@ def _findings(result: Comparison) -> list[Finding]:
     mean = number(best["per_response"], 3)
     own = f"It gave each held-out {thing} a log probability of {mean} on average."
     if not rest:
-        found = [Finding(f"Only {best['model']} was tried.", own)]
+        found = [Finding(f"Only the model {quoted(best['model'])} was tried.", own)]
     else:
         second = rest[0]
         close = [row["model"] for row in rest if -row["difference"] <= CLEAR * row["difference_se"]]
         verdict = (
-            f", but not clearly better than {listing(close, 'or')}."
+            f", but not clearly better than {listing(map(quoted, close), 'or')}."
             if close
             else ", and clearly so."
         )
         ratio = np.exp(best["per_response"] - second["per_response"])
         detail = (
-            f"It led {second['model']} by {number(-second['difference'], 1)} nats (SE "
-            f"{number(second['difference_se'], 1)}), and gave a typical held-out {thing} "
-            f"{ratio:.2f} times the probability. {own}"
+            f"Its held-out log probability was {number(-second['difference'], 1)} higher (SE "
+            f"{number(second['difference_se'], 1)}) than that of the next best, "
+            f"{quoted(second['model'])}. It made a typical held-out {thing} {ratio:.2f} times as "
+            f"probable as that model did. {own}"
         )
         found = [
             Finding(
@@ -83,10 +85,10 @@ def _findings(result: Comparison) -> list[Finding]:
         )
         found.append(
             Finding(
-                f"The model “{row['model']}” predicted new people’s waits {how} than a log-normal "
-                "for each person.",
-                f"It gained {number(gain, 3)} nats a wait (SE {number(error, 3)}), given the "
-                "words. Times have no part in the ranking of the models.",
+                f"The model “{row['model']}” predicted new people’s waits {how} than a simple "
+                "baseline (a log-normal distribution for each person).",
+                f"Given the words, the gain in log probability was {number(gain, 3)} for each wait "
+                f"(SE {number(error, 3)}). Times play no part in the ranking of the models.",
             )
         )
 
@@ -95,19 +97,20 @@ def _findings(result: Comparison) -> list[Finding]:
     by_all = list(is_missed.index[is_missed])
     mine = checks[(checks["model"] == best["model"]) & (checks["misfit"] != "")]
     cases = "; ".join(
-        f"{lower_first(names[r['statistic']])}: {number(r['observed'], 2)}, {r['misfit']} its "
-        f"{number(r['lower'], 2)} to {number(r['upper'], 2)}"
+        f"{lower_first(names[r['statistic']])} ({number(r['observed'], 2)}, against a predicted "
+        f"{number(r['lower'], 2)} to {number(r['upper'], 2)})"
         for r in rows_of(mine)
     )
-    answer = "No check was missed by every model."
+    answer = "Each feature of the data that we checked was reproduced by at least one model."
     if by_all:
-        answer = f"Every model missed {counted(len(by_all), 'check')}: "
+        which = "these features" if len(by_all) > 1 else "this feature"
+        answer = f"No model reproduced {which} of the data: "
         answer += f"{'; '.join(lower_first(names[name]) for name in by_all)}."
-    detail = f"Every statistic lay in the range that {best['model']} predicted."
+    detail = f"Every statistic lay in the range that {quoted(best['model'])} predicted."
     if cases:
         detail = (
-            f"The data lay outside the range that {best['model']} predicted in "
-            f"{counted(len(mine), 'check')}. {cases[0].upper()}{cases[1:]}."
+            f"The data lay outside the range that {quoted(best['model'])} predicted for "
+            f"{counted(len(mine), 'statistic')}: {cases}."
         )
     return [*found, Finding(answer, detail)]
 
@@ -115,7 +118,7 @@ def _findings(result: Comparison) -> list[Finding]:
 def _models(result: Comparison) -> Grid:
     rows = [
         [
-            r["model"] + " †" * (r["failed_fits"] > 0),
+            r["model"] + (" †" if r["failed_fits"] else ""),
             f"{number(r['elpd'], 1)} (SE\u00a0{number(r['se'], 1)})",
             _gap(r) if k else "best",
             number(r["per_response"], 3),
@@ -162,7 +165,7 @@ def _checks(result: Comparison) -> Grid:
 
 def _differences(result: Comparison) -> Figure:
     table, parts = result.table(), result.family.PARTS
-    figure, y = Figure((WIDTH, 1.1 + 0.3 * len(table))), -np.arange(len(table))
+    figure, y = Figure((WIDTH, 1.25 + 0.3 * len(table))), -np.arange(len(table))
     axes = figure.subplots(1, len(parts), sharey=True, squeeze=False)[0]
     for ax, (part, title) in zip(axes, parts.items(), strict=True):
         gaps, errors = table[f"{part}_difference"], CLEAR * table[f"{part}_difference_se"]
@@ -172,7 +175,7 @@ def _differences(result: Comparison) -> Figure:
         ax.xaxis.set_major_locator(MaxNLocator(5))
         ax.set(
             title=title,
-            xlabel="Nats from the best model (right is better)",
+            xlabel="Log probability, minus the best model’s\n(right is better)",
             ylim=(y[-1] - 0.6, 0.6),
         )
     axes[0].set_yticks(y, [label(name, 30) for name in table["model"]])

@@ -42,7 +42,9 @@ def scales(table: pd.DataFrame) -> Grid:
 def convergence(fit: Fit) -> str:
     found = fit.diagnostics
     if fit.method != "nuts":
-        return "The fit failed its own checks, and should be repeated with NUTS." * (not found.ok)
+        return (
+            "" if found.ok else "The fit failed its own checks, and should be repeated with NUTS."
+        )
     verdict = "The chains converged" if found.ok else "The sampler failed its checks"
     return (
         f"{verdict} (largest R-hat = {number(found.max_rhat, 3)}; smallest bulk and tail effective "
@@ -61,7 +63,7 @@ def priors_moved(shifts: pd.Series) -> str:
 
 def priors_sentence(priors: pd.DataFrame) -> str:
     parts = (
-        f"{'a fixed value of ' * prior[-1].isdigit()}{prior} for {what}"
+        f"{'a fixed value of ' if prior[-1].isdigit() else ''}{prior} for {what}"
         for _, prior, what in priors.itertuples(index=False)
     )
     return f"Priors were {'; '.join(parts)}."

@@ -37,7 +37,8 @@ def estimate(row: Row, decimals: int, column: str = "mean", *, signed: bool = Fa
 def amount(row: Row, decimals: int = 2) -> str:
     """'−3.3, 95% CrI [−5.8, −0.7]', for a sentence."""
     interval = bounds(row, decimals)
-    return number(row["mean"], decimals) + f", 95% CrI {interval}" * bool(interval)
+    mean = number(row["mean"], decimals)
+    return f"{mean}, 95% CrI {interval}" if interval else mean
 
 
 def percent(share: float) -> str:
@@ -52,6 +53,20 @@ def percent(share: float) -> str:
 def lower_first(name: str) -> str:
     """A name as part of a sentence."""
     return name if name.startswith("SD") else name[0].lower() + name[1:]
+
+
+def upper_first(text: str) -> str:
+    """Our own words as the start of a sentence. A user's name for something must not lead."""
+    return text[:1].upper() + text[1:]
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”"
+
+
+def sentences(*texts: str) -> str:
+    """Those that are not empty, as one paragraph."""
+    return " ".join(filter(None, texts))
 
 
 def listing(things: Iterable[str], word: str = "and") -> str:

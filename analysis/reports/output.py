@@ -34,6 +34,7 @@ from .lists import (
     clusters,
     figures,
     findings,
+    key,
     prose,
     tables,
 )
@@ -41,6 +42,9 @@ from .norms import scoring_page, table_page
 from .page import Page
 from .studies import power_page, recovery_page, validation_page
 from .volunteering import volunteering_page
+
+# With more findings than this, a report opens with short answers, and gives the numbers after them.
+MOST_IN_FULL = 2
 
 
 def report(
@@ -141,5 +145,6 @@ def _of_results(results: Results) -> Page:
     fit, found = results.fit, findings.findings(results)
     context = {"model": fit.model.for_design(results.design), "log": fit.data.log, "prose": prose}
     context |= {"columns": stored_columns(fit), "clusters": clusters}
+    context["glance"] = findings.at_a_glance(results) if len(found) > MOST_IN_FULL else []
     whole = Page("lists.html", results, figures.FIGURES, tables.TABLES, context, found, fit)
-    return replace(whole, is_shareable=results.is_shareable)
+    return replace(whole, is_shareable=results.is_shareable, key=key.key(results))

@@ -17,7 +17,7 @@ from ...data.errors import install_command
 from ...data.files import FilePath, replacing, staged, write_tables
 from . import formats
 from .earlier import earlier_files, refuse_saved_fits, remove
-from .lists.labels import category_name
+from .lists.labels import category_name, column_name, group_name
 from .references import data_sentence, reference_list, references_of
 
 # These take over a second to load, and one person's page needs neither.
@@ -42,6 +42,8 @@ class Page:
     parts: Mapping[str, "Page"] = field(default_factory=dict)
     # If so, its fit is not saved with it.
     is_shareable: bool = False
+    # What the findings' terms mean, each under the text by which a finding mentions it.
+    key: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def _images(self) -> dict[str, str]:
@@ -59,6 +61,7 @@ class Page:
         }
         tables = {name: grid(self.results) for name, grid in self.grids.items()}
         shared = {"results": self.results, "fit": self.fit, "findings": self.findings}
+        shared["key"] = self.key
         template = _templates().get_template(self.template)
         return template.render(**shared, **self.context, tables=tables, figures=sources)
 
@@ -132,5 +135,7 @@ def _templates() -> jinja2.Environment:
     }
     environment.globals["install_command"] = install_command
     environment.filters["category_name"] = category_name
+    environment.filters |= {"column_name": column_name, "group_name": group_name}
+    environment.filters |= {"quoted": formats.quoted, "upper_first": formats.upper_first}
     environment.filters["lower_first"] = formats.lower_first
     return environment

@@ -37,8 +37,8 @@ def test_an_adjusted_result_says_so_beside_the_unadjusted_one():
     with pytest.warns(SwirlWarning, match="barely overlap in symptoms"):
         result = analyze(lists, model, chains=2, tune=300, draws=300, progress=False)
     answer = result.findings[0].answer
-    assert ", adjusted for symptoms." in answer
-    assert "Without that adjustment, patient had shorter lists" in answer
+    assert "(adjusted for the variable “symptoms”)." in answer
+    assert "Without adjustment, the patient group had shorter lists" in answer
     words = next(row for row in result.to_json()["unadjusted"] if row["parameter"] == "lambda")
     assert words["mean"] == pytest.approx(np.diff(lists.lengths.reshape(2, 26).mean(1))[0], abs=0.4)
     paragraph = prose.results_paragraph(result.page.results)
@@ -81,9 +81,12 @@ def test_alpha_is_claimed_only_if_its_check_is_plain_and_converged(
     row = next(row for row in own.to_json()["contrasts"] if row["parameter"] == "alpha")
     first = findings.findings(own)[0]
     assert row["standing"] == standing
-    assert ("a stronger tendency to repeat" in first.answer) == (standing == "clear")
+    claimed, _, doubted = first.answer.partition("At first sight")
+    assert ("a stronger tendency to repeat" in claimed) == (standing == "clear")
+    assert ("favourite words" in doubted) == (standing != "clear")
+    assert ("tendency to repeat" in findings.at_a_glance(own)[0].answer) == (standing == "clear")
     assert row["personal"] == pytest.approx(float(check["alpha"].diff("group").mean()))
-    assert "with personal vocabularies" in first.detail
+    assert "allowing for each person’s favourite words" in first.detail
     assert compare_groups(own.fit)["personal"].dropna().tolist() == pytest.approx([row["personal"]])
 
 
@@ -92,7 +95,8 @@ def test_a_parameter_of_whole_groups_is_claimed_only_if_people_bear_it_out(resul
     own = object.__new__(Results)
     vars(own).update(vars(results), typicality=table)
     assert (
-        "signs of more typical words in patient than in control, but"
+        "At first sight, the patient group had a more typical choice of words than the control "
+        "group, but"
         in findings.findings(own)[0].answer
     )
 

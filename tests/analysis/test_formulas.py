@@ -101,7 +101,7 @@ def test_an_interaction_is_recovered():
     gap = found["interactions"][0]
     assert (gap["a"], gap["standing"]) == ("patient", "clear")
     assert gap["mean"] == pytest.approx(own["patient"] - own["control"])
-    sentence = "score leaned further towards shorter lists in patient than in control"
+    sentence = "list length on the variable “score” was lower in the patient group than in the"
     assert any(sentence in finding.answer for finding in result.findings)
 
 
@@ -114,7 +114,9 @@ def test_a_patients_only_slope_is_recovered_and_adjusts_no_contrast(tmp_path):
     result = analyze(lists, model, **SHORT)
     assert (len(result.fit.data.subjects), result.to_json()["unadjusted"]) == (76, [])
     assert not any("adjusted" in finding.answer for finding in result.findings)
-    assert "people in the patient group had shorter lists" in result.findings[1].answer
+    assert result.findings[1].answer.startswith(
+        "In the patient group, a higher value of the variable “score” was associated with shorter"
+    )
     result.fit.save(tmp_path / "fit.nc")
     slope = slopes(load(tmp_path / "fit.nc")).iloc[0]
     assert (slope["group"], slope["mean"]) == ("patient", pytest.approx(-0.3, abs=0.13))

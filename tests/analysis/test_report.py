@@ -47,7 +47,7 @@ def test_one_sample_by_a_point_estimate(inputs, tmp_path):
     result = fit(Swirl.preset("independent"), read_lists(inputs / "no_header.txt"), "mle")
     found = write_results(result, tmp_path)
     assert (found["contrasts"], found["slopes"]) == ([], [])
-    assert found["findings"][0]["answer"].startswith("The median person lists 4.5 words")
+    assert found["findings"][0]["answer"].startswith("The median participant listed 4.5 words")
     assert "An approximation (MLE)" in (tmp_path / "report.html").read_text("utf-8")
     assert not (tmp_path / "tables" / "slopes.csv").exists()
 

@@ -41,7 +41,7 @@ def test_typical_words_are_a_finding():
     result = analyze(lists, Swirl.preset("hierarchical"), personal_check=False, **SHORT)
     (row,) = result.to_json()["typicality"]
     assert (row["standing"], row["mean"]) == ("clear", pytest.approx(np.log(1.4), abs=0.12))
-    assert "more typical words" in result.findings[0].answer.split(". ")[0]
+    assert "a more typical choice of words" in result.findings[0].answer.split(". ")[0]
 
 
 def test_a_slope_in_alpha_that_vocabularies_explain_is_given_with_its_check():
@@ -51,7 +51,7 @@ def test_a_slope_in_alpha_that_vocabularies_explain_is_given_with_its_check():
     assert row["lower"] > 0
     assert abs(row["personal"]) < row["mean"] / 2
     assert row["standing"] in ("doubted", "unchecked")
-    assert "stronger tendency" not in result.findings[1].answer
+    assert "stronger tendency" not in result.findings[1].answer.partition("At first sight")[0]
 
 
 def test_a_joint_fit_with_personal_sizes_is_the_sum_of_its_urns():

@@ -187,7 +187,7 @@ def test_a_joint_fit_of_one_task_measures_change_between_visits(tmp_path):
     # The mean of 80 Poisson lengths has an SD under 0.5.
     assert [words["pre"], words["post"]] == pytest.approx([12, 18], abs=1.5)
     assert found["findings"][1]["answer"].startswith(
-        "From pre to post, people changed to longer lists"
+        "From “pre” to “post”, participants changed to longer lists"
     )
 
 

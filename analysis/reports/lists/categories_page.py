@@ -13,10 +13,10 @@ from ...intervals import stacked
 from ...lists.reliability import reliability
 from ...lists.results import Results
 from ..drawing import WIDTH, label, legend, look
-from ..formats import Finding, Grid, estimate, rows_of
+from ..formats import Finding, Grid, estimate, rows_of, upper_first
 from ..page import Page
 from . import reliability as consistency
-from .figures import largest_sizes
+from .figures import CORPUS, largest_sizes
 from .labels import category_name, check_name, effect_name
 
 SHOWN = ("lambda", "clustering", "speed", "repeats", "alpha")
@@ -101,7 +101,7 @@ def page(
 ) -> Page:
     """`known` is the reliability across the categories, if it has been computed."""
     findings = [
-        Finding(f"{name[0].upper()}{name[1:]}: {finding.answer}", finding.detail)
+        Finding(f"{upper_first(name)}: {finding.answer}", finding.detail)
         for name, one in zip(map(category_name, pages), pages.values(), strict=True)
         for finding in one.findings
     ]
@@ -112,7 +112,9 @@ def page(
     results = SideBySide(pages, reliability(fits) if known is None else known)
     across = list(consistency.findings(results.reliability, results.measures))
     context = {"folders": folders, "across": across, "method": consistency.METHOD}
-    return Page("categories.html", results, figures, grids, context, findings + across, None, parts)
+    key = {term: meaning for one in pages.values() for term, meaning in one.key.items()}
+    findings += across
+    return Page("categories.html", results, figures, grids, context, findings, None, parts, key=key)
 
 
 def _estimates(results: SideBySide) -> Figure:
@@ -128,11 +130,12 @@ def _estimates(results: SideBySide) -> Figure:
                 index - (len(groups) - 1) / 2
             ) * 0.5 / len(groups)
             ax.vlines(x, rows["lower"], rows["upper"], color=look(index)["color"], linewidth=2)
-            ax.plot(x, rows["mean"], linestyle="", markersize=5, **look(index))
+            ax.plot(x, rows["mean"], linestyle="", markersize=5, clip_on=False, **look(index))
         ticks = [label(category_name(category), 14) for category in categories]
         turn: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
         ax.set_xticks(range(len(ticks)), ticks, **(turn if sum(map(len, ticks)) > 22 else {}))
-        ax.set(title=results.measures[name].label, ylim=(0, None), xlim=(-0.5, len(ticks) - 0.5))
+        ax.set(title=results.measures[name].label, xlim=(-0.5, len(ticks) - 0.5))
+        ax.set_ylim(0, 1.08 * ax.get_ylim()[1])
     legend(figure, groups)
     return figure
 
@@ -148,11 +151,7 @@ def _sizes(results: SideBySide) -> Figure:
     for ax in axes[count:]:
         ax.set_visible(False)
     has_corpus = any(one.corpus for one in results.each.values())
-    legend(
-        figure,
-        results.groups,
-        [("Corpus frequency", {"color": "#222222", "marker": "x"})] * has_corpus,
-    )
+    legend(figure, results.groups, [("Corpus frequency", CORPUS)] if has_corpus else [])
     return figure
 
 
@@ -169,7 +168,7 @@ def _effects(results: SideBySide) -> Grid:
                 second = f"{results.measures[name].symbol}, {check_name(name)}"
                 cells.setdefault((title, second), {})[row["category"]] = check
     rows = [
-        [title * (not k), measure, *(cells[title, measure].get(c, "–") for c in results.pages)]
+        ["" if k else title, measure, *(cells[title, measure].get(c, "–") for c in results.pages)]
         for title in dict.fromkeys(title for title, _ in cells)
         for k, measure in enumerate(measure for own, measure in cells if own == title)
     ]

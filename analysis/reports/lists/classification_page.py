@@ -8,15 +8,15 @@ from sklearn.metrics import roc_curve
 
 from ...lists.classification import Classification
 from ..drawing import COLOURS, GREY, WIDTH, label, look, wrapped
-from ..formats import NOTHING, Finding, Grid, estimate, number, rows_of
+from ..formats import NOTHING, Finding, Grid, estimate, listing, number, rows_of
 from ..page import Page
-from .labels import category_name
+from .labels import category_name, group_name
 
 RULE_NAMES = {
     "hierarchical": "Hierarchical",
     "likelihood-ratio": "Likelihood ratio",
     "logistic": "Logistic regression",
-    "majority": "Majority vote",
+    "majority": "Always the larger group",
 }
 MEASURES = {
     "accuracy": "Accuracy",
@@ -46,29 +46,31 @@ def _findings(result: Classification) -> list[Finding]:
         if pd.notna(own["p"]):
             t, p = number(own["t"], 2), "< .001" if own["p"] < 0.001 else f"= {own['p']:.3f}"
             test += f" (paired t({own['people'] - 1}) = {t}, p {p})"
-        others = "; ".join(
-            f"{RULE_NAMES[rule].lower()}, {number(rows[rule]['auc'], 2)}"
+        others = listing(
+            f"{number(rows[rule]['auc'], 2)} for the {rule} rule"
             for rule in result.rules
             if rule != result.rule
         )
         found.append(
             Finding(
-                f"{where} {result.rule} rule {told} {result.patient} from {result.control} "
-                f"{how} than chance, and was right for {own['accuracy']:.0%} "
-                f"of {own['people']} people.",
-                f"Its AUC was {estimate(own, 2, 'auc')}, and its accuracy "
-                f"{estimate(own, 2, 'accuracy')}. Always naming the larger group scores "
-                f"{number(vote['accuracy'], 2)}, {test}. Other AUCs: {others}.",
+                f"{where} {result.rule} rule {told} {group_name(result.patient)} from "
+                f"{group_name(result.control)} {how} than chance. It was right for "
+                f"{own['accuracy']:.0%} of {own['people']} people.",
+                f"Its area under the ROC curve (AUC, where 0.5 is chance) was "
+                f"{estimate(own, 2, 'auc')}, and its accuracy {estimate(own, 2, 'accuracy')}, with "
+                "95% intervals in brackets. Always guessing the larger group gives an accuracy of "
+                f"{number(vote['accuracy'], 2)}, {test}. The AUC was {others}.",
             )
         )
     return found
 
 
 def _rules(result: Classification) -> Grid:
-    several = len(result.lists.categories) > 1
     rows = [
-        [category_name(r["category"]) * (r["rule"] == result.rules[0])] * several
-        + [RULE_NAMES[r["rule"]]]
+        [
+            category_name(r["category"]) if r["rule"] == result.rules[0] else "",
+            RULE_NAMES[r["rule"]],
+        ]
         + [
             estimate(r, 2, name) if r["rule"] != "majority" or name == "accuracy" else NOTHING
             for name in MEASURES
@@ -76,11 +78,16 @@ def _rules(result: Classification) -> Grid:
         + [number(r["p"], 3)]
         for r in rows_of(result.table())
     ]
-    return Grid(["Category"] * several + ["Rule", *MEASURES.values(), "p"], rows, 1 + several)
+    head = ["Category", "Rule", *MEASURES.values(), "p"]
+    if len(result.lists.categories) > 1:
+        return Grid(head, rows, 2)
+    return Grid(head[1:], [row[1:] for row in rows])
 
 
 def _people(result: Classification) -> Grid:
-    about = ["category"] * (len(result.lists.categories) > 1) + ["subject", "group"]
+    about = ["subject", "group"]
+    if len(result.lists.categories) > 1:
+        about.insert(0, "category")
     rows = [
         [*(r[name] for name in about), *(number(r[rule], 2, signed=True) for rule in result.rules)]
         for r in rows_of(result.scores)

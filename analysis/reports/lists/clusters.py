@@ -44,12 +44,13 @@ def findings(results: Results) -> Iterator[Finding]:
         ]
         share = rows["marked"]["share_of_switches"]
         guess = max(share, 1 - share)
-        verdict = "against" if own["accuracy"] > guess else "which is no better than"
+        verdict = "against" if own["accuracy"] > guess else "which is no better than the"
         yield Finding(
             f"The model agreed with the switches marked in the file on {own['accuracy']:.0%} of "
-            f"the words, {verdict} {guess:.0%} for always giving the commoner mark.",
-            f"It never saw those {int(own['marked_responses']):,} marks, and its AUC was "
-            f"{own['auc']:.2f}." + (f" Agreement was {listing(others)}." if others else ""),
+            f"the words, {verdict} {guess:.0%} for always guessing the commoner answer.",
+            f"It never saw those {int(own['marked_responses']):,} marks. Its area under the ROC "
+            f"curve (AUC) was {own['auc']:.2f}, where 0.5 is chance."
+            + (f" Agreement was {listing(others)}." if others else ""),
         )
     named = results.measures
     if clear := [row for row in rows_of(results.clusters.correlations) if is_clear(row)]:
@@ -73,10 +74,10 @@ def switch_methods(results: Results) -> Grid:
     columns |= {"accuracy": "Agrees with the marks"} if "accuracy" in table else {}
     rows = [
         [METHODS[r["method"]], *(NOTHING if pd.isna(r[c]) else f"{r[c]:.0%}" for c in columns)]
-        + [number(r.get("auc"), 2)] * ("auc" in table)
+        + ([number(r["auc"], 2)] if "auc" in table else [])
         for r in rows_of(table)
     ]
-    return Grid(["Method", *columns.values(), *["AUC"] * ("auc" in table)], rows)
+    return Grid(["Method", *columns.values(), *(["AUC"] if "auc" in table else [])], rows)
 
 
 def correlations(results: Results) -> Grid:
@@ -104,9 +105,7 @@ def waits_sentence(results: Results) -> str:
         )
         text += f" The time limit was {limit:g} seconds.{how}"
     if late := counts["lists_past_limit"]:
-        text += (
-            f" {counted(late, 'list')} ran past it; those words are kept, and no wait is cut off."
-        )
+        text += f" In {counted(late, 'list')}, some words came after it. Those words are kept."
     return text
 
 
@@ -174,7 +173,7 @@ def around_switches(results: Results) -> Figure | None:
     ax.set_xticks(x, table["place"])
     ax.set(
         xlabel="Place of the word: 1 is the switch, and −1 the word before it",
-        ylabel="Wait over the list’s mean wait",
+        ylabel="Wait ÷ the list’s mean wait",
     )
     figure.legend(loc="outside lower center", ncols=2)
     return figure

@@ -139,9 +139,9 @@ def check_panels(table: pd.DataFrame, groups: list[str], titles: Mapping[str, st
     names = [name for name in titles if name in set(table["statistic"])]
     columns = 4 if len(names) in (4, 7, 8, 12, 13) and max(map(len, groups)) < 14 else 3
     rows = -(-len(names) // columns)
-    ticks = [wrapped(group, 24) * (len(groups) > 1) for group in groups]
+    ticks = [wrapped(group, 24) if len(groups) > 1 else "" for group in groups]
     row_height = 0.2 + LINE * any("\n" in tick for tick in ticks)
-    figure = Figure((WIDTH, rows * (0.95 + row_height * len(groups)) + 0.3))
+    figure = Figure((WIDTH, rows * (1.1 + row_height * len(groups)) + 0.3))
     axes = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
     for ax, name in zip(axes, names, strict=False):
         for row in table[table["statistic"] == name].to_dict("records"):
@@ -167,7 +167,7 @@ def paper(results: Results) -> Figure | None:
     if results.mle.empty:
         return None
     groups, mle = results.groups, results.mle.set_index("group")
-    ticks = [wrapped(group) * (len(groups) > 1) for group in groups]
+    ticks = [wrapped(group) if len(groups) > 1 else "" for group in groups]
     row_height = LINE * (1 + any("\n" in tick for tick in ticks))
     figure = Figure((WIDTH, max(3.4, 1.6 + 2 * row_height * len(groups))))
     axes = figure.subplot_mosaic([["lambda", "sizes"], ["alpha", "sizes"]], width_ratios=[1, 1.6])
@@ -197,7 +197,8 @@ def largest_sizes(ax: Any, results: Results, groups: list[str]) -> None:
         ax.set_yticks(y, [label(results.lists.items[item]) for item in top])
         ax.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.3g}%"))
         ax.grid(axis="y", color="#eeeeee")
-        ax.set(title="Largest sizes", xlabel="Share of a full urn", xlim=(0, None))
+        ax.set(title="The most accessible words", xlabel="Accessibility")
+        ax.set_xlim(0, 1.05 * ax.get_xlim()[1])
 
 
 def people(results: Results) -> Figure | None:

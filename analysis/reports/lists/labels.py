@@ -1,14 +1,44 @@
-"""What the quantities of the list models are called in reports."""
+"""What groups, columns and the quantities of the list models are called in reports."""
+
+import re
 
 from ....models.lists.design import WHOLE_SAMPLE
-from ..formats import Row
+from ..formats import Row, listing, quoted
+
+# Names that end in one of these are people already: "the older adults", not "the adults group".
+PEOPLE = {"adults", "bilinguals", "children", "controls", "females", "males", "men"}
+PEOPLE |= {"monolinguals", "participants", "patients", "students", "women"}
+# Columns whose names mean in a sentence what they mean in a file.
+PLAIN_COLUMNS = {name: name for name in ("age", "education", "gender", "group", "sex")}
+PLAIN_COLUMNS |= {"iq": "IQ"}
+
+
+def group_name(name: str) -> str:
+    """'the SZ group' or 'the controls'. It may be plural, so give it a verb such as 'had'."""
+    name = re.sub(r"(?i)(?<=\S) group$", "", name)
+    words = name.split()
+    if 0 < len(words) <= 3 and all(map(str.isalpha, words)) and words[-1].lower() in PEOPLE:
+        return f"the {name}"
+    if name.isdigit() or len(name) == 1:
+        return f"group {name}"
+    return f"the {name if name.isalnum() else quoted(name)} group"
+
+
+def groups_name(names: str) -> str:
+    """Of the groups that share a slope, which tables join by ' + '."""
+    return listing(map(group_name, names.split(" + ")))
+
+
+def column_name(name: str) -> str:
+    """'age', or 'the variable “negative”' for a name that might be misread as a word."""
+    return PLAIN_COLUMNS.get(name.lower(), f"the variable {quoted(name)}")
 
 
 def check_name(parameter: str) -> str:
     """What the second estimate of an effect allows for."""
-    return (
-        "with personal vocabularies" if parameter == "alpha" else "with differences between people"
-    )
+    if parameter == "alpha":
+        return "allowing for each person’s favourite words"
+    return "allowing for differences between people"
 
 
 def category_name(category: str) -> str:

@@ -1,22 +1,26 @@
 """The paragraphs of a list model's report. Their numbers come from the same rows as the tables'."""
 
+from collections import Counter
+
 import pandas as pd
 
 from ....data.errors import counted
 from ....data.vectors import has_minilm
 from ....inference.result import ListFit
 from ....models import Swirl
+from ....models.lists.design import WHOLE_SAMPLE
 from ....models.lists.foraging.waits import has_waits
 from ....models.lists.preparation import similarity_choice
 from ....models.lists.terms.foraging import Foraging
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
-from ..formats import Row, bounds, listing, lower_first, number, rows_of
+from ..formats import Row, bounds, listing, lower_first, number, quoted, rows_of, sentences
 from ..references import data_sentence
 from . import reliability
-from .findings import adjusted, amount, findings, over_levels
-from .labels import category_name, effect_name
+from .effect_text import adjusted, amount, over_levels
+from .findings import findings
+from .labels import category_name, column_name, group_name, groups_name
 
 
 def alpha_robustness(results: Results) -> str:
@@ -24,18 +28,21 @@ def alpha_robustness(results: Results) -> str:
     parts = []
     for r in (row for row in rows_of(results.alpha_robustness) if row["was_clear"]):
         verdict = "remained clear" if r["survives"] else "was no longer clear"
+        if r["borderline"]:
+            verdict = "was borderline"
+        if not r["reliable"]:
+            verdict += ", though that fit did not converge"
         before, after = (number(r[name], 3, signed=True) for name in ("mean_in_fit", "mean"))
         parts.append(
-            f"{r['a']} − {r['b']} went from {before} to {after} "
-            f"(95%\u00a0CrI\u00a0{bounds(r, 3)}), which "
-            f"{'was borderline' if r['borderline'] else verdict}"
-            + " in a short fit that did not converge"
-            * (not r["reliable"])
+            f"The difference in α between {_pair(r)} went from {before} to {after} "
+            f"(95%\u00a0CrI\u00a0{bounds(r, 3)}), and {verdict}."
         )
-    opening = (
-        "When each person had their own favourite words, to a degree that could differ by group,"
-    )
-    return f"{opening} the difference in α for {'; and '.join(parts)}." if parts else ""
+    opening = "A second fit gave each person their own favourite words, which also cause repeats."
+    return sentences(opening, *parts) if parts else ""
+
+
+def _pair(row: Row) -> str:
+    return f"{group_name(row['a'])} and {group_name(row['b'])}"
 
 
 def bayes_factor(row: Row) -> str:
@@ -65,25 +72,27 @@ def _of_classic_scores(results: Results) -> str:
     if results.design.adjusted_for:
         how = "linear regression with the same covariates and robust 95% confidence intervals (CI)"
     return (
-        f"Participants’ mean classic scores were compared by {how}, and d is the difference over "
-        "the root of the two groups’ mean variance."
+        f"Participants’ mean classic scores were compared by {how}, and d is the difference "
+        "divided by the square root of the two groups’ mean variance."
     )
 
 
 def _predictors(results: Results) -> list[str]:
-    """'age', 'score (with a slope for each group)' or 'score (in SZ only)'."""
+    """'age', 'age (with a slope for each group)' or 'age (in the SZ group only, …)'."""
     design, found = results.design, dict[str, dict[tuple[int, ...], None]]()
     for slope in design.slopes:
-        names = [design.covariates[k].column for k in slope.factors]
-        names += [str(results.model.predictor.within)] * (slope.level is not None)
-        found.setdefault(" × ".join(names), {})[slope.groups] = None
+        names = [column_name(design.covariates[k].column) for k in slope.factors]
+        if slope.level is not None:
+            names.append(column_name(str(results.model.predictor.within)))
+        name = f"the interaction of {listing(names)}" if len(names) > 1 else names[0]
+        found.setdefault(name, {})[slope.groups] = None
     texts = []
     for name, sets in found.items():
-        groups = [design.groups[g] for members in sets for g in members]
-        ways = [f"in {listing(groups)} only, around the group’s mean"] * (
-            len(groups) < len(design.groups)
-        )
-        ways += ["with a slope for each group"] * (len(sets) > 1)
+        groups, ways = [design.groups[g] for members in sets for g in members], []
+        if len(groups) < len(design.groups):
+            ways.append(f"in {listing(map(group_name, groups))} only, centred on the group’s mean")
+        if len(sets) > 1:
+            ways.append("with a slope for each group")
         texts.append(f"{name} ({', '.join(ways)})" if ways else name)
     return texts
 
@@ -93,8 +102,9 @@ def _of_whole_groups(results: Results) -> str:
     if not names or len(results.groups) < 2 or results.fit.is_point:
         return ""
     return (
-        f"A difference in {listing(names, 'or')} counted as clear only if it remained so when its "
-        "interval was widened by a sandwich estimate of the variance, clustered by participant."
+        f"The model gives each group one value of {listing(names)}. A difference there counted as "
+        "clear only if it remained so when the interval was widened to allow for differences "
+        "between participants (by a sandwich estimate of the variance, clustered by participant)."
     )
 
 
@@ -102,28 +112,28 @@ def _second_fit(model: Swirl) -> str:
     dropped = [
         *(["cueing by recent words"] if model.has_cueing else []),
         *(["the foraging terms"] if model.foraging else []),
-        *(f"the term {t.name}" for t in model.terms),
+        *(f"the term {quoted(t.name)}" for t in model.terms),
     ]
     instead = f", in place of {listing(dropped)}" if dropped else ""
     return (
-        "A difference or slope in α counted as clear only if it plainly remained so in a shorter "
-        f"second fit, in which each participant had their own sizes{instead}."
+        "People who keep to a few favourite words repeat more. So an effect on α counted as clear "
+        "only if it remained so, by more than Monte Carlo error, in a shorter second fit that gave "
+        f"each participant their own favourite words{instead}."
     )
 
 
 def misfit(results: Results) -> list[str]:
     """A sentence for each statistic that the model fails to reproduce."""
-    sentences = []
+    found = []
     table = results.checks.query("misfit != ''")
     for name, part in table.groupby("statistic", sort=False):
-        places = 0 if name == "vocabulary" else 2
-        cases = (
-            f"{(r['group'] + ' ') * (len(results.groups) > 1)}{number(r['observed'], places)}, "
-            f"{r['misfit']} the simulated {bounds(r, places)}"
-            for r in rows_of(part)
-        )
-        sentences.append(f"{STATISTICS[str(name)]}: {'; '.join(cases)}.")
-    return sentences
+        places, cases = 0 if name == "vocabulary" else 2, []
+        for r in rows_of(part):
+            where = f" in {group_name(r['group'])}" if len(results.groups) > 1 else ""
+            observed = number(r["observed"], places)
+            cases.append(f"{observed}{where}, {r['misfit']} the simulated {bounds(r, places)}")
+        found.append(f"{STATISTICS[str(name)]}: {'; '.join(cases)}.")
+    return found
 
 
 def mode_caution(fit: ListFit) -> str:
@@ -143,12 +153,27 @@ def mode_caution(fit: ListFit) -> str:
 def fragile(results: Results) -> str:
     """The findings that are clear under some of the priors tried and not under others."""
     names = dict.fromkeys(
-        f"{effect_name(row)} in {measure.unit or measure.symbol}"
+        _effect_on(measure.topic, row)
         for row in rows_of(results.sensitivity)
         if row["changes_conclusion"]
         and (measure := results.measures[row["parameter"]]).name != "distinct_words"
     )
-    return listing(names) if names else ""
+    return "; ".join(names)
+
+
+def _effect_on(topic: str, row: Row) -> str:
+    match row["kind"]:
+        case "contrast":
+            return f"the difference in {topic} between {_pair(row)}"
+        case "change_contrast":
+            return f"the difference between {_pair(row)} in the change in {topic} ({row['within']})"
+        case "change":
+            among = "" if row["within"] == WHOLE_SAMPLE else f" in {group_name(row['within'])}"
+            return f"the change in {topic} ({row['a']} − {row['b']}){among}"
+        case "slope":
+            among = f" in {groups_name(row['group'])}" if row["group"] else ""
+            return f"the association of {column_name(row['within'])} with {topic}{among}"
+    return f"the estimate of {topic}"
 
 
 def sensitivity(results: Results) -> str:
@@ -161,71 +186,108 @@ def sensitivity(results: Results) -> str:
     elif results.headline:
         text += ", and changed no conclusion"
     if not table["reliable"].all():
-        text += ". This check was itself unreliable (Pareto k > 0.7), and needs a refit to confirm"
+        text += ". This check was itself unreliable (Pareto k > 0.7), "
+        text += "so only a fit with other priors could confirm it"
     return text + "."
 
 
 def methods(results: Results) -> str:
-    fit, lists, design = results.fit, results.lists, results.design
-    model, counts = fit.model.for_design(design), lists.counts()
+    """The method section, with an empty line between paragraphs."""
+    parts = _of_the_data, _of_the_model, _of_the_fit, _of_the_estimates
+    return _paragraphs(*(part(results) for part in parts))
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def _simulated(results: Results) -> str:
+    return "These data are simulated." if results.lists.log.simulated else ""
+
+
+def _of_the_data(results: Results) -> str:
+    log, design, counts = results.lists.log, results.design, results.lists.counts()
     sizes = dict(zip(design.groups, design.people_in_group, strict=True))
-    groups = "; ".join(f"{group}, n = {sizes[group]}" for group in results.groups)
-    left_out = pd.Series([person.reason.split(" (list")[0] for person in lists.log.left_out])
-    steps = [
-        f"{lower_first(step.name)} ({counted(step.responses, 'response')})"
-        for step in lists.log.cleaning
-    ]
-    priors = model.priors_in_use(lists)
-    predictors = [
-        (model.by_group, "group"),
-        *((True, name) for name in _predictors(results)),
-        (design.levels, f"{model.within_of(lists)} (within people{', by group' * model.by_group})"),
-    ]
-    used = [text for is_used, text in predictors if is_used]
-    links = listing(p.linked_symbol for p in results.model.parameters("person"))
-    correlated = [results.measures[n].linked_symbol for n in results.model.predictor.correlated]
-    sentences = [
-        "These data are simulated." * lists.log.simulated,
+    groups = listing(f"{group_name(group)} (n = {sizes[group]})" for group in results.groups)
+    # Someone who lost only one of their lists has its name after the reason.
+    reasons = (person.reason.partition(" (list") for person in log.left_out)
+    left_out = Counter((why, "list" if only else "participant") for why, only, _ in reasons)
+    steps = [f"{lower_first(s.name)} ({counted(s.responses, 'response')})" for s in log.cleaning]
+    return sentences(
+        _simulated(results),
         f"We analysed {counted(counts['lists'], 'list')} ({counts['responses']:,} responses, "
         f"{counts['items']:,} different words) from {counted(counts['subjects'], 'participant')}"
-        f"{f' ({groups})' * (len(sizes) > 1)}.",
-        data_sentence(lists.log.citation),
-        *(f"We excluded {n} with {reason}." for reason, n in left_out.value_counts().items()),
-        f"Before fitting, we {'; '.join(steps)}." * bool(steps),
-        "Lists were modelled by sampling with reduced replacement (Jun et al., 2013): a list’s "
-        f"length is {'Poisson' if model.lengths == 'poisson' else 'double Poisson'} with mean λ, "
-        "and each word is drawn with probability proportional to "
-        + (
-            "its size, which is multiplied by α each time it is said."
-            if model.discount
-            else "its size (α = 1)."
-        ),
-        "Search was modelled as foraging (Hills et al., 2012)." * model.foraging,
-        *(term.sentence for term in results.model.further),
-        f"The categories ({listing(map(category_name, lists.categories))}) each had their own urn, "
-        "and shared the participants’ effects."
-        if model.joint
-        else "",
-        f"{links[0].upper()}{links[1:]} depended on {listing(used)}." if used else "",
-        f"Each participant had their own {links}"
-        f"{', and their own change,' * bool(design.levels)} drawn from normal distributions."
-        * model.by_person,
-        f"Their {listing(correlated)} could correlate." if len(correlated) > 1 else "",
-        results.model.sizes.sentence,
-        fit_text.priors_sentence(priors) * (fit.method != "mle"),
-        fit_text.method_sentence(fit),
-        _second_fit(model) * results.has_check,
-        _of_whole_groups(results),
-        (
+        + (f": {groups}." if len(sizes) > 1 else "."),
+        data_sentence(log.citation),
+        *(f"We excluded {counted(n, what)} with {why}." for (why, what), n in left_out.items()),
+        f"Before fitting, we {'; '.join(steps)}." if steps else "",
+    )
+
+
+def _of_the_model(results: Results) -> str:
+    lists, design = results.lists, results.design
+    model = results.fit.model.for_design(design)
+    lengths = "Poisson" if model.lengths == "poisson" else "double Poisson"
+    found = [
+        "Lists were modelled by sampling with reduced replacement (Jun et al., 2013). A list’s "
+        f"length followed a {lengths} distribution with mean λ, and each word was drawn with a "
+        "probability proportional to its accessibility (its “size” in that paper).",
+        "Saying a word multiplied its accessibility by α, the tendency to repeat."
+        if model.discount
+        else "Saying a word left its accessibility unchanged (α = 1).",
+    ]
+    if model.foraging:
+        found.append("Search was modelled as foraging (Hills et al., 2012).")
+    found += (term.sentence for term in results.model.further)
+    if model.joint:
+        found.append(
+            f"Each category ({listing(map(category_name, lists.categories))}) had its own words, "
+            "and a participant’s effects were shared across the categories."
+        )
+    predictors = ["group"] if model.by_group else []
+    predictors += _predictors(results)
+    if design.levels:
+        within = "task" if design.compares_tasks else column_name(str(model.within_of(lists)))
+        predictors.append(f"{within} (within people{', by group' if model.by_group else ''})")
+    links = listing(p.linked_symbol for p in results.model.parameters("person"))
+    if predictors:
+        found.append(f"We let {links} depend on {listing(predictors)}.")
+    if model.by_person:
+        change = " and their own change," if design.levels else ""
+        found.append(
+            f"Each participant had their own {links},{change} drawn from normal distributions."
+        )
+    correlated = [results.measures[n].linked_symbol for n in results.model.predictor.correlated]
+    if len(correlated) > 1:
+        found.append(f"Participants’ {listing(correlated)} could correlate.")
+    return sentences(*found, results.model.sizes.sentence)
+
+
+def _of_the_fit(results: Results) -> str:
+    fit = results.fit
+    if fit.method == "mle":
+        return fit_text.method_sentence(fit)
+    priors = fit.model.for_design(results.design).priors_in_use(results.lists)
+    return sentences(fit_text.priors_sentence(priors), fit_text.method_sentence(fit))
+
+
+def _of_the_estimates(results: Results) -> str:
+    model, found = results.fit.model.for_design(results.design), []
+    if not results.fit.is_point:
+        found.append(
             "We report posterior means, 95% equal-tailed credible intervals (CrI; Kruschke, 2021) "
             "and the probability of direction (pd) for the median participant"
-            f"{' at mean covariates' * bool(model.covariates)}."
+            + (", with covariates at their means." if model.covariates else ".")
         )
-        * (not fit.is_point),
+        if results.headline:
+            found.append("We call an effect clear if its interval excludes zero.")
+    return sentences(
+        *found,
+        _second_fit(model) if results.has_check else "",
+        _of_whole_groups(results),
         "" if results.score_contrasts.empty else _of_classic_scores(results),
         "" if results.reliability.empty else reliability.METHOD,
-    ]
-    return " ".join(filter(None, sentences))
+    )
 
 
 def _group_estimates(results: Results) -> str:
@@ -235,16 +297,16 @@ def _group_estimates(results: Results) -> str:
         (r["group"], r["parameter"]): r for r in rows_of(results.estimates.query("level == ''"))
     }
     amounts = (
-        listing(
+        f"In {group_name(group)}, the median participant produced "
+        + listing(
             amount(rows[group, name], results.measures[name], signed=False)
             for name in ("lambda", "repeats", "switches", "cluster_size", "seconds_per_word")
             if name in results.measures
         )
-        + f" in {group}"
+        + f"{over_levels(results)}{adjusted(results)}."
         for group in results.groups
     )
-    how = over_levels(results) + adjusted(results)
-    return f"The median participant produced {'; '.join(amounts)}{how}."
+    return sentences(*amounts)
 
 
 def comparisons(results: Results) -> str:
@@ -252,7 +314,7 @@ def comparisons(results: Results) -> str:
         return ""
     return (
         f"These findings rest on {results.comparisons} comparisons, with no correction for their "
-        "number. Where nothing differs, about one in twenty is clear by chance."
+        "number. If nothing truly differed, about one in twenty would be clear by chance."
     )
 
 
@@ -280,28 +342,33 @@ def pointer(results: Results) -> str:
         or (lists.table["letter"] != "").any()
         or has_minilm()
     )
-    return "This model does not estimate each person’s clustering and switching." * bool(has_cues)
+    return (
+        "This model does not estimate each person’s clustering and switching." if has_cues else ""
+    )
+
+
+def _predictive_checks(results: Results) -> str:
+    opening = "We compared the data with studies simulated from the fitted model."
+    missed = dict.fromkeys(results.checks.query("misfit != ''")["statistic"])
+    if not missed:
+        return f"{opening} Every statistic lay within the range that the model predicted."
+    where = " in at least one group" if len(results.groups) > 1 else ""
+    names = "; ".join(lower_first(STATISTICS[name]) for name in missed)
+    return f"{opening} The model did not reproduce the following{where}: {names}."
 
 
 def results_paragraph(results: Results) -> str:
-    missed = dict.fromkeys(results.checks.query("misfit != ''")["statistic"])
-    names = [lower_first(STATISTICS[name]) for name in missed]
-    checks = (
-        f"In predictive checks, the model did not reproduce the following in at least one group: "
-        f"{'; '.join(names)}."
-        if names
-        else "In predictive checks, every statistic lay within the range that the model predicted."
-    )
-    sentences = [
-        "These data are simulated." * results.lists.log.simulated,
-        fit_text.convergence(results.fit),
-        _group_estimates(results),
+    """The results section, with an empty line between paragraphs."""
+    return _paragraphs(
+        sentences(
+            _simulated(results), fit_text.convergence(results.fit), _group_estimates(results)
+        ),
         *(f"{finding.answer} {finding.detail}" for finding in findings(results)),
-        *results.design.poor_overlaps(),
-        alpha_robustness(results),
-        comparisons(results),
-        _bayes_factors(results),
-        checks if len(results.groups) > 1 else checks.replace(" in at least one group", ""),
-        sensitivity(results),
-    ]
-    return " ".join(filter(None, sentences))
+        sentences(
+            *results.design.poor_overlaps(),
+            alpha_robustness(results),
+            comparisons(results),
+            _bayes_factors(results),
+        ),
+        sentences(_predictive_checks(results), sensitivity(results)),
+    )

@@ -11,7 +11,7 @@ from .scores import NAMES
 
 METHOD = (
     "Reliability was the intraclass correlation between a participant’s lists, within each group "
-    "and occasion, with jackknife 95% confidence intervals. For it, each parameter was estimated "
+    "and occasion, with jackknife 95% confidence intervals. For this, each parameter was estimated "
     "from each list alone."
 )
 
@@ -47,13 +47,13 @@ def findings(table: pd.DataFrame, measures: Mapping[str, Parameter]) -> Iterator
         for name in (*counts, *own)
     )
     if pd.notna(gain):
-        detail += (
-            f". That of α less that of perseverations was {_with_interval(own['alpha'], 'gain')}"
+        detail += ". The difference in reliability (α − perseverations) was " + _with_interval(
+            own["alpha"], "gain"
         )
     if own:
         detail += (
-            ". Without a list’s sampling noise, the share of variance that lay between people, and "
-            "not between one person’s lists, was "
+            ". With the sampling noise of single lists removed, the share of the variance that lay "
+            "between people was "
         ) + listing(
             f"{_with_interval(row, 'between')} for {measures[name].linked_symbol}"
             for name, row in own.items()

@@ -84,7 +84,8 @@ def curve_grid(curves: pd.DataFrame) -> Grid:
     several = len(curves) > 0 and curves["category"].nunique() > 1
     rows = [
         [
-            f"{category_name(r['category'])}: " * several + (r["group"] or "Whole sample"),
+            (f"{category_name(r['category'])}: " if several else "")
+            + (r["group"] or "Whole sample"),
             r["people"],
             estimate(r, 1, "asymptote"),
             estimate(r, 4, "rate"),

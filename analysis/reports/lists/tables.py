@@ -13,7 +13,7 @@ from ...lists.results import Results
 from .. import fit_text
 from ..formats import NOTHING, Grid, estimate, number, percent, rows_of
 from .clusters import correlations, switch_methods
-from .findings import COUNTED
+from .effect_text import COUNTED
 from .labels import category_name, check_name, effect_name
 from .prose import bayes_factor
 from .reliability import grid as reliability_grid
@@ -37,7 +37,7 @@ def _estimates(results: Results, names: list[str]) -> Grid:
     cells = {(r["group"], r["level"], r["parameter"]): r for r in rows_of(results.estimates)}
     rows = [
         [
-            " ".join(filter(None, [group * (len(design.groups) > 1), level])) or "Whole sample",
+            f"{group} {level}".strip() if len(design.groups) > 1 else level or "Whole sample",
             "" if level else design.people_in_group[design.groups.index(group)],
             *(
                 estimate(cells[group, level, name], results.measures[name].decimals)
@@ -64,7 +64,7 @@ def of_groups(results: Results) -> Grid:
 def alpha_robustness(results: Results) -> Grid:
     rows = [
         [
-            f"{r['a']} − {r['b']}" + " †" * (not r["reliable"]),
+            f"{r['a']} − {r['b']}" + ("" if r["reliable"] else " †"),
             estimate(r, 3, signed=True),
             percent(r["p_direction"]),
             f"{number(r['kappa_a'], 0)} and {number(r['kappa_b'], 0)}",
@@ -107,7 +107,7 @@ def _differences(table: pd.DataFrame, named: Mapping[str, Parameter]) -> Grid:
     rows = []
     for row in rows_of(table):
         measure = named[name := row["parameter"]]
-        cells = [effect_name(row) * (name == "lambda"), measure.label]
+        cells = [effect_name(row) if name == "lambda" else "", measure.label]
         cells += [estimate(row, measure.decimals, signed=True), percent(row["p_direction"])]
         if "rope" in table:
             tested = pd.notna(row["rope"])
@@ -118,13 +118,15 @@ def _differences(table: pd.DataFrame, named: Mapping[str, Parameter]) -> Grid:
             check = estimate(row, measure.decimals, "personal", signed=True)
             rows.append(["", f"… {check_name(name)}", check, *[""] * len(cells[3:])])
     head = ["Comparison", "Measure", "Difference", "Probability of direction"]
-    return Grid(head + ["Within the equivalence region"] * ("rope" in table), rows, 2)
+    if "rope" in table:
+        head.append("Within the equivalence region")
+    return Grid(head, rows, 2)
 
 
 def unadjusted(results: Results) -> Grid:
     rows = [
         [
-            effect_name(r) * (r["parameter"] == "lambda"),
+            effect_name(r) if r["parameter"] == "lambda" else "",
             results.measures[r["parameter"]].label,
             estimate(r, results.measures[r["parameter"]].decimals, signed=True),
             percent(r["p_direction"]),
@@ -178,7 +180,7 @@ def changes(results: Results) -> Grid:
     table = results.scores["cleaning"]
     rows = [
         [
-            r["step"] * r["is_first"],
+            r["step"] if r["is_first"] else "",
             r["before"],
             r["after"] or "(dropped)",
             r["responses"],
@@ -201,7 +203,7 @@ def _by_category(table: pd.DataFrame, grid: Any, groups: list[str]) -> Grid:
             cells = dict(zip(part.head, row, strict=True))
             rows.append(
                 [
-                    category_name(str(name)) * (not k),
+                    "" if k else category_name(str(name)),
                     *(cells.get(title, NOTHING) for title in first.head),
                 ]
             )
@@ -255,10 +257,13 @@ def sensitivity(results: Results) -> Grid:
     for row in rows_of(results.sensitivity):
         if (name := row["parameter"]) != "distinct_words":
             text = estimate(row, results.measures[name].decimals, signed=row["kind"] != "estimate")
-            marks = " *" * row["changes_conclusion"] + " †" * (not row["reliable"])
-            cells.setdefault((effect_name(row), name), []).append(text + marks)
+            if row["changes_conclusion"]:
+                text += " *"
+            if not row["reliable"]:
+                text += " †"
+            cells.setdefault((effect_name(row), name), []).append(text)
     rows = [
-        [effect * (name == "lambda"), results.measures[name].label, *texts]
+        [effect if name == "lambda" else "", results.measures[name].label, *texts]
         for (effect, name), texts in cells.items()
     ]
     return Grid(["Finding", "Measure", "Wider priors", "Narrower priors"], rows, 2)
@@ -289,7 +294,7 @@ def mle(results: Results) -> Grid:
         for group in results.groups
         if group in by_group
     ]
-    return Grid(["Group", "Lists", "Responses", "Items", "Repeats", "λ", "α"], rows)
+    return Grid(["Group", "Lists", "Responses", "Different words", "Repeats", "λ", "α"], rows)
 
 
 def divergences(results: Results) -> Grid:
@@ -324,7 +329,7 @@ def own_changes(results: Results) -> Grid:
     levels = [level for level in results.design.levels if f"change_lambda[{level}]" in table]
     rows = [
         [
-            r["subject"] * (not k),
+            "" if k else r["subject"],
             level,
             *(estimate(r, results.measures[n].decimals, f"change_{n}[{level}]") for n in names),
         ]

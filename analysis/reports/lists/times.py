@@ -22,7 +22,7 @@ def curve_figure(points: pd.DataFrame, groups: list[str]) -> Figure | None:
             ax.plot(own["seconds"], own["words"], linestyle="", markersize=2.5, **style)
             ax.plot(own["seconds"], own["fitted"], color=style["color"], linewidth=1)
         ax.set(xlabel="Seconds", xlim=(0, None))
-        ax.set_title(label(category_name(str(category))) * (len(categories) > 1))
+        ax.set_title(label(category_name(str(category))) if len(categories) > 1 else "")
     axes[0].set(ylabel="Distinct words so far", ylim=(0, None))
     for ax in axes[len(categories) :]:
         ax.set_visible(False)

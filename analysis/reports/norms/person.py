@@ -57,7 +57,7 @@ def amount(value: float, *, signed: bool = False) -> str:
 
 def measure_name(row: Row, scores: pd.DataFrame) -> str:
     """With its category and visit, where the `scores` have several."""
-    category = category_name(row["category"]) * (scores["category"].nunique() > 1)
+    category = category_name(row["category"]) if scores["category"].nunique() > 1 else ""
     visit = f"list {row['visit']}" if "visit" in row and scores["visit"].max() > 1 else ""
     return ", ".join(filter(None, [NAMES[row["score"]], category, visit]))
 
@@ -79,10 +79,10 @@ def marked_lists(
     switches = rule_switches(lists) if switches is None else switches
     each = zip(lists.is_repeat.tolist(), switches.tolist(), strict=True)
     for words, row in zip(lists, lists.table.assign(visit=visits).to_dict("records"), strict=True):
-        visit = f"List {row['visit']}" * bool(visits.max() > 1)
+        visit = f"List {row['visit']}" if visits.max() > 1 else ""
         title = ": ".join(filter(None, [visit, f"{row['category']} {row['trial']}".strip()]))
-        dropped = row["intrusions_dropped"]
-        title += f" (without {counted(dropped, 'intrusion')})" * bool(dropped)
+        if dropped := row["intrusions_dropped"]:
+            title += f" (without {counted(dropped, 'intrusion')})"
         marked = [
             Word(
                 word,

@@ -8,6 +8,7 @@ import pandas as pd
 from ....models import Parameter
 from ...lists.scoring import NOT_A_DIAGNOSIS, Scoring
 from ..formats import Finding, Grid, Row, estimate, listing, number, percent, rows_of
+from ..lists.labels import column_name, group_name
 from ..lists.scores import NAMES
 from ..page import Page
 from .person import Standing, amount, marked_lists, measure_name, place, standing, standings_grid
@@ -20,25 +21,30 @@ HEADING = "Reference median"
 
 
 def page(result: Scoring) -> Page:
-    rates = listing(f"{group} {100 * rate:.3g}%" for group, rate in result.base_rates.items())
+    rates = listing(
+        f"{100 * rate:.3g}% for {group_name(group)}" for group, rate in result.base_rates.items()
+    )
     has_groups, design = len(result.base_rates) > 1, result.against.fitted.design
-    sample = f"the group {result.reference}" if has_groups else "the reference sample"
+    sample = group_name(result.reference) if has_groups else "the reference sample"
     columns = dict.fromkeys(
         c.column for c in design.covariates if c.is_in(design.groups.index(result.reference))
     )
     among = f"Percentiles are among {sample}"
-    among += f", at the same {listing(columns)}." if columns else "."
+    among += f", adjusted for {listing(map(column_name, columns))}." if columns else "."
     own = (norm for norm in result.against.scores if norm.group == result.reference)
     if columns and (
         plain := dict.fromkeys(NAMES[n.score].lower() for n in own if not any(n.slopes))
     ):
-        among += f" These are not adjusted, since many people tie in them: {listing(plain)}."
-    detail = among + f" Base rates: {rates}." * has_groups
-    detail += f" Words that the reference lacks share {result.unseen_share:.1%} of a full urn."
+        among += f" Those for {listing(plain)} are not adjusted, since so many people tie."
+    detail = f"{among} The base rates are {rates}." if has_groups else among
+    detail += (
+        f" The model allows a {result.unseen_share:.1%} chance that a list starts with a word that "
+        "the reference lacks."
+    )
     context: dict[str, Any] = {"log": result.lists.log, "simulated": result.is_simulated}
     context |= {
         "sample": sample,
-        "among": among * bool(has_groups or columns),
+        "among": among if has_groups or columns else "",
         "facts": _facts(result),
     }
     findings = [Finding(NOT_A_DIAGNOSIS, detail)]
@@ -55,17 +61,18 @@ def page(result: Scoring) -> Page:
     (person,) = rows_of(result.people)
     scores = [standing(r, result.scores, _median(r)) for r in rows_of(result.scores)]
     parameters = [_of_parameter(person, p) for p in _parameters(result).values()]
-    groups = (f"{group} {percent(person[f'p[{group}]'])}" for group in result.base_rates)
+    groups = (f"{percent(person[f'p[{g}]'])} for {group_name(g)}" for g in result.base_rates)
     context |= {
         "against": result.against.name,
         "heading": HEADING,
         "standings": scores,
         "parameters": parameters,
         "explanations": listing(p.more for p in _parameters(result).values()),
+        "meanings": [p.explanation for p in _parameters(result).values()],
         "lists": list(
             marked_lists(result.lists, result.visits, result.new_words["item"], result.switches)
         ),
-        "groups": f"{listing(groups)}, at base rates of {rates}" if has_groups else "",
+        "groups": f"{listing(groups)}, given base rates of {rates}" if has_groups else "",
         "is_table": False,
         "has_model_switches": result.switches is not None,
     }
@@ -127,7 +134,7 @@ def _groups(result: Scoring) -> Grid:
         + [percent(r[f"p[{group}]"]) for group in groups]
         for r in rows_of(result.people)
     ]
-    head = ["Person", "Lists", "Words", "Say fewer", "Repeats", "Unseen"]
+    head = ["Person", "Lists", "Words", "Percentile", "Repeats", "Words not in the reference"]
     return Grid([*head, *(f"P({g})" for g in groups)], rows)
 
 
@@ -156,7 +163,7 @@ def _changes(result: Scoring) -> Grid:
         name = measure_name(r, result.changes)
         values = amount(r["first"]), amount(r["second"]), amount(r["change"], signed=True)
         rows.append([name if is_one else f"{r['subject']}: {name}", *values, usual, verdict])
-    head = ["Measure", "List 1", "List 2", "Change", "Retesting alone", "Beyond that?"]
+    head = ["Measure", "List 1", "List 2", "Change", "Usual change on retest", "Beyond that?"]
     return Grid(head, rows)
 
 
@@ -165,7 +172,7 @@ def _change_findings(result: Scoring) -> list[Finding]:
         return []
     known = result.changes.dropna(subset="retested")
     if known.empty:
-        detail = "Too few people in it, or none, gave two lists."
+        detail = "Too few people in the reference gave two lists."
         return [
             Finding("The reference cannot say whether the change exceeds retesting alone.", detail)
         ]
@@ -174,7 +181,7 @@ def _change_findings(result: Scoring) -> list[Finding]:
     if beyond:
         answer = f"The change in {listing(beyond)} is beyond what retesting alone usually gives."
     detail = (
-        f"Retesting alone is the range of 95% of changes among the {known['retested'].max():.0f} "
+        f"The usual change is the range that holds 95% of the {known['retested'].max():.0f} "
         "people in the reference who gave two lists. It includes practice, and holds for their "
         "interval between visits. By chance, a score falls outside it about one time in twenty."
     )

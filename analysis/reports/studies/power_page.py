@@ -7,15 +7,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ....data.errors import counted
+from ....models.lists.design import WHOLE_SAMPLE
 from ...studies.claims import COUNTS
 from ...studies.power import Power
-from ..drawing import GREY, WIDTH, label, look
+from ..drawing import GREY, LINE, WIDTH, label, legend_below, look
 from ..formats import Finding, Grid, Row, number, rows_of
+from ..lists.labels import groups_name
 from ..page import Page
 from . import text
 from .text import share, with_error
 
 ENOUGH = 0.8
+TITLE_WIDTH = 46
 CONTRAST = ["parameter", "a", "b"]
 TESTS = {"t_test": ("t-test", "--"), "mann_whitney": ("Mann–Whitney test", ":")}
 
@@ -29,12 +32,19 @@ def page(result: Power) -> Page:
 def _design(row: Row) -> str:
     people = str(row["people"])
     who = f"{people.replace('/', ' and ')} people" if "/" in people else f"{people} people a group"
-    return f"{who} with {counted(row['lists_each'], 'list')} each"
+    return f"{who} ({counted(row['lists_each'], 'list')} each)"
 
 
 def _who(a: object, b: object) -> str:
     """Two groups, or those whom a slope is for."""
     return f"{a} − {b}" if b else f"in {a}"
+
+
+def _among(row: Row) -> str:
+    """The same in a sentence."""
+    if row["b"]:
+        return f"between {groups_name(row['a'])} and {groups_name(row['b'])}"
+    return "in the whole sample" if row["a"] == WHOLE_SAMPLE else f"in {groups_name(row['a'])}"
 
 
 def _rate(row: Row) -> str:
@@ -51,7 +61,7 @@ def _findings(result: Power) -> list[Finding]:
     for _, part in table.sort_values("cost", kind="stable").groupby(CONTRAST, sort=False):
         rows = rows_of(part)
         row = next((r for r in rows if r["power"] >= ENOUGH), max(rows, key=lambda r: r["power"]))
-        name, who = row["parameter"], _who(row["a"], row["b"])
+        name, who = row["parameter"], _among(row)
         if pd.isna(row["truth"]):
             continue
         places, topic = result.measures[name].decimals, result.measures[name].topic
@@ -59,18 +69,27 @@ def _findings(result: Power) -> list[Finding]:
         if row["truth"] == 0:
             what = f"difference in {topic}" if row["b"] else topic.removeprefix("the ")
             answer = (
-                f"With no true {what} ({who}), one was wrongly claimed in "
-                f"{'at most ' * (len(rows) > 1)}{share(row['power'])} of studies."
+                f"With no true {what} {who}, one was wrongly claimed in "
+                f"{'at most ' if len(rows) > 1 else ''}{share(row['power'])} of studies."
             )
             detail = f"For {_design(row)}, that was {_rate(row)}. {detail}"
         else:
             truth = number(row["truth"], places, signed=True)
-            effect = f"a difference of {truth} in {topic}" if row["b"] else f"{truth} as {topic}"
-            answer = f"No design tried had {ENOUGH:.0%} power for {effect} ({who})."
+            effect = (
+                f"a difference of {truth} in {topic}"
+                if row["b"]
+                else f"{topic}, with a true value of {truth},"
+            )
+            answer = f"No design tried had {ENOUGH:.0%} power to find {effect} {who}."
             if row["power"] >= ENOUGH:
-                answer = f"{_design(row)} gave {share(row['power'])} power for {effect} ({who})."
-            best = "The best, " if row["power"] < ENOUGH else "The smallest to reach 80%, "
-            which = f"{best}{_design(row)}," if len(rows) > 1 else _design(row)
+                answer = (
+                    f"A study of {_design(row)} had {share(row['power'])} power to find {effect} "
+                    f"{who}."
+                )
+            best = (
+                "The best design" if row["power"] < ENOUGH else "The smallest design to reach 80%"
+            )
+            which = f"{best if len(rows) > 1 else 'The design'}, with {_design(row)},"
             detail = f"{which} found it in {_rate(row)}. {detail}"
         if pd.notna(row.get("t_test")):
             detail += (
@@ -89,7 +108,7 @@ def _power(result: Power) -> Grid:
         for k, r in enumerate(rows_of(part)):
             rows.append(
                 [
-                    f"{result.measures[str(name)].label}, {_who(a, b)}" * (not k),
+                    f"{result.measures[str(name)].label}, {_who(a, b)}" if not k else "",
                     number(r["truth"], places),
                     f"{r['people']} × {r['lists_each']}",
                     *(with_error(r, rate) for rate in ("power", "clear")),
@@ -97,7 +116,14 @@ def _power(result: Power) -> Grid:
                     *(with_error(r, rate) for rate in TESTS),
                 ]
             )
-    head = ["Difference", "Truth", "People × lists", "Claimed", "Clear", "Width"]
+    head = [
+        "Difference",
+        "Truth",
+        "People × lists",
+        "Power",
+        "Interval excludes 0",
+        "Interval’s width",
+    ]
     return Grid([*head, "t-test", "U test"], rows)
 
 
@@ -106,7 +132,7 @@ def _panels(result: Power, column: str) -> Figure:
     table = table.assign(each=table["total"] / len(result.scenario.groups(least=2)))
     parts = table.sort_values("each", kind="stable").groupby(CONTRAST, sort=False)
     across = min(2, len(parts))
-    figure = Figure((WIDTH, 0.6 + 2.4 * (down := -(-len(parts) // across))))
+    figure = Figure((WIDTH, 0.6 + (2.4 + 2 * LINE) * (down := -(-len(parts) // across))))
     axes, shown = figure.subplots(down, across, squeeze=False).ravel(), {}
     for ax, ((name, a, b), part) in zip(axes, parts, strict=False):
         for k, (lists, own) in enumerate(part.groupby("lists_each")):
@@ -121,11 +147,11 @@ def _panels(result: Power, column: str) -> Figure:
                     (line,) = ax.plot(own["each"], own[test], color=look(k)["color"], **style)
                     shown.setdefault(title, line)
         truth = part["truth"].mean()
-        truly = f" is truly {number(truth, result.measures[str(name)].decimals)}" * pd.notna(truth)
-        who = _who(label(str(a)), label(str(b)))
+        measure, who = result.measures[str(name)], _who(label(str(a), 40), label(str(b), 40))
+        truly = f", true value {number(truth, measure.decimals)}" if pd.notna(truth) else ""
+        who = who if len(who) <= TITLE_WIDTH else who.replace(" − ", "\n− ")
         ax.set(
-            title=f"{result.measures[str(name)].label}\n{fill(who + truly, 44)}",
-            xlabel="People in a group",
+            title=f"{fill(measure.label + truly, TITLE_WIDTH)}\n{who}", xlabel="People in a group"
         )
         designs = part.drop_duplicates("each")
         ax.set_xticks(designs["each"], designs["people"])
@@ -136,7 +162,7 @@ def _panels(result: Power, column: str) -> Figure:
             ax.yaxis.set_major_formatter(PercentFormatter(1))
     for ax in axes[len(parts) :]:
         ax.set_visible(False)
-    figure.legend(shown.values(), shown.keys(), loc="outside lower center", ncols=4)
+    legend_below(figure, shown.values(), shown.keys())
     return figure
 
 

@@ -1,6 +1,7 @@
 """The report of `recover`."""
 
 from dataclasses import replace
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,8 @@ from ....models.lists.swirl import structure
 from ...studies.model_recovery import FOLDS, TERMS
 from ...studies.recovery import Recovery
 from ..drawing import GREY, INK, WIDTH, label, legend_below, look, wrapped
-from ..formats import Finding, Grid, Row, listing, number, rows_of
+from ..formats import Finding, Grid, Row, listing, lower_first, number, quoted, rows_of
+from ..lists.labels import group_name
 from ..page import Page
 from . import text
 from .text import share, with_error
@@ -36,15 +38,17 @@ def _measures(result: Recovery) -> dict[str, Parameter]:
         replace(p, name=f"subject_{p.name}", label=f"Each person’s {p.symbol}")
         for p in model.parameters("person")
     ]
-    sizes = Parameter("sizes", None, "Each word’s size", decimals=4)
+    sizes = Parameter("sizes", None, "Each word’s accessibility", decimals=4)
     return with_every_term(result.model.terms).measures | {
         p.name: p for p in (*scales, *people, sizes)
     }
 
 
 def _name(row: Row, result: Recovery) -> str:
-    in_group = f", {row['group']}" * bool(row["group"] and len(result.plan.people) > 1)
-    return f"{_measures(result)[row['parameter']].label}{in_group}"
+    name = _measures(result)[row["parameter"]].label
+    if row["group"] and len(result.plan.people) > 1:
+        return f"{name} in {group_name(row['group'])}"
+    return name
 
 
 def _findings(result: Recovery) -> list[Finding]:
@@ -54,15 +58,20 @@ def _findings(result: Recovery) -> list[Finding]:
     poor = rows_of(table[table["coverage"] + 2 * table["coverage_se"] < LOW_COVERAGE])
     detail = f"None was clearly below {LOW_COVERAGE:.0%}."
     if poor:
-        cases = (f"{_name(row, result)} ({share(row['coverage'])})" for row in poor)
+        cases = (f"{lower_first(_name(row, result))} ({share(row['coverage'])})" for row in poor)
         detail = f"These were clearly below {LOW_COVERAGE:.0%}: {'; '.join(cases)}."
-    found = [Finding(f"95% intervals held the truth {low} to {high} of the time.", detail)]
+    answer = (
+        f"Depending on the parameter, 95% intervals held the true value {low} to {high} of the "
+        "time."
+    )
+    found = [Finding(answer, detail)]
 
     personal = table[table["parameter"].str.startswith("subject_")].dropna()
     if len(personal):
         means = personal.groupby("parameter", sort=False)["correlation"].mean()
-        parts = (f"{r:.2f} for {_measures(result)[str(name)].symbol}" for name, r in means.items())
-        answer = f"People’s estimates correlated with their true values at {listing(parts)}."
+        named = _measures(result)
+        parts = (f"{r:.2f} for {named[str(name)].topic}" for name, r in means.items())
+        answer = f"Individuals’ estimates correlated with their true values at {listing(parts)}."
         detail = (
             "That is within groups. Below about 0.7, the estimates mostly reflect the group, and "
             "ranking people by them needs more lists from each."
@@ -75,7 +84,8 @@ def _findings(result: Recovery) -> list[Finding]:
             f"{right['replicates'].sum()} studies."
         )
         mistakes = [
-            f"{r['made']} was taken for {r['model']} in {r['wins']} of {r['replicates']}"
+            f"{quoted(r['made'])} was mistaken for {quoted(r['model'])} in {r['wins']} of "
+            f"{r['replicates']} studies"
             for r in rows_of(confusion.query("made != model and wins > 0"))
         ]
         detail = f"The model {'; '.join(mistakes)}." if mistakes else "It made no mistake."
@@ -128,7 +138,7 @@ def _estimates(result: Recovery) -> Figure:
     rows = result.replicates[~result.replicates["parameter"].str.match("subject_|sizes$")]
     parts = rows[rows["width"] > 0].groupby("parameter", sort=False)
     groups, down = list(dict.fromkeys(filter(None, rows["group"]))), -(-len(parts) // 2)
-    figure = Figure((WIDTH, 0.5 + 1.7 * down))
+    figure = Figure((WIDTH, 0.5 + 1.85 * down))
     axes, shown = figure.subplots(down, 2, squeeze=False).ravel(), {}
     for ax, (name, part) in zip(axes, parts, strict=False):
         errors = part["estimate"] - part["truth"]
@@ -139,7 +149,7 @@ def _estimates(result: Recovery) -> Figure:
             shown[str(group)] = bars
         ax.axvline(0, color=INK, linewidth=0.8)
         ax.set(
-            title=_measures(result)[str(name)].label,
+            title=fill(_measures(result)[str(name)].label, 46),
             xlabel="Estimate minus truth",
             ylabel="Studies",
         )

@@ -17,12 +17,12 @@ ASSUMED = {
     "tau_lambda": "SD between people in log λ",
     "tau_alpha": "SD between people in logit α",
     "vocabulary": "Words that could be said",
-    "sigma": "SD of their log sizes",
-    "spread": "Multiplier of the log sizes",
-    "kappa": "Likeness of a person’s sizes to their group’s (κ)",
+    "sigma": "SD of those words’ log accessibility",
+    "spread": "How far common words dominate (a factor on log accessibility)",
+    "kappa": "Likeness of a person’s words to their group’s (κ)",
     "eta": "Cueing of similar words (η)",
     "tau_eta": "SD between people in η",
-    "tau_spread": "SD between people in the log of the multiplier of sizes",
+    "tau_spread": "SD between people in typicality",
     "slope_lambda": "Slope in log λ for one SD of a score",
     "slope_alpha": "Slope in logit α for one SD of a score",
     "slope_kappa": "Slope in log κ for one SD of a score",
@@ -87,10 +87,9 @@ def assumed(result: Any) -> Grid:
 def source(scenario: Scenario) -> str:
     """Where the truth came from, as the end of a sentence."""
     if (pilot := scenario.pilot) is None:
-        return "stated values"
-    changed = ", with some values replaced by stated ones" * bool(
-        scenario.stated or scenario.values
-    )
+        return "the stated assumptions"
+    is_changed = scenario.stated or scenario.values
+    changed = ", with some values replaced by stated ones" if is_changed else ""
     kind = "the estimates" if pilot.is_point else "the posterior"
     return f"{kind} of a pilot fit to {len(pilot.data.subjects)} people{changed}"
 

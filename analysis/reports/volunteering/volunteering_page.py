@@ -10,7 +10,18 @@ from ....data.errors import counted, some
 from ...volunteering.accuracy import LEVEL
 from ...volunteering.results import Volunteering
 from ..drawing import COLOURS, GREY, INK, WIDTH, label, look
-from ..formats import NOTHING, Finding, Grid, Row, bounds, estimate, listing, number, rows_of
+from ..formats import (
+    NOTHING,
+    Finding,
+    Grid,
+    Row,
+    bounds,
+    estimate,
+    listing,
+    number,
+    quoted,
+    rows_of,
+)
 from ..page import Page
 
 NAMES = {
@@ -51,21 +62,20 @@ def _findings(result: Volunteering) -> Iterator[Finding]:
     name, predictions = NAMES[result.classifier], result.predictions
     labelled = predictions[predictions["predicted"] != ""]
     tally = labelled["predicted"].value_counts().reindex(result.labels, fill_value=0)
-    shares = some((f"{count:,} {each}" for each, count in tally.items()), 12)
+    shares = some((f"{count:,} as {quoted(each)}" for each, count in tally.items()), 12)
     if result.accuracy and result.majority is not None:
         own = rows_of(result.table3[result.table3["classifier"] == result.classifier])[0]
         yield Finding(
-            f"{name} was right for {own['accuracy']:.1%} of "
+            f"The classifier {name} was right for {own['accuracy']:.1%} of "
             f"{counted(len(result.credits), 'document')} whose labels it never saw.",
             f"The 95% interval is {own['lower']:.1%} to {own['upper']:.1%}. Always naming the "
-            f"commonest label scores {result.majority:.1%}. {name} predicted {shares}."
-            + FLATTERED
-            * bool((result.answers["kind"] == "document").any()),
+            f"commonest label scores {result.majority:.1%}. {name} labelled {shares}."
+            + (FLATTERED if (result.answers["kind"] == "document").any() else ""),
         )
         yield _order(result)
     else:
         yield Finding(
-            f"{name} labelled {counted(len(labelled), 'document')}: {shares}.",
+            f"The classifier {name} labelled {counted(len(labelled), 'document')}: {shares}.",
             "There are no true labels to score it by, so its accuracy is unknown.",
         )
     bare = int((labelled["phrases_found"] == 0).sum())
@@ -74,8 +84,8 @@ def _findings(result: Volunteering) -> Iterator[Finding]:
         f"The documents hold {total - missing:,} of the {counted(total, 'phrase')}."
         if missing
         else f"Every phrase ({total:,}) is in some document.",
-        f"{counted(bare, 'document holds', 'documents hold')} no phrase, so only other words can "
-        "guide the label."
+        f"No phrase occurs in {counted(bare, 'document')}, where only other words can guide the "
+        "label."
         if bare
         else "Every document with words holds at least one.",
     )
@@ -90,7 +100,10 @@ def _order(result: Volunteering) -> Finding:
         if row["p"] < LEVEL:
             verdicts[framework] = verdict
         test = "" if math.isnan(row["p"]) else f", t({len(result.credits) - 1}) = {_test(row)}"
-        details.append(f"{NAMES[pair[0]]} minus {NAMES[pair[1]]}: {_difference(row)}{test}.")
+        details.append(
+            f"For {framework}, it changed accuracy by {_difference(row)} ({NAMES[pair[0]]} minus "
+            f"{NAMES[pair[1]]}){test}."
+        )
     effect = "made no clear difference"
     if verdicts:
         effect = listing(f"{verdict} {framework}" for framework, verdict in verdicts.items())
@@ -106,7 +119,7 @@ def _difference(row: Row) -> str:
 
 
 def _test(row: Row) -> str:
-    return f"{number(row['t'], 2)}, p {'= ' * (row['p'] >= 0.001)}{_p(row['p'])}"
+    return f"{number(row['t'], 2)}, p {'= ' if row['p'] >= 0.001 else ''}{_p(row['p'])}"
 
 
 def _p(value: float) -> str:
@@ -116,11 +129,11 @@ def _p(value: float) -> str:
 def _accuracy(result: Volunteering) -> Grid:
     rows = [
         [
-            FRAMEWORKS[r["framework"]] * r["classifier"].endswith("swirl"),
+            FRAMEWORKS[r["framework"]] if r["classifier"].endswith("swirl") else "",
             NAMES[r["classifier"]],
             f"{r['accuracy']:.3f}\u00a0{bounds(r, 3)}",
             _p(r["p"]),
-            "yes" * r["among_best"],
+            "yes" if r["among_best"] else "",
         ]
         for r in rows_of(result.table3)
     ]
@@ -141,7 +154,7 @@ def _top(result: Volunteering) -> Grid:
         [r["label"], r["phrase"], number(r["size"], 3), r["people"], f"{r['documents']:,}"]
         for r in rows_of(top.assign(label=top["label"].mask(top["label"].duplicated(), "")))
     ]
-    return Grid(["Label", "Phrase", "Size", "People", "Documents"], rows, 2)
+    return Grid(["Label", "Phrase", "Accessibility", "People", "Documents"], rows, 2)
 
 
 def _not_found(result: Volunteering) -> Grid:
@@ -189,5 +202,5 @@ def _phrase_figure(result: Volunteering) -> Figure:
         axes.set(title=label(name), xlim=(0, 1.05 * top["size"].max()))
         axes.set_ylim(top.groupby("label").size().max() - 0.4, -0.6)
         axes.locator_params("x", nbins=4)
-        axes.set_xlabel("Size" * (index >= len(shown) - columns))
+        axes.set_xlabel("Accessibility" if index >= len(shown) - columns else "")
     return figure

@@ -62,7 +62,8 @@ STRENGTH = Parameter(
     less="less use of the network",
     symbol="network strength",
     topic="the use of the network",
-    explanation="Strength multiplies the learned associations, and is 1 for the average group.",
+    explanation="Network strength is how much a group follows the learned associations between "
+    "words. It is 1 for the average group.",
 )
 
 
@@ -94,8 +95,8 @@ class Cues(Part):
         self.parameters, cueings, ways = [], [], []
         if similarity:
             explanation = (
-                f"η is how far the last word cues similar ones, by {similarity}: a word "
-                "that is 0.1 more similar has exp(0.1 η) times the size."
+                f"η (eta) is how strongly the last word cues similar ones. A word that is 0.1 more "
+                f"similar to it ({similarity}) becomes exp(0.1 η) times as likely."
             )
             self.parameters.append(replace(ETA, explanation=explanation))
             cueings.append(f"η{'[group]' if by_group else ''} similarity(j, i)")
@@ -119,7 +120,8 @@ class Cues(Part):
         if network:
             self.equations.append(f"A(j, i) = A(i, j) ~ Normal({centre}, sigma_network)")
         last = "response" if lags == 1 else f"{lags} responses"
-        self.sentence = f"The last {last} raised the log sizes of other words {' and '.join(ways)}."
+        self.sentence = f"The last {last} cued other words {' and '.join(ways)}. Cueing added to "
+        self.sentence += "a word’s log accessibility."
         lagged = "M(last word, i)" if lags == 1 else f"Σ ρ^(k−1) M(word k back, i), k ≤ {lags}"
         self.factor = f"exp({lagged})"
 

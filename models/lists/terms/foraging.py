@@ -38,9 +38,9 @@ CLUSTERING = Parameter(
     more="a stronger tendency to cluster",
     less="a weaker tendency to cluster",
     topic="the tendency to cluster",
-    explanation="Clustering is the chance that a word is cued by the last ones, and so is not a "
-    "switch. It is taken after an average word, before any are used up. Counts of switches and "
-    "cluster sizes also depend on a list’s length, and on how soon its related words run out.",
+    explanation="Clustering is the chance that the next word is cued by the last few, and so "
+    "continues a cluster. Any other word is a switch. Unlike counts of switches and cluster sizes, "
+    "it does not depend on a list’s length, or on how soon related words run out.",
     widths=(0.7, 0.5, 0.7, 0.4, 0.5),
     effect=0.4,
 )
@@ -79,7 +79,7 @@ LAG_DECAY = _of_sample(
 FIRST_WORD = _of_sample(
     "first_word",
     Prior("Normal", 0.4, 0.4),
-    "Power of the sizes for a list’s first word",
+    "Preference for common words at a list’s start (1 is none)",
     "first-word power",
 )
 FAVOURITES = _of_sample(
@@ -100,7 +100,8 @@ def reliance(cue: str, first: str) -> Parameter:
         more=f"more reliance on {cue} against {first}",
         less=f"less reliance on {cue} against {first}",
         symbol=f"reliance on {cue}",
-        explanation=f"Reliance on {cue} is how many words it cues for each that {first} does.",
+        explanation=f"Reliance on {cue} is the number of words cued by {cue} for each one cued by "
+        f"{first}.",
         widths=(0.7, 0.5, 0.7, 0.4, 1.5),
     )
 
@@ -116,7 +117,7 @@ def shape(cue: str) -> tuple[Parameter, Parameter]:
         _of_sample(
             f"saturation_{cue}",
             Prior("Normal", -1, 0.7),
-            f"How soon that levels off for {cue} (a)",
+            f"How soon the preference for close words in {cue} levels off (a)",
             f"a for {cue}",
         ),
     )
@@ -174,13 +175,15 @@ class Foraging(Part):
         ]
         last = "response" if lags == 1 else f"{lags} responses"
         ways = " and ".join(f"{cue} ({source})" if source else cue for cue, source in cues.items())
-        liked = ", and the words of a participant’s earlier lists more likely" * has_favourites
+        liked = ", and a participant could favour words from their earlier lists"
         self.sentence = (
-            f"Each word came either by a switch or, in a cluster, by a cue from the last {last}. "
-            f"Those states were hidden, and were summed out. Words were cued by {ways}, among the "
-            f"{RELATED_SHARE:.0%} of pairs that were most alike. First words could be more "
-            f"typical{liked}. Clustering is the probability of a cued word after an average word, "
-            "before any are used up."
+            f"Each word either continued a cluster, cued by the last {last}, or was a switch to a "
+            "new one. Switches were not marked by rule: the likelihood summed over both "
+            f"possibilities. Words were cued by {ways}, and only the most alike "
+            f"{RELATED_SHARE:.0%} of pairs could cue each other. A list’s first word could be more "
+            f"typical than the rest{liked if has_favourites else ''}. Clustering was defined as "
+            "the probability that an average word is followed by a cued one, before any words are "
+            "used up."
         )
 
     def _pairs(self, items: int | None, vocabularies: Sequence[Integers], lists: Lists) -> CuePairs:

@@ -26,6 +26,7 @@ LAMBDA = Parameter(
     symbol="λ",
     unit="words per list",
     topic="list length",
+    explanation="λ (lambda) is the mean number of words in a list, repeats included.",
     decimals=1,
     widths=(0.5, 0.5, 0.5, 0.25, 0.3),
     effect=0.2,
@@ -37,9 +38,9 @@ DISPERSION = Parameter(
     more="more variable lengths",
     less="less variable lengths",
     topic="the variability of length",
-    meaning="each group's variance of length over its mean",
-    explanation="Dispersion is the variance of one person’s lengths over their mean, and is 1 for "
-    "a Poisson.",
+    meaning="each group's variance of length divided by its mean",
+    explanation="Dispersion is how much one person’s lists vary in length: the variance divided by "
+    "the mean. It is 1 for a Poisson distribution.",
 )
 
 

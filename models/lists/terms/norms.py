@@ -19,9 +19,14 @@ from ...priors import Prior
 SIZE_WEIGHTS = tuple(
     Parameter(name, Prior("Normal", mean, sd), label, per="sample", meaning=f"the {label.lower()}")
     for name, mean, sd, label in [
-        ("norms_sizes", 1, 1, "Weight of the reference’s log sizes"),
-        ("norms_lacking", -1, 2, "Mean log size of words that the reference lacks"),
-        ("norms_frequency", 0, 1, "Slope of their log sizes in log corpus frequency"),
+        ("norms_sizes", 1, 1, "Weight of the reference’s log accessibility"),
+        ("norms_lacking", -1, 2, "Mean log accessibility of words that the reference lacks"),
+        (
+            "norms_frequency",
+            0,
+            1,
+            "Slope of those words’ log accessibility on log corpus frequency",
+        ),
     ]
 )
 ASSOCIATION_WEIGHT = Parameter(

@@ -28,9 +28,9 @@ KAPPA = Parameter(
     less="more personal vocabularies",
     symbol="κ",
     topic="how personal vocabularies are",
-    meaning="how closely people keep to their group's sizes, κ",
-    explanation="κ is how closely people keep to their group’s sizes: the smaller it is, the more "
-    "each has their own favourite words.",
+    meaning="how closely people keep to their group's words, κ",
+    explanation="κ (kappa) is how alike the people of a group are in their words. The smaller it "
+    "is, the more each has their own favourite words.",
     decimals=0,
 )
 SLOPE = PriorSlot(Prior("Normal", 0, 0.7), "the slope in log κ for one SD or level of a covariate")
@@ -42,8 +42,11 @@ USUAL_KAPPA, USUAL_GAMMA = 150.0, -3.0
 class PersonalSizes(Part):
     parameters = (KAPPA,)
     factor = "(own s_i / s_i)"
-    sentence = "Each participant’s sizes were Dirichlet around their group’s, with concentration κ."
-    plainly = "Each person also has their own sizes."
+    sentence = (
+        "Each participant had their own favourite words: their words’ accessibilities followed a "
+        "Dirichlet distribution around their group’s, with concentration κ."
+    )
+    plainly = "Each person also has their own favourite words, whose balls are larger for them."
 
     def __init__(self, by_group: bool, discount: bool, has_slopes: bool, joint: bool) -> None:
         self.discount, self.has_slopes, self.joint = discount, has_slopes, joint

@@ -27,6 +27,8 @@ ALPHA = Parameter(
     less="a weaker tendency to repeat",
     symbol="α",
     topic="the tendency to repeat",
+    explanation="α (alpha) is the tendency to repeat. At 0 a word is never said twice, and at 1 it "
+    "is as likely as before it was said. Unlike a count of repeats, α allows for a list’s length.",
     decimals=3,
     widths=(1.5, 1, 1.5, 1, 0.7),
     effect=1.0,

@@ -26,35 +26,34 @@ from .part import Part
 SIGMA = Parameter(
     "sigma",
     Prior("HalfNormal", 2),
-    "SD of the items' log sizes",
+    "SD of words' log accessibility",
     per="sample",
-    meaning="the SD of the items' log sizes β",
+    meaning="the SD of words' log accessibility β",
 )
 SIGMA_DELTA = Parameter(
     "sigma_delta",
     Prior("HalfNormal", 0.5),
-    "SD of the groups' own log sizes",
+    "SD of groups' departures in log accessibility",
     per="sample",
-    meaning="the SD of the groups' own log sizes δ",
+    meaning="the SD of groups' departures in log accessibility δ",
 )
 SIGMA_SPREAD = Parameter(
     "sigma_spread",
     0.3,
     per="sample",
-    meaning="the SD of the groups' log spread of sizes",
+    meaning="the SD of the groups' typicality",
     is_scale=True,
 )
 SPREAD = Parameter(
     "spread",
     None,
     "Typicality of words (spread)",
-    more="more typical words",
-    less="less typical words",
+    more="a more typical choice of words",
+    less="a less typical choice of words",
     symbol="typicality",
     topic="how typical their words were",
     explanation="Typicality is how closely a group keeps to the words that are common in the whole "
-    "sample. It is the log of a factor that multiplies those words’ log sizes, and is named spread "
-    "in the tables.",
+    "sample. It is 0 for the average group, and is named “spread” in the files.",
 )
 
 
@@ -74,13 +73,13 @@ class Sizes(Part):
         if by_word:
             self.parameters.append(SIGMA_DELTA)
             log_size += " + δ_i[group]"
-            differences.append("single words’ sizes")
+            differences.append("the accessibility of single words")
         if by_spread:
             self.parameters.append(SIGMA_SPREAD)
             log_size = f"exp(spread[group]) {log_size}"
-            differences.append("the spread of sizes")
+            differences.append("typicality (the log of a factor on all log accessibilities)")
         if differences:
-            self.sentence = f"Groups could also differ in {' and '.join(differences)}."
+            self.sentence = f"Groups could also differ in {' and in '.join(differences)}."
         centre = "β0 + " if "beta0" in priors else ""
         self.equations = [
             f"log s_i = {log_size}{', in an urn for each category' if joint else ''}",
@@ -94,7 +93,7 @@ class Sizes(Part):
             ]
             source = "; ".join(filter(None, [reference.public_name, in_text(reference.citation)]))
             self.sentence += (
-                " Words’ log sizes had a prior, the same for every group, centred on those of a "
+                " The prior on words’ log accessibility, the same for every group, came from a "
                 f"reference sample{f' ({source})' * bool(source)}. Its weight and spread were "
                 "learned from these lists."
             )

@@ -28,8 +28,8 @@ SPEED = Parameter(
     less="a lower speed within clusters",
     topic="speed within clusters",
     unit="words a minute within clusters",
-    explanation="Speed is words a minute within a cluster. It is taken at a list’s tenth word, and "
-    "as if none had been used up, so that being slow is told apart from running out of words.",
+    explanation="Speed is words a minute within a cluster, at a list’s tenth word. It allows for "
+    "the words already used up, so that being slow is told apart from running out of words.",
     decimals=1,
     widths=(0.5, 0.5, 0.5, 0.25, 0.3),
     effect=0.2,
@@ -43,7 +43,8 @@ SWITCH_COST = Parameter(
     more="costlier switches",
     less="less costly switches",
     symbol="switch cost",
-    explanation="The cost of a switch is the factor by which it lengthens a wait.",
+    explanation="Switch cost is how many times as long a person waits before a switch as within a "
+    "cluster.",
     widths=(0.3, 0.3, 0.3, 0.2, 0.3),
     effect=0.2,
 )
@@ -60,7 +61,7 @@ SECONDS = Parameter(
 TIMING = tuple(
     Parameter(name, Prior("Normal", *prior), label, per="sample", link=link, symbol=symbol)  # type: ignore[arg-type]
     for name, prior, link, symbol, label in [
-        ("slowing", (0, 0.5), "identity", "b", "Slowing: the power of the position in a wait (b)"),
+        ("slowing", (0, 0.5), "identity", "b", "Slowing with position in the list (b)"),
         ("depletion", (0, 0.5), "identity", "θ", "Lengthening of waits as words run out (θ)"),
         ("sd_cluster", (-0.4, 0.4), "log", "σ in clusters", "SD of log waits within a cluster"),
         ("sd_switch", (-0.4, 0.4), "log", "σ at switches", "SD of log waits at a switch"),
@@ -89,12 +90,13 @@ class Waits(Part):
         fixed = {"depletion": replace(TIMING[DEPLETION], prior=0.0)} if has_network else {}
         self.timing = [fixed.get(p.name, p) for p in TIMING]
         self.parameters, self.limit = (SPEED, SWITCH_COST, *self.timing), limit
-        cut_off = f", and the last wait as cut off at {limit:g} seconds" if limit else ""
+        cut_off = f", and the last wait as censored at {limit:g} seconds" if limit else ""
         self.sentence = (
-            "Waits between words were log-normal, and depended on speed, position, the weight of "
-            "the words left and whether the word was a switch. Rounded and tied times counted as "
-            f"intervals{cut_off}. Lengths follow from waits, so λ only described them, and "
-            "informed no other parameter."
+            "Waits between words were log-normal. They depended on the participant’s speed, the "
+            "position in the list, the accessibility of the words left, and whether the word was a "
+            "switch (which multiplied the wait by the switch cost). Rounded and tied times were "
+            f"treated as intervals{cut_off}. The waits determine a list’s length, so λ was only "
+            "descriptive, and informed no other parameter."
         )
 
     def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
