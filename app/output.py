@@ -124,12 +124,14 @@ def finish(
         say("These data are simulated.")
     for finding in report.findings:
         say(f"\n{finding.answer}\n  {finding.detail}")
-    said = " ".join(f"{finding.answer} {finding.detail}" for finding in report.findings)
-    if meanings := [meaning for term, meaning in report.key.items() if term in said]:
-        say("\nHow to read this:\n  " + "\n  ".join(meanings))
+    shown = [f"{finding.answer} {finding.detail}" for finding in report.findings]
     for grid in filter(None, (report.grids[name](report.results) for name in tables)):
         say()
         print_table(grid.head, grid.rows)
+        shown += (str(cell) for row in (grid.head, *grid.rows) for cell in row)
+    meanings = [meaning for term, meaning in report.key.items() if any(term in s for s in shown)]
+    if meanings:
+        say("\nHow to read this:\n  " + "\n  ".join(meanings))
     verdict = ""
     if report.fits:
         is_sound = all(fit.diagnostics.ok for fit in report.fits)

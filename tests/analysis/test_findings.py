@@ -96,8 +96,7 @@ def test_a_parameter_of_whole_groups_is_claimed_only_if_people_bear_it_out(resul
     vars(own).update(vars(results), typicality=table)
     assert (
         "At first sight, the patient group had a more typical choice of words than the control "
-        "group, but"
-        in findings.findings(own)[0].answer
+        "group, but" in findings.findings(own)[0].answer
     )
 
     eta = compare_groups(load(RELEASED / "runs.nc")).set_index("parameter").loc["eta"]

@@ -55,7 +55,8 @@ def test_the_report_finds_who_clusters_less_and_is_slower(fitted, study, tmp_pat
     assert rows["speed"]["mean"] == pytest.approx(-15, abs=6)
     assert [rows[name]["standing"] for name in ("clustering", "speed")] == ["clear", "clear"]
     assert re.search(
-        "patient group had a weaker tendency to cluster.*lower speed", found["findings"][0]["answer"]
+        "patient group had a weaker tendency to cluster.*lower speed",
+        found["findings"][0]["answer"],
     )
     assert (found["time_limit"], len(found["correlations"])) == (60, 3)
     said = pd.read_csv(tmp_path / "tables" / "responses.csv")

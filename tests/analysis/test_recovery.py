@@ -118,6 +118,7 @@ def test_before_and_after_with_missed_visits(tmp_path):
 
     answers = [finding["answer"] for finding in write_results(result, tmp_path)["findings"]]
     assert any(
-        answer.startswith("From “pre” to “post”, the drug group changed to longer lists") for answer in answers
+        answer.startswith("From “pre” to “post”, the drug group changed to longer lists")
+        for answer in answers
     )
     assert "Simulated data" in (tmp_path / "report.html").read_text("utf-8")

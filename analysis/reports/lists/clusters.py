@@ -23,10 +23,10 @@ METHODS = {
     "marked": "The marks in the file",
 }
 WAITS = {
-    "exact": "were taken as exact",
-    "rounded": "were rounded, and count as intervals",
-    "tied": "were ties or nearly so, and count as short",
-    "out_of_order": "lay beside a time that was out of order, and count as unknown",
+    "exact": "counted as exact",
+    "rounded": "counted as intervals, because the times are rounded",
+    "tied": "counted as short, because two words had nearly the same time",
+    "out_of_order": "counted as unknown, because a time was out of order",
     "missing": "had no time",
 }
 MOST_WORDS, WORDS_A_ROW = 60, 20

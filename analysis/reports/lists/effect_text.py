@@ -100,6 +100,32 @@ class EffectText:
         detail = f"{self._difference} was {_amounts(self.rows.values(), self.results)}."
         return Finding(sentences(answer, self.doubts), detail)
 
+    def unadjusted(self) -> Finding:
+        """What to add to an adjusted contrast's answer and detail."""
+        if not (rows := self._unadjusted_rows):
+            return Finding("", "")
+        said = "neither list length nor repeats clearly differed"
+        if self._unadjusted_signs:
+            said = f"{group_name(self.first['a'])} had {listing(self._unadjusted_signs)}"
+        detail = f"The unadjusted difference was {_amounts(rows, self.results)}."
+        return Finding(f"Without adjustment, {said}.", detail)
+
+    @property
+    def depends_on_adjustment(self) -> bool:
+        counted = replace(self, rows={name: self.rows[name] for name in COUNTED})
+        return bool(self._unadjusted_rows) and self._unadjusted_signs != counted._signs("clear")
+
+    @property
+    def _unadjusted_rows(self) -> list[Row]:
+        table = self.results.unadjusted
+        is_own = (table["a"] == self.first["a"]) & table["parameter"].isin(COUNTED)
+        return rows_of(table[is_own]) if self.first["kind"] == "contrast" else []
+
+    @property
+    def _unadjusted_signs(self) -> list[str]:
+        is_point = self.results.fit.is_point
+        return [_sign(r, self.results) for r in self._unadjusted_rows if is_point or is_clear(r)]
+
     @property
     def _conditions(self) -> str:
         parts = []
@@ -210,21 +236,6 @@ def _slope_name(label: str) -> str:
     if found := re.fullmatch(r"([^\[]+)\[([^\]]*)\]", label):
         return f"{column_name(found[1])} (being {quoted(found[2])})"
     return column_name(label)
-
-
-def unadjusted(contrast: Row, results: Results) -> Finding:
-    """What to add to an adjusted contrast's answer and detail."""
-    table = results.unadjusted
-    rows = rows_of(table[(table["a"] == contrast["a"]) & table["parameter"].isin(COUNTED)])
-    if contrast["kind"] != "contrast" or not rows:
-        return Finding("", "")
-    signs = [_sign(row, results) for row in rows if is_clear(row) or results.fit.is_point]
-    said = "neither list length nor repeats clearly differed"
-    if signs:
-        said = f"{group_name(contrast['a'])} had {listing(signs)}"
-    return Finding(
-        f"Without adjustment, {said}.", f"The unadjusted difference was {_amounts(rows, results)}."
-    )
 
 
 def adjusted_for(results: Results, row: Row | None = None) -> str:

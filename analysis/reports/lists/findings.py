@@ -13,7 +13,7 @@ from ...lists.effects import KEYS
 from ...lists.results import Results
 from ..formats import Finding, Row, bounds, listing, number, rows_of, sentences
 from . import clusters, reliability
-from .effect_text import EffectText, adjusted_for, amount, of_interaction, over_levels, unadjusted
+from .effect_text import EffectText, adjusted_for, amount, of_interaction, over_levels
 from .labels import category_name, group_name
 from .scores import NAMES, WAYS
 
@@ -27,7 +27,7 @@ def findings(results: Results) -> list[Finding]:
             one = replace(own, rows=foraging).finding()
             found.append(replace(one, answer=sentences(one.answer, _spoilt(results))))
         rest = {name: row for name, row in own.rows.items() if name not in foraging}
-        one, more = replace(own, rows=rest).finding(), unadjusted(own.first, results)
+        one, more = replace(own, rows=rest).finding(), own.unadjusted()
         found.append(
             Finding(sentences(one.answer, more.answer), sentences(one.detail, more.detail))
         )
@@ -45,11 +45,15 @@ def at_a_glance(results: Results) -> list[Finding]:
     found = [replace(one, detail="") for one in _of_the_sample(results)]
     for own, of_groups in _effects(results):
         answer = sentences(own.claim, of_groups.claim)
-        rest = own.also_unclear(own.topics("unclear") + of_groups.topics("unclear"))
-        if not answer:
+        unclear = own.topics("unclear") + of_groups.topics("unclear")
+        if own.claim:
+            rest = own.also_unclear(unclear)
+        elif answer:
+            rest = own.denial(listing(unclear, "or")) if unclear else ""
+        else:
             answer = own.denial("any of the model’s measures")
             rest = f"The measures were {listing(own.topics() + of_groups.topics())}."
-        more = unadjusted(own.first, results).answer
+        more = own.unadjusted().answer if own.depends_on_adjustment else ""
         detail = sentences(rest, own.doubts, of_groups.doubts, more)
         found.append(Finding(sentences(answer, _spoilt(results)), detail))
     found += (replace(one, detail="") for one in _of_interactions(results))

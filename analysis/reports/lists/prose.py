@@ -158,7 +158,7 @@ def fragile(results: Results) -> str:
         if row["changes_conclusion"]
         and (measure := results.measures[row["parameter"]]).name != "distinct_words"
     )
-    return "; ".join(names)
+    return "; and for ".join(names)
 
 
 def _effect_on(topic: str, row: Row) -> str:
@@ -216,8 +216,8 @@ def _of_the_data(results: Results) -> str:
     return sentences(
         _simulated(results),
         f"We analysed {counted(counts['lists'], 'list')} ({counts['responses']:,} responses, "
-        f"{counts['items']:,} different words) from {counted(counts['subjects'], 'participant')}"
-        + (f": {groups}." if len(sizes) > 1 else "."),
+        f"{counts['items']:,} different words) from {counted(counts['subjects'], 'participant')}.",
+        f"We compared {groups}." if len(sizes) > 1 else "",
         data_sentence(log.citation),
         *(f"We excluded {counted(n, what)} with {why}." for (why, what), n in left_out.items()),
         f"Before fitting, we {'; '.join(steps)}." if steps else "",
@@ -322,8 +322,8 @@ def similarity(results: Results) -> str:
     """What counted as similar, if the user did not say."""
     if (term := results.model.term(Foraging)) and not results.fit.model.cues:
         return (
-            "No cues were named, so swirlmc chose by what is installed and what the file holds: "
-            f"--cues {','.join(term.cues)}."
+            "You did not say how one word leads to another, so swirlmc chose from what is "
+            f"installed and what the file holds. It used --cues {','.join(term.cues)}."
         )
     choice, used = similarity_choice(results.lists), results.lists.similarity
     if not (choice and used and results.fit.model.has_cueing):

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 MOST_DRAWN = 40
 HEADING = "Reference median"
+PULLED_IN = (
+    "The model’s estimates describe the person and not one list. One list says little about a "
+    "person, so they are uncertain, and are pulled towards the reference’s average."
+)
 
 
 def page(result: Scoring) -> Page:
@@ -48,6 +52,8 @@ def page(result: Scoring) -> Page:
         "facts": _facts(result),
     }
     findings = [Finding(NOT_A_DIAGNOSIS, detail)]
+    key = {p.symbol: p.explanation for p in _parameters(result).values() if p.explanation}
+    key["Percentile"] = PULLED_IN
     if len(result.people) > 1:
         grids: dict[str, Any] = {
             "people": _people,
@@ -56,7 +62,8 @@ def page(result: Scoring) -> Page:
             "changes": _changes,
         }
         context["parameters"] = _parameters(result).values()
-        return Page("scoring.html", result, {"percentiles": _percentiles}, grids, context, findings)
+        figures = {"percentiles": _percentiles}
+        return Page("scoring.html", result, figures, grids, context, findings, key=key)
 
     (person,) = rows_of(result.people)
     scores = [standing(r, result.scores, _median(r)) for r in rows_of(result.scores)]
@@ -68,7 +75,6 @@ def page(result: Scoring) -> Page:
         "standings": scores,
         "parameters": parameters,
         "explanations": listing(p.more for p in _parameters(result).values()),
-        "meanings": [p.explanation for p in _parameters(result).values()],
         "lists": list(
             marked_lists(result.lists, result.visits, result.new_words["item"], result.switches)
         ),
@@ -80,7 +86,8 @@ def page(result: Scoring) -> Page:
         "standings": lambda _: standings_grid(scores + parameters, HEADING),
         "changes": _changes,
     }
-    return Page("person.html", result, {}, grids, context, findings + _change_findings(result))
+    findings += _change_findings(result)
+    return Page("person.html", result, {}, grids, context, findings, key=key)
 
 
 def _facts(result: Scoring) -> list[tuple[str, str]]:

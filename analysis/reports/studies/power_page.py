@@ -121,8 +121,8 @@ def _power(result: Power) -> Grid:
         "Truth",
         "People × lists",
         "Power",
-        "Interval excludes 0",
-        "Interval’s width",
+        "Clear",
+        "Width",
     ]
     return Grid([*head, "t-test", "U test"], rows)
 

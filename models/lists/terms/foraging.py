@@ -22,7 +22,7 @@ from ..inputs import Inputs
 from ..urns import Urns
 from .cues import SIGMA_NETWORK, declare_associations
 from .norms import ASSOCIATION_WEIGHT
-from .part import Likelihood, Part
+from .part import Likelihood, Part, explained
 
 ASSOCIATIONS = "associations"
 SPOILT = (
@@ -66,7 +66,7 @@ CLUSTER_SIZE = Parameter(
 
 
 def _of_sample(name: str, prior: Prior, label: str, symbol: str, link: Any = "log") -> Parameter:
-    return Parameter(name, prior, label, per="sample", link=link, symbol=symbol)
+    return explained(Parameter(name, prior, label, per="sample", link=link, symbol=symbol))
 
 
 LAG_DECAY = _of_sample(

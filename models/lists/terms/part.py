@@ -1,7 +1,7 @@
 """What every term of a list model has."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
 from typing import Any
@@ -13,6 +13,13 @@ from ...priors import PriorSlot
 from ..design import Design
 from ..inputs import Inputs
 from ..urns import Urns
+
+
+def explained(parameter: Parameter) -> Parameter:
+    """With its label in its `meaning`, since a method section gives no key to the symbols."""
+    label = parameter.label.partition(" (")[0]
+    label = label if label.startswith("SD") else label[0].lower() + label[1:]
+    return replace(parameter, meaning=f"{parameter.linked_symbol} ({label})")
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from ..foraging.urns import ForagingUrns
 from ..foraging.waits import LEAST_USED, padded_onsets, usual_end, wait_bounds
 from ..inputs import Inputs
 from ..urns import Urns
-from .part import Likelihood, Part
+from .part import Likelihood, Part, explained
 
 SPEED = Parameter(
     "speed",
@@ -59,7 +59,9 @@ SECONDS = Parameter(
 )
 # In the order of the kernel's `timing`.
 TIMING = tuple(
-    Parameter(name, Prior("Normal", *prior), label, per="sample", link=link, symbol=symbol)  # type: ignore[arg-type]
+    explained(
+        Parameter(name, Prior("Normal", *prior), label, per="sample", link=link, symbol=symbol)  # type: ignore[arg-type]
+    )
     for name, prior, link, symbol, label in [
         ("slowing", (0, 0.5), "identity", "b", "Slowing with position in the list (b)"),
         ("depletion", (0, 0.5), "identity", "θ", "Lengthening of waits as words run out (θ)"),

@@ -1,0 +1,86 @@
+"""Paragraphs are fit to paste, whatever the groups and columns are called."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from swirlmc.analysis.reports.lists import prose
+from swirlmc.analysis.reports.lists.labels import column_name, group_name
+from swirlmc.analysis.reports.output import page_of
+from swirlmc.app.output import finish
+from swirlmc.inference import fit, load
+from swirlmc.models import Swirl
+from swirlmc.models.lists.study import SimulatedGroup, simulate_study
+
+RELEASED = Path(__file__).parents[1] / "released"
+pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
+
+
+@pytest.fixture(scope="module")
+def pages():
+    groups = {"control": SimulatedGroup(8, 12, 0.2), "patient": SimulatedGroup(8, 9, 0.2)}
+    lists = simulate_study(groups, np.zeros(40), seed=1)[0]
+    lists = lists.with_variable("negative", map(str, range(16)))
+    lists = lists.with_variable("on_drug", ["no", "yes"] * 8)
+    model = Swirl(by_group=True, formula="group * negative + negative * on_drug")
+    fits = {name: load(RELEASED / f"{name}.nc") for name in ("within", "joint")}
+    fits["columns"] = fit(model, lists, "map", progress=False)
+    return {name: page_of(one) for name, one in fits.items()}
+
+
+def paragraphs(page):
+    glance = (f"{one.answer} {one.detail}" for one in page.context["glance"])
+    return "\n".join([prose.methods(page.results), prose.results_paragraph(page.results), *glance])
+
+
+@pytest.mark.parametrize("name", ["within", "joint", "columns"])
+def test_sentences_start_with_a_capital_and_names_never_pass_as_words(pages, name):
+    text = paragraphs(pages[name])
+    starts = re.findall(r"(?:^|(?<!et al)\. )(\S+)", text, re.MULTILINE)
+    assert len(starts) > 30
+    assert [word for word in starts if not word[0].isupper()] == []
+    # A subtraction in brackets is a formula, and may use the names as they are.
+    words = re.sub(r"\([^()]* − [^()]*\)", "", text)
+    assert "the patient group" in words
+    assert re.findall(r"\b(?:patient|control)\b(?! group)", words) == []
+    assert re.findall(r"(?<!“)\b(?:negative|on_drug|pre|post)\b", words) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("SZ", "the SZ group"),
+        ("psychosis", "the psychosis group"),
+        ("older adults", "the older adults"),
+        ("control group", "the control group"),
+        ("2", "group 2"),
+        ("no_drug", "the “no_drug” group"),
+    ],
+)
+def test_a_group_in_a_sentence(name, said):
+    assert group_name(name) == said
+
+
+def test_a_column_in_a_sentence():
+    assert [column_name(x) for x in ("Age", "negative")] == ["age", "the variable “negative”"]
+
+
+def test_many_findings_open_with_short_answers_and_the_figure(pages):
+    page = pages["within"]
+    top, _, rest = page.html().partition("<figure>")
+    assert "had shorter lists" in top
+    assert "CrI" not in top
+    # A warning about the data is never left below the figure.
+    assert "The expected repeats are probably too high." in top
+    assert all(finding.detail.split(" was ")[0] in rest for finding in page.findings[:-1])
+
+
+def test_the_terminal_explains_only_the_terms_that_it_printed(pages, capsys):
+    finish(pages["within"], None, False)
+    key = capsys.readouterr().out.partition("How to read this:")[2]
+    assert all(term in key for term in ("α (alpha)", "(CrI)", "(pd)", "Dispersion"))
+    finish(replace(pages["within"], findings=[]), None, False)
+    assert "How to read this" not in capsys.readouterr().out
