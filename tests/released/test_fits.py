@@ -46,8 +46,8 @@ def test_the_reports_numbers(name):
     for table, text in known(name)["tables"].items():
         if table == "scored":
             continue  # The release took unseen words as evidence of a group. See test_scoring.py.
-            # A parameter's description in words is no number, and may be made plainer.
-            expected = pd.read_csv(io.StringIO(text)).drop(columns="meaning", errors="ignore")
+        # A parameter's description in words is no number, and may be made plainer.
+        expected = pd.read_csv(io.StringIO(text)).drop(columns="meaning", errors="ignore")
         found = pd.read_csv(io.StringIO(tables[table][expected.columns].to_csv(index=False)))
         pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6, obj=table)
 
