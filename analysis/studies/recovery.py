@@ -89,8 +89,9 @@ class Recovery:
         return [*self.scenario.cautions(), *tally.troubles(self.fits), *compared]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        names = ("parameters", "confusion", "replicates", "fits", "scores", "contests")
-        return tally.labelled({name: getattr(self, name) for name in names})
+        names = ("parameters", "confusion", "replicates", "fits", "scores")
+        tables = {name: getattr(self, name) for name in names}
+        return tally.labelled(tables | {"contests": self.model_trials})
 
     def to_json(self) -> dict[str, Any]:
         both = {"parameters": self.fits, "models": self.model_trials}
