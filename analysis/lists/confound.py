@@ -96,7 +96,7 @@ def check_personal_sizes(fit: ListFit, **settings: Any) -> ListFit:
 
 def with_check(fit: ListFit, wait: Callable[..., xr.Dataset], progress: Listener) -> ListFit:
     idata = fit.idata.copy()
-    with stage("Checking α against personal vocabularies", progress) as update:
+    with stage("Checking whether favourite words explain the difference in α", progress) as update:
         idata[GROUP] = wait(update)
     return replace(fit, idata=idata)
 

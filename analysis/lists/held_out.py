@@ -24,7 +24,7 @@ from .wait_baseline import baseline
 DRAWS = 200
 # A full network of more items than this takes too long to include unasked.
 MOST_NETWORK_ITEMS = 700
-PARTS = {"items": "Items", "lengths": "Lengths"}
+PARTS = {"items": "Which words", "lengths": "How many words"}
 CHECK_NAMES = STATISTICS
 
 

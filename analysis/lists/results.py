@@ -280,6 +280,6 @@ def examine(fit: ListFit, progress: Listener, **asked: Any) -> Results:
             results.fit = confound.with_check(fit, wait, progress) if wait else fit
         except SwirlError as error:
             # A main fit is worth reporting even if its check fails.
-            cause = f"α could not be checked against personal sizes ({error.for_commands})."
+            cause = f"The second fit, which checks α, failed ({error.for_commands})."
             warnings.warn(f"{cause} Try --model personal.", SwirlWarning, stacklevel=2)
     return results

@@ -23,12 +23,12 @@ pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
 def pages():
     groups = {"control": SimulatedGroup(8, 12, 0.2), "patient": SimulatedGroup(8, 9, 0.2)}
     lists = simulate_study(groups, np.zeros(40), seed=1)[0]
-    lists = lists.with_variable("negative", map(str, range(16)))
+    lists = lists.with_variable("negative", map(str, [*range(8)] * 2))
     lists = lists.with_variable("on_drug", ["no", "yes"] * 8)
     model = Swirl(by_group=True, formula="group * negative + negative * on_drug")
     fits = {name: load(RELEASED / f"{name}.nc") for name in ("within", "joint")}
     fits["columns"] = fit(model, lists, "map", progress=False)
-    return {name: page_of(one) for name, one in fits.items()}
+    return {name: page_of(one, personal_check=False) for name, one in fits.items()}
 
 
 def paragraphs(page):

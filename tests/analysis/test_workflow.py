@@ -30,7 +30,7 @@ def test_one_call_gives_what_the_command_does_and_reports_to_a_function(cli, cap
         "Sampling 4 chains",
         "Checking the fit",
         "Summarising the fit",
-        "Checking α against personal vocabularies",
+        "Checking whether favourite words explain the difference in α",
         "Writing the report",
     ]
     out = cli("analyze", path, "--tune", 200, "--draws", 100, "--out", tmp_path / "cli", "--json")[

@@ -172,7 +172,8 @@ class EffectText:
         among = f"in {groups_name(row['group'])}, " if row["group"] else ""
         no = f"{among}{column} was not clearly associated with {what}"
         if not self._is_numeric:
-            return f"{among}people had {what} where {column} was {quoted(a)} than {quoted(b)}", no
+            where = f"where {column} was {quoted(a)} rather than {quoted(b)}"
+            return f"{among}{where}, people had {what}", no
         higher = "higher" if within.lower() in PLAIN_COLUMNS else "a higher value of"
         return f"{among}{higher} {column} was associated with {what}", no
 
@@ -195,15 +196,18 @@ def of_interaction(rows: dict[str, Row], results: Results) -> Finding:
         what, yes, no = first["within"], f"in {a} than in {b}", f"differ between {a} and {b}"
         step = f"{first['a']} − {first['b']}"
     elif first["kind"] == "interaction":
-        b = _slope_name(first["b"])
+        b, level = _column_and_level(first["b"])
         what, yes, no = first["a"], f"at higher values of {b}", f"depend on {b}"
         step = f"per unit of {b}"
+        if level:
+            yes = step = f"where {b} was {level}"
     else:
         start = results.design.levels[0]
         a, b = (level_name(x, results) for x in (first["b"][: -len(f" − {start}")], start))
         what, yes, no = first["a"], f"for {a} than for {b}", f"differ between {a} and {b}"
         step = first["b"]
-    what = _slope_name(what)
+    what, level = _column_and_level(what)
+    unit, what = ("", f"{what} being {level}") if level else ("one unit of ", what)
     among = f"in {groups_name(first['group'])}, " if first["group"] else ""
     text, clauses = EffectText(rows, results), []
     for name, row in rows.items():
@@ -227,15 +231,15 @@ def of_interaction(rows: dict[str, Row], results: Results) -> Finding:
     )
     return Finding(
         sentences(*(f"{upper_first(among + clause)}." for clause in clauses)),
-        f"For one unit of {what}, the difference in slopes ({step}) was {amounts}.",
+        f"For {unit}{what}, the difference in slopes ({step}) was {amounts}.",
     )
 
 
-def _slope_name(label: str) -> str:
-    """A slope's label, such as 'sex[m]', in a sentence."""
+def _column_and_level(label: str) -> tuple[str, str]:
+    """The parts of a slope's label, such as 'sex[m]', for a sentence. A number has no level."""
     if found := re.fullmatch(r"([^\[]+)\[([^\]]*)\]", label):
-        return f"{column_name(found[1])} (being {quoted(found[2])})"
-    return column_name(label)
+        return column_name(found[1]), quoted(found[2])
+    return column_name(label), ""
 
 
 def adjusted_for(results: Results, row: Row | None = None) -> str:

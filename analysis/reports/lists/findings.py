@@ -53,6 +53,8 @@ def at_a_glance(results: Results) -> list[Finding]:
         else:
             answer = own.denial("any of the model’s measures")
             rest = f"The measures were {listing(own.topics() + of_groups.topics())}."
+            if any(rest in one.detail for one in found):
+                rest = ""
         more = own.unadjusted().answer if own.depends_on_adjustment else ""
         detail = sentences(rest, own.doubts, of_groups.doubts, more)
         found.append(Finding(sentences(answer, _spoilt(results)), detail))

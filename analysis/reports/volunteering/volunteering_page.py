@@ -87,7 +87,7 @@ def _findings(result: Volunteering) -> Iterator[Finding]:
         f"No phrase occurs in {counted(bare, 'document')}, where only other words can guide the "
         "label."
         if bare
-        else "Every document with words holds at least one.",
+        else "Every document that has any words holds at least one phrase.",
     )
 
 
