@@ -4,6 +4,7 @@ import io
 import json
 import re
 import runpy
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,9 @@ def test_the_reports_numbers(name):
     page = page_of(load(FOLDER / f"{name}.nc"))
     tables, findings = page.results.tables(), [f"{x.answer} {x.detail}" for x in page.findings]
     now = iter(re.findall(NUMBER, " ".join(findings)))
-    assert all(number in now for number in re.findall(NUMBER, " ".join(known(name)["findings"])))
+    # The release sometimes gave a number twice running, in an answer and then in its detail.
+    then = groupby(re.findall(NUMBER, " ".join(known(name)["findings"])))
+    assert all(number in now for number, _ in then)
     for table, text in known(name)["tables"].items():
         if table == "scored":
             continue  # The release took unseen words as evidence of a group. See test_scoring.py.

@@ -116,14 +116,7 @@ def _power(result: Power) -> Grid:
                     *(with_error(r, rate) for rate in TESTS),
                 ]
             )
-    head = [
-        "Difference",
-        "Truth",
-        "People × lists",
-        "Power",
-        "Clear",
-        "Width",
-    ]
+    head = ["Difference", "Truth", "People × lists", "Power", "Clear", "Width"]
     return Grid([*head, "t-test", "U test"], rows)
 
 

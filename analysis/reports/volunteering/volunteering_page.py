@@ -62,7 +62,7 @@ def _findings(result: Volunteering) -> Iterator[Finding]:
     name, predictions = NAMES[result.classifier], result.predictions
     labelled = predictions[predictions["predicted"] != ""]
     tally = labelled["predicted"].value_counts().reindex(result.labels, fill_value=0)
-    shares = some((f"{count:,} as {quoted(each)}" for each, count in tally.items()), 12)
+    shares = some((f"{count:,} as {quoted(str(each))}" for each, count in tally.items()), 12)
     if result.accuracy and result.majority is not None:
         own = rows_of(result.table3[result.table3["classifier"] == result.classifier])[0]
         yield Finding(

@@ -120,8 +120,10 @@ class Cues(Part):
         if network:
             self.equations.append(f"A(j, i) = A(i, j) ~ Normal({centre}, sigma_network)")
         last = "response" if lags == 1 else f"{lags} responses"
-        self.sentence = f"The last {last} cued other words {' and '.join(ways)}. Cueing added to "
-        self.sentence += "a word’s log accessibility."
+        self.sentence = (
+            f"The last {last} cued other words {' and '.join(ways)}. Cueing added to a word’s log "
+            "accessibility."
+        )
         lagged = "M(last word, i)" if lags == 1 else f"Σ ρ^(k−1) M(word k back, i), k ≤ {lags}"
         self.factor = f"exp({lagged})"
 
