@@ -86,12 +86,13 @@ def fit(
     if as_json:
         print_json(found)
         return
-    simulated = " (simulated data)" * data.log.simulated
+    simulated = " (simulated data)" if data.log.simulated else ""
     say(f"{model} model, by {result.method}, of {len(result.data)} lists{simulated}")
     head = ["", "Group", "Estimate" if result.is_point else "Mean [95% interval]"]
     print_table(head, [[r["parameter"], r["group"], estimate(r, 4)] for r in found["intervals"]])
     largest = list(found["sizes"].items())[:10]
-    say(f"Largest sizes: {', '.join(f'{item} {share:.3f}' for item, share in largest)}")
+    shares = ", ".join(f"{item} {share:.3f}" for item, share in largest)
+    say(f"The most accessible words, with their chance of being said first: {shares}")
     if result.is_point:
         say(f"Log-likelihood, without the lengths: {found['log_likelihood']:.4f}")
     say("The fit passed its checks." if result.diagnostics.ok else "The fit FAILED its checks.")

@@ -51,7 +51,7 @@ class Recovery:
     replicates: pd.DataFrame
     fits: pd.DataFrame
     scores: pd.DataFrame
-    model_trials: pd.DataFrame
+    contests: pd.DataFrame
     command: str | None = None
 
     @cached_property
@@ -83,18 +83,16 @@ class Recovery:
 
     @property
     def warnings(self) -> list[str]:
-        compared = (
-            tally.troubles(self.model_trials, "comparisons") if len(self.model_trials) else ()
-        )
+        compared = tally.troubles(self.contests, "comparisons") if len(self.contests) else ()
         return [*self.scenario.cautions(), *tally.troubles(self.fits), *compared]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = ("parameters", "confusion", "replicates", "fits", "scores")
         tables = {name: getattr(self, name) for name in names}
-        return tally.labelled(tables | {"contests": self.model_trials})
+        return tally.labelled(tables | {"contests": self.contests})
 
     def to_json(self) -> dict[str, Any]:
-        both = {"parameters": self.fits, "models": self.model_trials}
+        both = {"parameters": self.fits, "models": self.contests}
         every = pd.concat(fits.assign(study=name) for name, fits in both.items() if len(fits))
         return {
             "simulated": True,

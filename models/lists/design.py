@@ -264,10 +264,10 @@ class Design:
                 if inside < LEAST_OVERLAP * len(own) and covariate.column not in said:
                     said.add(covariate.column)
                     yield (
-                        f"The groups barely overlap in {covariate.column}: {inside} of the "
-                        f"{len(own)} people in {a} had a value within the range of {b}. So a "
-                        "difference adjusted for it rests on few people or none, and "
-                        "may remove the very difference between the groups."
+                        f"The groups barely overlap in the variable “{covariate.column}”: {inside} "
+                        f"of the {len(own)} people in the group “{a}” had a value within the range "
+                        f"of “{b}”. So a difference adjusted for it rests on few people or none, "
+                        "and may remove the very difference between the groups."
                     )
 
     def cautions(self) -> Iterator[str]:

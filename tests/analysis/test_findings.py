@@ -34,7 +34,7 @@ def with_scores(seed):
 @pytest.mark.filterwarnings("ignore:The chains disagree", "ignore:Too few independent")
 def test_an_adjusted_result_says_so_beside_the_unadjusted_one():
     lists, model = with_scores(1), Swirl(by_person=True, covariates="symptoms")
-    with pytest.warns(SwirlWarning, match="barely overlap in symptoms"):
+    with pytest.warns(SwirlWarning, match="barely overlap in the variable “symptoms”"):
         result = analyze(lists, model, chains=2, tune=300, draws=300, progress=False)
     answer = result.findings[0].answer
     assert "(adjusted for the variable “symptoms”)." in answer
