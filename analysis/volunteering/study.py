@@ -202,8 +202,8 @@ def _cautions(
         )
     if len(everywhere := sizes.index[listed.all(axis=1)]):
         yield (
-            f"Listed under every label: {some(map(repr, everywhere))}. Such a phrase is kept, but it "
-            "favours one label only in the classifiers that use SWIRL."
+            f"Listed under every label: {some(map(repr, everywhere))}. Such a phrase is kept, but "
+            "it favours one label only in the classifiers that use SWIRL."
         )
     is_found = presence(counts, len(sizes)).sum(axis=0) > 0
     if len(unseen := sizes.columns[~listed[is_found].any()]):
