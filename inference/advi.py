@@ -15,10 +15,10 @@ from ..data.progress import Listener, stage
 from .approximation import Approximation
 from .ascent import LogDensity
 from .backend import Run, Stopwatch
+from .compiled_model import CompiledModel
 from .correlations import correlated
 from .diagnostics import MOST_PARETO_K, smoothed_weights
 from .forecast import Cost, forecast
-from .program import Program
 
 DEFAULTS = {"draws": 2000, "max_steps": 60_000, "mean_field": False}
 # A step is one gradient of the model.
@@ -31,10 +31,16 @@ TOLERANCE = 0.2
 
 
 def fit_advi(
-    program: Program, seed: int, progress: Listener, *, draws: int, max_steps: int, mean_field: bool
+    compiled: CompiledModel,
+    seed: int,
+    progress: Listener,
+    *,
+    draws: int,
+    max_steps: int,
+    mean_field: bool,
 ) -> Run:
-    watch, density, flat = Stopwatch(), program.function("advi", progress), program.density
-    seconds = forecast([Cost.of(program, "advi", {})], 1, "--method map is quicker.", progress)
+    watch, density, flat = Stopwatch(), compiled.function("advi", progress), compiled.density
+    seconds = forecast([Cost.of(compiled, "advi", {})], 1, "--method map is quicker.", progress)
     compile_seconds = watch.lap()
 
     rng = np.random.default_rng(seed)
@@ -65,7 +71,7 @@ def fit_advi(
             # Reliable weights remove most of what error is left. This is systematic resampling.
             marks = (np.arange(len(weights)) + 0.5) / len(weights)
             vectors = vectors[np.searchsorted(np.cumsum(weights), marks)]
-        posterior = program.draws(vectors[None])
+        posterior = compiled.draws(vectors[None])
     checks = {
         # Where the density overflows, nothing moves.
         "converged": int(is_settled and np.isfinite(log_ratios).mean() > 0.5),

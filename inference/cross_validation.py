@@ -9,9 +9,9 @@ from ..data.errors import counted
 from ..data.progress import Listener
 from ..models.folds import Fold
 from ..models.specification import Specification
-from .fitting import checked_settings, run_program
+from .compiled_model import CompiledModel
+from .fitting import checked_settings, fit_compiled
 from .forecast import Cost, forecast
-from .program import Program
 from .result import Fit
 from .runner import run_jobs
 
@@ -39,12 +39,13 @@ def fit_folds[T](
     settings = {**settings, "cores": 1}
     each = [checked_settings(method, seed, settings, *one) for one in models]
     costs = [
-        Cost.of(Program(*one, folds[0]), method, own) for one, own in zip(models, each, strict=True)
+        Cost.of(CompiledModel(*one, folds[0]), method, own)
+        for one, own in zip(models, each, strict=True)
     ]
     seconds = None if scheduler else forecast(costs * len(folds), workers, CHEAPER, progress)
     # The slowest go first, so that no worker is left with one at the end.
     order = sorted(range(len(models)), key=lambda m: -costs[m].seconds)
-    jobs = [Program(*models[m], fold) for m in order for fold in folds]
+    jobs = [CompiledModel(*models[m], fold) for m in order for fold in folds]
     partial_folds = sum(bool(fold.held_out.any()) for fold in folds)
     title = f"Fitting {counted(len(models), 'model')} to {counted(partial_folds, 'fold')}"
     title += " and to all the data" if partial_folds < len(folds) else ""
@@ -60,8 +61,8 @@ def _fit_fold[T](
     method: str,
     settings: Mapping[str, Any],
     seed: int,
-    job: Program,
+    job: CompiledModel,
 ) -> T:
     assert job.fold is not None
     # A copy, so that what is built for this fold goes when it is done.
-    return evaluate(run_program(replace(job), method, seed, False, settings), job.fold)
+    return evaluate(fit_compiled(replace(job), method, seed, False, settings), job.fold)

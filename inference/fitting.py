@@ -20,10 +20,10 @@ from ..models.specification import Specification, is_built_in
 from . import advi, deferred, laplace, nuts
 from .backend import Run
 from .choices import closed_form, ep
+from .compiled_model import CompiledModel
 from .diagnostics import diagnose
 from .map import fit_map
 from .mle import fit_mle
-from .program import Program
 from .result import Fit
 
 METHODS: dict[str, tuple[Callable[..., Run], Mapping[str, Any]]] = {
@@ -60,8 +60,8 @@ def fit[Model: Specification, Data](
     With no `seed`, one is drawn and recorded. Reasons for care are raised as `SwirlWarning`, and
     kept in the result's `warnings` and `diagnostics.problems`.
     """
-    program = Program(model, model.prepare(data))
-    result = run_program(program, method, seed, progress, settings)
+    compiled = CompiledModel(model, model.prepare(data))
+    result = fit_compiled(compiled, method, seed, progress, settings)
     for message in (*result.warnings, *result.diagnostics.problems):
         warnings.warn(message, SwirlWarning, stacklevel=2)
     return result
@@ -81,18 +81,22 @@ def checked_settings(
     return {name: given.get(name, default) for name, default in METHODS[method][1].items()}
 
 
-def run_program(
-    program: Program, method: str, seed: int | None, progress: Listener, settings: Mapping[str, Any]
+def fit_compiled(
+    compiled: CompiledModel,
+    method: str,
+    seed: int | None,
+    progress: Listener,
+    settings: Mapping[str, Any],
 ) -> Fit[Any, Any]:
     """As `fit`, but silent. A fit that holds data out has no pointwise densities."""
-    settings = checked_settings(method, seed, settings, program.specification, program.data)
+    settings = checked_settings(method, seed, settings, compiled.specification, compiled.data)
     seed = secrets.randbits(31) if seed is None else int(seed)
-    model, data = program.specification, program.data
+    model, data = compiled.specification, compiled.data
     model.check_method(data, method)
-    is_whole = program.fold is None or not program.fold.held_out.any()
+    is_whole = compiled.fold is None or not compiled.fold.held_out.any()
     cautions = tuple(model.cautions(data))
 
-    run = METHODS[method][0](program, seed, progress, **settings)
+    run = METHODS[method][0](compiled, seed, progress, **settings)
     with stage("Checking the fit", progress):
         people = {"subject": list(data.subjects)} if data.subjects else {}
         groups = {
@@ -107,7 +111,7 @@ def run_program(
         if run.sample_stats is not None:
             groups["sample_stats"] = run.sample_stats
         if is_whole and method != "mle":
-            groups["log_prior"] = log_prior(program.model, run.posterior)
+            groups["log_prior"] = log_prior(compiled.model, run.posterior)
         idata = xr.DataTree.from_dict(groups)
         diagnostics = diagnose(method, idata)
     return Fit(

@@ -14,9 +14,9 @@ from ..data.progress import Listener, Update, stage
 from .approximation import Approximation
 from .ascent import curvature
 from .backend import Run, Stopwatch
+from .compiled_model import CompiledModel
 from .forecast import Cost, forecast
 from .marginal import Marginal
-from .program import Program
 
 DEFAULTS = {"draws": 2000}
 SOLVING_TOLERANCE, SOLVING_STEPS = 1e-3, 200
@@ -24,15 +24,18 @@ SOLVING_TOLERANCE, SOLVING_STEPS = 1e-3, 200
 LEAST_CURVATURE = 1e-6
 
 
-def fit_laplace(program: Program, seed: int, progress: Listener, *, draws: int) -> Run:
-    watch, marginal = Stopwatch(), Marginal(program.density, program.function("laplace", progress))
-    seconds = forecast([Cost.of(program, "laplace", {})], 1, "--method map is quicker.", progress)
+def fit_laplace(compiled: CompiledModel, seed: int, progress: Listener, *, draws: int) -> Run:
+    watch, marginal = (
+        Stopwatch(),
+        Marginal(compiled.density, compiled.function("laplace", progress)),
+    )
+    seconds = forecast([Cost.of(compiled, "laplace", {})], 1, "--method map is quicker.", progress)
     compile_seconds = watch.lap()
     with stage("Fitting by Laplace’s method", progress, seconds) as update, threadpool_limits(1):
         state, converged = marginal.mode(update)
         gaussian = _around(marginal, state, update)
         vectors = gaussian.at(gaussian.noise(draws, np.random.default_rng(seed)))
-        posterior = program.draws(vectors[None])
+        posterior = compiled.draws(vectors[None])
     return Run(posterior.assign_attrs(converged=int(converged)), compile_seconds, watch.lap())
 
 

@@ -16,9 +16,9 @@ from ..data.progress import Listener, Update, stage
 from ..models.backend.density import Density
 from .ascent import MANY, LogDensity, climb, curvature, widths_at
 from .backend import Run, Stopwatch
+from .compiled_model import CompiledModel
 from .forecast import Cost, forecast
 from .marginal import Marginal
-from .program import Program
 
 # Up to this many parameters the Hessian is computed whole. Past it, its determinant is estimated.
 MOST_EXACT = 400
@@ -26,10 +26,10 @@ MOST_EXACT = 400
 LANCZOS_STEPS, LANCZOS_TOLERANCE = 10, 2e-5
 
 
-def fit_map(program: Program, seed: int, progress: Listener) -> Run:
-    watch, density, flat = Stopwatch(), program.function("map", progress), program.density
+def fit_map(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
+    watch, density, flat = Stopwatch(), compiled.function("map", progress), compiled.density
     cheaper = "A network is quicker with --network-items, and any model with fewer words."
-    seconds = forecast([Cost.of(program, "map", {})], 1, cheaper, progress)
+    seconds = forecast([Cost.of(compiled, "map", {})], 1, cheaper, progress)
     compile_seconds = watch.lap()
 
     # L-BFGS makes many tiny BLAS calls, which threads only slow down.
@@ -42,7 +42,7 @@ def fit_map(program: Program, seed: int, progress: Listener) -> Run:
             start, found_shared = _mode_of_scales(flat, density, update)
         widths = widths_at(density, start, free & flat.mask(flat.small))
         point, converged = climb(density, free, widths, start, 1e-7)
-        posterior = program.draws(point[None, None])
+        posterior = compiled.draws(point[None, None])
     checks = {"converged": int(converged and found_shared)}
     # Reports say how a fit was made, and older ones lack this.
     checks |= {"people_integrated_out": 1} if flat.personal else {}

@@ -18,7 +18,7 @@ from ..models.lists.kernel import log_likelihood_and_gradient
 from ..models.lists.subclasses import Agrees
 from ..models.lists.swirl import predictions
 from .backend import Run, Stopwatch
-from .program import Program
+from .compiled_model import CompiledModel
 
 USE_MAP = "Use --method map or nuts, whose priors keep the estimates finite."
 
@@ -116,8 +116,8 @@ def _always_first(padded: Integers, n_items: int) -> Integers:
     return np.asarray(longest[: closed[0] + 1 if len(closed) else 0])
 
 
-def fit_mle(program: Program, seed: int, progress: Listener) -> Run:
-    specification, data = program.specification, program.data
+def fit_mle(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
+    specification, data = compiled.specification, compiled.data
     if not (isinstance(specification, Swirl) and specification.is_pooled):
         raise SwirlError(
             "mle fits only the pooled models 'independent' and 'swirl', with no groups, people, "
@@ -125,7 +125,7 @@ def fit_mle(program: Program, seed: int, progress: Listener) -> Run:
             "--only-group."
         )
     predictions(specification, data, "find the MLE", Agrees.WHOLLY)
-    if program.fold is not None:
+    if compiled.fold is not None:
         raise SwirlError("The MLE gives unsaid words no chance, so it cannot predict. Use map.")
     if specification.priors:
         raise SwirlError("mle uses no priors. Leave them out, or use --method map.")

@@ -16,8 +16,8 @@ from ..data.arrays import Floats
 from ..data.progress import Listener, Update, stage
 from ..models.backend.sampler import sample_chain
 from .backend import Run, Stopwatch
+from .compiled_model import CompiledModel
 from .forecast import Cost, forecast
-from .program import Program
 
 DEFAULTS = {"chains": 4, "tune": 1000, "draws": 1000, "target_accept": 0.9, "cores": None}
 CHEAPER = "For a first look, give --method advi or map, or fewer --tune and --draws."
@@ -25,34 +25,34 @@ CHEAPER = "For a first look, give --method advi or map, or fewer --tune and --dr
 JITTER, SHORT_JITTER = 1.0, 0.5
 
 
-def fit_nuts(program: Program, seed: int, progress: Listener, **settings: Any) -> Run:
+def fit_nuts(compiled: CompiledModel, seed: int, progress: Listener, **settings: Any) -> Run:
     watch, chains = Stopwatch(), settings["chains"]
-    program.function("nuts", progress)
+    compiled.function("nuts", progress)
     threads = min(chains, settings["cores"] or cpu_count())
-    seconds = forecast([Cost.of(program, "nuts", settings)], 1, CHEAPER, progress, threads)
+    seconds = forecast([Cost.of(compiled, "nuts", settings)], 1, CHEAPER, progress, threads)
     compile_seconds = watch.lap()
     title = f"Sampling {chains} chain{'s' * (chains > 1)}"
     with (
         stage(title, progress, seconds) as update,
-        _running(program, seed, JITTER, **settings) as wait,
+        _running(compiled, seed, JITTER, **settings) as wait,
     ):
         vectors, stats = wait(update)
-    return Run(program.draws(vectors), compile_seconds, watch.lap(), stats)
+    return Run(compiled.draws(vectors), compile_seconds, watch.lap(), stats)
 
 
 @contextmanager
 def sampling_briefly(
-    program: Program, names: list[str], seed: int, **settings: Any
+    compiled: CompiledModel, names: list[str], seed: int, **settings: Any
 ) -> Iterator[Callable[..., xr.Dataset]]:
     """Start a short run. The block gets a function that waits for the variables in `names`.
 
     Their attrs hold the number of divergences.
     """
-    with _running(program, seed, SHORT_JITTER, **settings) as wait:
+    with _running(compiled, seed, SHORT_JITTER, **settings) as wait:
 
         def draws(update: Update = lambda *_: None) -> xr.Dataset:
             vectors, stats = wait(update)
-            found = program.density.free_draws(vectors, names)
+            found = compiled.density.free_draws(vectors, names)
             return found.assign_attrs(divergences=int(stats["diverging"].sum()))
 
         yield draws
@@ -60,7 +60,7 @@ def sampling_briefly(
 
 @contextmanager
 def _running(
-    program: Program,
+    compiled: CompiledModel,
     seed: int,
     jitter: float,
     *,
@@ -70,7 +70,7 @@ def _running(
 ) -> Iterator[Callable[[Update], tuple[Floats, xr.Dataset]]]:
     """Each chain has its own seed, so the draws do not depend on the cores."""
     chain = partial(
-        sample_chain, program.function("nuts"), program.density.start, jitter, **settings
+        sample_chain, compiled.function("nuts"), compiled.density.start, jitter, **settings
     )
     done, total = [0] * chains, chains * (settings["tune"] + settings["draws"])
     stop, seeds = threading.Event(), np.random.SeedSequence(seed).generate_state(chains).tolist()

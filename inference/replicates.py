@@ -19,10 +19,10 @@ from ..data import SwirlError
 from ..data.files import FilePath
 from ..data.progress import Listener
 from ..models.lists.terms.own import Term, fingerprint
+from .compiled_model import CompiledModel
 from .diagnostics import is_roughly_mixed
 from .fitting import METHODS, PACKAGES, checked_settings
 from .forecast import Cost, forecast
-from .program import Program
 from .runner import run_jobs
 
 FORMAT_VERSION = 1
@@ -73,10 +73,10 @@ def short_settings(method: str, settings: Mapping[str, Any], model: Any = None) 
 
 
 def draw_posterior(
-    program: Program, method: str, seed: int, settings: Mapping[str, Any]
+    compiled: CompiledModel, method: str, seed: int, settings: Mapping[str, Any]
 ) -> xr.Dataset:
     """A fit's draws alone. Its pointwise densities and checks would take longer than they do."""
-    run = METHODS[method][0](program, seed, False, **settings)
+    run = METHODS[method][0](compiled, seed, False, **settings)
     if run.sample_stats is None:
         return run.posterior
     return run.posterior.assign_attrs(divergences=int(run.sample_stats["diverging"].sum()))

@@ -14,8 +14,8 @@ import xarray as xr
 
 from ...data import Lists, SwirlError
 from ...data.progress import Listener, stage
+from ...inference.compiled_model import CompiledModel
 from ...inference.nuts import sampling_briefly
-from ...inference.program import Program
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists.design import Design
@@ -79,8 +79,8 @@ def with_personal_sizes(model: Swirl) -> Swirl:
 
 def short_fit(model: Swirl, lists: Lists, seed: int, **settings: Any) -> Any:
     """Start the second fit, as `sampling_briefly` does."""
-    program = Program(with_personal_sizes(model), lists)
-    return sampling_briefly(program, kept(predictions(model, lists)), seed, **SHORT_RUN | settings)
+    compiled = CompiledModel(with_personal_sizes(model), lists)
+    return sampling_briefly(compiled, kept(predictions(model, lists)), seed, **SHORT_RUN | settings)
 
 
 def check_personal_sizes(fit: ListFit, **settings: Any) -> ListFit:

@@ -8,11 +8,11 @@ import numpy as np
 
 from ...data.arrays import Floats
 from ...inference import Fit
-from ...inference.fitting import run_program
-from ...inference.program import Program
+from ...inference.compiled_model import CompiledModel
+from ...inference.fitting import fit_compiled
 from ...inference.replicates import Outcome
 from ..intervals import flat
-from .miniatures import miniature
+from .reference_models import reference_model
 
 FLAT_MAP = "map, flat priors"
 # The largest error, in posterior SDs. NUTS's is about six of its Monte Carlo errors. MAP under flat
@@ -26,25 +26,27 @@ RESPONSE_ONLY = ("closed-form", "ep")
 def agreement(job: tuple[str, tuple[str, ...], int]) -> Outcome:
     """A row for each method and parameter. A job is a model's name, the methods and a seed."""
     name, methods, seed = job
-    small = miniature(name)
+    small = reference_model(name)
     exact = {name: found for block in small.blocks for name, found in block.moments().items()}
-    program = Program(small.model, small.model.prepare(small.data))
+    compiled = CompiledModel(small.model, small.model.prepare(small.data))
     rows: list[dict[str, Any]] = []
 
-    def fitted(program: Program, method: str) -> Fit[Any, Any]:
-        return run_program(program, method, seed, False, {"cores": 1})
+    def fitted(compiled: CompiledModel, method: str) -> Fit[Any, Any]:
+        return fit_compiled(compiled, method, seed, False, {"cores": 1})
 
     for method in methods:
         if method not in RESPONSE_ONLY or name == "response":
-            rows += _errors(fitted(program, method), exact, method, "quadrature")
+            rows += _errors(fitted(compiled, method), exact, method, "quadrature")
     if "map" in methods and name in ("independent", "swirl"):
         plain = replace(small.model, priors={})
-        best = fitted(Program(plain, program.data), "mle").posterior
+        best = fitted(CompiledModel(plain, compiled.data), "mle").posterior
         answer = {n: (np.ravel(best[n]), sds) for n, (_, sds) in exact.items() if n in best}
         unweighted = plain.with_priors(
             log_lambda="Flat()", tau1=0, **{"tau2": 0} if plain.discount else {}
         )
-        rows += _errors(fitted(Program(unweighted, program.data), "map"), answer, FLAT_MAP, "mle")
+        rows += _errors(
+            fitted(CompiledModel(unweighted, compiled.data), "map"), answer, FLAT_MAP, "mle"
+        )
     return Outcome("ok", rows)
 
 

@@ -18,9 +18,9 @@ import xarray as xr
 from scipy import stats
 
 from ...data import Answers, Lists, read_answers, read_lists
+from ...inference.compiled_model import CompiledModel
 from ...inference.diagnostics import reported
 from ...inference.forecast import Cost
-from ...inference.program import Program
 from ...inference.replicates import Outcome, draw_posterior, has_converged, short_settings
 from ...inference.result import spaced_draws
 from ...models import ModelAnnotator, Question, ResponseModel, Swirl
@@ -75,10 +75,10 @@ def ranks(trial: Trial) -> Outcome:
     else:
         data, true_density = _simulate_answers(model, template, truth, rng)
 
-    program, seed = Program(model, data), int(rng.integers(2**31))
+    compiled, seed = CompiledModel(model, data), int(rng.integers(2**31))
     for settings in [{}, SECOND_RUN] if trial.method == "nuts" else [{}]:
         posterior = draw_posterior(
-            program, trial.method, seed, short_settings(trial.method, settings, model)
+            compiled, trial.method, seed, short_settings(trial.method, settings, model)
         )
         names = [str(name) for name in reported(posterior) if name in truth]
         # With times, λ only describes the lengths, and has no true value.
@@ -99,8 +99,8 @@ def ranks(trial: Trial) -> Outcome:
 
 @cache
 def cost(model: str, method: str) -> Cost:
-    program = Program(*_setting("swirl" if model == WRONG else model))
-    return Cost.of(program, method, short_settings(method, {}))
+    compiled = CompiledModel(*_setting("swirl" if model == WRONG else model))
+    return Cost.of(compiled, method, short_settings(method, {}))
 
 
 def _first(values: xr.DataArray) -> Any:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...data.progress import Listener, stage
-from ...inference.fitting import run_program
-from ...inference.program import Program
+from ...inference.compiled_model import CompiledModel
+from ...inference.fitting import fit_compiled
 from ...inference.replicates import Outcome
 from ...models import Swirl
 from ...models.folds import Fold
@@ -74,7 +74,7 @@ def _maker(scenario: Scenario, model: Swirl, data: Any, seed: int) -> Scenario:
         if model.terms == scenario.terms
     }
     if scenario.pilot is not None:
-        fitted = run_program(Program(model, data), "map", seed, False, {})
+        fitted = fit_compiled(CompiledModel(model, data), "map", seed, False, {})
         reference = scenario.groups()[0] if model.by_group and len(data.groups) > 1 else None
         return Scenario(pilot=fitted, reference=reference, **stated)
     usual: dict[str, Any] = {name: value for name, value in TERMS.items() if has[name]}
@@ -91,7 +91,9 @@ def held_out_scores(trial: ModelTrial) -> Outcome:
     for name, model in trial.models.items():
         total = 0.0
         for fold in (Fold(fold_of == k) for k in np.unique(fold_of)):
-            fit = run_program(Program(model, model.prepare(lists), fold), "map", seed, False, {})
+            fit = fit_compiled(
+                CompiledModel(model, model.prepare(lists), fold), "map", seed, False, {}
+            )
             scores = held_out.score(fit, fold, unit)
             total += scores[list(held_out.PARTS)].to_numpy().sum()
             converged &= fit.diagnostics.ok

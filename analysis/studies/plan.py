@@ -10,8 +10,8 @@ import xarray as xr
 
 from ...data import Lists, SwirlError, limits
 from ...data.lists.similarity import Similarity
+from ...inference.compiled_model import CompiledModel
 from ...inference.forecast import Cost
-from ...inference.program import Program
 from ...inference.replicates import draw_posterior
 from ...models import Swirl
 from ...models.lists.study import Population
@@ -87,8 +87,8 @@ class Replicate:
 
     def posterior(self, lists: Lists) -> xr.Dataset:
         """With the groups in the population's order."""
-        program = Program(self.model, self.model.prepare(lists))
-        draws = draw_posterior(program, self.method, self.study.fit_seed, self.settings)
+        compiled = CompiledModel(self.model, self.model.prepare(lists))
+        draws = draw_posterior(compiled, self.method, self.study.fit_seed, self.settings)
         return draws.sel(group=list(self.study.population.groups)) if self.model.by_group else draws
 
 
@@ -99,8 +99,8 @@ def costs(jobs: Sequence[Replicate]) -> Callable[[Replicate], Cost]:
     @cache
     def of_plan(plan: Plan) -> Cost:
         job = first[plan]
-        program = Program(job.model, job.model.prepare(job.study.draw()[0]))
-        return Cost.of(program, job.method, job.settings)
+        compiled = CompiledModel(job.model, job.model.prepare(job.study.draw()[0]))
+        return Cost.of(compiled, job.method, job.settings)
 
     return lambda job: of_plan(job.study.plan)
 

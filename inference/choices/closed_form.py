@@ -18,7 +18,7 @@ from ...models.choices.build import coordinates
 from ...models.choices.design import QuestionDesign
 from ...models.choices.weights import axis_sds, principal_axes
 from ..backend import Run, Stopwatch
-from ..program import Program
+from ..compiled_model import CompiledModel
 from .gaussian import MOST_FEATURES, Gaussian
 
 DEFAULTS = {"draws": 2000, "centred": True}
@@ -26,11 +26,11 @@ SCALES = ("sigma", "focus", "sigma_item", "label_scale")
 
 
 def fit_closed_form(
-    program: Program, seed: int, progress: Listener, *, draws: int, centred: bool
+    compiled: CompiledModel, seed: int, progress: Listener, *, draws: int, centred: bool
 ) -> Run:
     watch, rng = Stopwatch(), np.random.default_rng(seed)
     with stage("Compiling the updates", progress):
-        form = LinearForm.of(program, "closed-form", rng)
+        form = LinearForm.of(compiled, "closed-form", rng)
         Gaussian([0], [1]).observe(np.eye(3, 1), [(0, 1.0)], [True])
     compile_seconds = watch.lap()
 
@@ -102,9 +102,9 @@ class LinearForm:
         self.codes = {item: code for code, item in enumerate(answers.items)}
 
     @classmethod
-    def of(cls, program: Program, method: str, rng: np.random.Generator) -> "LinearForm":
+    def of(cls, compiled: CompiledModel, method: str, rng: np.random.Generator) -> "LinearForm":
         """With the answers that are not held out, in a seeded order."""
-        specification, data = program.specification, program.data
+        specification, data = compiled.specification, compiled.data
         if not isinstance(specification, ResponseModel) or any(
             getattr(specification, term)
             for term in ("annotators", "worst_scale", "position_bias", "lapses")
@@ -114,8 +114,8 @@ class LinearForm:
                 "--worst-scale, --position-bias or --lapses. Use --method nuts."
             )
         form = cls(specification.priors_for(data), data, rng, method)
-        if program.fold is not None:
-            form.order = form.order[~program.fold.held_out[form.order]]
+        if compiled.fold is not None:
+            form.order = form.order[~compiled.fold.held_out[form.order]]
         return form
 
     def prior(self, scales: dict[str, float]) -> tuple[Floats, Floats]:

@@ -17,7 +17,7 @@ from swirlmc.analysis.studies.agreement import agreement
 from swirlmc.analysis.studies.plan import Plan, planned_studies
 from swirlmc.data import SwirlError, load_dataset, read_lists, vectors
 from swirlmc.inference import fit, load
-from swirlmc.inference.program import Program
+from swirlmc.inference.compiled_model import CompiledModel
 from swirlmc.models import Swirl
 from swirlmc.models.lists.predict import each_draw
 from swirlmc.models.lists.predictor import Predictor
@@ -90,21 +90,21 @@ def test_the_graph_and_the_predictions_agree_with_every_part_at_once():
     lists = simulated(4, 2, speed=30, categories=2, slope_alpha=0)[0].with_similarity("spelling")
     options = {"cues": "matrix,spelling,associations", "network_items": 8, "joint": True}
     model = Swirl.preset("foraging", formula="group * score", **options)
-    program = Program(model, lists := model.prepare(lists))
-    point = program.density.start + np.random.default_rng(0).normal(
-        0, 0.2, program.density.start.shape
+    compiled = CompiledModel(model, lists := model.prepare(lists))
+    point = compiled.density.start + np.random.default_rng(0).normal(
+        0, 0.2, compiled.density.start.shape
     )
-    draws = program.draws(point[None, None])
+    draws = compiled.draws(point[None, None])
     assert {"favourites", "slope_reliance_spelling", "partial_speed"} < set(draws)
     found = model.log_likelihood(lists, draws)
-    graph = program.model.logp(program.model["responses"], sum=False)[0]
-    values = dict(zip(program.model.value_vars, unravelled(program, point), strict=True))
+    graph = compiled.model.logp(compiled.model["responses"], sum=False)[0]
+    values = dict(zip(compiled.model.value_vars, unravelled(compiled, point), strict=True))
     expected = graph.eval(values, on_unused_input="ignore", mode="FAST_COMPILE")
     np.testing.assert_allclose((found["responses"] + found["waits"])[0, 0], expected)
 
 
-def unravelled(program, point):
-    shapes = list(program.density._shapes.values())
+def unravelled(compiled, point):
+    shapes = list(compiled.density._shapes.values())
     parts = np.split(point, np.cumsum([int(np.prod(shape)) for shape in shapes])[:-1])
     return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
 

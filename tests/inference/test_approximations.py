@@ -11,8 +11,8 @@ from scipy import optimize, special, stats
 from swirlmc.analysis import report
 from swirlmc.data import SwirlError, read_lists
 from swirlmc.inference import fit, load
+from swirlmc.inference.compiled_model import CompiledModel
 from swirlmc.inference.fitting import METHODS, checked_settings
-from swirlmc.inference.program import Program
 from swirlmc.models import Swirl
 
 PEOPLE = {"subject": range(25)}
@@ -20,8 +20,10 @@ LISTS = read_lists(map(list, ["abca", "abd", "bacd", "adb", "abcb", "cab"]))
 
 
 def run(model, method, **settings):
-    program = Program(SimpleNamespace(build=lambda *_: model), None)
-    found = METHODS[method][0](program, 1, False, **checked_settings(method, 1, settings)).posterior
+    compiled = CompiledModel(SimpleNamespace(build=lambda *_: model), None)
+    found = METHODS[method][0](
+        compiled, 1, False, **checked_settings(method, 1, settings)
+    ).posterior
     assert found.attrs["converged"]
     return found
 

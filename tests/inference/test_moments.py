@@ -17,7 +17,7 @@ from swirlmc.data import Answer, SwirlError, SwirlWarning, read_answers, read_ra
 from swirlmc.inference import Gaussian, Learner, fit, load
 from swirlmc.inference.choices import ep, sites
 from swirlmc.inference.choices.closed_form import LinearForm
-from swirlmc.inference.program import Program
+from swirlmc.inference.compiled_model import CompiledModel
 from swirlmc.models import ModelAnnotator, Prior, Question, ResponseModel
 from swirlmc.models.folds import Fold
 from swirlmc.models.priors import SCALE_FAMILIES
@@ -108,8 +108,8 @@ def test_a_ranking_under_a_vast_prior_gives_order_statistics():
 @pytest.fixture(scope="module")
 def form():
     answers = read_answers(mixed(45), vectors=VECTORS)
-    program = Program(ResponseModel(item_effects=True), answers)
-    return LinearForm.of(program, "ep", np.random.default_rng(0))
+    compiled = CompiledModel(ResponseModel(item_effects=True), answers)
+    return LinearForm.of(compiled, "ep", np.random.default_rng(0))
 
 
 SCALES = {"sigma": 1.5, "focus": 0.5, "sigma_item": 0.7, "label_scale": 1.3}
@@ -192,7 +192,7 @@ def test_slopes_against_quadrature(width):
     answers = read_answers(Answer(tuple("abc"), best="abc"[pick]) for pick in picks)
     answers = replace(answers, attributes=("cost", "time"), attribute_values=x.reshape(-1, 2))
     model = ResponseModel(item_effects=False, priors={"slope": Prior("Normal", 0.5, width)})
-    draws = ep.fit_ep(Program(model, answers), 1, False, draws=20_000).posterior["slope"][0]
+    draws = ep.fit_ep(CompiledModel(model, answers), 1, False, draws=20_000).posterior["slope"][0]
 
     slopes = plane(3, 101)[0]
     log_p = special.log_softmax(x / x.std(axis=(0, 1)) @ slopes, axis=1)[range(60), picks]
@@ -205,7 +205,7 @@ def test_slopes_against_quadrature(width):
 def test_held_out_answers_are_not_seen():
     answers = read_answers([Answer(("a", "b"), best=best) for best in "a" * 6 + "b" * 30])
     model = ResponseModel(priors={"sigma_item": 1})
-    run = ep.fit_ep(Program(model, answers, Fold(np.arange(36) >= 6)), 1, False, draws=500)
+    run = ep.fit_ep(CompiledModel(model, answers, Fold(np.arange(36) >= 6)), 1, False, draws=500)
     assert run.posterior["utility"].sel(item="a").mean() > 0.5
 
 

@@ -8,8 +8,8 @@ import pytest
 from scipy import integrate, stats
 
 from swirlmc.analysis.studies import agreement, calibration, tally
-from swirlmc.analysis.studies.miniatures import miniature
 from swirlmc.analysis.studies.quadrature import Block
+from swirlmc.analysis.studies.reference_models import reference_model
 from swirlmc.analysis.studies.validation import Validation
 
 
@@ -37,7 +37,7 @@ def test_quadrature_matches_scipys_on_a_skewed_posterior():
 
 @pytest.mark.parametrize("name", ["swirl", "hierarchical", "runs", "network", "response"])
 def test_a_coarser_grid_gives_the_same_moments(name):
-    for block in miniature(name).blocks:
+    for block in reference_model(name).blocks:
         coarse = block.moments(nodes=11)
         for quantity, (means, sds) in block.moments().items():
             # A fifth of what NUTS is allowed.

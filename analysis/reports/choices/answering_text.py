@@ -135,8 +135,8 @@ def reliability_findings(results: ChoiceResults) -> list[Finding]:
     answer = f"The split-half reliability of the counting scores is {number(found.pearson, 2)}."
     detail = (
         f"That is the mean Pearson correlation between two halves of the answers, over "
-        f"{found.splits} random splits (Spearman: {number(found.spearman, 2)}; Kiritchenko & "
-        "Mohammad, 2017)."
+        f"{found.splits} random splits (Spearman: {number(found.spearman, 2)}; "
+        "Kiritchenko & Mohammad, 2017)."
     )
     if found.items < len(results.answers.items):
         detail += f" It covers the {found.items:,} items that a split has in both halves."

@@ -18,7 +18,7 @@ GRID_BITS = 22
 
 
 @dataclass
-class Program:
+class CompiledModel:
     specification: Specification
     data: Any
     fold: Fold | None = None

@@ -35,13 +35,13 @@ type Found = tuple[Floats, dict[str, Floats]]
 
 
 @dataclass(frozen=True)
-class Miniature:
+class ReferenceModel:
     model: Any
     data: Any
     blocks: Sequence[Block]
 
 
-def miniature(name: str) -> Miniature:
+def reference_model(name: str) -> ReferenceModel:
     if name == "response":
         answers = [Answer(tuple(shown), tuple(best), tuple(worst)) for shown, best, worst in PICKS]
         answers += [
@@ -50,7 +50,7 @@ def miniature(name: str) -> Miniature:
             for sign in signs
         ]
         model = ResponseModel(priors={"sigma_item": SIGMA_ITEM, "label_scale": 1})
-        return Miniature(model, read_answers(answers), [Block(4, _response)])
+        return ReferenceModel(model, read_answers(answers), [Block(4, _response)])
 
     said = _two_items() if name == "personal" else SAID
     rows = [
@@ -99,7 +99,7 @@ def miniature(name: str) -> Miniature:
             [lengths, Block(5, _foraging)],
         ),
     }[name]
-    return Miniature(Swirl(**options, priors=priors), lists, blocks)  # type: ignore[arg-type]
+    return ReferenceModel(Swirl(**options, priors=priors), lists, blocks)  # type: ignore[arg-type]
 
 
 def _two_items() -> list[list[str]]:
