@@ -160,7 +160,7 @@ def test_flexible_lengths_have_the_stated_mean_and_variance(dispersion):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"personal_sizes": True, "runs": True}, "never said act as one"),
+        ({"personal_sizes": True, "runs": True}, "never said into one item"),
         ({"joint": True, "network": True}, "Fit the categories apart"),
         ({"network_items": 5}, "needs the model 'network'"),
         ({"runs": True, "lags": 0}, "`lags`"),
