@@ -46,13 +46,13 @@ def collect(
     workers
         Processes for the learners of a judgement study.
     """
-    from .workers import Workers
+    from .workers import Learners
 
     with ExitStack() as stack:
         # Before the slow imports below, so that a restart keeps participants waiting less.
-        pool: int | Workers = workers
+        pool: int | Learners = workers
         if study and _has_judgements(study):
-            pool = stack.enter_context(closing(Workers(workers)))
+            pool = stack.enter_context(closing(Learners(workers)))
         from ...data.errors import SwirlError, install_command
 
         if not (find_spec("fastapi") and find_spec("uvicorn")):

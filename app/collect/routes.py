@@ -22,7 +22,7 @@ from .saved_learners import remove_unneeded
 from .store import Store
 from .study import StudyFile
 from .tasks import Screen, Tasks
-from .workers import Workers
+from .workers import Learners
 
 STORED = {"stored": True}
 
@@ -32,7 +32,7 @@ def application(
     store: Store,
     version: int,
     token: str,
-    workers: Workers | None,
+    workers: Learners | None,
     public_url: str | None = None,
 ) -> FastAPI:
     async def check_database(expected: Annotated[str, Header(alias="X-Study-Id")] = "") -> None:

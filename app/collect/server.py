@@ -26,7 +26,7 @@ from .saved_learners import folder_of, remove_unneeded
 from .store import Store
 from .study import StudyFile, read_study
 from .words import word_vectors
-from .workers import Workers
+from .workers import Learners
 
 SHORTEST_TOKEN = 20
 
@@ -52,7 +52,7 @@ def serving(
     host: str = "127.0.0.1",
     port: int = 8000,
     public_url: str | None = None,
-    workers: int | Workers = 1,
+    workers: int | Learners = 1,
 ) -> Iterator[Serving]:
     """`workers` is how many processes a judgement study gets, or those already started for it."""
     study = read_study(path, messages := ReadingMessages())
@@ -75,7 +75,7 @@ def serving(
         pool = None
         if task := study.judgements:
             pool = (
-                stack.enter_context(closing(Workers(workers)))
+                stack.enter_context(closing(Learners(workers)))
                 if isinstance(workers, int)
                 else workers
             )

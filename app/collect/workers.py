@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 MEMORY_BYTES = 2_000_000_000
 
 
-class Workers:
+class Learners:
     def __init__(self, count: int) -> None:
         self._pools = [_pool() for _ in range(count)]
         self._arguments: tuple[Any, ...] = ()

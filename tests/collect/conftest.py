@@ -135,7 +135,7 @@ class LearnersHere:
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
     for module in server, workers:
-        monkeypatch.setattr(module, "Workers", LearnersHere)
+        monkeypatch.setattr(module, "Learners", LearnersHere)
     lab = Lab(tmp_path)
     yield lab
     lab.stop()

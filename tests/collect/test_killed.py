@@ -12,7 +12,7 @@ from itertools import count
 
 import pytest
 
-from swirlmc.app.collect.workers import Workers
+from swirlmc.app.collect.workers import Learners
 
 MAIN = "import sys; from swirlmc.app.cli import main; sys.exit(main())"
 
@@ -91,7 +91,7 @@ def test_a_stopped_server_ends_quietly_and_has_logged_no_one(lab):
 
 @pytest.mark.slow
 def test_a_worker_that_dies_is_started_again(lab, judgements, reply):
-    with closing(Workers(1)) as workers:
+    with closing(Learners(1)) as workers:
         lab.serve(judgements("label"), workers=workers)
         ann = lab.begin("ann")
         ann.post("answer", **reply("label", ann.screen))
