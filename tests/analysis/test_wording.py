@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 
 from swirlmc.analysis.reports.lists import prose
+from swirlmc.analysis.reports.lists.effect_text import amount
 from swirlmc.analysis.reports.lists.labels import column_name, group_name
 from swirlmc.analysis.reports.output import page_of
 from swirlmc.app.output import finish
 from swirlmc.inference import fit, load
 from swirlmc.models import Swirl
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
+from swirlmc.models.lists.terms.repeats import ALPHA
 
 RELEASED = Path(__file__).parents[1] / "released"
 pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
@@ -84,3 +86,11 @@ def test_the_terminal_explains_only_the_terms_that_it_printed(pages, capsys):
     assert all(term in key for term in ("α (alpha)", "(CrI)", "(pd)", "Dispersion"))
     finish(replace(pages["within"], findings=[]), None, False)
     assert "How to read this" not in capsys.readouterr().out
+
+
+def test_a_borderline_check_says_why_its_interval_is_not_called_clear():
+    row = {"mean": 0.12, "lower": 0.05, "upper": 0.24, "p_direction": 1.0, "standing": "doubted"}
+    row |= {"personal": 0.027, "personal_lower": 0.002, "personal_upper": 0.09}
+    assert "too close to zero to call" in amount(row, ALPHA, signed=True)
+    assert "too close" not in amount(row | {"personal_lower": -0.01}, ALPHA, signed=True)
+    assert "too close" not in amount(row | {"standing": "clear"}, ALPHA, signed=True)

@@ -172,7 +172,8 @@ def method_sentences(results: ChoiceResults) -> list[str]:
     on |= {"lapses": model.lapses, "tastes": "tau_taste" in results.priors}
     terms = [TERMS[name] for name, is_on in on.items() if is_on]
     own = [one.label.lower() for one in results.study.own_parameters]
-    own += ["bias by place"] * ("tau_position" in results.priors)
+    if "tau_position" in results.priors:
+        own.append("bias by place")
     sentences = [f"The model also had {listing(terms)}."] if terms else []
     return sentences + (
         [f"Each annotator had their own {listing(own)}, partly pooled."] if own else []
@@ -187,15 +188,15 @@ def terms_to_try(results: ChoiceResults) -> list[tuple[str, str]]:
 def annotator_grid(results: ChoiceResults) -> Grid:
     table = results.annotators
     names = [name for name in LABELS if name in table]
-    has_group, has_p = "group" in table, "p_careless" in table
-    rows = [
-        [r["annotator"], *[r.get("group")] * has_group, r["answers"]]
-        + [estimate(r, 2, name) for name in names]
-        + [percent(r.get("p_careless", 0.0))] * has_p
-        for r in rows_of(table)
-    ]
-    head = ["Annotator", *["Group"] * has_group, "Answers", *(LABELS[name] for name in names)]
-    return Grid([*head, *["Probability careless"] * has_p], rows if names else [], 1 + has_group)
+    who = [name for name in ("annotator", "group", "answers") if name in table]
+    head, rows = [*map(str.capitalize, who), *(LABELS[name] for name in names)], []
+    for r in rows_of(table) if names else ():
+        rows.append([*(r[name] for name in who), *(estimate(r, 2, name) for name in names)])
+        if "p_careless" in r:
+            rows[-1].append(percent(r["p_careless"]))
+    if "p_careless" in table:
+        head.append("Probability careless")
+    return Grid(head, rows, len(who) - 1)
 
 
 def position_grid(results: ChoiceResults) -> Grid:

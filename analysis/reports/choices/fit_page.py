@@ -66,7 +66,9 @@ def _main(results: ChoiceResults) -> list[Finding]:
             if (rivals := int((table["upper"] > top["mean"]).sum()) - 1) > 0:
                 others = counted(rivals, "other item")
                 detail += f" The highest estimate lies within the interval of {others}."
-        answer = f"“{top['item']}” has the highest estimate, and “{bottom['item']}” the lowest."
+        answer = (
+            f"The highest estimate is for “{top['item']}”, and the lowest for “{bottom['item']}”."
+        )
         found.append(Finding(answer, detail))
     for row in rows_of(results.slopes.head(8)):
         is_stated = is_clear(row) or results.fit.is_point

@@ -19,7 +19,9 @@ from ..formats import (
     number,
     percent,
     rows_of,
+    upper_first,
 )
+from ..lists.labels import column_name, group_name, groups_name
 
 RECORDS = {one.name: one for one in PARAMETERS}
 MOST_NAMED, MOST_ROWS, LEAST_ROWS = 5, 30, 5
@@ -34,7 +36,7 @@ def item_findings(results: ChoiceResults) -> list[Finding]:
 
 def _items(results: ChoiceResults, table: pd.DataFrame) -> Finding:
     first, clear = rows_of(table.head(1))[0], table[table["clear"]]
-    groups = f"The groups “{first['a']}” and “{first['b']}”"
+    groups = _both(first)
     largest = (
         f"The largest {'clear ' * bool(len(clear))}difference ({first['a']} minus {first['b']}) "
         f"was for “{first['item']}”: {amount(first)}."
@@ -52,13 +54,19 @@ def _items(results: ChoiceResults, table: pd.DataFrame) -> Finding:
     ]
     return Finding(
         f"{groups} clearly differed on {len(clear):,} of the {len(table):,} items.",
-        f"In “{first['a']}”, utility was {', and '.join(sides)}. {largest}",
+        f"In {group_name(first['a'])}, utility was {', and '.join(sides)}. {largest}",
     )
+
+
+def _both(row: Row) -> str:
+    return upper_first(f"{group_name(row['a'])} and {group_name(row['b'])}")
 
 
 def _named(items: pd.Series) -> str:
     names = [f"“{item}”" for item in items.head(MOST_NAMED)]
-    return listing(names + [counted(len(items) - MOST_NAMED, "other")] * (len(items) > MOST_NAMED))
+    if len(items) > MOST_NAMED:
+        names.append(counted(len(items) - MOST_NAMED, "other"))
+    return listing(names)
 
 
 def _label(row: Row) -> str:
@@ -83,7 +91,7 @@ def contrast_findings(results: ChoiceResults) -> Iterator[Finding]:
                 what = one.more if row["mean"] > 0 else one.less
             values = (number(row[name], _decimals(row)) for name in ("value_a", "value_b"))
             yield Finding(
-                f"Compared with “{b}”, the group “{a}” had {what}.",
+                f"Compared with {group_name(b)}, {group_name(a)} had {what}.",
                 f"For the median annotator, it was {' against '.join(values)}: a difference of "
                 f"{amount(row, _decimals(row))}.",
             )
@@ -94,7 +102,7 @@ def contrast_findings(results: ChoiceResults) -> Iterator[Finding]:
                 for name, row in zip(names, unclear, strict=True)
             ]
             yield Finding(
-                f"The groups “{a}” and “{b}” did not clearly differ in {listing(names, 'or')}.",
+                f"{_both(rows[0])} did not clearly differ in {listing(names, 'or')}.",
                 f"The differences ({a} minus {b}) were as follows: {'; '.join(sizes)}.",
             )
 
@@ -110,8 +118,8 @@ def _subject(results: ChoiceResults, label: str) -> str:
     if one is None:
         return f"A higher product in the interaction “{label}”"
     if one.level is None:
-        return f"Higher values of “{label}”"
-    return f"Having “{one.column}” of {one.level}, and not {one.baseline},"
+        return f"Higher values of {column_name(label)}"
+    return f"The level “{one.level}” of {column_name(one.column)}, against “{one.baseline}”,"
 
 
 def slope_findings(results: ChoiceResults) -> Iterator[Finding]:
@@ -123,20 +131,22 @@ def slope_findings(results: ChoiceResults) -> Iterator[Finding]:
             size = f"{amount(row, 3)} in {one.linked_symbol} for one unit"
             if row["minus"]:
                 yield Finding(
-                    f"The association of “{covariate}” with {one.label.lower()} differed between "
-                    f"“{row['group']}” and “{row['minus']}”.",
+                    f"The association of {column_name(str(covariate))} with {one.label.lower()} "
+                    f"differed between {groups_name(row['group'])} and "
+                    f"{groups_name(row['minus'])}.",
                     f"The difference between their slopes was {size}.",
                 )
                 continue
             what = one.more if row["mean"] > 0 else one.less
             answer = f"{_subject(results, str(covariate))} went with {what}."
             if row["group"]:
-                answer = f"In the group “{row['group']}”, {lower_first(answer)}"
+                answer = f"In {groups_name(row['group'])}, {lower_first(answer)}"
             yield Finding(answer, f"The slope was {size}.")
         if not clear:
             names = [RECORDS[name].label.lower() for name in dict.fromkeys(own["parameter"])]
+            subject = column_name(str(covariate))
             yield Finding(
-                f"There was no clear association of “{covariate}” with {listing(names, 'or')}.", ""
+                f"There was no clear association of {subject} with {listing(names, 'or')}.", ""
             )
 
 
@@ -144,10 +154,10 @@ def method_sentences(results: ChoiceResults) -> list[str]:
     people, model, sentences = results.study.people, results.fit.model, []
     if people and results.study.groups:
         sizes = zip(people.groups, people.people_in_group, strict=True)
-        groups = listing(f"{group} (n = {count})" for group, count in sizes)
-        sentences.append(f"These parameters could differ between the groups {groups}.")
+        groups = listing(f"{group_name(group)} (n = {count})" for group, count in sizes)
+        sentences.append(f"These parameters could differ between {groups}.")
     if people and model.covariates:
-        names = listing(f"“{name}”" for name in model.covariates)
+        names = listing(map(column_name, model.covariates))
         formula = f" (formula: {model.formula})" * bool(model.formula)
         sentences.append(f"They were regressed on {names}{formula}.")
     if "sigma_group_item" in results.priors:
@@ -168,13 +178,12 @@ def shown_differences(results: ChoiceResults) -> pd.DataFrame:
 
 
 def difference_grid(results: ChoiceResults) -> Grid:
-    rows = [
-        [r["item"], f"{r['a']} minus {r['b']}", estimate(r, 2, signed=True)]
-        + [percent(r["p_direction"]), "yes" if r["clear"] else "no"] * (not results.fit.is_point)
-        for r in rows_of(shown_differences(results))
-    ]
-    head = ["Item", "Groups", "Difference in utility"]
-    return Grid(head + ["Probability of direction", "Clear"] * (not results.fit.is_point), rows, 2)
+    head, rows = ["Item", "Groups", "Difference"], []
+    for r in rows_of(shown_differences(results)):
+        rows.append([r["item"], f"{r['a']} − {r['b']}", estimate(r, 2, signed=True)])
+        if not results.fit.is_point:
+            rows[-1].append("yes" if r["clear"] else "no")
+    return Grid(head if results.fit.is_point else [*head, "Clear"], rows, 2)
 
 
 def contrast_grid(results: ChoiceResults) -> Grid:

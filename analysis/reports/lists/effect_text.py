@@ -279,6 +279,9 @@ def amount(row: Row, measure: Parameter, *, signed: bool) -> str:
     if pd.notna(row.get("personal")):
         check = estimate(row, measure.decimals, "personal", signed=True)
         direction += f"; {check_name(measure.name)}, {check}"
+        excludes_zero = row["personal_lower"] * row["personal_upper"] > 0
+        if row.get("standing") == "doubted" and excludes_zero and row["personal"] * row["mean"] > 0:
+            direction += ", which is too close to zero to call"
     return f"{text} (95%\u00a0CrI\u00a0{bounds(row, measure.decimals)}{direction})"
 
 
