@@ -16,7 +16,8 @@ function make(tag, attributes = {}, ...children) {
 const button = (text, onclick, kind = "") =>
   make("button", { type: "button", class: kind, onclick }, text);
 const heading = (...text) => make("h1", { tabindex: -1, id: "heading" }, ...text);
-const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+const pause = (seconds) =>
+  new Promise((resolve) => setTimeout(resolve, Math.round(1000 * seconds)));
 
 // Moving the focus is what tells a screen reader that the screen has changed.
 function show(...parts) {
