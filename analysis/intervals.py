@@ -44,6 +44,11 @@ def probability_of_direction(draws: NDArray[Any]) -> float:
     return np.nan if len(draws) == 1 else float(max(np.mean(draws > 0), np.mean(draws < 0)))
 
 
+def with_direction(draws: NDArray[Any]) -> dict[str, Any]:
+    """`summarise` of one quantity, and its probability of direction."""
+    return summarise(draws) | {"p_direction": probability_of_direction(draws)}
+
+
 def stacked(tables: Mapping[Any, pd.DataFrame], name: str) -> pd.DataFrame:
     """One table, with each part's key in a first column `name`."""
     whole: pd.DataFrame = pd.concat(tables, names=[name]).reset_index(0)

@@ -14,7 +14,7 @@ from ...inference.result import ChoiceFit
 from ...models.choices.annotator_parameters import PARAMETERS, by_annotator
 from ...models.choices.build import ENDS
 from ...models.choices.design import QuestionDesign
-from ..intervals import COLUMNS, flat, probability_of_direction, summarise
+from ..intervals import COLUMNS, flat, summarise, with_direction
 from .careless import CARELESS_BELOW, consistency_draws
 
 WORDS_AT_ONCE = 2000
@@ -111,10 +111,7 @@ def slope_draws(fit: ChoiceFit) -> dict[str, np.ndarray]:
 
 def attribute_slopes(fit: ChoiceFit) -> pd.DataFrame:
     """The change in utility for one unit of each attribute, or for a level against the first."""
-    rows = [
-        {"attribute": name} | summarise(draws) | {"p_direction": probability_of_direction(draws)}
-        for name, draws in slope_draws(fit).items()
-    ]
+    rows = [{"attribute": name} | with_direction(draws) for name, draws in slope_draws(fit).items()]
     return pd.DataFrame(rows, columns=["attribute", *COLUMNS, "p_direction"])
 
 

@@ -1,7 +1,6 @@
 """How groups of annotators differ: in the items' utilities, and in how they answer."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from ...data import SwirlError
 from ...data.arrays import Floats
 from ...inference.result import ChoiceFit
 from ...models.choices.study import ChoiceStudy
-from ..intervals import COLUMNS, flat, probability_of_direction, summarise
+from ..intervals import COLUMNS, flat, probability_of_direction, summarise, with_direction
 from ..lists.effects import for_one_unit, group_pairs
 from ..lists.reference_group import choose_reference
 
@@ -23,10 +22,6 @@ def pairs(study: ChoiceStudy, reference: str | None) -> list[tuple[int, int]]:
         return []
     every = group_pairs(study.people, choose_reference(study.people, reference))
     return every[: len(study.groups) - 1]
-
-
-def _estimate(draws: Floats) -> dict[str, Any]:
-    return summarise(draws) | {"p_direction": probability_of_direction(draws)}
 
 
 def item_differences(fit: ChoiceFit, reference: str | None = None) -> pd.DataFrame:
@@ -75,7 +70,7 @@ def annotator_contrasts(fit: ChoiceFit, reference: str | None = None) -> pd.Data
         {"parameter": name, "attribute": attribute or None}
         | {"a": study.groups[a], "b": study.groups[b]}
         | {"value_a": draws[:, a].mean(), "value_b": draws[:, b].mean()}
-        | _estimate(draws[:, a] - draws[:, b])
+        | with_direction(draws[:, a] - draws[:, b])
         for a, b in pairs(study, reference)
         for name, attribute, draws in _by_group(fit, study)
     ]
@@ -91,19 +86,20 @@ def annotator_slopes(fit: ChoiceFit) -> pd.DataFrame:
     """
     study, rows = ChoiceStudy.of(fit.model, fit.data), []
     people = study.people
-    for one in study.own_parameters if people else ():
-        assert people is not None
+    columns = ["parameter", "covariate", "group", "minus", *COLUMNS, "p_direction", "scale"]
+    if people is None:
+        return pd.DataFrame(columns=columns)
+    for one in study.own_parameters:
         draws = [
             for_one_unit(fit.posterior, people, one.name, k) for k in range(len(people.slopes))
         ]
         for k, slope in enumerate(people.slopes):
             about = {"parameter": one.name, "covariate": slope.label, "scale": one.link}
             about |= {"group": people.among(slope.groups), "minus": ""}
-            rows.append(about | _estimate(draws[k]))
+            rows.append(about | with_direction(draws[k]))
             rows += [
-                about | {"minus": people.among(other.groups)} | _estimate(draws[k] - draws[j])
+                about | {"minus": people.among(other.groups)} | with_direction(draws[k] - draws[j])
                 for j, other in enumerate(people.slopes[:k])
                 if other.label == slope.label
             ]
-    columns = ["parameter", "covariate", "group", "minus", *COLUMNS, "p_direction", "scale"]
     return pd.DataFrame(rows, columns=columns)

@@ -137,7 +137,7 @@ def _with_new_tastes(
 ) -> Iterator[dict[str, Floats]]:
     """At a mode, the tastes that no training answer informs are zero. These are from the prior."""
     training, is_known = study.design.only(~fold.held_out), np.zeros(len(point["taste_z"]), bool)
-    shown = training.shown[(training.shown >= 0) & (training.shown < training.neutral)]
+    shown = training.shown[training.is_item]
     is_known[study.taste_of[np.concatenate([shown, training.label_alternative])]] = True
     for fresh in rng.standard_normal((TASTES, len(is_known))):
         yield point | {"taste_z": np.where(is_known, point["taste_z"], fresh)}

@@ -108,12 +108,12 @@ class QuestionDesign:
 
     def for_each(self, owner: Integers) -> tuple["QuestionDesign", Integers]:
         """With separate alternatives for each answer's owner, such as a group; and their owners."""
-        is_real, count = (self.shown >= 0) & (self.shown < self.neutral), self.neutral
-        of_picks = (owner[self.question, None] * count + self.shown)[is_real]
+        is_item, count = self.is_item, self.neutral
+        of_picks = (owner[self.question, None] * count + self.shown)[is_item]
         of_labels = owner[self.label_answer] * count + self.label_alternative
         pairs, codes = np.unique(np.concatenate([of_picks, of_labels]), return_inverse=True)
         shown = np.where(self.shown < 0, -1, len(pairs))
-        shown[is_real] = codes[: len(of_picks)]
+        shown[is_item] = codes[: len(of_picks)]
         return replace(
             self,
             item_of=self.item_of[pairs % count],
@@ -130,14 +130,19 @@ class QuestionDesign:
         return replace(self, **rows)
 
     @property
+    def is_item(self) -> np.ndarray:
+        """Where `shown` holds an item, and not padding or the neutral point."""
+        return (self.shown >= 0) & (self.shown < self.neutral)
+
+    @property
     def places(self) -> int:
         """The items in the largest set."""
-        return int(((self.shown >= 0) & (self.shown < self.neutral)).sum(axis=1).max(initial=0))
+        return int(self.is_item.sum(axis=1).max(initial=0))
 
     @cached_property
     def shows_people_items_again(self) -> bool:
         """Whether most showings are of an item that the same annotator sees in another answer."""
-        question, place = np.nonzero((self.shown >= 0) & (self.shown < self.neutral))
+        question, place = np.nonzero(self.is_item)
         answer = np.concatenate([self.question[question], self.label_answer])
         item = self.item_of[np.concatenate([self.shown[question, place], self.label_alternative])]
         # A picked item's label belongs to the same showing.

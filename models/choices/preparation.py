@@ -63,16 +63,16 @@ def why_no_places(answers: Answers) -> str:
     design = QuestionDesign.of(answers)
     if not len(design.question):
         return "labels have no place on the screen. Leave it out."
-    is_real = (design.shown >= 0) & (design.shown < design.neutral)
+    is_item = design.is_item
     # A ranking's neutral point may be its first pick.
-    first = np.where(design.picks[:, 0] < is_real.sum(axis=1), design.picks[:, 0], 0)
+    first = np.where(design.picks[:, 0] < is_item.sum(axis=1), design.picks[:, 0], 0)
     for kind in (design.signs != 0).sum(axis=1) > 2, np.ones(len(first), bool):
         if kind.sum() >= LEAST_FOR_ORDER and not first[kind].any():
             return (
                 "the item listed first is always the one picked, so the file lists items by rank. "
                 "Give them in the order in which they were shown."
             )
-    pairs = np.unique([design.item_of[design.shown[is_real]], np.nonzero(is_real)[1]], axis=1)
+    pairs = np.unique([design.item_of[design.shown[is_item]], np.nonzero(is_item)[1]], axis=1)
     if len(set(pairs[0])) == pairs.shape[1]:
         return (
             "each item is always listed in the same place, so a bias cannot be told from the "
