@@ -74,7 +74,7 @@ def norms(
         return
     if result.sample.simulated:
         say("These data are simulated.")
-    print_table(["The norms", "Say"], [*result.sample.facts(), ("Words", found["words"])])
+    print_table(["About the norms", ""], [*result.sample.facts(), ("Words", found["words"])])
     use = "--prior-from" if words_only else "score or --prior-from"
     say(f"\nWrote {out} ({found['bytes'] / 1000:,.0f} kB). Give it to {use}.")
 

@@ -247,7 +247,7 @@ class Comparisons:
     bayes_factors: bool | None = None
     """Add Bayes factors for the group differences, at three prior widths."""
     personal_check: bool | None = None
-    """Check a clear difference in α against personal vocabularies, by a short second fit (yes)."""
+    """Check by a short second fit whether favourite words explain a difference in α (yes)."""
 
     def questions(self) -> dict[str, Any]:
         asked = {name: value for name, value in given(self).items() if value is not None}

@@ -17,6 +17,7 @@ SPELLINGS |= {"≥": ">=", "≤": "<=", "≈": "~", "∞": "inf", "√": "sqrt",
 SPELLINGS |= {"‘": "'", "’": "'", "“": '"', "”": '"', "₀": "0", "₁": "1", "\u00a0": " "}
 # Unicode's own name for λ has no b.
 SYMBOLS = {c: unicodedata.name(c).split()[-1].lower() for c in "αβγδεηθκμξπρστφω"} | {"λ": "lambda"}
+LONGEST_UNBROKEN = 24
 
 
 def spell_out_what_streams_lack() -> None:
@@ -74,12 +75,20 @@ def print_table(head: Sequence[object], rows: Iterable[Sequence[object]]) -> Non
 
     console = Console()
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for index, title in enumerate(head):
+    lines = [list(map(cell, row)) for row in (head, *rows)]
+    widths = [_longest_word(text.plain for text in column) for column in zip(*lines, strict=True)]
+    for index, (title, width) in enumerate(zip(lines[0], widths, strict=True)):
         justify: Any = "right" if index else "left"
-        table.add_column(cell(title), justify=justify, overflow="fold")
-    for row in rows:
-        table.add_row(*map(cell, row))
-    console.print(table)
+        table.add_column(title, justify=justify, overflow="fold", min_width=width)
+    for line in lines[1:]:
+        table.add_row(*line)
+    # A table that is too wide for the terminal is easier to read than words broken across lines.
+    console.print(table, crop=False)
+
+
+def _longest_word(texts: Iterable[str]) -> int:
+    """Its length, up to a limit. A no-break space does not end a word."""
+    return min(max(len(word) for text in texts for word in text.split(" ")), LONGEST_UNBROKEN)
 
 
 def check_writable(folder: Path | None, file: str = "report.html") -> None:

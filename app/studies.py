@@ -239,7 +239,7 @@ def power(
     all_findings
         Add how typical each group's words are, and the classic scores.
     personal_check
-        Count a difference in α only if it survives personal vocabularies, as the report does.
+        Count a difference in α only if favourite words cannot explain it, as the report does.
         Without it, the study is several times as quick, and its power for α is too high.
     """
     from .. import analysis

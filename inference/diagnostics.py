@@ -20,6 +20,13 @@ MOST_PARETO_K = 0.7
 SUSPECTS = 10
 # For short runs, from which only a few quantities are read.
 ROUGH_RHAT, ROUGH_ESS, ROUGH_DIVERGENCES = 1.05, 100, 0.01
+# What a variable is, by how its name starts.
+KINDS = {
+    "sizes": "one word’s accessibility",
+    "subject_": "one person’s own value",
+    "tau_": "an SD between people",
+    "sigma": "an SD",
+}
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,12 @@ def _past(value: float, limit: float, decimals: int) -> str:
     return f"{'just ' if round(value, decimals) == limit else ''}{side} {limit}"
 
 
+def _explained(name: str) -> str:
+    """'tau_alpha (an SD between people)'."""
+    kind = next((kind for start, kind in KINDS.items() if name.startswith(start)), None)
+    return f"{name} ({kind})" if kind else name
+
+
 def is_roughly_mixed(draws: Any, divergences: int) -> bool:
     """Whether a short run's chain × draw array can be trusted."""
     with warnings.catch_warnings():
@@ -119,24 +132,24 @@ def _of_chains(idata: xr.DataTree) -> Diagnostics:
         problems.append("R-hat cannot be computed. Run at least two chains, with more --draws.")
     elif rhat[0] > MOST_RHAT:
         problems.append(
-            f"The chains disagree: R-hat is {rhat[0]:.3f} for {rhat[1]}, "
+            f"The chains disagree: R-hat is {rhat[0]:.3f} for {_explained(rhat[1])}, "
             f"{_past(rhat[0], MOST_RHAT, 3)}. Run again with more --tune and --draws."
         )
     ess, name = min(bulk, tail, key=lambda pair: pair[0] or 0)
     if (ess or 0) < LEAST_ESS:
         problems.append(
-            f"Too few independent draws: the effective sample size is {ess or 0:.0f} for {name}, "
-            f"{_past(ess or 0, LEAST_ESS, 0)}. Run again with more --draws."
+            f"Too few independent draws: the effective sample size is {ess or 0:.0f} for "
+            f"{_explained(name)}, {_past(ess or 0, LEAST_ESS, 0)}. Run again with more --draws."
         )
     if divergences:
         problems.append(
             f"{divergences} of the draws diverged, so part of the posterior may be missed. Run "
-            "again with --target-accept 0.99; if that fails, narrow the priors on the scales."
+            "again with --target-accept 0.99; if that fails, narrow the priors on the SDs."
         )
     if not bfmi >= LEAST_BFMI:
         problems.append(
             f"The sampler explored the tails poorly: BFMI is {bfmi:.2f}, "
-            f"{_past(bfmi, LEAST_BFMI, 2)}. Narrow the priors on the scales, or run again with "
+            f"{_past(bfmi, LEAST_BFMI, 2)}. Narrow the priors on the SDs, or run again with "
             "more --tune."
         )
     return Diagnostics(

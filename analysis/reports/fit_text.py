@@ -1,5 +1,6 @@
 """What every report says about how a model was fitted."""
 
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,8 @@ from ...data.errors import counted
 from ...inference import Fit
 from ...inference.diagnostics import LEAST_BFMI, LEAST_ESS, MOST_PARETO_K, MOST_RHAT
 from .formats import Grid, estimate, number, rows_of
+
+MOST_PRIORS_IN_PROSE = 10
 
 
 def options(fit: Fit) -> dict[str, Any]:
@@ -61,12 +64,21 @@ def priors_moved(shifts: pd.Series) -> str:
     )
 
 
-def priors_sentence(priors: pd.DataFrame) -> str:
-    parts = (
-        f"{'a fixed value of ' if prior[-1].isdigit() else ''}{prior} for {what}"
+def priors_sentence(priors: pd.DataFrame, changed: Collection[str]) -> str:
+    """Every prior, or if there are too many to read, those that the user `changed`."""
+    if len(priors) <= MOST_PRIORS_IN_PROSE:
+        return f"Priors were {_priors(priors)}."
+    own = priors[priors["name"].isin(changed)]
+    if own.empty:
+        return "We used swirlmc’s default priors."
+    return f"We used swirlmc’s default priors, with these exceptions: {_priors(own)}."
+
+
+def _priors(priors: pd.DataFrame) -> str:
+    return "; ".join(
+        f"{'a fixed value of ' if prior[-1].isdigit() else ''}{prior.replace('-', '−')} for {what}"
         for _, prior, what in priors.itertuples(index=False)
     )
-    return f"Priors were {'; '.join(parts)}."
 
 
 def method_sentence(fit: Fit) -> str:
@@ -94,8 +106,7 @@ def method_sentence(fit: Fit) -> str:
         f"{settings.get('chains')} chains of "
         f"{settings.get('draws', 0):,} draws after {settings.get('tune', 0):,} warm-up draws each",
     }[fit.method]
-    pymc = f" and PyMC {fit.versions['pymc']} (Abril-Pla et al., 2023)"
-    return (
-        f"The model was fitted with swirlmc {fit.versions['swirlmc']}"
-        f"{pymc * (fit.method in ('map', 'laplace', 'advi', 'nuts'))} by {how}."
-    )
+    software = f"swirlmc {fit.versions['swirlmc']}"
+    if fit.method in ("map", "laplace", "advi", "nuts"):
+        software += f" and PyMC {fit.versions['pymc']} (Abril-Pla et al., 2023)"
+    return f"The model was fitted with {software} by {how}."

@@ -20,7 +20,8 @@ def number(value: Any, decimals: int, *, signed: bool = False) -> str:
         if value == 0 or round(abs(value), decimals) > 0:
             break
         decimals += 1
-    return f"{value:{'+' * signed}z,.{decimals}f}".replace("-", "−")
+    sign = "+" if signed else ""
+    return f"{value:{sign}z,.{decimals}f}".replace("-", "−")
 
 
 def bounds(row: Row, decimals: int, prefix: str = "") -> str:

@@ -61,10 +61,12 @@ def _findings(result: MethodComparison) -> list[Finding]:
     nuts, *others = rows_of(result.table)
     faults = {r["method"]: _fault(r, rows_of(main[main["method"] == r["method"]])) for r in others}
     close = [NAMES[name] for name, fault in faults.items() if not fault]
-    answer = f"{listing(close) if close else 'No method'} came close to NUTS throughout."
+    methods = listing(close) if close else "No method"
+    answer = f"{methods} came close to NUTS on every main parameter, and on average over all."
     if not nuts["ok"]:
         answer = "NUTS FAILED its checks, so these comparisons cannot be trusted."
     detail = (
+        "The main parameters are those of the whole sample or of a group. "
         f"Close means within {CLOSE_GAP} posterior SDs, with any interval {CLOSE_WIDTHS[0]} to "
         f"{CLOSE_WIDTHS[1]} times as wide. NUTS took {_seconds(nuts['seconds'])} seconds."
     )
@@ -98,7 +100,8 @@ def _fault(row: Row, main: list[Row]) -> Finding | None:
         sentences.append(f"Its worst interval was {ratio} times as wide, for {odd['title']}.")
     close = sum(not (_is_far(r) or _is_misshapen(r)) for r in main)
     answer = f"{NAMES[row['method']]} was close for {close} of "
-    answer += f"{counted(len(main), 'main parameter')}{', but not overall' * (close == len(main))}."
+    answer += counted(len(main), "main parameter")
+    answer += ", but not on average over all." if close == len(main) else "."
     return Finding(answer, " ".join(sentences)) if sentences else None
 
 
@@ -127,7 +130,9 @@ def _estimates(result: MethodComparison) -> Grid:
         places = int(np.clip(1 - np.floor(np.log10(width)), 0, 6))
         for k, r in enumerate(rows_of(own)):
             cells = [estimate(r, places), f"{r['gap']:+z.2f}".replace("-", "−")]
-            rows.append([title * (not k), NAMES[r["method"]], *cells, number(r["width_ratio"], 2)])
+            rows.append(
+                ["" if k else title, NAMES[r["method"]], *cells, number(r["width_ratio"], 2)]
+            )
     return Grid(["Parameter", "Method", "Estimate", "Gap", "Width"], rows, 2)
 
 

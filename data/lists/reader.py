@@ -184,7 +184,7 @@ def _clean(source: str, draft: Draft, options: ReadOptions, messages: ReadingMes
             f"the limit of {limits.RESPONSE_CHARACTERS} characters. Check --item-column."
         )
     limits.check(source, said["item"].nunique(), limits.ITEMS, "different items")
-    step = "Folded case, Unicode form, spaces and underscores"
+    step = "Standardised letter case, spacing and Unicode form"
     said = cleaning.change(said, cleaning.folded(said["item"]), step, messages)
     if options.drop_duplicates:
         before = said["list"].unique()

@@ -25,7 +25,7 @@ class Procedure:
 
     def __str__(self) -> str:
         limit = f"{self.time_limit:g} seconds" if self.time_limit else None
-        language = self.language and f"language {self.language}"
+        language = self.language and f"language code “{self.language}”"
         return ", ".join(filter(None, [limit, self.mode, language])) or "not stated"
 
     def differences(self, norms: "Procedure") -> Iterator[str]:

@@ -101,7 +101,10 @@ def test_an_interaction_is_recovered():
     gap = found["interactions"][0]
     assert (gap["a"], gap["standing"]) == ("patient", "clear")
     assert gap["mean"] == pytest.approx(own["patient"] - own["control"])
-    sentence = "list length on the variable “score” was lower in the patient group than in the"
+    sentence = (
+        "The association of the variable “score” with list length differed between the patient "
+        "group and the control group: the slope was lower in the patient group."
+    )
     assert any(sentence in finding.answer for finding in result.findings)
 
 

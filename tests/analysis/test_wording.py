@@ -5,13 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from swirlmc.analysis.reports.fit_text import priors_sentence
 from swirlmc.analysis.reports.lists import prose
 from swirlmc.analysis.reports.lists.effect_text import amount
 from swirlmc.analysis.reports.lists.labels import column_name, group_name
 from swirlmc.analysis.reports.output import page_of
-from swirlmc.app.output import finish
+from swirlmc.app.output import finish, print_table
 from swirlmc.inference import fit, load
 from swirlmc.models import Swirl
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
@@ -94,3 +96,20 @@ def test_a_borderline_check_says_why_its_interval_is_not_called_clear():
     assert "too close to zero to call" in amount(row, ALPHA, signed=True)
     assert "too close" not in amount(row | {"personal_lower": -0.01}, ALPHA, signed=True)
     assert "too close" not in amount(row | {"standing": "clear"}, ALPHA, signed=True)
+
+
+def test_a_paragraph_lists_a_few_priors_and_of_many_only_the_changed_ones():
+    rows = [(f"p{k}", "Normal(-1, 2)", f"thing {k}") for k in range(11)]
+    priors = pd.DataFrame(rows, columns=["name", "prior", "meaning"])
+    few = "Priors were Normal(−1, 2) for thing 0; Normal(−1, 2) for thing 1."
+    assert priors_sentence(priors[:2], []) == few
+    assert priors_sentence(priors, []) == "We used swirlmc’s default priors."
+    assert priors_sentence(priors, ["p3"]).endswith("exceptions: Normal(−1, 2) for thing 3.")
+
+
+def test_a_wide_table_in_the_terminal_breaks_no_word(monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", "30")
+    head, row = ["Model", "Unconverged", "Run again", "Verdict"], ["hierarchical", 0, 12, "passed"]
+    print_table(head, [row])
+    printed = capsys.readouterr().out.split()
+    assert {"Model", "Unconverged", "Run", "again", "hierarchical", "passed"} <= set(printed)

@@ -86,7 +86,7 @@ def _scale(results: ChoiceResults, name: str) -> Row:
 
 def term_findings(results: ChoiceResults) -> list[Finding]:
     model, found, is_point = results.fit.model, [], results.fit.is_point
-    typical = " for a typical annotator" * model.annotators
+    typical = " for a typical annotator" if model.annotators else ""
     if model.worst_scale:
         row = _scale(results, "worst_scale")
         how = "less" if row["mean"] < 1 else "more"

@@ -53,10 +53,10 @@ def _findings(simulation: Simulation) -> list[Finding]:
     claims[quickest] += " the least time"
     found = []
     for index, claim in claims.items():
-        row = rows_of(table)[index]
+        row, rank = rows_of(table)[index], claim if len(table) > 1 else ""
         found.append(
             Finding(
-                f"{names[index]} reached {goal} accuracy{claim * (len(table) > 1)}.",
+                f"{names[index]} reached {goal} accuracy{rank}.",
                 f"It took {_reached(row, 'questions')} questions, or {_reached(row, 'minutes')} "
                 "minutes of a person’s time.",
             )
@@ -77,12 +77,17 @@ def _summary(simulation: Simulation) -> Grid:
     return Grid(["Way of asking", "Questions", "Minutes", "Last accuracy"], rows)
 
 
+def _way_of_asking(row: Row) -> str:
+    name = f"{row['pick'].capitalize()} {row['question']}"
+    if row["set_size"] > 1:
+        name += f" of {row['set_size']}"
+    return f"{name} (moments)" if row["update"] == "moments" else name
+
+
 def _stopping(simulation: Simulation) -> Grid:
     rows = [
         [
-            f"{r['pick'].capitalize()} {r['question']}"
-            + f" of {r['set_size']}" * (r["set_size"] > 1)
-            + " (moments)" * (r["update"] == "moments"),
+            _way_of_asking(r),
             f"{r['epsilon']:g}",
             number(r["bits"], 2),
             *(number(r[name], 0) for name in ("lower_bound", "mean", "upper_bound")),
@@ -104,19 +109,20 @@ def curves(simulation: Simulation) -> Figure:
             if own_size not in (1, size):
                 continue
             colour, dashes = KIND_COLOURS[str(kind)], "-" if pick == "active" else "--"
-            is_marked = update == "moments" and len(simulation.updates) > 1
-            dashes += "o" * is_marked
+            name = f"{pick} {kind}"
+            if update == "moments" and len(simulation.updates) > 1:
+                name, dashes = f"{name} (moments)", f"{dashes}o"
             for ax, x in zip(axes, (part["questions"], part["seconds"] / 60), strict=True):
                 ax.fill_between(x, part["lower"], part["upper"], color=colour, alpha=0.18, lw=0)
                 (line,) = ax.plot(x, part["accuracy"], dashes, color=colour, linewidth=1.3)
                 line.set(markevery=0.1, markersize=3)
-                lines[f"{pick} {kind}" + " (moments)" * is_marked] = line
+                lines[name] = line
         for ax, unit in zip(axes, ("Questions", "Minutes of a person’s time"), strict=True):
             ax.axhline(simulation.target, color=GREY, linewidth=0.6, zorder=0)
             lines["every true label"] = ax.axhline(
                 simulation.regression.accuracy, c=INK, ls=":", lw=1
             )
-            ax.set(xlabel=unit, xlim=(0, None), title=f"Sets of {size}" * (size > 1))
+            ax.set(xlabel=unit, xlim=(0, None), title=f"Sets of {size}" if size > 1 else "")
         axes[0].set_ylabel("Held-out accuracy (simulated)")
         axes[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     figure.legend(lines.values(), lines.keys(), loc="outside lower center", ncols=4)

@@ -20,6 +20,7 @@ from ..formats import (
     number,
     percent,
     rows_of,
+    sentences,
 )
 from ..page import Page
 from . import answering_text, group_text
@@ -76,7 +77,8 @@ def _main(results: ChoiceResults) -> list[Finding]:
         pd_ = "" if results.fit.is_point else f", pd {percent(row['p_direction'])}"
         found.append(
             Finding(
-                f"{row['attribute']} {effect if is_stated else 'has no clear effect'}.",
+                f"The attribute “{row['attribute']}” "
+                f"{effect if is_stated else 'has no clear effect on utility'}.",
                 f"The slope for one unit of it is {amount(row, 3)}{pd_}.",
             )
         )
@@ -109,8 +111,10 @@ def _features(results: ChoiceResults) -> str:
             if vectors.columns
             else f"vectors of length {vectors.matrix.shape[1]} from {source or vectors.source}"
         )
-    parts += [f"the attributes {listing(answers.attributes)}"] if answers.attributes else []
-    parts += ["a utility of their own, partly pooled"] * ("sigma_item" in results.priors)
+    if answers.attributes:
+        parts.append(f"the attributes {listing(answers.attributes)}")
+    if "sigma_item" in results.priors:
+        parts.append("a utility of their own, pulled towards the items’ average")
     return listing(parts)
 
 
@@ -122,43 +126,49 @@ def _sensitivity(results: ChoiceResults) -> str:
     table = results.sensitivity
     if table.empty:
         return "Sensitivity to the priors was not assessed."
-    doubt = " This check was itself unreliable (Pareto k > 0.7)." * (not table["reliable"].all())
+    doubt = "" if table["reliable"].all() else " This check was itself unreliable (Pareto k > 0.7)."
     return f"{fit_text.priors_moved(table['largest_shift_in_sd'])}.{doubt}"
 
 
+def _simulated(results: ChoiceResults) -> str:
+    return "These data are simulated." if results.answers.log.simulated else ""
+
+
 def _methods(results: ChoiceResults) -> str:
-    fit, answers = results.fit, results.answers
-    people = f" from {counted(len(answers.subjects), 'annotator')}" * bool(answers.subjects)
-    forms = ["labels as logistic"] * bool(len(results.design.label_value))
-    forms += ["successive picks as multinomial logit"] * bool(len(results.design.question))
-    sentences = [
-        "These data are simulated." * answers.log.simulated,
+    fit, answers, forms = results.fit, results.answers, []
+    people = f" from {counted(len(answers.subjects), 'annotator')}" if answers.subjects else ""
+    if len(results.design.label_value):
+        forms.append("labels by a logistic function")
+    if len(results.design.question):
+        forms.append("successive picks by a multinomial logit function")
+    reported = (
+        "We report posterior means and 95% equal-tailed credible intervals (CrI; Kruschke, 2021)."
+    )
+    return sentences(
+        _simulated(results),
         f"We analysed {_kinds(results)} about {counted(len(answers.items), 'item')}{people}.",
         *(f"We excluded {len(rows):,} with {cause}." for cause, rows in answers.dropped.items()),
-        f"We modelled {listing(forms)} in the items’ utilities (Martín-Urcelay et al., 2024).",
+        f"We modelled {listing(forms)} of the items’ utilities (Martín-Urcelay et al., 2024).",
         f"Items were described by {_features(results)}.",
         *answering_text.method_sentences(results),
         *group_text.method_sentences(results),
-        fit_text.priors_sentence(fit.model.list_priors(answers)),
+        fit_text.priors_sentence(fit.model.list_priors(answers), fit.model.priors),
         fit_text.method_sentence(fit),
-        "We report posterior means and 95% equal-tailed credible intervals (CrI; Kruschke, 2021)."
-        * (not fit.is_point),
-    ]
-    return " ".join(filter(None, sentences))
+        "" if fit.is_point else reported,
+    )
 
 
 def _paragraph(results: ChoiceResults, findings: list[Finding]) -> str:
-    missed = list(map(lower_first, _misfit(results)))
-    sentences = [
-        "These data are simulated." * results.answers.log.simulated,
+    checks = "every statistic lay within the range that the model predicted"
+    if missed := list(map(lower_first, _misfit(results))):
+        checks = f"the model did not reproduce the share of the following: {'; '.join(missed)}"
+    return sentences(
+        _simulated(results),
         fit_text.convergence(results.fit),
-        *(f"{finding.answer} {finding.detail}".strip() for finding in findings),
-        f"In predictive checks, the model did not reproduce the share of: {'; '.join(missed)}."
-        if missed
-        else "In predictive checks, every statistic lay within the range that the model predicted.",
+        *(sentences(finding.answer, finding.detail) for finding in findings),
+        f"In predictive checks, {checks}.",
         _sensitivity(results),
-    ]
-    return " ".join(filter(None, sentences))
+    )
 
 
 def _item_grid(table: pd.DataFrame, what: str) -> Grid:
@@ -173,6 +183,11 @@ def _item_grid(table: pd.DataFrame, what: str) -> Grid:
         for row in rows_of(table)
     ]
     return Grid([what, "Utility", *(title for title, _ in shown.values())], rows)
+
+
+def _utilities(results: ChoiceResults) -> Grid:
+    rows = MOST_ROWS if results.has_item_terms else 0
+    return _item_grid(extremes(results.utilities)[:rows], "Item")
 
 
 def _predictions(results: ChoiceResults) -> Grid:
@@ -192,18 +207,14 @@ def _percentages(row: Row) -> str:
 
 
 def _checks(results: ChoiceResults) -> Grid:
-    has_advice = bool(results.checks["term_to_try"].any())
-    rows = [
-        [
-            STATISTICS[r["statistic"]],
-            f"{r['observed']:.1%}",
-            _percentages(r),
-            r["misfit"] or "inside",
-            *[f"--{r['term_to_try']}" * bool(r["term_to_try"])] * has_advice,
-        ]
-        for r in rows_of(results.checks)
-    ]
-    return Grid(["Share of", "Data", "Simulated", "Data lie", *["Try"] * has_advice], rows)
+    head, rows = ["Share of", "Data", "Simulated", "Data lie"], []
+    has_advice = results.checks["term_to_try"].any()
+    for r in rows_of(results.checks):
+        verdict = r["misfit"] or "inside"
+        rows.append([STATISTICS[r["statistic"]], f"{r['observed']:.1%}", _percentages(r), verdict])
+        if has_advice:
+            rows[-1].append(f"--{r['term_to_try']}" if r["term_to_try"] else "")
+    return Grid([*head, "Try"] if has_advice else head, rows)
 
 
 def _prior_predictions(results: ChoiceResults) -> Grid:
@@ -216,9 +227,7 @@ def _prior_predictions(results: ChoiceResults) -> Grid:
 
 
 GRIDS = {
-    "utilities": lambda r: _item_grid(
-        extremes(r.utilities)[: r.has_item_terms * MOST_ROWS], "Item"
-    ),
+    "utilities": _utilities,
     "predictions": _predictions,
     "slopes": _slopes,
     "priors": lambda r: Grid(

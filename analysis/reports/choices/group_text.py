@@ -36,9 +36,9 @@ def item_findings(results: ChoiceResults) -> list[Finding]:
 
 def _items(results: ChoiceResults, table: pd.DataFrame) -> Finding:
     first, clear = rows_of(table.head(1))[0], table[table["clear"]]
-    groups = _both(first)
+    groups, kind = _both(first), "difference" if clear.empty else "clear difference"
     largest = (
-        f"The largest {'clear ' * bool(len(clear))}difference ({first['a']} minus {first['b']}) "
+        f"The largest {kind} ({first['a']} minus {first['b']}) "
         f"was for “{first['item']}”: {amount(first)}."
     )
     if results.fit.is_point:
@@ -158,7 +158,7 @@ def method_sentences(results: ChoiceResults) -> list[str]:
         sentences.append(f"These parameters could differ between {groups}.")
     if people and model.covariates:
         names = listing(map(column_name, model.covariates))
-        formula = f" (formula: {model.formula})" * bool(model.formula)
+        formula = f" (formula: {model.formula})" if model.formula else ""
         sentences.append(f"They were regressed on {names}{formula}.")
     if "sigma_group_item" in results.priors:
         sentences.append(

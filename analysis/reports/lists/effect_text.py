@@ -1,6 +1,5 @@
 """One effect in words: what may be claimed of it, and how large it was."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -54,7 +53,7 @@ class EffectText:
             name
             for name, row in self.rows.items()
             if name != "distinct_words"
-            and (not standings or _standing(row, self.results) in standings)
+            and (not standings or standing_of(row, self.results) in standings)
         ]
 
     def _signs(self, standing: str) -> list[str]:
@@ -182,64 +181,11 @@ class EffectText:
         """The subject of the sentence that gives the amounts."""
         row, noun = self.first, "adjusted difference" if self.adjusted_for else "difference"
         if row["kind"] == "slope" and self._is_numeric:
-            step = f"one SD in {column_name(row['within'])} ({row['a']} against {row['b']})"
+            step = f"one SD in {column_name(row['within'])} (from {row['b']} to {row['a']})"
             return f"For an increase of {step}, the {noun}"
         if row["kind"] == "change_contrast":
             noun += " in that gap" if self.results.design.compares_tasks else " in that change"
         return f"The {noun} ({row['a']} − {row['b']})"
-
-
-def of_interaction(rows: dict[str, Row], results: Results) -> Finding:
-    first, named = rows["lambda"], results.named
-    if first["kind"] == "slope_contrast":
-        a, b = groups_name(first["a"]), groups_name(first["b"])
-        what, yes, no = first["within"], f"in {a} than in {b}", f"differ between {a} and {b}"
-        step = f"{first['a']} − {first['b']}"
-    elif first["kind"] == "interaction":
-        b, level = _column_and_level(first["b"])
-        what, yes, no = first["a"], f"at higher values of {b}", f"depend on {b}"
-        step = f"per unit of {b}"
-        if level:
-            yes = step = f"where {b} was {level}"
-    else:
-        start = results.design.levels[0]
-        a, b = (level_name(x, results) for x in (first["b"][: -len(f" − {start}")], start))
-        what, yes, no = first["a"], f"for {a} than for {b}", f"differ between {a} and {b}"
-        step = first["b"]
-    what, level = _column_and_level(what)
-    unit, what = ("", f"{what} being {level}") if level else ("one unit of ", what)
-    among = f"in {groups_name(first['group'])}, " if first["group"] else ""
-    text, clauses = EffectText(rows, results), []
-    for name, row in rows.items():
-        side = "lower" if row["mean"] < 0 else "higher"
-        slope = f"the slope of {named[name].topic} on {what}"
-        if (standing := _standing(row, results)) == "clear":
-            clauses.append(f"{slope} was {side} {yes}{BY_CHANCE if results.fit.is_point else ''}")
-        elif standing in DOUBTS:
-            clauses.append(f"{slope} seemed {side} {yes}, but {DOUBTS[standing]}")
-    if topics := text.topics("unclear"):
-        clauses.append(
-            f"the association of {what} with {listing(topics, 'or')} did not clearly {no}"
-        )
-    amounts = listing(
-        amount(
-            row,
-            replace(named[name], unit="", symbol=named[name].linked_symbol, decimals=3),
-            signed=True,
-        )
-        for name, row in rows.items()
-    )
-    return Finding(
-        sentences(*(f"{upper_first(among + clause)}." for clause in clauses)),
-        f"For {unit}{what}, the difference in slopes ({step}) was {amounts}.",
-    )
-
-
-def _column_and_level(label: str) -> tuple[str, str]:
-    """The parts of a slope's label, such as 'sex[m]', for a sentence. A number has no level."""
-    if found := re.fullmatch(r"([^\[]+)\[([^\]]*)\]", label):
-        return column_name(found[1]), quoted(found[2])
-    return column_name(label), ""
 
 
 def adjusted_for(results: Results, row: Row | None = None) -> str:
@@ -293,7 +239,7 @@ def _equals(text: str) -> str:
     return text if text.startswith((">", "<")) else f"=\u00a0{text}"
 
 
-def _standing(row: Row, results: Results) -> str:
+def standing_of(row: Row, results: Results) -> str:
     return "clear" if results.fit.is_point else str(row["standing"])
 
 

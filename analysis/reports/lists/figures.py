@@ -64,7 +64,7 @@ def findings(results: Results) -> Figure:
             ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
             if width := (results.questions.rope or {}).get(name):
                 ax.axvspan(-width, width, color="#f3e9c6", zorder=-1)
-            ax.xaxis.set_major_locator(MaxNLocator(4))
+            ax.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
             ax.set_xlabel(f"Difference in\n{lower_first(results.measures[name].label)}")
             ax.set(ylim=(0.6 - len(effects), 0.8), yticks=[])
         panels[1, 0].set_yticks(-np.arange(len(effects)), names)
@@ -112,10 +112,8 @@ def _groups(ax: Any, results: Results, name: str) -> None:
         ax.set_xticks([])
     ax.set_xlim(-0.6, len(ticks) - 0.4)
     low, high = ax.get_ylim()
-    ax.set_ylim(
-        min(-0.03 * high, low * (table["lower"].fillna(table["mean"]).min() < 0)),
-        high + 0.04 * abs(high),
-    )
+    has_negatives = table["lower"].fillna(table["mean"]).min() < 0
+    ax.set_ylim(min(-0.03 * high, low if has_negatives else 0), high + 0.04 * abs(high))
     ax.set_title(fill(results.measures[name].label, 22))
 
 
@@ -177,6 +175,7 @@ def paper(results: Results) -> Figure | None:
         axes[name].set_yticks(-np.arange(len(groups)), ticks)
         axes[name].set_xlabel(parameter.label)
         axes[name].set_xlim(left=0)
+        axes[name].xaxis.set_major_locator(MaxNLocator(4))
     largest_sizes(axes["sizes"], results, groups)
     has_corpus = results.corpus and results.mle_sizes
     legend(figure, groups, [("Corpus frequency", CORPUS)] if has_corpus else [])

@@ -13,7 +13,8 @@ from ...lists.effects import KEYS
 from ...lists.results import Results
 from ..formats import Finding, Row, bounds, listing, number, rows_of, sentences
 from . import clusters, reliability
-from .effect_text import EffectText, adjusted_for, amount, of_interaction, over_levels
+from .effect_text import EffectText, adjusted_for, amount, over_levels
+from .interaction_text import InteractionText
 from .labels import category_name, group_name
 from .scores import NAMES, WAYS
 
@@ -33,7 +34,7 @@ def findings(results: Results) -> list[Finding]:
         )
         if of_groups.rows:
             found.append(of_groups.finding())
-    found += _of_interactions(results)
+    found += (one.finding() for one in _interactions(results))
     found += _of_classic_scores(results)
     found += clusters.findings(results)
     found += reliability.findings(results.reliability, results.measures)
@@ -58,7 +59,7 @@ def at_a_glance(results: Results) -> list[Finding]:
         more = own.unadjusted().answer if own.depends_on_adjustment else ""
         detail = sentences(rest, own.doubts, of_groups.doubts, more)
         found.append(Finding(sentences(answer, _spoilt(results)), detail))
-    found += (replace(one, detail="") for one in _of_interactions(results))
+    found += (one.brief() for one in _interactions(results))
     return [*found, *_doubts_about_repeats(results)]
 
 
@@ -78,8 +79,8 @@ def _by_effect(table: pd.DataFrame) -> Iterator[dict[str, Row]]:
         yield {row["parameter"]: row for row in rows_of(part)}
 
 
-def _of_interactions(results: Results) -> list[Finding]:
-    return [of_interaction(rows, results) for rows in _by_effect(results.interactions)]
+def _interactions(results: Results) -> list[InteractionText]:
+    return [InteractionText(rows, results) for rows in _by_effect(results.interactions)]
 
 
 def _of_the_sample(results: Results) -> Iterator[Finding]:
@@ -118,7 +119,7 @@ def _of_classic_scores(results: Results) -> Iterator[Finding]:
         if signs:
             said = f"{one} had {listing(signs)} than {other}"
         amounts = listing(
-            f"{number(row['mean'], 2, signed=True)} in {NAMES[row['score']].lower()} "
+            f"{number(row['mean'], 2, signed=True)} {_in_score(row['score'])} "
             f"(95%\u00a0CI\u00a0{bounds(row, 2)}, d\u00a0=\u00a0{number(row['standardised'], 2)})"
             for row in rows
         )
@@ -126,6 +127,14 @@ def _of_classic_scores(results: Results) -> Iterator[Finding]:
             f"In the classic scores{task}, {said}{how}.",
             f"The difference in means ({a} − {b}) was {amounts}.",
         )
+
+
+def _in_score(score: str) -> str:
+    """'in correct words', or 'seconds in the median wait'."""
+    name, is_timed, _ = NAMES[score].lower().partition(" (seconds)")
+    if is_timed:
+        return f"seconds in the {name}"
+    return name if name.startswith("seconds") else f"in {name}"
 
 
 def _doubts_about_repeats(results: Results) -> Iterator[Finding]:

@@ -193,7 +193,7 @@ def sensitivity(results: Results) -> str:
 
 def methods(results: Results) -> str:
     """The method section, with an empty line between paragraphs."""
-    parts = _of_the_data, _of_the_model, _of_the_fit, _of_the_estimates
+    parts = _of_the_data, _of_the_model, _of_the_people, _of_the_fit, _of_the_estimates
     return _paragraphs(*(part(results) for part in parts))
 
 
@@ -225,8 +225,7 @@ def _of_the_data(results: Results) -> str:
 
 
 def _of_the_model(results: Results) -> str:
-    lists, design = results.lists, results.design
-    model = results.fit.model.for_design(design)
+    model = results.fit.model.for_design(results.design)
     lengths = "Poisson" if model.lengths == "poisson" else "double Poisson"
     found = [
         "Lists were modelled by sampling with reduced replacement (Jun et al., 2013). A list’s "
@@ -238,7 +237,13 @@ def _of_the_model(results: Results) -> str:
     ]
     if model.foraging:
         found.append("Search was modelled as foraging (Hills et al., 2012).")
-    found += (term.sentence for term in results.model.further)
+    return sentences(*found, *(term.sentence for term in results.model.further))
+
+
+def _of_the_people(results: Results) -> str:
+    """What could differ between categories, groups and participants."""
+    lists, design = results.lists, results.design
+    model, found = results.fit.model.for_design(design), []
     if model.joint:
         found.append(
             f"Each category ({listing(map(category_name, lists.categories))}) had its own words, "
@@ -268,7 +273,9 @@ def _of_the_fit(results: Results) -> str:
     if fit.method == "mle":
         return fit_text.method_sentence(fit)
     priors = fit.model.for_design(results.design).priors_in_use(results.lists)
-    return sentences(fit_text.priors_sentence(priors), fit_text.method_sentence(fit))
+    return sentences(
+        fit_text.priors_sentence(priors, fit.model.priors), fit_text.method_sentence(fit)
+    )
 
 
 def _of_the_estimates(results: Results) -> str:

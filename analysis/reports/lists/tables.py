@@ -11,7 +11,7 @@ from ...lists.checks import STATISTICS
 from ...lists.effects import KEYS
 from ...lists.results import Results
 from .. import fit_text
-from ..formats import NOTHING, Grid, estimate, number, percent, rows_of
+from ..formats import NOTHING, Grid, estimate, number, percent, rows_of, upper_first
 from .clusters import correlations, switch_methods
 from .effect_text import COUNTED
 from .labels import category_name, check_name, effect_name
@@ -313,13 +313,16 @@ def divergences(results: Results) -> Grid:
 
 def people(results: Results) -> Grid:
     names = results.own_parameters
+    decimals = 1 if (results.people["lists"] > 1).any() else 0
     rows = [
         [r["subject"], r["group"], r["lists"]]
-        + [number(r[count], 1) for count in ("words_per_list", "repeats_per_list")]
+        + [number(r[count], decimals) for count in ("words_per_list", "repeats_per_list")]
         + [estimate(r, results.measures[name].decimals, name) for name in names]
         for r in rows_of(results.people)
     ]
-    titles = [results.measures[name].symbol for name in names]
+    symbols = (results.measures[name].symbol for name in names)
+    # A capital would make a Greek letter another symbol.
+    titles = [upper_first(symbol) if symbol.isascii() else symbol for symbol in symbols]
     return Grid(["Person", "Group", "Lists", "Words", "Repeats", *titles], rows, 2)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ....models import Parameter
 from ...lists.scoring import NOT_A_DIAGNOSIS, Scoring
-from ..formats import Finding, Grid, Row, estimate, listing, number, percent, rows_of
+from ..formats import Finding, Grid, Row, estimate, listing, number, percent, rows_of, sentences
 from ..lists.labels import column_name, group_name
 from ..lists.scores import NAMES
 from ..page import Page
@@ -25,9 +25,6 @@ PULLED_IN = (
 
 
 def page(result: Scoring) -> Page:
-    rates = listing(
-        f"{100 * rate:.3g}% for {group_name(group)}" for group, rate in result.base_rates.items()
-    )
     has_groups, design = len(result.base_rates) > 1, result.against.fitted.design
     sample = group_name(result.reference) if has_groups else "the reference sample"
     columns = dict.fromkeys(
@@ -40,18 +37,12 @@ def page(result: Scoring) -> Page:
         plain := dict.fromkeys(NAMES[n.score].lower() for n in own if not any(n.slopes))
     ):
         among += f" Those for {listing(plain)} are not adjusted, since so many people tie."
-    detail = f"{among} The base rates are {rates}." if has_groups else among
-    detail += (
-        f" The model allows a {result.unseen_share:.1%} chance that a list starts with a word that "
-        "the reference lacks."
-    )
     context: dict[str, Any] = {"log": result.lists.log, "simulated": result.is_simulated}
     context |= {
         "sample": sample,
         "among": among if has_groups or columns else "",
         "facts": _facts(result),
     }
-    findings = [Finding(NOT_A_DIAGNOSIS, detail)]
     key = {p.symbol: p.explanation for p in _parameters(result).values() if p.explanation}
     key["Percentile"] = PULLED_IN
     if len(result.people) > 1:
@@ -63,12 +54,16 @@ def page(result: Scoring) -> Page:
         }
         context["parameters"] = _parameters(result).values()
         figures = {"percentiles": _percentiles}
+        rates = (
+            f"The probability of each group assumes {_base_rates(result)}." if has_groups else ""
+        )
+        findings = [Finding(NOT_A_DIAGNOSIS, sentences(among, rates))]
         return Page("scoring.html", result, figures, grids, context, findings, key=key)
 
     (person,) = rows_of(result.people)
     scores = [standing(r, result.scores, _median(r)) for r in rows_of(result.scores)]
     parameters = [_of_parameter(person, p) for p in _parameters(result).values()]
-    groups = (f"{percent(person[f'p[{g}]'])} for {group_name(g)}" for g in result.base_rates)
+    groups = _group_probabilities(result, person) if has_groups else ""
     context |= {
         "against": result.against.name,
         "heading": HEADING,
@@ -78,7 +73,7 @@ def page(result: Scoring) -> Page:
         "lists": list(
             marked_lists(result.lists, result.visits, result.new_words["item"], result.switches)
         ),
-        "groups": f"{listing(groups)}, given base rates of {rates}" if has_groups else "",
+        "groups": groups,
         "is_table": False,
         "has_model_switches": result.switches is not None,
     }
@@ -86,8 +81,24 @@ def page(result: Scoring) -> Page:
         "standings": lambda _: standings_grid(scores + parameters, HEADING),
         "changes": _changes,
     }
-    findings += _change_findings(result)
+    findings = [Finding(NOT_A_DIAGNOSIS, sentences(among, groups)), *_change_findings(result)]
     return Page("person.html", result, {}, grids, context, findings, key=key)
+
+
+def _base_rates(result: Scoring) -> str:
+    if len(set(result.base_rates.values())) == 1:
+        return "equal base rates (that the groups are equally common)"
+    rates = (f"{100 * rate:.3g}% for {group_name(g)}" for g, rate in result.base_rates.items())
+    return f"base rates of {listing(rates)}"
+
+
+def _group_probabilities(result: Scoring, person: Row) -> str:
+    groups = (f"{percent(person[f'p[{g}]'])} for {group_name(g)}" for g in result.base_rates)
+    return (
+        "If this person belongs to one of the reference’s groups, the probability is "
+        f"{listing(groups)}. That assumes {_base_rates(result)}. It also takes the model as true, "
+        "and can be overconfident."
+    )
 
 
 def _facts(result: Scoring) -> list[tuple[str, str]]:

@@ -13,7 +13,7 @@ from ...studies import agreement, calibration, validation
 from ...studies.calibration import RANKED_DRAWS, WRONG
 from ...studies.validation import Validation
 from ..drawing import COLOURS, GREY, WIDTH
-from ..formats import NOTHING, Finding, Grid, listing, number, rows_of
+from ..formats import NOTHING, Finding, Grid, listing, number, quoted, rows_of
 from ..page import Page
 from .text import METHODS, p_value, share
 
@@ -39,17 +39,24 @@ def _findings(result: Validation) -> list[Finding]:
     for method, part in table[table["model"] != WRONG].dropna().groupby("method", sort=False):
         low, high = (share(end) for end in part["coverage_95"].agg(["min", "max"]))
         uneven = list(part["model"][~part["uniform"]])
-        answer = f"{METHODS[str(method)]}: 95% intervals held the truth "
-        answer += f"{low if low == high else f'{low} to {high}'} of the time."
-        detail = (
-            f"Ranks were not uniform for {listing(uneven)}." if uneven else "Ranks were uniform."
+        coverage = low if low == high else f"{low} to {high}"
+        answer = (
+            f"{METHODS[str(method)]}: 95% intervals held the truth {coverage} of the time, in "
+            "simulated studies."
         )
-        studies = f"{counted(part['replicates'].iloc[0], 'simulated study', 'simulated studies')}"
-        found.append(Finding(answer, f"That is from {studies} for each model. {detail}"))
+        verdict = f"passed, with a smallest p {p_value(part['p'].min(), '= ')}"
+        if uneven:
+            verdict = f"failed for {listing(list(map(quoted, uneven)))}"
+        studies = counted(part["replicates"].iloc[0], "study", "studies")
+        found.append(
+            Finding(answer, f"Each model had {studies}. The test of calibration {verdict}.")
+        )
     for row in rows_of(table[table["model"] == WRONG].dropna()):
-        answer = f"The deliberately wrong model was {'NOT ' * row['uniform']}rejected."
-        detail = f"Its worst quantity was {row['worst']}, with p {p_value(row['p'], '= ')}."
-        found.append(Finding(answer, detail))
+        outcome = "NOT rejected" if row["uniform"] else "rejected, as it should be"
+        detail = (
+            f"Its ranks were least uniform for {row['worst']}, with p {p_value(row['p'], '= ')}."
+        )
+        found.append(Finding(f"The deliberately wrong model was {outcome}.", detail))
     return found
 
 

@@ -24,10 +24,10 @@ KAPPA = Parameter(
     "kappa",
     Prior("LogNormal", 5, 1),
     "Likeness to the group (κ)",
-    more="less personal vocabularies",
-    less="more personal vocabularies",
+    more="less reliance on favourite words",
+    less="more reliance on favourite words",
     symbol="κ",
-    topic="how personal vocabularies are",
+    topic="reliance on favourite words",
     meaning="how closely people keep to their group's words, κ",
     explanation="κ (kappa) is how alike the people of a group are in their words. The smaller it "
     "is, the more each has their own favourite words.",

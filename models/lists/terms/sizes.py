@@ -77,7 +77,7 @@ class Sizes(Part):
         if by_spread:
             self.parameters.append(SIGMA_SPREAD)
             log_size = f"exp(spread[group]) {log_size}"
-            differences.append("typicality (the log of a factor on all log accessibilities)")
+            differences.append("typicality (how strongly the common words dominate)")
         if differences:
             self.sentence = f"Groups could also differ in {' and in '.join(differences)}."
         centre = "β0 + " if "beta0" in priors else ""
