@@ -17,7 +17,8 @@ SPELLINGS |= {"≥": ">=", "≤": "<=", "≈": "~", "∞": "inf", "√": "sqrt",
 SPELLINGS |= {"‘": "'", "’": "'", "“": '"', "”": '"', "₀": "0", "₁": "1", "\u00a0": " "}
 # Unicode's own name for λ has no b.
 SYMBOLS = {c: unicodedata.name(c).split()[-1].lower() for c in "αβγδεηθκμξπρστφω"} | {"λ": "lambda"}
-LONGEST_UNBROKEN = 24
+# In characters: the space between a table's columns, and the longest word that it keeps whole.
+COLUMN_GAP, LONGEST_UNBROKEN = 3, 24
 
 
 def spell_out_what_streams_lack() -> None:
@@ -76,19 +77,31 @@ def print_table(head: Sequence[object], rows: Iterable[Sequence[object]]) -> Non
     console = Console()
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     lines = [list(map(cell, row)) for row in (head, *rows)]
-    widths = [_longest_word(text.plain for text in column) for column in zip(*lines, strict=True)]
+    gaps = COLUMN_GAP * (len(head) - 1)
+    widths = _column_widths([[text.plain for text in line] for line in lines], console.width - gaps)
+    console.width = max(console.width, sum(widths) + gaps)
     for index, (title, width) in enumerate(zip(lines[0], widths, strict=True)):
         justify: Any = "right" if index else "left"
-        table.add_column(title, justify=justify, overflow="fold", min_width=width)
+        table.add_column(title, justify=justify, overflow="fold", width=width)
     for line in lines[1:]:
         table.add_row(*line)
-    # A table that is too wide for the terminal is easier to read than words broken across lines.
-    console.print(table, crop=False)
+    console.print(table)
 
 
-def _longest_word(texts: Iterable[str]) -> int:
-    """Its length, up to a limit. A no-break space does not end a word."""
-    return min(max(len(word) for text in texts for word in text.split(" ")), LONGEST_UNBROKEN)
+def _column_widths(lines: list[list[str]], room: int) -> list[int]:
+    """Rich would break words to fit the terminal, which is harder to read than a wide table."""
+    from rich.cells import cell_len
+
+    columns = list(zip(*lines, strict=True))
+    widths = [min(max(map(cell_len, column)), max(room, LONGEST_UNBROKEN)) for column in columns]
+    words = ([word for text in column for word in text.split(" ")] for column in columns)
+    least = [min(max(map(cell_len, own)), LONGEST_UNBROKEN) for own in words]
+    while sum(widths) > room and widths != least:
+        widest = max(
+            (k for k in range(len(widths)) if widths[k] > least[k]), key=widths.__getitem__
+        )
+        widths[widest] -= 1
+    return widths
 
 
 def check_writable(folder: Path | None, file: str = "report.html") -> None:
