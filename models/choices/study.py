@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from .design import QuestionDesign
 
 if TYPE_CHECKING:
     from .response import ResponseModel
+
+_STUDIES: WeakKeyDictionary[Answers, dict[Any, "ChoiceStudy"]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -35,18 +38,36 @@ class ChoiceStudy:
 
     @classmethod
     def of(cls, model: "ResponseModel", answers: Answers) -> "ChoiceStudy":
-        priors, design, people = model.priors_for(answers), QuestionDesign.of(answers), None
+        """Built once for these answers and options, so callers must not change it."""
+        priors = model.priors_for(answers)
+        options = (
+            tuple(priors.items()),
+            model.annotators,
+            model.by_group,
+            tuple(model.covariates),
+            tuple(model.categorical),
+            model.formula,
+        )
+        known = _STUDIES.setdefault(answers, {})
+        if options not in known:
+            known[options] = cls._build(model, answers, priors)
+        return known[options]
+
+    @classmethod
+    def _build(
+        cls, model: "ResponseModel", answers: Answers, priors: Mapping[str, Any]
+    ) -> "ChoiceStudy":
+        design, people = QuestionDesign.of(answers), None
         if model.by_group or model.covariates:
             options = model.by_group, model.covariates, model.categorical
             people = Design.of_people(answers, *options, None, read_formula(model.formula))
-        who = design.annotator_of * model.annotators
+        who = design.annotator_of if model.annotators else np.zeros_like(design.annotator_of)
         group_of = taste_of = np.zeros(len(design.item_of), np.int64)
         if "tau_taste" in priors:
             design, owner = design.for_each(who)
-            taste_of = np.unique(owner * len(answers.items) + design.item_of, return_inverse=True)[
-                1
-            ]
-            group_of = people.subject_group[owner] if people else 0 * owner
+            owner_and_item = owner * len(answers.items) + design.item_of
+            taste_of = np.unique(owner_and_item, return_inverse=True)[1]
+            group_of = people.subject_group[owner] if people else np.zeros_like(owner)
         elif people and model.by_group:
             design, group_of = design.for_each(people.group_index)
         return cls(priors, design, people, who, group_of, taste_of)

@@ -150,6 +150,18 @@ def test_the_model_annotators_terms_are_the_models(question):
     assert stats.chisquare(list(counts.values()), 5000 * p).pvalue > 1e-3
 
 
+def test_a_study_is_reused_only_for_the_same_answers_and_options():
+    picks = [Answer(["a", "b"], best="a", annotator=name) for name in ("x", "y")]
+    answers = read_answers(picks)
+    study = ChoiceStudy.of(ResponseModel(), answers)
+    assert ChoiceStudy.of(ResponseModel(), answers) is study
+    assert len(ChoiceStudy.of(ResponseModel(), read_answers(picks[:1])).who) == 1
+    assert list(study.who) == [0, 0]
+    assert list(ChoiceStudy.of(ResponseModel(annotators=True), answers).who) == [0, 1]
+    fixed = ResponseModel(priors={"sigma_item": 3})
+    assert ChoiceStudy.of(fixed, answers).priors["sigma_item"] == 3
+
+
 def test_only_identified_scales_are_in_the_model():
     label, pick = Answer("a", positive="a"), Answer(["a", "b"], best="a")
     other = Answer("b", negative="b")
