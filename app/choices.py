@@ -19,6 +19,17 @@ app = App(
 )
 
 
+@Parameter(name="*", group=Group.create_ordered("Describing the items"))
+@dataclass(kw_only=True)
+class ItemFeatures:
+    vectors: str | None = None
+    """minilm, spelling, a table of vectors, or a GloVe or word2vec text file."""
+    attributes: str = ""
+    """Columns that describe each alternative, as A,B."""
+    item_attributes: Path | None = None
+    """A table with a row of numeric attributes for each item, in place of vectors."""
+
+
 @Parameter(name="*", group=Group.create_ordered("Reading the answers"))
 @dataclass(kw_only=True)
 class AnswerReading:
@@ -99,9 +110,6 @@ def fit(
     /,
     *,
     out: Path | None = None,
-    vectors: str | None = None,
-    attributes: str = "",
-    item_attributes: Path | None = None,
     item_effects: bool | None = None,
     predict: str | None = None,
     reference: str | None = None,
@@ -111,6 +119,7 @@ def fit(
     centred: Annotated[bool, Parameter(negative="--published-bound")] = True,
     as_json: Json = False,
     answering: Answering | None = None,
+    features: ItemFeatures | None = None,
     reading: AnswerReading | None = None,
     form: FileForm | None = None,
     sampling: Sampling | None = None,
@@ -123,12 +132,6 @@ def fit(
         A table with a row for each question, alternative or person.
     out
         A folder for report.html, results.json, fit.nc, tables/ and figures/.
-    vectors
-        minilm, spelling, a table of vectors, or a GloVe or word2vec text file.
-    attributes
-        Columns that describe each alternative, as A,B.
-    item_attributes
-        A table with a row of numeric attributes for each item.
     item_effects
         Whether items have a utility of their own (by default, only those with no vectors).
     predict
@@ -149,10 +152,8 @@ def fit(
     is_file = predict is not None and (Path(predict).suffix and "," not in predict)
     data = read_answer_file(
         answers,
-        vectors=vectors,
-        attributes=attributes,
-        item_attributes=item_attributes,
         predict=read_words(str(predict)) if is_file else split_names(predict or ()),
+        **given(features),
         **given(reading),
         **given(form),
     )
@@ -182,14 +183,12 @@ def compare(
     *,
     models: str | None = None,
     out: Path | None = None,
-    vectors: str | None = None,
-    attributes: str = "",
-    item_attributes: Path | None = None,
     folds: int = 5,
     method: Literal["map", "laplace", "advi", "nuts", "closed-form", "ep"] = "map",
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
+    features: ItemFeatures | None = None,
     reading: AnswerReading | None = None,
     form: FileForm | None = None,
     sampling: Sampling | None = None,
@@ -204,14 +203,9 @@ def compare(
         Each is identity, vectors or attributes, with more joined by +, as in
         identity,identity+worst-scale+lapses. The other terms are annotators, worst-scale,
         position-bias, lapses and groups. By default, the plain forms that the data allow.
+        Every model gets the columns of --attributes.
     out
         A folder for report.html, results.json, tables/ and figures/.
-    vectors
-        minilm, spelling, a table of vectors, or a GloVe or word2vec text file.
-    attributes
-        Columns that describe each alternative, as A,B. Every model gets them.
-    item_attributes
-        A table with a row of numeric attributes for each item, in place of vectors.
     folds
         How many parts to divide the annotators into, or the sets if there are too few.
     method
@@ -219,8 +213,7 @@ def compare(
     """
     from ..analysis import compare as compare_models
 
-    features = {"vectors": vectors, "attributes": attributes, "item_attributes": item_attributes}
-    data = read_answer_file(answers, **features, **given(reading), **given(form))
+    data = read_answer_file(answers, **given(features), **given(reading), **given(form))
     check_writable(out)
     settings: Any = given(sampling or Sampling()) | where(workers, scheduler) | {"method": method}
     result = compare_models(models, data, folds=folds, **settings)

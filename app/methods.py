@@ -4,7 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .choices import Answering, AnswerReading, FileForm, read_answer_file, response_model
+from .choices import (
+    Answering,
+    AnswerReading,
+    FileForm,
+    ItemFeatures,
+    read_answer_file,
+    response_model,
+)
 from .options import (
     Cleaning,
     Json,
@@ -67,13 +74,11 @@ def of_answers(
     *,
     methods: str | None = None,
     out: Path | None = None,
-    vectors: str | None = None,
-    attributes: str = "",
-    item_attributes: Path | None = None,
     item_effects: bool | None = None,
     prior: Priors = (),
     as_json: Json = False,
     answering: Answering | None = None,
+    features: ItemFeatures | None = None,
     reading: AnswerReading | None = None,
     form: FileForm | None = None,
     sampling: Sampling | None = None,
@@ -88,17 +93,10 @@ def of_answers(
         Some of closed-form, ep, map, laplace, advi and mean-field, as A,B (all that apply).
     out
         A folder for report.html, results.json, tables/ and figures/.
-    vectors
-        minilm, spelling, a table of vectors, or a GloVe or word2vec text file.
-    attributes
-        Columns that describe each alternative, as A,B.
-    item_attributes
-        A table with a row of numeric attributes for each item.
     item_effects
         Whether items have a utility of their own (by default, only those with no vectors).
     """
-    features = {"vectors": vectors, "attributes": attributes, "item_attributes": item_attributes}
-    data = read_answer_file(answers, **features, **given(reading), **given(form))
+    data = read_answer_file(answers, **given(features), **given(reading), **given(form))
     _compare(*response_model(data, item_effects, prior, answering), methods, sampling, out, as_json)
 
 
