@@ -16,7 +16,7 @@ from ..data.errors import some
 from ..data.files import FilePath, write_netcdf
 from ..data.netcdf import open_stored
 from ..models.backend.density import with_deterministics
-from ..models.lists.preparation import TASK
+from ..models.regression.design import TASK
 from ..models.specification import SPECIFICATIONS, is_built_in
 from . import deferred
 from .diagnostics import Diagnostics

@@ -12,10 +12,10 @@ from ...data import SwirlError
 from ...data.arrays import Floats
 from ...inference.result import ListFit
 from ...models import Swirl
-from ...models.lists.design import Design
 from ...models.lists.structure import with_every_term
 from ...models.lists.swirl import structure
 from ...models.lists.terms.sizes import SPREAD
+from ...models.regression.design import Design
 from ..intervals import COLUMNS, flat, probability_of_direction, summarise
 from .median_person import Condition, Draws, MedianParameters, MedianPerson
 

@@ -7,9 +7,9 @@ import xarray as xr
 
 from ...data.arrays import Floats
 from ...inference.result import ListFit
-from ...models.lists.design import Design
 from ...models.lists.predict import Predictions
 from ...models.lists.swirl import predictions
+from ...models.regression.design import Design
 from ..intervals import flat
 
 type Draws = dict[str, Floats]

@@ -15,7 +15,7 @@ from ...data.lists.corpus import corpus_frequencies
 from ...data.lists.lexicon import look_up
 from ...inference.mle import Estimate, NoMaximumError, maximum_likelihood
 from ...inference.result import ListFit
-from ...models.lists.design import Design
+from ...models.regression.design import Design
 from ..intervals import flat, summarise
 from .effects import group_pairs
 from .reference_group import choose_reference

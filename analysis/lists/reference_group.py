@@ -7,7 +7,7 @@ import numpy as np
 from ...data import SwirlError
 from ...data.errors import some
 from ...data.text import normalise_word
-from ...models.lists.design import Design
+from ...models.regression.design import Design
 
 CONTROL_NAMES = frozenset(
     {"control", "controls", "ctrl", "ctl", "con", "hc", "nc", "cn", "td", "healthy", "placebo"}

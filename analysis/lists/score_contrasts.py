@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from ...data.arrays import Floats, Integers
-from ...models.lists.design import Design
+from ...models.regression.design import Design
 from .scores import SCORES
 
 COLUMNS = ["category", "score", "a", "b", "mean", "lower", "upper", "standardised"]

@@ -16,7 +16,6 @@ from ...data.files import records
 from ...data.norms.file import Norms
 from ...data.norms.sample import Procedure
 from ...data.progress import Listener, stage
-from ...models.lists.design import Design
 from ...models.lists.new_people import (
     evidence_in_each_group,
     length_percentiles,
@@ -29,6 +28,7 @@ from ...models.lists.terms.foraging import Foraging
 from ...models.lists.terms.personal import PersonalSizes
 from ...models.lists.terms.waits import Waits
 from ...models.parameters import LINKS
+from ...models.regression.design import Design
 from ..intervals import flat, summarise
 from ..norms import matching
 from ..norms.reference import Reference

@@ -17,7 +17,7 @@ from ...data.norms.words import ReferenceWords, shared_items
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists import population
-from ...models.lists.design import Design
+from ...models.regression.design import Design
 from ..lists.reference_group import find_level
 from .reference import Reference, rare_share, sample_of
 

@@ -14,7 +14,7 @@ from ...data.norms.published import column_for
 from ...data.norms.sample import Procedure, is_same_category, is_same_language
 from ...data.norms.words import LEAST_KNOWN
 from ...data.text import normalise_word, to_numbers
-from ...models.lists.preparation import TASK
+from ...models.regression.design import TASK
 from .reference import Reference
 from .score_norms import visit_numbers
 

@@ -14,7 +14,7 @@ from ...data import Lists
 from ...data.arrays import Floats
 from ...data.norms.sample import is_same_category
 from ...data.text import normalise_word
-from ...models.lists.design import EARLIEST, Design, in_order
+from ...models.regression.design import EARLIEST, Design, in_order
 from ..intervals import TAILS
 from ..lists.scores import SCORES, classic_scores
 

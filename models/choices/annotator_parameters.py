@@ -14,10 +14,10 @@ import pytensor.tensor as pt
 
 from ...data.arrays import Floats
 from ..backend.transforms import PartlyCentred, PartlyCentredZeroSum
-from ..lists.design import Design
-from ..lists.predictor import Predictor, name_natural
 from ..parameters import LINKS, Parameter
 from ..priors import Prior, PriorSlot, declare
+from ..regression.design import Design
+from ..regression.predictor import Predictor, name_natural
 from .tails import heavy_tailed
 
 # The first two have no overall value, since that is the utilities' own scale and zero.

@@ -8,8 +8,8 @@ from scipy.sparse.csgraph import connected_components
 
 from ...data import Answers, SwirlError
 from ...data.errors import some
-from ..lists.formula import read_formula
-from ..lists.preparation import check_formula, covariate_cautions, with_predictors
+from ..regression.formula import read_formula
+from ..regression.preparation import check_formula, covariate_cautions, with_predictors
 from .design import QuestionDesign
 from .study import ChoiceStudy
 

@@ -13,8 +13,8 @@ from ...data import Answers, SwirlError
 from ...data.errors import some
 from ...data.text import split_names
 from ..folds import Fold
-from ..lists.formula import GROUP, read_formula, with_formula_columns
 from ..priors import Prior, describe
+from ..regression.formula import GROUP, read_formula, with_formula_columns
 from . import predictive, preparation
 from .build import build
 from .design import QuestionDesign

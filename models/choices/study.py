@@ -9,9 +9,9 @@ import numpy as np
 
 from ...data import Answers
 from ...data.arrays import Integers
-from ..lists.design import Design
-from ..lists.formula import read_formula
 from ..parameters import Parameter
+from ..regression.design import Design
+from ..regression.formula import read_formula
 from .annotator_parameters import PARAMETERS
 from .design import QuestionDesign
 

@@ -12,8 +12,8 @@ from ...data.arrays import Floats, Integers
 from ..folds import Fold
 from ..parameters import Parameter
 from ..priors import declare
-from .design import Design
-from .predictor import Predictor, Priors, name_natural
+from ..regression.design import Design
+from ..regression.predictor import Predictor, Priors, name_natural
 
 # A held-out list is empty and has a rate near 0, so it adds nothing to the likelihood.
 HELD_OUT_EXPOSURE = -200.0

@@ -17,10 +17,10 @@ from ...data import Lists
 from ..folds import Fold
 from ..parameters import Parameter
 from ..priors import PriorSlot
-from .design import Design
+from ..regression.design import Design
+from ..regression.predictor import CORRELATION, Predictor, Priors
 from .distribution import SwirlList
 from .inputs import Inputs
-from .predictor import CORRELATION, Predictor, Priors
 from .terms.lengths import FlexibleLengths, Lengths
 from .terms.part import Likelihood, Part
 from .terms.repeats import NoDiscount, Repeats

@@ -9,8 +9,8 @@ from scipy.special import log_expit, logsumexp, ndtri, softmax
 
 from ...data.arrays import Floats
 from ..parameters import LINKS, Parameter
+from ..regression.design import Design
 from . import lengths
-from .design import Design
 from .foraging.urns import ForagingUrns, LaidOutLists
 from .newcomers import Newcomers
 from .personal import OwnUrns

@@ -10,7 +10,7 @@ import xarray as xr
 from ...data import Lists
 from ...data.arrays import Floats, Integers
 from ...data.lists.lexicon import look_up
-from .design import Design
+from ..regression.design import Design
 from .open_vocabulary import NewWords
 from .predict import Draw, Predictions
 from .urns import Urns

@@ -26,7 +26,7 @@ from ...data.lists.similarity import NAMES
 from ...data.norms.words import ReferenceWords
 from ...data.text import compact
 from ...data.vectors import BY_NAME, has_minilm
-from .design import Design
+from ..regression.design import Design
 
 POWERS = np.linspace(0, 1.5, 31)
 # Words drawn from the corpus, over which the likeness is normalised.

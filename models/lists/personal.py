@@ -11,8 +11,8 @@ import pandas as pd
 from scipy import special
 
 from ...data.arrays import Floats, Integers
+from ..regression.design import Design
 from .choice import ABSENT
-from .design import Design
 from .kernel import log_likelihood_and_gradient
 
 # One minus a sum of shares can round to zero or below.

@@ -14,8 +14,8 @@ import xarray as xr
 
 from ...data import Lists
 from ...data.arrays import Integers
-from .covariates import Covariate, Slope
-from .design import Design
+from ..regression.covariates import Covariate, Slope
+from ..regression.design import Design
 from .foraging.relations import STEPS, CuePairs
 from .newcomers import LEFT_OUT_SHARE, UNSEEN_SHARE, Newcomers
 from .options import Options

@@ -10,8 +10,8 @@ import xarray as xr
 from ...data import Lists
 from ...data.arrays import Floats
 from ..parameters import LINKS
+from ..regression.design import Design
 from . import lengths
-from .design import Design
 from .foraging.urns import ForagingUrns, LaidOutLists
 from .foraging.waits import padded_onsets, wait_bounds
 from .model import ListModel

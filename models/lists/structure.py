@@ -9,13 +9,12 @@ from ...data.lists.cues import CUES
 from ...data.lists.dataset import cue_names
 from ...data.norms.fingerprints import Fingerprints
 from ...data.norms.words import ReferenceWords
-from .design import Design
+from ..regression.design import TASK, Design
+from ..regression.predictor import Predictor
 from .foraging.relations import CuePairs
 from .foraging.waits import has_waits, time_limit
 from .model import ListModel
 from .options import Options
-from .predictor import Predictor
-from .preparation import TASK
 from .terms.cues import Cues
 from .terms.foraging import Foraging
 from .terms.lengths import FlexibleLengths, Lengths

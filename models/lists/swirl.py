@@ -19,22 +19,19 @@ from ...data.text import normalise_word, split_names
 from ..backend.density import pointwise
 from ..folds import Fold
 from ..priors import Prior, describe
+from ..regression.design import TASK, Design
+from ..regression.formula import GROUP, read_formula, with_formula_columns
+from ..regression.preparation import check_formula, covariate_cautions, with_predictors
 from . import penalties, predict
 from .combinations import check_options
-from .design import Design
-from .formula import GROUP, read_formula, with_formula_columns
 from .model import ListModel
 from .options import Options
 from .penalties import PENALTIES
 from .predict import Predictions
 from .preparation import (
-    TASK,
     check_all_timed,
-    check_formula,
     check_times,
-    covariate_cautions,
     refuse_full_network,
-    with_predictors,
     with_similarity,
     with_tasks,
 )

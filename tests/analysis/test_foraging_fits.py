@@ -20,9 +20,9 @@ from swirlmc.inference import fit, load
 from swirlmc.inference.compiled_model import CompiledModel
 from swirlmc.models import Swirl
 from swirlmc.models.lists.predict import each_draw
-from swirlmc.models.lists.predictor import Predictor
 from swirlmc.models.lists.swirl import predictions
 from swirlmc.models.lists.terms.waits import Waits
+from swirlmc.models.regression.predictor import Predictor
 
 pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
 STORED = Path(__file__).parents[1] / "inference" / "format_3.nc"

@@ -2,7 +2,7 @@
 
 import re
 
-from ....models.lists.design import WHOLE_SAMPLE
+from ....models.regression.design import WHOLE_SAMPLE
 from ..formats import Row, listing, quoted
 
 # Names that end in one of these are people already: "the older adults", not "the adults group".

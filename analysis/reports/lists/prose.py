@@ -8,10 +8,10 @@ from ....data.errors import counted
 from ....data.vectors import has_minilm
 from ....inference.result import ListFit
 from ....models import Swirl
-from ....models.lists.design import WHOLE_SAMPLE
 from ....models.lists.foraging.waits import has_waits
 from ....models.lists.preparation import similarity_choice
 from ....models.lists.terms.foraging import Foraging
+from ....models.regression.design import WHOLE_SAMPLE
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ....data.errors import counted
-from ....models.lists.design import WHOLE_SAMPLE
+from ....models.regression.design import WHOLE_SAMPLE
 from ...studies.claims import COUNTS
 from ...studies.power import Power
 from ..drawing import GREY, LINE, WIDTH, label, legend_below, look

@@ -10,7 +10,7 @@ from ....data import Lists
 from ....data.arrays import Floats
 from ...parameters import Parameter
 from ...priors import PriorSlot
-from ..design import Design
+from ...regression.design import Design
 from ..inputs import Inputs
 from ..urns import Urns
 

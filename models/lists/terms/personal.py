@@ -13,8 +13,8 @@ from ....data.arrays import Floats
 from ...backend.transforms import PositiveGamma, WhitenedGamma
 from ...parameters import Parameter
 from ...priors import Prior, PriorSlot, declare
+from ...regression.design import Design
 from ..choice import ABSENT
-from ..design import Design
 from ..inputs import Inputs
 from ..personal import LEAST_REMAINDER, OwnUrns
 from ..urns import KAPPA_RATIO, Urns

@@ -12,9 +12,9 @@ from scipy.special import logit
 from ....data.arrays import Floats
 from ...parameters import Parameter
 from ...priors import Prior, declare
+from ...regression.predictor import name_natural
 from ..inputs import Inputs
 from ..penalties import DEFAULT_GAMMA0, penalty_sd
-from ..predictor import name_natural
 from .part import Part
 
 ALPHA = Parameter(

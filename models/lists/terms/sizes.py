@@ -16,10 +16,10 @@ from ....data.references import in_text
 from ...backend.transforms import PartlyCentredZeroSum
 from ...parameters import Parameter
 from ...priors import Prior, declare
+from ...regression.predictor import Priors
 from ..choice import ABSENT
 from ..inputs import Inputs
 from ..penalties import penalty_sd
-from ..predictor import Priors
 from . import norms
 from .part import Part
 

@@ -1,4 +1,7 @@
-"""Who said each list and under what conditions, as indices and a covariate matrix."""
+"""Who said each list and under what conditions, as indices and a covariate matrix.
+
+The response model uses the same design, with a row for each answer in place of each list.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,9 +20,10 @@ from ...data.people import FromPeople
 from ...data.text import blank_missing, find_name, natural_key, normalise_word, to_numbers, unify
 from .covariates import MOST_LEVELS, Covariate, Slope, encode, slopes_of
 from .formula import GROUP, Formula
-from .preparation import TASK
 
 WHOLE_SAMPLE = "all"
+# The column that a joint fit adds to its lists, naming the task of each one's category.
+TASK = "task"
 # The share of a group that should lie in another's range of a covariate, if both have so many.
 LEAST_OVERLAP, LEAST_FOR_OVERLAP = 1 / 3, 8
 EARLIEST = frozenset({"pre", "before", "baseline", "pretest", "pre-test", "placebo", "control"})

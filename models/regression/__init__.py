@@ -1,0 +1,1 @@
+"""How groups, covariates and visits predict people's parameters, in models of lists or answers."""
