@@ -17,8 +17,8 @@ from ...models.choices.annotator_parameters import departure, expected
 from ...models.choices.predictive import Responder
 from ...models.choices.preparation import with_people
 from ...models.choices.study import ChoiceStudy
+from ...models.draws import each_draw
 from ...models.folds import Fold
-from ...models.lists.predict import each_draw
 from ...models.parameters import LINKS
 from .checks import STATISTICS, predictive_checks
 

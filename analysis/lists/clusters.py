@@ -13,8 +13,8 @@ from ...data import SwirlError
 from ...data.arrays import Floats, Integers
 from ...data.files import records
 from ...inference.result import ListFit
+from ...models.draws import as_arrays, each_draw
 from ...models.lists.foraging.waits import count_waits, padded_onsets
-from ...models.lists.predict import as_arrays, each_draw
 from ...models.lists.swirl import predictions
 from ...models.lists.terms.foraging import Foraging
 from ...models.lists.terms.waits import Waits

@@ -12,7 +12,8 @@ import xarray as xr
 from scipy import special, stats
 
 from ...data.arrays import Floats
-from ...models.lists.predict import Draw, Predictions, each_draw
+from ...models.draws import Draw, each_draw
+from ...models.lists.predict import Predictions
 from ...models.lists.terms.sizes import SPREAD
 from ..intervals import TAILS, flat, summarise
 

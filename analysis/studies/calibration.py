@@ -24,8 +24,8 @@ from ...inference.forecast import Cost
 from ...inference.replicates import Outcome, draw_posterior, has_converged, short_settings
 from ...inference.result import spaced_draws
 from ...models import ModelAnnotator, Question, ResponseModel, Swirl
+from ...models.draws import each_draw
 from ...models.lists import lengths
-from ...models.lists.predict import each_draw
 from ...models.lists.swirl import predictions
 from ..intervals import flat
 

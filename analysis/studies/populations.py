@@ -13,7 +13,7 @@ from ...data.arrays import Floats
 from ...data.errors import some
 from ...inference.result import ListFit
 from ...models import Parameter, Prior, Term
-from ...models.lists.predict import each_draw
+from ...models.draws import each_draw
 from ...models.lists.study import Population, SimulatedGroup, urns_for
 from ...models.lists.swirl import predictions
 from ...models.parameters import LINKS

@@ -10,7 +10,7 @@ from scipy.special import expit, log_expit
 
 from ...data import Answers
 from ...data.arrays import Floats, Integers
-from ..lists.predict import each_draw
+from ..draws import each_draw
 from .annotator_parameters import ABSENT, PARAMETERS, by_annotator
 from .design import QuestionDesign
 from .kernel import draw_picks, log_likelihood_and_gradient

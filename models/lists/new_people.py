@@ -8,13 +8,14 @@ import xarray as xr
 from scipy.special import log_expit, logsumexp, ndtri, softmax
 
 from ...data.arrays import Floats
+from ..draws import Draw, as_arrays, each_draw
 from ..parameters import LINKS, Parameter
 from ..regression.design import Design
 from . import lengths
 from .foraging.urns import ForagingUrns, LaidOutLists
 from .newcomers import Newcomers
 from .personal import OwnUrns
-from .predict import LONGEST_MEAN_LENGTH, Draw, Predictions, as_arrays, each_draw
+from .predict import LONGEST_MEAN_LENGTH, Predictions
 from .terms.lengths import LAMBDA
 from .urns import KAPPA_RATIO
 

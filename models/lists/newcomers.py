@@ -10,9 +10,10 @@ import xarray as xr
 from ...data import Lists
 from ...data.arrays import Floats, Integers
 from ...data.lists.lexicon import look_up
+from ..draws import Draw
 from ..regression.design import Design
 from .open_vocabulary import NewWords
-from .predict import Draw, Predictions
+from .predict import Predictions
 from .urns import Urns
 
 LEAST_NEW_WORDS = 200

@@ -1,6 +1,5 @@
 """What a list model's draws say of the fitted lists, of new ones, and of a typical person."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,6 +8,7 @@ import xarray as xr
 
 from ...data import Lists
 from ...data.arrays import Floats
+from ..draws import Draw, as_arrays, each_draw
 from ..parameters import LINKS
 from ..regression.design import Design
 from . import lengths
@@ -26,18 +26,6 @@ LONGEST_MEAN_LENGTH = 2000
 # Simulated lists behind each expected count of repeats, shared among the draws.
 SIMULATED_LISTS = 32_000
 LEAST_LISTS_EACH, MOST_LISTS_EACH = 8, 4000
-
-type Draw = Mapping[str, Floats]
-
-
-def as_arrays(draws: xr.Dataset) -> dict[str, Floats]:
-    return {str(name): values.to_numpy() for name, values in draws.data_vars.items()}
-
-
-def each_draw(draws: xr.Dataset) -> Iterator[dict[str, Floats]]:
-    arrays = as_arrays(draws)
-    for index in np.ndindex(draws.sizes["chain"], draws.sizes["draw"]):
-        yield {name: values[index] for name, values in arrays.items()}
 
 
 def observed(lists: Lists) -> xr.Dataset:

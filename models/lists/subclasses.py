@@ -12,8 +12,9 @@ import pymc as pm
 import xarray as xr
 
 from ..backend.density import Density, at_draws, with_deterministics
+from ..draws import each_draw
 from ..parameters import LINKS
-from .predict import Predictions, each_draw
+from .predict import Predictions
 
 
 class Agrees(IntEnum):

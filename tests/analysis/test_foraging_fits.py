@@ -19,7 +19,7 @@ from swirlmc.data import SwirlError, load_dataset, read_lists, vectors
 from swirlmc.inference import fit, load
 from swirlmc.inference.compiled_model import CompiledModel
 from swirlmc.models import Swirl
-from swirlmc.models.lists.predict import each_draw
+from swirlmc.models.draws import each_draw
 from swirlmc.models.lists.swirl import predictions
 from swirlmc.models.lists.terms.waits import Waits
 from swirlmc.models.regression.predictor import Predictor

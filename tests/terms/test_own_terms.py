@@ -14,7 +14,7 @@ from swirlmc.inference import Execution, fit, load
 from swirlmc.inference.replicates import key_of
 from swirlmc.models import Parameter, Prior, Swirl, Term
 from swirlmc.models.backend.density import Density, pointwise, with_deterministics
-from swirlmc.models.lists.predict import each_draw
+from swirlmc.models.draws import each_draw
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 from swirlmc.models.lists.swirl import predictions
 
