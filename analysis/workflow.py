@@ -16,7 +16,7 @@ from ..data.text import split_names
 from ..inference import fit
 from ..inference.result import ListFit
 from ..models import Swirl
-from ..models.lists.swirl import for_categories
+from ..models.lists.binding import for_categories
 from .lists.categories import CategoryFits, by_category
 from .lists.results import Questions
 from .reports.earlier import refuse_saved_fits

@@ -13,9 +13,9 @@ from ..data.arrays import Floats, Integers
 from ..data.errors import some
 from ..data.progress import Listener
 from ..models import Swirl
+from ..models.lists.binding import predictions
 from ..models.lists.kernel import log_likelihood_and_gradient
 from ..models.lists.subclasses import Agrees
-from ..models.lists.swirl import predictions
 from ..models.regression.design import WHOLE_SAMPLE
 from .backend import Run, Stopwatch
 from .compiled_model import CompiledModel

@@ -9,8 +9,9 @@ from ...data import SwirlError
 from ...data.arrays import Floats
 from ...inference.result import ListFit
 from ...models import Prior, Swirl
+from ...models.lists.binding import predictions
 from ...models.lists.subclasses import Agrees
-from ...models.lists.swirl import predictions, structure
+from ...models.lists.swirl import structure
 from .effects import group_pairs
 from .reference_group import choose_reference
 

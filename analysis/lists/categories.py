@@ -8,7 +8,7 @@ from ...data import Lists, SwirlError
 from ...inference import fit
 from ...inference.result import ListFit
 from ...models import Swirl
-from ...models.lists.swirl import for_categories
+from ...models.lists.binding import for_categories
 
 
 @dataclass(frozen=True)

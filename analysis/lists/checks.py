@@ -8,8 +8,8 @@ import xarray as xr
 
 from ...data.arrays import Floats, Integers
 from ...inference.result import ListFit
+from ...models.lists.binding import predictions
 from ...models.lists.foraging.waits import padded_onsets
-from ...models.lists.swirl import predictions
 from ...models.lists.terms.foraging import Foraging
 from ...models.regression.design import WHOLE_SAMPLE
 from ..intervals import TAILS, flat

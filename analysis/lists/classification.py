@@ -16,7 +16,7 @@ from ...data.files import records
 from ...data.progress import Listener
 from ...data.text import normalise_word, split_names
 from ...models import Swirl
-from ...models.lists.swirl import for_categories
+from ...models.lists.binding import for_categories
 from ..folds import assign_folds
 from ..intervals import TAILS, wilson
 from . import rules

@@ -14,8 +14,8 @@ from ...data.arrays import Floats, Integers
 from ...data.files import records
 from ...inference.result import ListFit
 from ...models.draws import as_arrays, each_draw
+from ...models.lists.binding import predictions
 from ...models.lists.foraging.waits import count_waits, padded_onsets
-from ...models.lists.swirl import predictions
 from ...models.lists.terms.foraging import Foraging
 from ...models.lists.terms.waits import Waits
 from ..intervals import TAILS, flat, summarise

@@ -18,9 +18,10 @@ from ...inference.compiled_model import CompiledModel
 from ...inference.nuts import sampling_briefly
 from ...inference.result import ListFit
 from ...models import Swirl
+from ...models.lists.binding import predictions
 from ...models.lists.predict import Predictions
 from ...models.lists.subclasses import Agrees
-from ...models.lists.swirl import changed, predictions
+from ...models.lists.swirl import changed
 from ...models.regression.design import Design
 from ..intervals import is_clear, summarise
 from .effects import INTERACTIONS, all_effects

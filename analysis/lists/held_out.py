@@ -10,13 +10,13 @@ from ...data import Lists
 from ...inference.result import ListFit, draws_up_to
 from ...models import Swirl
 from ...models.folds import Fold
+from ...models.lists.binding import predictions
 from ...models.lists.foraging.waits import padded_onsets, wait_bounds
 from ...models.lists.new_people import Evidence, evidence, evidence_in_each_group
 from ...models.lists.newcomers import Newcomers
 from ...models.lists.open_vocabulary import by_category, log_probabilities
 from ...models.lists.predict import Predictions
 from ...models.lists.preparation import default_similarity
-from ...models.lists.swirl import predictions
 from ...models.lists.terms.waits import Waits
 from .checks import STATISTICS, predictive_checks
 from .wait_baseline import baseline

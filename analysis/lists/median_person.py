@@ -7,8 +7,8 @@ import xarray as xr
 
 from ...data.arrays import Floats
 from ...inference.result import ListFit
+from ...models.lists.binding import predictions
 from ...models.lists.predict import Predictions
-from ...models.lists.swirl import predictions
 from ...models.regression.design import Design
 from ..intervals import flat
 

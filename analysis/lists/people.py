@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...inference.result import ListFit
-from ...models.lists.swirl import predictions
+from ...models.lists.binding import predictions
 from ..intervals import flat, stacked, summarise
 from .reference_group import choose_baseline
 

@@ -17,7 +17,7 @@ from scipy.interpolate import CubicSpline
 from ...data.arrays import Floats, Integers
 from ...inference.result import ListFit
 from ...models import Parameter
-from ...models.lists.swirl import predictions
+from ...models.lists.binding import predictions
 from ...models.parameters import LINKS
 from ..intervals import TAILS, summarise
 from .scores import SCORES, classic_scores

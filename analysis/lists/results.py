@@ -16,8 +16,8 @@ from ...data.lists.corrections import NOT_IN_SCHEME
 from ...data.progress import Listener, stage
 from ...inference.result import ListFit
 from ...models import Swirl
+from ...models.lists.binding import predictions
 from ...models.lists.subclasses import Agrees
-from ...models.lists.swirl import predictions
 from ...models.lists.terms.foraging import Foraging
 from ...models.lists.terms.sizes import SPREAD
 from ...models.lists.terms.waits import Waits

@@ -15,8 +15,8 @@ from ...inference.cross_validation import fit_folds
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.folds import Fold
+from ...models.lists.binding import predictions
 from ...models.lists.kernel import log_likelihood_and_gradient
-from ...models.lists.swirl import predictions
 from .held_out import held_out, in_each_group
 
 DRAWS = 1000

@@ -21,8 +21,8 @@ from ...data.arrays import Floats
 from ...inference.diagnostics import is_roughly_mixed
 from ...inference.result import ListFit
 from ...models import Swirl
+from ...models.lists.binding import predictions
 from ...models.lists.predict import Predictions
-from ...models.lists.swirl import predictions
 from ..intervals import COLUMNS, flat, is_clear, probability_of_direction, summarise
 from . import confound
 from .effects import Effect, Key, all_effects, contrast_effects, group_pairs, tabulate

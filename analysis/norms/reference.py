@@ -15,9 +15,9 @@ from ...data.norms.fingerprints import Fingerprints
 from ...data.norms.sample import Procedure, Sample
 from ...data.text import blank_missing, mostly_numbers, to_numbers
 from ...models.lists import population
+from ...models.lists.binding import predictions
 from ...models.lists.open_vocabulary import NewWords, by_category
 from ...models.lists.predict import Predictions
-from ...models.lists.swirl import predictions
 from ...models.lists.terms.waits import Waits
 from ...models.regression.design import TASK
 from ..lists.reference_group import choose_reference

@@ -26,7 +26,7 @@ from ...inference.result import spaced_draws
 from ...models import ModelAnnotator, Question, ResponseModel, Swirl
 from ...models.draws import each_draw
 from ...models.lists import lengths
-from ...models.lists.swirl import predictions
+from ...models.lists.binding import predictions
 from ..intervals import flat
 
 WRONG = "swirl, half of the lists counted twice"

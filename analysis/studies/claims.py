@@ -11,8 +11,8 @@ from scipy import stats
 from ...data import Lists
 from ...data.lists.lexicon import Lexicon
 from ...inference.replicates import Outcome, has_converged
+from ...models.lists.binding import predictions
 from ...models.lists.study import SCORE, Population
-from ...models.lists.swirl import predictions
 from ..intervals import COLUMNS, is_clear, summarise
 from ..lists import confound, effects
 from ..lists.effects import Effect

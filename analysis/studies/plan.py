@@ -14,8 +14,8 @@ from ...inference.compiled_model import CompiledModel
 from ...inference.forecast import Cost
 from ...inference.replicates import draw_posterior
 from ...models import Swirl
+from ...models.lists.binding import predictions
 from ...models.lists.study import Population
-from ...models.lists.swirl import predictions
 from .scenario import Scenario
 
 type People = int | Sequence[int]

@@ -14,8 +14,8 @@ from ...data.errors import some
 from ...inference.result import ListFit
 from ...models import Parameter, Prior, Term
 from ...models.draws import each_draw
+from ...models.lists.binding import predictions
 from ...models.lists.study import Population, SimulatedGroup, urns_for
-from ...models.lists.swirl import predictions
 from ...models.parameters import LINKS
 from .foraging_truth import TAU_SWITCH_COST
 

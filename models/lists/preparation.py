@@ -5,9 +5,14 @@ from dataclasses import replace
 
 from ...data import Lists, SwirlError, limits, vectors
 from ...data.errors import install_command, some
+from ...data.lists.dataset import with_cues
 from ...data.text import normalise_word
 from ..regression.design import TASK
+from ..regression.formula import read_formula
+from ..regression.preparation import check_formula, with_predictors
 from .foraging.waits import has_waits
+from .options import Options
+from .terms.norms import suited_categories
 
 # The most items whose full network NUTS samples in a few minutes.
 WORKABLE_ITEMS = 60
@@ -15,6 +20,51 @@ CHOSEN = (
     "No similarity was named, so swirlmc chose by what is installed and what the file holds: "
     "--similarity {}. Another computer may choose another, and so fit another model."
 )
+
+
+def prepare(model: Options, lists: Lists) -> Lists:
+    if not isinstance(lists, Lists):
+        raise SwirlError("A list model needs what read_lists returns. Pass the data to it first.")
+    lists = _with_categories_checked(model, lists)
+    if model.by_group and lists.groups:
+        lists = lists.leave_out((lists.table["group"] == "").to_numpy(), "no group")
+    columns = list(lists.variables.columns)
+    check_formula(lists, read_formula(model.formula), model.covariates, columns, "list")
+    lists = with_predictors(lists, model.covariates, model.within, model.by_group)
+    if len(lists.items) < 2 or not len(lists.codes):
+        raise SwirlError(
+            f"{lists.log.source}: the lists hold fewer than two different items, so there is "
+            "no choice to model. Check --item-column."
+        )
+    if model.prior_from:
+        suited_categories(model.prior_from, lists, model.language)
+    if model.personal_sizes and lists.table.groupby("subject")["group"].nunique().max() > 1:
+        raise SwirlError("Personal sizes need each person in one group. See --within.")
+    if model.foraging:
+        check_times(lists, model.times, model.time_limit)
+        if model.times:
+            check_all_timed(lists, model.by_group, model.within)
+        return with_cues(lists, model.cues, model.language)
+    needed = model.runs and not model.prior_from
+    return with_similarity(lists, needed=needed) if model.has_cueing else lists
+
+
+def _with_categories_checked(model: Options, lists: Lists) -> Lists:
+    """Only a joint fit may have several categories. Its lists gain the column `TASK`."""
+    if model.joint:
+        lists = with_tasks(lists, model.tasks)
+        if model.within not in (None, TASK) and (tasks := lists.variable(TASK)).nunique() > 1:
+            raise SwirlError(
+                f"A joint fit compares its tasks ({some(tasks.unique())}) or --within, not "
+                f"both. Gather the categories in one task with --tasks, pass {model.within} "
+                "under --covariates, or leave out --joint."
+            )
+    elif len(lists.categories) > 1:
+        raise SwirlError(
+            f"{lists.log.source} has several categories ({some(lists.categories)}), which "
+            "never share one urn. Choose one with --category, or give --joint."
+        )
+    return lists
 
 
 def default_similarity(lists: Lists) -> str | None:

@@ -5,12 +5,13 @@ compared at a point, and whatever they disagree on is refused.
 """
 
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymc as pm
 import xarray as xr
 
+from ...data import SwirlError
 from ..backend.density import Density, at_draws, with_deterministics
 from ..draws import each_draw
 from ..parameters import LINKS
@@ -31,6 +32,27 @@ DIFFERENCES = {
     Agrees.ON_PEOPLE: "its people's parameters do not follow SWIRL's predictor",
     Agrees.WHOLLY: "its variables or priors are not those that its options describe",
 }
+
+
+class BoundModel(NamedTuple):
+    """A model's predictions for some lists, and how far its PyMC model agrees with them."""
+
+    model: Any
+    predictions: Predictions
+    agrees: Agrees
+
+    def predictions_for(self, purpose: str, needs: Agrees) -> Predictions:
+        """The predictions, unless the two agree less than this `purpose` needs."""
+        if self.agrees < needs:
+            raise unsupported(self.model, purpose, DIFFERENCES[Agrees(self.agrees + 1)])
+        return self.predictions
+
+
+def unsupported(model: Any, purpose: str, cause: str) -> SwirlError:
+    return SwirlError(
+        f"swirlmc cannot {purpose} with {type(model).__name__}: {cause}. A change that is written "
+        "as a Term works everywhere. See help(Term)."
+    )
 
 
 def agreement(model: Any, predictions: Predictions) -> Agrees:

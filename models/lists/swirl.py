@@ -1,6 +1,5 @@
 """`Swirl`: the specification of a list model."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
@@ -12,33 +11,25 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...data import Lists, SwirlError, SwirlWarning
+from ...data import Lists, SwirlError
 from ...data.errors import some
-from ...data.lists.dataset import with_cues
 from ...data.text import normalise_word, split_names
 from ..backend.density import pointwise
 from ..folds import Fold
 from ..priors import Prior, describe
 from ..regression.design import TASK, Design
 from ..regression.formula import GROUP, read_formula, with_formula_columns
-from ..regression.preparation import check_formula, covariate_cautions, with_predictors
-from . import penalties, predict
+from ..regression.preparation import covariate_cautions
+from . import penalties, predict, preparation
 from .combinations import check_options
 from .model import ListModel
 from .options import Options
 from .penalties import PENALTIES
 from .predict import Predictions
-from .preparation import (
-    check_all_timed,
-    check_times,
-    refuse_full_network,
-    with_similarity,
-    with_tasks,
-)
 from .structure import StudyFeatures, assemble, with_every_term
-from .subclasses import DIFFERENCES, Agrees, agreement
+from .subclasses import Agrees, BoundModel, agreement
 from .terms import own
-from .terms.norms import reference_words, suited_categories
+from .terms.norms import reference_words
 
 HIERARCHICAL = dict.fromkeys(["by_group", "by_person", "group_sizes", "group_spread"], True)
 PRESETS: dict[str, dict[str, Any]] = {
@@ -205,51 +196,14 @@ class Swirl(Options):
 
     def prepare(self, lists: Lists) -> Lists:
         """The lists that this model can use. The rest are named in the result's `log.left_out`."""
-        if not isinstance(lists, Lists):
-            raise SwirlError(
-                "A list model needs what read_lists returns. Pass the data to it first."
-            )
-        if self.joint:
-            lists = with_tasks(lists, self.tasks)
-            if self.within not in (None, TASK) and (tasks := lists.variable(TASK)).nunique() > 1:
-                raise SwirlError(
-                    f"A joint fit compares its tasks ({some(tasks.unique())}) or --within, not "
-                    f"both. Gather the categories in one task with --tasks, pass {self.within} "
-                    "under --covariates, or leave out --joint."
-                )
-        elif len(lists.categories) > 1:
-            raise SwirlError(
-                f"{lists.log.source} has several categories ({some(lists.categories)}), which "
-                "never share one urn. Choose one with --category, or give --joint."
-            )
-        if self.by_group and lists.groups:
-            lists = lists.leave_out((lists.table["group"] == "").to_numpy(), "no group")
-        columns = list(lists.variables.columns)
-        check_formula(lists, read_formula(self.formula), self.covariates, columns, "list")
-        lists = with_predictors(lists, self.covariates, self.within, self.by_group)
-        if len(lists.items) < 2 or not len(lists.codes):
-            raise SwirlError(
-                f"{lists.log.source}: the lists hold fewer than two different items, so there is "
-                "no choice to model. Check --item-column."
-            )
-        if self.prior_from:
-            suited_categories(self.prior_from, lists, self.language)
-        if self.personal_sizes and lists.table.groupby("subject")["group"].nunique().max() > 1:
-            raise SwirlError("Personal sizes need each person in one group. See --within.")
-        if self.foraging:
-            check_times(lists, self.times, self.time_limit)
-            if self.times:
-                check_all_timed(lists, self.by_group, self.within)
-            return with_cues(lists, self.cues, self.language)
-        needed = self.runs and not self.prior_from
-        return with_similarity(lists, needed=needed) if self.has_cueing else lists
+        return preparation.prepare(self, lists)
 
     def check_method(self, lists: Lists, method: str) -> None:
         """Refuse, before any work, what would take too long or be ignored."""
         if self.prior_from and method == "mle":
             raise SwirlError("The MLE has no prior. With --prior-from, use --method map.")
         if self.has_network and method == "nuts" and self.network_items is None:
-            refuse_full_network(lists)
+            preparation.refuse_full_network(lists)
 
     def within_of(self, lists: Lists) -> str | None:
         """The column whose levels are compared within people."""
@@ -287,18 +241,17 @@ class Swirl(Options):
         return predict.observed(lists)
 
     def log_likelihood(self, lists: Lists, draws: xr.Dataset) -> xr.Dataset:
-        fitted, agrees = _bound(self, lists)
-        if agrees >= Agrees.ON_LISTS:
-            return fitted.log_likelihood(draws)
+        bound = bind(self, lists)
+        if bound.agrees >= Agrees.ON_LISTS:
+            return bound.predictions.log_likelihood(draws)
         model = self.build(lists)
         return pointwise(model, draws, {rv: model.rvs_to_values[rv] for rv in model.observed_RVs})
 
     def simulate(
         self, lists: Lists, draws: xr.Dataset, rng: np.random.Generator, responses: bool
     ) -> xr.Dataset:
-        return predictions(self, lists, "simulate lists", Agrees.ON_LISTS).simulate(
-            draws, rng, responses
-        )
+        predictions = bind(self, lists).predictions_for("simulate lists", Agrees.ON_LISTS)
+        return predictions.simulate(draws, rng, responses)
 
     def for_design(self, design: Design) -> "Swirl":
         """Without the terms that one group makes empty."""
@@ -348,18 +301,6 @@ def changed(model: Swirl, **options: Any) -> Swirl:
     )
 
 
-def for_categories(model: Swirl, lists: Lists) -> dict[str, Swirl]:
-    """The model for each category alone. A prior from norms goes only to those that it suits."""
-    names = lists.categories or ("",)
-    suited = (
-        suited_categories(model.prior_from, lists, model.language) if model.prior_from else names
-    )
-    if others := [name for name in names if name not in suited]:
-        message = f"--prior-from is used for {some(suited)}, and not for {some(others)}."
-        warnings.warn(message, SwirlWarning, stacklevel=3)
-    return {name: model if name in suited else changed(model, prior_from=None) for name in names}
-
-
 def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
     """The terms that the options ask for. Given `lists`, only those that they bring into play."""
     if lists is None:
@@ -370,23 +311,10 @@ def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
     )
 
 
-def predictions(
-    model: Any, lists: Lists, purpose: str = "predict", needs: Agrees = Agrees.ON_PEOPLE
-) -> Predictions:
-    """What the model says of lists and people. A refusal names the `purpose`."""
-    if isinstance(model, Swirl) and _bound(model, lists)[1] >= needs:
-        return _bound(model, lists)[0]
-    cause = "it is not a Swirl"
-    if isinstance(model, Swirl):
-        cause = DIFFERENCES[Agrees(_bound(model, lists)[1] + 1)]
-    raise SwirlError(
-        f"swirlmc cannot {purpose} with {type(model).__name__}: {cause}. A change that is written "
-        "as a Term works everywhere. See help(Term)."
-    )
-
-
 @lru_cache(4)
-def _bound(model: Swirl, lists: Lists) -> tuple[Predictions, Agrees]:
+def bind(model: Swirl, lists: Lists) -> BoundModel:
+    """The model's predictions for these lists. A subclass's own `build` is checked against them."""
     found = Predictions(structure(model, lists), lists, model.design(lists))
-    is_plain = type(model).build is Swirl.build
-    return found, Agrees.WHOLLY if is_plain else agreement(model.build(lists), found)
+    if type(model).build is Swirl.build:
+        return BoundModel(model, found, Agrees.WHOLLY)
+    return BoundModel(model, found, agreement(model.build(lists), found))

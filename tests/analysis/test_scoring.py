@@ -13,9 +13,9 @@ from swirlmc.analysis import score_people
 from swirlmc.data import SwirlWarning, read_lists
 from swirlmc.inference import fit, load
 from swirlmc.models import Swirl
+from swirlmc.models.lists.binding import predictions
 from swirlmc.models.lists.newcomers import Newcomers
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
-from swirlmc.models.lists.swirl import predictions
 
 RELEASED = Path(__file__).parents[1] / "released"
 pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")

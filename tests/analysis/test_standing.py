@@ -9,9 +9,9 @@ from swirlmc.analysis import analyze
 from swirlmc.analysis.lists.people_vary import BetweenPeople
 from swirlmc.inference import fit
 from swirlmc.models import Swirl
+from swirlmc.models.lists.binding import predictions
 from swirlmc.models.lists.personal import OwnUrns
 from swirlmc.models.lists.study import Population, SimulatedGroup, urns_for
-from swirlmc.models.lists.swirl import predictions
 
 SHARES = np.exp(np.random.default_rng(0).normal(0, 1.5, 80))
 SHARES /= SHARES.sum()

@@ -26,9 +26,9 @@ from swirlmc.inference.cross_validation import fit_folds
 from swirlmc.models import Swirl
 from swirlmc.models.backend.density import pointwise, prior_draws
 from swirlmc.models.folds import Fold
+from swirlmc.models.lists.binding import predictions
 from swirlmc.models.lists.open_vocabulary import NewWords
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
-from swirlmc.models.lists.swirl import predictions
 
 pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
 BETA = np.random.default_rng(0).normal(0, 1.3, 80)

@@ -15,8 +15,8 @@ from swirlmc.inference.replicates import key_of
 from swirlmc.models import Parameter, Prior, Swirl, Term
 from swirlmc.models.backend.density import Density, pointwise, with_deterministics
 from swirlmc.models.draws import each_draw
+from swirlmc.models.lists.binding import predictions
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
-from swirlmc.models.lists.swirl import predictions
 
 
 class FirstWord(Term):
