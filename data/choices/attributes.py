@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import SwirlError, counted, first_marked, some
 from ..log import ReadingMessages
 from ..text import find_name, mostly_numbers, natural_key, to_numbers, unify
-from ..vectors import THOUSANDS, unclear_thousands
+from ..vector_files import THOUSANDS, unclear_thousands
 from .layouts import Record
 from .sheet import Sheet
 

@@ -15,7 +15,7 @@ from ..errors import SwirlError, counted, first_marked, some
 from ..references import data_citation
 from ..tables import Table, TableSource
 from ..text import map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
-from ..vectors import ITEM_NAMES
+from ..vector_files import ITEM_NAMES
 from ..words import refuse_totals
 from .header import open_table
 

@@ -13,7 +13,8 @@ from ..arrays import Floats
 from ..errors import SwirlError
 from ..tables import read_table
 from ..text import mostly_numbers, normalise_word
-from ..vectors import BY_NAME, Vectors, VectorSource, glove_length, read_vectors
+from ..vector_files import glove_length
+from ..vectors import BY_NAME, Vectors, VectorSource, read_vectors
 from .lexicon import look_up, read_scheme
 
 NAMES = {"minilm": "all-MiniLM-L6-v2 word vectors", "spelling": "spelling"}
