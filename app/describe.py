@@ -71,7 +71,7 @@ def _print_reading(data: "Lists") -> None:
 
     log = data.log
     counts = ", ".join(counted(n, name.removesuffix("s")) for name, n in data.counts().items())
-    say(f"{log.source}{' (simulated data)' * log.simulated}: {counts}")
+    say(f"{log.source}{' (simulated data)' if log.simulated else ''}: {counts}")
     say(f"Layout: {log.layout}")
     say(f"Columns: {'; '.join(f'{role} = {name}' for role, name in log.columns.items())}")
     for note in log.notes:
@@ -86,7 +86,7 @@ def _print_scores(tables: Any) -> None:
     from ..analysis.reports.lists.scores import curve_grid, finest, salience_grid, score_grid
 
     for category, scores in finest(tables, "scores").groupby("category", sort=False):
-        task = f" for {category_name(str(category))}" * bool(category)
+        task = f" for {category_name(str(category))}" if category else ""
         say(f"\nClassic scores{task}: mean (SD) over lists")
         grid = score_grid(scores)
         print_table(grid.head, grid.rows)

@@ -59,7 +59,9 @@ def _of_readstat(name: str, content: bytes, program: str) -> Opened:
         if frame[column].dropna().isin(list(labels)).all():
             frame[column] = frame[column].map(labels)
             labelled.append(column)
-    notes = [f"Value labels were used in place of the codes of {some(labelled)}."] * bool(labelled)
+    notes = []
+    if labelled:
+        notes.append(f"Value labels were used in place of the codes of {some(labelled)}.")
     return frame, f"a file of {program}'s", notes
 
 

@@ -70,7 +70,10 @@ class Vectors:
         """
         rows = self.of(reference)
         variances = rows.var(axis=0)
-        squares = variances * len(variances) if self.columns else variances * 0 + variances.sum()
+        if self.columns:
+            squares = variances * len(variances)
+        else:
+            squares = np.full_like(variances, variances.sum())
         return rows.mean(axis=0), np.sqrt(np.where(squares > 1e-20, squares, 1.0))
 
     def scaled(self, words: Sequence[str], reference: Sequence[str] | None = None) -> Floats:

@@ -43,7 +43,9 @@ def read_sheet(name: str, content: bytes, sheet: str | None) -> Worksheet:
         if has_errors:
             _restore_errors(content, chosen.name, rows)
         merged = _fill_merged(rows, chosen.merged_cell_ranges or ())
-        notes = ["A cell that was merged down several rows counts in each of them."] * bool(merged)
+        notes = []
+        if merged:
+            notes.append("A cell that was merged down several rows counts in each of them.")
         if sheet is None and (hidden := set(_hidden(workbook)) - {chosen.name}):
             notes.append(f"Hidden sheets were not read: {some(sorted(hidden))}.")
         return Worksheet(chosen.name, rows, merged, notes)

@@ -58,7 +58,9 @@ class Answer:
         is_of_pick = (
             self.kind == "select" and self.positive + self.negative == self.best + self.worst
         )
-        return is_of_pick * (1 if self.best else -1)
+        if not is_of_pick:
+            return 0
+        return 1 if self.best else -1
 
     def picks(self) -> list[tuple[int, int]]:
         """Each selection in turn: the place in `shown` of what was picked, and +1 or −1.
@@ -80,20 +82,24 @@ class Answer:
         """What makes this answer impossible, in words that follow 'it has'."""
         shown, picked = set(self.shown), self.best + self.worst
         labelled, top = self.positive + self.negative, set(self.best[: len(self.positive)])
-        checks = {
-            "no item": not shown or "" in shown,
-            "an item twice in its set": len(shown) < len(self.shown),
-            "a chosen item that is not in its set": not shown.issuperset(picked + labelled),
-            "the same item as best and as worst": not set(self.best).isdisjoint(self.worst),
-            "an item ranked or labelled twice": any(
-                len(set(items)) < len(items) for items in (self.best, self.worst, labelled)
-            ),
-            "a negative item ranked above a positive one": self.has_neutral
-            and top != set(self.positive),
-            "a choice from a set of one": bool(picked) and not labelled and len(self.shown) == 1,
-            "no answer": not picked and not labelled,
-        }
-        return [fault for fault, is_there in checks.items() if is_there]
+        faults = []
+        if not shown or "" in shown:
+            faults.append("no item")
+        if len(shown) < len(self.shown):
+            faults.append("an item twice in its set")
+        if not shown.issuperset(picked + labelled):
+            faults.append("a chosen item that is not in its set")
+        if not set(self.best).isdisjoint(self.worst):
+            faults.append("the same item as best and as worst")
+        if any(len(set(items)) < len(items) for items in (self.best, self.worst, labelled)):
+            faults.append("an item ranked or labelled twice")
+        if self.has_neutral and top != set(self.positive):
+            faults.append("a negative item ranked above a positive one")
+        if picked and not labelled and len(self.shown) == 1:
+            faults.append("a choice from a set of one")
+        if not picked and not labelled:
+            faults.append("no answer")
+        return faults
 
 
 @dataclass(frozen=True, eq=False, repr=False)

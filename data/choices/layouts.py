@@ -62,8 +62,8 @@ def by_question(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
             order = list(filter(None, ranks))
         # With no columns for the set, the order in which it was shown is unknown.
         shown = list(filter(None, cells)) or sorted(order)
-        top = list(dict.fromkeys(filter(None, [best, chosen * upward])))
-        bottom = list(dict.fromkeys(filter(None, [worst, chosen * (not upward)])))
+        top = list(dict.fromkeys(filter(None, [best, chosen if upward else ""])))
+        bottom = list(dict.fromkeys(filter(None, [worst, "" if upward else chosen])))
         if order:
             top, bottom, clash = _with_ranking(order, top, bottom, len(shown))
             fault = fault or clash
@@ -72,7 +72,8 @@ def by_question(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
         labelled = top + bottom or shown
         if label and len(set(labelled)) > 1:
             fault = "a label, but not one item that it belongs to"
-        positive, negative = labelled * (label > 0), labelled * (label < 0)
+        positive = labelled if label > 0 else []
+        negative = labelled if label < 0 else []
         if order and above >= 0:
             positive, negative = order[:above], order[above:]
             if above > len(order) or len(order) < len(shown):

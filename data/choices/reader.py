@@ -197,9 +197,11 @@ def _sift(
     for record in records:
         answer = record.answer
         faults = [record.fault] if record.fault else answer.faults()
+        if not unknown.isdisjoint(answer.shown):
+            faults.append(no_vector)
         if not unwanted.isdisjoint(answer.shown):
             dropped[asked_for].append(answer.row)
-        elif faults := faults + [no_vector] * (not unknown.isdisjoint(answer.shown)):
+        elif faults:
             dropped[faults[0]].append(answer.row)
             for fault in faults:
                 found[fault].append(answer.row)

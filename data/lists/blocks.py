@@ -42,8 +42,8 @@ def with_ids_in_a_column(table: Table) -> Table | None:
     header = pd.DataFrame([names], index=[0], columns=cells.columns)
     long = pd.concat([header, body])
     long.insert(0, 0, ["subject", *ids[body.index]])
-    skipped = [f"Skipped above the first id: {' '.join(above.iloc[:, 0])[:80]!r}."] * bool(
-        len(above)
-    )
+    notes = list(table.notes)
+    if len(above):
+        notes.append(f"Skipped above the first id: {' '.join(above.iloc[:, 0])[:80]!r}.")
     form = f"{table.form}, with each list under its #id"
-    return replace(table, cells=long.astype(str), form=form, notes=(*table.notes, *skipped))
+    return replace(table, cells=long.astype(str), form=form, notes=tuple(notes))

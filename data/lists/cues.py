@@ -38,8 +38,10 @@ def usual_cues(lists: "Lists", language: str) -> tuple[str, ...]:
     if given:
         is_meaning = given.description in NAMES.values() or "vectors in" in given.description
         names = ["meaning" if is_meaning else "matrix"]
+    elif vectors.has_minilm():
+        names = ["meaning"]
     else:
-        names = ["meaning"] if vectors.has_minilm() else ["scheme"] * bool(lists.lexicon.scheme)
+        names = ["scheme"] if lists.lexicon.scheme else []
     if (lists.table["letter"] != "").any():
         names.append("sound" if has_sounds(language) else "spelling")
     if not names:

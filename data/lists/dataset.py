@@ -215,7 +215,7 @@ class Lists:
             f"There is no {what} for {len(unknown):,} of the {len(self.items):,} "
             f"items, which count as like no other: {some(unknown)}."
         )
-        warnings = (*self.log.warnings, *[warning] * bool(unknown))
+        warnings = (*self.log.warnings, warning) if unknown else self.log.warnings
         return replace(self.log, notes=(*self.log.notes, note), warnings=warnings)
 
     def with_variable(self, name: str, values: Iterable[str]) -> "Lists":

@@ -25,7 +25,9 @@ def find_header(table: Table, options: ReadOptions) -> int | None:
         name_key(name) for name in chosen if name and not name.isdecimal() and not is_off(name)
     }
     known = names_of(*ROLE_NAMES) | LIST_NAMES | given
-    anchors = names_of("item", *["subject"] * (not is_off(options.subject_column))) | given
+    anchors = names_of("item") | given
+    if not is_off(options.subject_column):
+        anchors |= names_of("subject")
     top = table.cells.head(SEARCHED_ROWS)
     widths = (top != "").sum(axis=1).to_numpy()
     for position in range(len(top)):

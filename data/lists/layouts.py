@@ -271,7 +271,10 @@ def _spill(body: pd.DataFrame, columns: Columns) -> list[str]:
 def _word_columns(body: pd.DataFrame, columns: Columns) -> list[str]:
     """Those whose words change from row to row within a person, but for codings of the others."""
     body = body.head(SAMPLE_ROWS)
-    subjects = body[columns.roles["subject"]] if "subject" in columns.roles else body.iloc[:, 0] * 0
+    if "subject" in columns.roles:
+        subjects = body[columns.roles["subject"]]
+    else:
+        subjects = pd.Series("", index=body.index)
     same_person, varying = (subjects == subjects.shift()) | (subjects == ""), {}
     for name in columns.unused(body):
         values = map_distinct(blank_missing(body[name]), normalise_word)

@@ -23,7 +23,7 @@ def rows_where(
             )
         keep = has_value(source, name, filled_down(columns[name], cells["subject"]), wanted)
         gone = cells["subject"][~cells["subject"].isin(cells["subject"][keep])].unique()
-        emptied = f" That leaves none for {some(gone)}." * bool(len(gone))
+        emptied = f" That leaves none for {some(gone)}." if len(gone) else ""
         messages.notes.append(kept_note(keep, "rows", name, wanted) + emptied)
         if "time" in cells:
             # A row amid a list stays until its interval has been added to the later times.

@@ -67,9 +67,8 @@ def _without_questions(body: pd.DataFrame, worded: Families, messages: ReadingMe
         )
         if not (are_flags(filled["value"]) or (is_apart and is_telling)):
             lists[stem] = worded[stem]
-    if skipped := [
-        name for stem in worded if stem not in lists for name in worded[stem].values()
-    ] * bool(lists):
+    skipped = [name for stem in worded if stem not in lists for name in worded[stem].values()]
+    if lists and skipped:
         messages.warnings.append(
             f"The columns {some(skipped)} look like survey items, and were not read as lists. If "
             "they are lists, name every column of responses with --item-column."

@@ -50,8 +50,9 @@ class Norms:
 
     def __repr__(self) -> str:
         sample, use = self.sample, "" if self.population else ", for --prior-from only"
+        simulated = " (simulated)" if sample.simulated else ""
         return (
-            f"<Norms{' (simulated)' * sample.simulated} of {sample.category}: {sample.size}, "
+            f"<Norms{simulated} of {sample.category}: {sample.size}, "
             f"{len(self.words.words)} words{use}>"
         )
 

@@ -95,7 +95,7 @@ def read_published(
     blocks = _blocks(table, [name for name in columns if name not in headings])
     used = {column for block in blocks.values() for column in block.values()}
     unused = [name for name in columns if name not in {*used, *headings}]
-    notes = [f"{table.name}: these columns were not used: {some(unused)}."] * bool(unused)
+    notes = [f"{table.name}: these columns were not used: {some(unused)}."] if unused else []
     body, sections = _with_headings_repeated(table, body, headings, used)
 
     norms = []
@@ -165,13 +165,15 @@ def _blocks(table: Table, columns: Sequence[str]) -> dict[str, dict[str, str]]:
                 "in 'Animals mean', and give each band a row of its own."
             )
         # "Mean age" describes the sample.
-        for statistic in () if variable_of(stem) else _statistics(column):
+        if variable_of(stem):
+            continue
+        for statistic in _statistics(column):
             blocks.setdefault(stem, {})[statistic] = column
     shared = {"n": blocks[""]["n"]} if "n" in blocks.get("", {}) else {}
     blocks = {stem: shared | block for stem, block in blocks.items() if block.keys() - {"n"}}
     for stem, block in blocks.items():
         if missing := [name for name in ("mean", "sd", "n") if name not in block]:
-            what = missing[0].replace("sd", "SD") + f" for {stem}" * bool(stem)
+            what = missing[0].replace("sd", "SD") + (f" for {stem}" if stem else "")
             raise table.error(
                 f"there is no column of {what}. A "
                 "percentile's interval needs the mean, the SD and the sample size n."

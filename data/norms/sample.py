@@ -67,7 +67,7 @@ class Sample:
     def facts(self, group: str | None = None) -> list[tuple[str, str]]:
         """What a reader should know of it. Ranges are the `group`'s, or else each group's."""
         ranges = [
-            f"{name} {least:g} to {most:g}{f' in {own}' * (len(self.people) > 1)}"
+            f"{name} {least:g} to {most:g}" + (f" in {own}" if len(self.people) > 1 else "")
             for own, each in self.ranges.items()
             for name, (least, most) in each.items()
             if group in (None, own)

@@ -56,7 +56,7 @@ class ReferenceWords:
     @property
     def public_name(self) -> str:
         """The name of a built-in one. A file's may not belong in a report that is shared."""
-        return self.name * (self.name in BUILT_IN)
+        return self.name if self.name in BUILT_IN else ""
 
     def places(self, items: Sequence[str]) -> Integers:
         """Each item's place among the words, or −1."""

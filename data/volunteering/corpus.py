@@ -52,7 +52,8 @@ class Corpus:
 
     def __repr__(self) -> str:
         labels = f"true labels {some(self.labels)}" if self.labels else "no true labels"
-        return f"<Corpus{' (simulated)' * self.log.simulated}: {len(self)} documents; {labels}>"
+        simulated = " (simulated)" if self.log.simulated else ""
+        return f"<Corpus{simulated}: {len(self)} documents; {labels}>"
 
 
 def read_corpus(

@@ -64,7 +64,8 @@ class Volunteered:
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{number} {name}" for name, number in self.counts().items())
-        return f"<Volunteered{' (simulated)' * self.log.simulated}: {counts}; {some(self.labels)}>"
+        simulated = " (simulated)" if self.log.simulated else ""
+        return f"<Volunteered{simulated}: {counts}; {some(self.labels)}>"
 
 
 def read_volunteered(
