@@ -33,7 +33,8 @@ class Approximation:
 
     @classmethod
     def gaussian(cls, block: Mask, mean: Floats, loadings: Floats, sd: Floats) -> "Approximation":
-        return cls(block, mean, loadings, sd, 0 * loadings, np.empty((2, 0), int), np.empty(0))
+        widening, no_pairs = np.zeros_like(loadings), np.empty((2, 0), int)
+        return cls(block, mean, loadings, sd, widening, no_pairs, np.empty(0))
 
     def with_pairs(self, pairs: Integers) -> "Approximation":
         return replace(self, pairs=pairs, links=np.zeros(pairs.shape[1]))

@@ -44,7 +44,7 @@ def climb(
             floor = found[0] - DEEPEST
         elif not (found[0] > floor and np.isfinite(found).all()):
             # L-BFGS backs away from a finite loss, but gives up at one that has overflowed.
-            return -floor, 0 * values
+            return -floor, np.zeros_like(values)
         return -float(found[0]), -found[1:][free] * widths
 
     memory = 20 if len(point) < MANY else 6

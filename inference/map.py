@@ -90,7 +90,7 @@ def _estimated_log_determinant(product: Callable[[Floats], Floats], size: int) -
     """By stochastic Lanczos quadrature. The probes are fixed, so it is smooth in the matrix."""
     total, probes = 0.0, 4 if size < MANY else 2
     for signs in np.random.default_rng(0).choice([-1.0, 1.0], (probes, size)):
-        vector, previous, beside = signs / np.sqrt(size), 0 * signs, [0.0]
+        vector, previous, beside = signs / np.sqrt(size), np.zeros(size), [0.0]
         diagonal: list[float] = []
         estimate, before = np.inf, 0.0
         while len(diagonal) < LANCZOS_STEPS and not abs(estimate - before) < LANCZOS_TOLERANCE:

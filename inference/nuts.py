@@ -13,6 +13,7 @@ from joblib import cpu_count
 
 from ..data import SwirlError
 from ..data.arrays import Floats
+from ..data.errors import counted
 from ..data.progress import Listener, Update, stage
 from ..models.backend.sampler import sample_chain
 from .backend import Run, Stopwatch
@@ -31,7 +32,7 @@ def fit_nuts(compiled: CompiledModel, seed: int, progress: Listener, **settings:
     threads = min(chains, settings["cores"] or cpu_count())
     seconds = forecast([Cost.of(compiled, "nuts", settings)], 1, CHEAPER, progress, threads)
     compile_seconds = watch.lap()
-    title = f"Sampling {chains} chain{'s' * (chains > 1)}"
+    title = f"Sampling {counted(chains, 'chain')}"
     with (
         stage(title, progress, seconds) as update,
         _running(compiled, seed, JITTER, **settings) as wait,

@@ -48,27 +48,27 @@ class Settings:
     update: Rule = "bound"
 
     def __post_init__(self) -> None:
-        rules = {
-            f"question must be one of: {', '.join(KINDS)}.": self.question in KINDS,
-            "pick must be active or random.": self.pick in ("active", "random"),
-            f"A set holds from 2 to {LARGEST_SET} items.": self.question == "label"
-            or 2 <= self.set_size <= min(LARGEST_SET, self.shortlist),
-            "stop_below is a share of the first uncertainty, from 0 to 1.": 0
-            <= self.stop_below
-            < 1,
-            "sigma and label_scale must be above 0.": all(
-                scale is None or 0 < scale < np.inf for scale in (self.sigma, self.label_scale)
-            ),
-            "focus must lie from 0 to 4.": self.focus is None or 0 <= self.focus <= 4,
-            "The seed must be 0 or more.": self.seed >= 0,
-            f"update must be one of: {', '.join(RULES)}.": self.update in RULES,
-            "Matching moments uses no bound. Leave out --published-bound, or use --update bound.": (
-                self.centred or self.update == "bound"
-            ),
-        }
-        for message, holds in rules.items():
-            if not holds:
-                raise SwirlError(message)
+        if self.question not in KINDS:
+            raise SwirlError(f"question must be one of: {', '.join(KINDS)}.")
+        if self.pick not in ("active", "random"):
+            raise SwirlError("pick must be active or random.")
+        if self.question != "label" and not 2 <= self.set_size <= min(LARGEST_SET, self.shortlist):
+            raise SwirlError(f"A set holds from 2 to {LARGEST_SET} items.")
+        if not 0 <= self.stop_below < 1:
+            raise SwirlError("stop_below is a share of the first uncertainty, from 0 to 1.")
+        if not all(scale is None or 0 < scale < np.inf for scale in (self.sigma, self.label_scale)):
+            raise SwirlError("sigma and label_scale must be above 0.")
+        if self.focus is not None and not 0 <= self.focus <= 4:
+            raise SwirlError("focus must lie from 0 to 4.")
+        if self.seed < 0:
+            raise SwirlError("The seed must be 0 or more.")
+        if self.update not in RULES:
+            raise SwirlError(f"update must be one of: {', '.join(RULES)}.")
+        if not self.centred and self.update != "bound":
+            raise SwirlError(
+                "Matching moments uses no bound. Leave out --published-bound, or use --update "
+                "bound."
+            )
 
     @property
     def leans(self) -> bool:
@@ -133,7 +133,7 @@ class Learner:
     def _start(self) -> Iterator[_Candidate]:
         """A prior belief for each combination of the scales that are to be learned."""
         grid: dict[str, Sequence[float]] = dict(GRID)
-        others = [1.0] + [LEAN_SD**2] * self._leans
+        others = [1.0, LEAN_SD**2] if self._leans else [1.0]
         width = self._features.shape[1] - len(others)
         variances, axes = np.ones(width), np.eye(width)
         if self.vectors is None or self.vectors.columns:
@@ -202,7 +202,8 @@ class Learner:
             rows = np.eye(len(self.items))[[self._row[self._known(word)] for word in words]]
         else:
             rows = (self.vectors.extended(words, vectors) - self._standard[0]) / self._standard[1]
-        return np.column_stack([rows, np.tile([1.0] + [0.0] * self._leans, (len(rows), 1))])
+        constants = [1.0, 0.0] if self._leans else [1.0]
+        return np.column_stack([rows, np.tile(constants, (len(rows), 1))])
 
     def ask(self) -> Question:
         """The next question. It stays the same until it is answered."""
@@ -316,7 +317,7 @@ class Learner:
                 settings.size,
                 sign=1 if upward else -1,
                 label_scale=leader.scales["label_scale"],
-                lean=leader.belief.mean[-1] * self._leans,
+                lean=leader.belief.mean[-1] if self._leans else 0.0,
                 in_order=settings.pick == "random",
             )
             shown = tuple(self.items[row] for row in rng.permutation(pool[chosen]))

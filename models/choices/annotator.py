@@ -58,7 +58,9 @@ class Question:
         picked = () if chosen is None else (chosen,)
         labelled = () if positive is None else picked or self.items
         best, worst = (picked, ()) if self.most_positive else ((), picked)
-        return Answer(self.items, best, worst, labelled * bool(positive), labelled * (not positive))
+        if positive:
+            return Answer(self.items, best, worst, positive=labelled)
+        return Answer(self.items, best, worst, negative=labelled)
 
     def answer(self, scores: np.ndarray) -> Answer:
         """The answer of someone who gives the items these scores, with 0 as neutral."""
@@ -124,9 +126,9 @@ class ModelAnnotator:
         if question.kind == "rank":
             return question.answer(appeal - noise[-1])
         sign, pick = -1 if is_worst else 1, appeal.argmax()
-        labelled = self._label_scale * utility[pick] + self._lean * sign * (
-            question.kind == "select"
-        )
+        labelled = self._label_scale * utility[pick]
+        if question.kind == "select":
+            labelled += self._lean * sign
         labelled = labelled * self._attends() + self._rng.logistic()
         # A label has noise of its own, so the scores shift to give the picked item that sign.
         return question.answer(sign * (appeal - appeal[pick]) + labelled)

@@ -61,7 +61,7 @@ class QuestionDesign:
             labels += [(number, own[place], value, answer.lean) for place, value in answer.labels()]
             if picks := answer.picks():
                 questions.append(number)
-                sets.append(own + [len(item_of)] * answer.has_neutral)
+                sets.append([*own, len(item_of)] if answer.has_neutral else own)
                 steps.append(picks)
         width, depth = (max(map(len, rows), default=1) for rows in (sets, steps))
         limits.check(answers.log.source, len(sets) * width, limits.CELLS, "answers × largest set")

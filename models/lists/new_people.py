@@ -78,9 +78,9 @@ def evidence(
     parameters, predictor = fitted.model.parameters("person"), fitted.model.predictor
     of_words = _WordProbabilities(fitted, people, draws.sizes["draw"], rng)
     points = POINTS * (ONE_DRAW if draws.sizes["draw"] == 1 else 1)
-    known = (
-        0 * counts if people.waits is None else np.isfinite(people.waits[:, 1:]).sum(axis=(1, 2))
-    )
+    known = np.zeros_like(counts)
+    if people.waits is not None:
+        known = np.isfinite(people.waits[:, 1:]).sum(axis=(1, 2))
     has_waits = design.total(known.astype(float)) > 0
     totals, joint, own, typical = [], [], [], []
     for draw in each_draw(draws):

@@ -133,19 +133,23 @@ def check_times(lists: Lists, is_wanted: bool, limit: float | None) -> None:
         doubts = " ".join(lists.log.time_doubts)
         raise SwirlError(f"{lists.log.source}: {doubts} To fit the words alone, give --no-times.")
     if limit is not None and not has_waits(lists):
+        which = f"the lists of {some(lists.categories)}" if lists.categories else "the lists"
         raise SwirlError(
-            f"{lists.log.source}: --time-limit needs response times, and the lists"
-            f"{' of ' * bool(lists.categories)}{some(lists.categories)} have none. Name them with "
-            "--time-column, or leave out --time-limit."
+            f"{lists.log.source}: --time-limit needs response times, and {which} have none. Name "
+            "them with --time-column, or leave out --time-limit."
         )
 
 
 def check_all_timed(lists: Lists, by_group: bool, within: str | None) -> None:
     """The speed of a group, visit or category with no times would be only its prior."""
-    parts = [lists.table[name] for name in ("category", *["group"] * by_group)]
-    for labels in (
-        [*parts, *([lists.variable(within)] if within else [])] if has_waits(lists) else ()
-    ):
+    if not has_waits(lists):
+        return
+    columns = [lists.table["category"]]
+    if by_group:
+        columns.append(lists.table["group"])
+    if within:
+        columns.append(lists.variable(within))
+    for labels in columns:
         for name in labels.unique():
             if not has_waits(lists.take((labels == name).to_numpy())):
                 raise SwirlError(

@@ -77,7 +77,9 @@ def assemble(model: Options, within: str | None, traits: StudyFeatures | None = 
     if model.foraging:
         shared = traits.has_favourites, items, traits.vocabularies, reference, traits.pairs
         foraging = Foraging(traits.cues, model.lags, *shared)
-        further += [foraging, *[Waits(traits.limit, foraging.has_network)] * traits.has_times]
+        further.append(foraging)
+        if traits.has_times:
+            further.append(Waits(traits.limit, foraging.has_network))
     if model.personal_sizes:
         has_slopes = model.personal_slopes and bool(model.covariates)
         further.append(PersonalSizes(model.by_group, model.discount, has_slopes, model.joint))
@@ -87,14 +89,15 @@ def assemble(model: Options, within: str | None, traits: StudyFeatures | None = 
         further.append(OwnTerms(model.terms))
     lengths = Lengths(model.lengths == "poisson")
     repeats = Repeats(model.personal_sizes) if model.discount else NoDiscount()
-    # With times, λ only describes the lengths, which the speed explains. One list says too little
-    # of α for it to correlate with anything.
-    terms = [
-        *[lengths] * (not any(isinstance(term, Waits) for term in further)),
-        *[repeats] * traits.has_several_lists,
-        *further,
-    ]
-    names = [p.name for term in terms for p in term.parameters if p.per == "person"]
+    may_correlate: list[Part] = []
+    # With times, λ only describes the lengths, which the speed explains.
+    if not any(isinstance(term, Waits) for term in further):
+        may_correlate.append(lengths)
+    # One list says too little of α for it to correlate with anything.
+    if traits.has_several_lists:
+        may_correlate.append(repeats)
+    may_correlate += further
+    names = [p.name for term in may_correlate for p in term.parameters if p.per == "person"]
     correlated = [name for name in names if model.correlated and not name.startswith("reliance_")]
     return ListModel(
         lengths,
@@ -118,12 +121,23 @@ def with_every_term(terms: Sequence[Term] = (), *, foraging: bool = True) -> Lis
     reference = ReferenceWords((), (), b"", Fingerprints(1, ()))
     paper = Lengths(True), Repeats(False), Sizes(True, True, True, {}, reference)
     personal = PersonalSizes(True, True, True, True)
-    further: tuple[Part, ...] = (
+    further: list[Part] = [
         Cues("any", True, None, 2, True, reference),
         personal,
         FlexibleLengths(True),
+    ]
+    if terms:
+        further.append(OwnTerms(terms))
+    elif foraging:
+        # The first cue has no reliance of its own, so a second order brings that in.
+        for order in (CUES, ("scheme", *CUES)):
+            further += [Foraging(dict.fromkeys(order, ""), 2, True, None), Waits(None)]
+    predictor = Predictor(
+        by_group=True,
+        by_person=True,
+        covariates=True,
+        within=TASK,
+        categories=True,
+        correlated=("lambda", "alpha") if foraging else (),
     )
-    for order in (CUES, ("scheme", *CUES)) if foraging and not terms else ():
-        further += (Foraging(dict.fromkeys(order, ""), 2, True, None), Waits(None))
-    predictor = Predictor(True, True, True, TASK, True, ("lambda", "alpha") * foraging)
-    return ListModel(*paper, [*further, *([OwnTerms(terms)] if terms else [])], predictor, {})
+    return ListModel(*paper, further, predictor, {})

@@ -128,9 +128,8 @@ class Population:
         drawn, onsets = with_terms.draw_with_times(rng, lengths, gammas, urns, owner, values)
         truth = truth.drop(columns=["lambda"] if np.isnan(self.value("lambda", name)) else [])
 
-        about = truth.filter(
-            ["subject", "group", "age", SCORE, "category", "visit" * (len(visits) > 1)]
-        )
+        columns = ["subject", "group", "age", SCORE, "category"]
+        about = truth.filter([*columns, "visit"] if len(visits) > 1 else columns)
         words = np.array(self.items)
         said = pd.Series([list(words[row[row >= 0]]) for row in drawn])
         lists = read_lists(about.assign(simulated="yes", item=said).explode("item"))
@@ -191,7 +190,8 @@ def urns_for(
     eta, count = _of_groups(groups, "eta"), shares.shape[1]
     if eta is None or (similarity is None and network is None):
         return Urns(shares, _of_groups(groups, "kappa"))
-    pairs = np.array(np.transpose(np.triu_indices(count * (network is not None), 1)), order="C")
+    linked = 0 if network is None else count
+    pairs = np.array(np.transpose(np.triu_indices(linked, 1)), order="C")
     edges = np.empty(0) if network is None else network[pairs[:, 0], pairs[:, 1]]
     relations = Relations(np.empty((0, count)) if similarity is None else similarity, pairs)
     return Urns(shares, None, relations, (eta, np.ones(len(eta)), np.array(lag_weights), edges))

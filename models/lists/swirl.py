@@ -129,16 +129,23 @@ class Swirl(Options):
     @property
     def name(self) -> str:
         """The nearest preset, any terms of your own, and "prior" if it has one from norms."""
-        terms = {"foraging": self.foraging, "network": self.network, "runs": self.runs}
-        terms |= {
-            "personal": self.personal_sizes,
-            "hierarchical": self.by_person,
-            "swirl": self.discount,
-        }
-        preset = next((name for name, is_there in terms.items() if is_there), "independent")
-        return "+".join([preset, *(term.name for term in self.terms)]) + "+prior" * bool(
-            self.prior_from
-        )
+        parts = [self._nearest_preset(), *(term.name for term in self.terms)]
+        if self.prior_from:
+            parts.append("prior")
+        return "+".join(parts)
+
+    def _nearest_preset(self) -> str:
+        if self.foraging:
+            return "foraging"
+        if self.network:
+            return "network"
+        if self.runs:
+            return "runs"
+        if self.personal_sizes:
+            return "personal"
+        if self.by_person:
+            return "hierarchical"
+        return "swirl" if self.discount else "independent"
 
     def _usual_settings(self, lists: Lists | None) -> dict[str, Any]:
         # At 0.9, steps fall just short of crossing a foraging posterior in 15, and NUTS takes 31.

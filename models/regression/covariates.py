@@ -154,6 +154,8 @@ def slopes_of(
         if first.column != second.column and formula.has(first.column, second.column):
             yield from term(f"{first.label}:{second.label}", [first.column, second.column], j, k)
     for k, one in enumerate(covariates):
-        for level in range(1, len(levels)) if within and formula.has(one.column, within) else ():
+        if not (within and formula.has(one.column, within)):
+            continue
+        for level in range(1, len(levels)):
             label = f"{one.label}:{within}[{levels[level]}]"
-            yield from term(label, [one.column, str(within)], k, level=level)
+            yield from term(label, [one.column, within], k, level=level)

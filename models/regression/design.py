@@ -136,7 +136,7 @@ class Design:
             else:
                 known = [c.level or "" for c in self.covariates if c.column == covariate.column]
                 values = pd.Series(_known(text, [covariate.baseline or "", *known]) - 1)
-                values = (values == known.index(covariate.level)) * 1.0
+                values = (values == known.index(covariate.level)).astype(float)
             if values.isna().any():
                 who = some(lists.table["subject"][is_given][values.isna().to_numpy()].unique())
                 raise SwirlError(
@@ -200,7 +200,9 @@ class Design:
 
     def among(self, groups: Sequence[int]) -> str:
         """The names of these groups, or nothing if they are all."""
-        return " + ".join(self.groups[g] for g in groups) * (len(groups) < len(self.groups))
+        if len(groups) >= len(self.groups):
+            return ""
+        return " + ".join(self.groups[g] for g in groups)
 
     @property
     def slope_names(self) -> list[str]:
@@ -229,7 +231,8 @@ class Design:
     @property
     def task_of_category(self) -> Integers:
         first_lists = np.unique(self.category_index, return_index=True)[1]
-        return self.level_index[first_lists] * self.compares_tasks
+        levels = self.level_index[first_lists]
+        return levels if self.compares_tasks else np.zeros_like(levels)
 
     @property
     def within_task(self) -> Floats:
@@ -262,7 +265,9 @@ class Design:
         large = np.flatnonzero(self.people_in_group >= LEAST_FOR_OVERLAP).tolist()
         values, said = {self.groups[g]: self.covariates_in(g) for g in large}, set()
         for k, covariate in enumerate(self.covariates):
-            for a, b in () if covariate.centres else permutations(values, 2):
+            if covariate.centres:
+                continue
+            for a, b in permutations(values, 2):
                 own, other = values[a][:, k], values[b][:, k]
                 inside = int(((own >= other.min()) & (own <= other.max())).sum())
                 if inside < LEAST_OVERLAP * len(own) and covariate.column not in said:
@@ -297,12 +302,13 @@ class Design:
             before = np.linalg.matrix_rank(np.column_stack(columns))
             columns.append(values[:, None])
             if np.linalg.matrix_rank(np.column_stack(columns)) == before:
-                raise SwirlError(
+                message = (
                     f"The covariate {name} follows exactly from the groups or other "
                     "predictors, so its slope cannot be told from theirs. Leave it out."
-                    + " For a slope in each group, every group needs every level."
-                    * (" in " in name)
                 )
+                if " in " in name:
+                    message += " For a slope in each group, every group needs every level."
+                raise SwirlError(message)
 
 
 def _index(values: pd.Series, names: Sequence[str]) -> Integers:

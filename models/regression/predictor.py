@@ -45,51 +45,39 @@ class Predictor:
     def slots(self, parameter: Parameter) -> dict[str, PriorSlot]:
         """The priors of those parts."""
         tau, slope, change, own_change, category = parameter.widths
-        of, changes = parameter.linked_symbol, self.within is not None
-        parts: list[tuple[str, bool, Prior | float, str]] = [
-            ("tau", self.by_person, Prior("HalfNormal", tau), f"the SD between people in {of}"),
-            (
-                "slope",
-                self.covariates,
-                Prior("Normal", 0, slope),
-                f"the slope in {of} for one SD or level of a covariate",
-            ),
-            (
-                "sigma_change",
-                changes,
-                float(change),
-                f"the SD of a group's change in {of} between two levels",
-            ),
-            (
-                "tau_change",
-                changes and self.by_person,
-                Prior("HalfNormal", own_change),
-                f"the SD of people's own changes in {of}",
-            ),
-            (
-                "sigma_category",
-                self.categories,
-                float(category),
-                f"the SD of {of} between the categories of one task",
-            ),
-        ]
-        return {
-            f"{part}_{parameter.name}": PriorSlot(prior, meaning, is_scale=part != "slope")
-            for part, is_used, prior, meaning in parts
-            if is_used
-        }
+        name, of, slots = parameter.name, parameter.linked_symbol, {}
+        if self.by_person:
+            meaning = f"the SD between people in {of}"
+            slots[f"tau_{name}"] = PriorSlot(Prior("HalfNormal", tau), meaning, is_scale=True)
+        if self.covariates:
+            meaning = f"the slope in {of} for one SD or level of a covariate"
+            slots[f"slope_{name}"] = PriorSlot(Prior("Normal", 0, slope), meaning)
+        if self.within is not None:
+            meaning = f"the SD of a group's change in {of} between two levels"
+            slots[f"sigma_change_{name}"] = PriorSlot(float(change), meaning, is_scale=True)
+        if self.within is not None and self.by_person:
+            prior = Prior("HalfNormal", own_change)
+            meaning = f"the SD of people's own changes in {of}"
+            slots[f"tau_change_{name}"] = PriorSlot(prior, meaning, is_scale=True)
+        if self.categories:
+            meaning = f"the SD of {of} between the categories of one task"
+            slots[f"sigma_category_{name}"] = PriorSlot(float(category), meaning, is_scale=True)
+        return slots
 
     def equation(self, parameter: Parameter) -> str:
         name = parameter.symbol
-        parts = [
-            (True, f"μ_{name}[group]" if self.by_group else f"μ_{name}"),
-            (self.covariates, f"covariates · slope_{name}"),
-            (self.by_person, f"τ_{name} z_{name}[person]"),
-            (self.within, f"change_{name}[group, {self.within}]"),
-            (self.within and self.by_person, f"own change_{name}[person, {self.within}]"),
-            (self.categories, f"category_{name}"),
-        ]
-        return f"{parameter.linked_symbol} = {' + '.join(text for used, text in parts if used)}"
+        parts = [f"μ_{name}[group]" if self.by_group else f"μ_{name}"]
+        if self.covariates:
+            parts.append(f"covariates · slope_{name}")
+        if self.by_person:
+            parts.append(f"τ_{name} z_{name}[person]")
+        if self.within:
+            parts.append(f"change_{name}[group, {self.within}]")
+        if self.within and self.by_person:
+            parts.append(f"own change_{name}[person, {self.within}]")
+        if self.categories:
+            parts.append(f"category_{name}")
+        return f"{parameter.linked_symbol} = {' + '.join(parts)}"
 
     def of_lists(
         self,
@@ -115,11 +103,9 @@ class Predictor:
     def expected(self, parameter: Parameter, values: Any, design: Design) -> Any:
         """What its group and covariates alone give each list."""
         value = values[parameter.linked][..., design.group_index]
-        return (
-            value + values[f"slope_{parameter.name}"] @ design.matrix.T
-            if self.covariates
-            else value
-        )
+        if self.covariates:
+            value = value + values[f"slope_{parameter.name}"] @ design.matrix.T
+        return value
 
     def usual(self, parameter: Parameter, values: Any, design: Design) -> Any:
         """The mean of `expected` over each person's lists, from which they depart."""
@@ -173,9 +159,8 @@ class Predictor:
             part("slope", "covariate")
         if self.by_person:
             mean, sd = self.usual(parameter, model, design), part("tau")
-            if earlier := self.correlated[
-                : self.correlated.index(name) if name in self.correlated else 0
-            ]:
+            if name in self.correlated[1:]:
+                earlier = self.correlated[: self.correlated.index(name)]
                 model.add_coord(f"before_{name}", earlier)
                 partials = declare(f"partial_{name}", priors["correlation"], f"before_{name}")
                 # They set how far people spread, so MAP must learn them as it does an SD.

@@ -52,7 +52,7 @@ class CuePairs:
                 steps = np.searchsorted(
                     CLOSENESS[:-1] + STEP / 2, (values - least) / (values.std() or 1)
                 )
-                found = np.column_stack([0 * first + cue, first, second, steps, has_link])
+                found = np.column_stack([np.full_like(first, cue), first, second, steps, has_link])
                 rows.append(found[is_related | has_link])
         every = np.vstack(rows)
         # Two categories may share a pair.
@@ -93,8 +93,8 @@ class CuePairs:
 def with_new_words(pairs: CuePairs, n_items: int, count: int, n_edges: int) -> Neighbours:
     """With `count` more items. Each cue relates a new word to every other, by one more edge."""
     first, second = np.nonzero(np.arange(n_items + count)[:, None] < n_items + np.arange(count))
-    new = [
-        np.column_stack([first, n_items + second, 0 * first + cue, 0 * first + n_edges + cue])
-        for cue in range(len(pairs.neighbours.rows))
-    ]
+    new = []
+    for cue in range(len(pairs.neighbours.rows)):
+        cues = np.full_like(first, cue)
+        new.append(np.column_stack([first, n_items + second, cues, n_edges + cues]))
     return Neighbours.of(np.vstack([pairs.with_edges, *new]))

@@ -152,7 +152,7 @@ class Cues(Part):
         ones, relations = np.ones(len(urns.shares)), self.relations(lists)
         borrowed = draw.get(ASSOCIATION_WEIGHT.name, 0.0) * relations.borrowed
         cueing = (
-            draw["eta"] if self.similarity else 0 * ones,
+            draw["eta"] if self.similarity else np.zeros_like(ones),
             draw["strength"] if self.has_strength else ones,
             (draw["decay"] if self.lags > 1 else 1.0) ** np.arange(self.lags),
             np.append(draw["association"], borrowed) if self.network else borrowed,

@@ -147,11 +147,8 @@ class Foraging(Part):
         reference: ReferenceWords | None = None,
         pairs: CuePairs | None = None,
     ) -> None:
-        self.lags, self.has_favourites, self.has_network = (
-            lags,
-            has_favourites,
-            ASSOCIATIONS in cues,
-        )
+        self.lags, self.has_favourites = lags, has_favourites
+        self.has_network = ASSOCIATIONS in cues
         self.cues = [cue for cue in cues if cue != ASSOCIATIONS] or [ASSOCIATIONS]
         self.pairs = lru_cache(1)(lambda lists: pairs or self._pairs(items, vocabularies, lists))
         self.reference = reference if self.has_network else None
@@ -160,19 +157,29 @@ class Foraging(Part):
         # A scheme's related words are all equally alike.
         is_graded = {"scheme": self.has_network and first == "scheme", ASSOCIATIONS: False}
         self.shapes = [shape(cue) if is_graded.get(cue, True) else None for cue in self.cues]
-        self.shared = [p for own in self.shapes for p in own or ()] + [LAG_DECAY] * (lags > 1)
-        self.shared += [FIRST_WORD, *[FAVOURITES] * has_favourites]
-        self.parameters = [*self.own_parameters, *self.shared, *[SIGMA_NETWORK] * self.has_network]
-        self.parameters += [ASSOCIATION_WEIGHT] * bool(self.reference)
+        self.shared = [p for own in self.shapes for p in own or ()]
+        if lags > 1:
+            self.shared.append(LAG_DECAY)
+        self.shared.append(FIRST_WORD)
+        if has_favourites:
+            self.shared.append(FAVOURITES)
+        self.parameters = [*self.own_parameters, *self.shared]
+        if self.has_network:
+            self.parameters.append(SIGMA_NETWORK)
+        if self.reference:
+            self.parameters.append(ASSOCIATION_WEIGHT)
 
+        association = " + A" if self.has_network else ""
         self.equations = [
-            f"K_m = exp(η_m tanh(a_m closeness_m) / a_m{' + A' * self.has_network}) for related "
+            f"K_m = exp(η_m tanh(a_m closeness_m) / a_m{association}) for related "
             f"words, else 0, for m in {', '.join(self.cues)}",
             "Σ_m ω_m mean(K_m) Σ_k ρ^(k−1) = clustering / (1 − clustering)",
             "for the first word, s_i becomes s_i^first_word",
-            *["for a word of the person’s earlier lists, s_i becomes favourites × s_i"]
-            * has_favourites,
         ]
+        if has_favourites:
+            self.equations.append(
+                "for a word of the person’s earlier lists, s_i becomes favourites × s_i"
+            )
         last = "response" if lags == 1 else f"{lags} responses"
         ways = " and ".join(f"{cue} ({source})" if source else cue for cue, source in cues.items())
         liked = ", and a participant could favour words from their earlier lists"

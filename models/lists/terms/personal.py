@@ -51,11 +51,17 @@ class PersonalSizes(Part):
     def __init__(self, by_group: bool, discount: bool, has_slopes: bool, joint: bool) -> None:
         self.discount, self.has_slopes, self.joint = discount, has_slopes, joint
         kappa = f"κ{'[group]' if by_group else ''}"
-        kappa += " exp(category_κ)" * joint + " exp(covariates · slope_κ)" * has_slopes
+        ways = []
+        if joint:
+            kappa += " exp(category_κ)"
+            ways.append("category")
+        if has_slopes:
+            kappa += " exp(covariates · slope_κ)"
+            ways.append("the covariates")
         self.equations = [f"own s[person] ~ Dirichlet({kappa} s / Σ s)"]
         self.slots = {"slope_kappa": SLOPE} if has_slopes else {}
         self.slots |= {"sigma_category_kappa": CATEGORY} if joint else {}
-        if ways := ["category"] * joint + ["the covariates"] * has_slopes:
+        if ways:
             self.sentence += f" That also depended on {' and '.join(ways)}."
 
     def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
@@ -70,7 +76,8 @@ class PersonalSizes(Part):
         remainder = pt.maximum(rest, LEAST_REMAINDER)[person[~is_item]]
         expected = pt.zeros(len(person))[is_item].set(said)[~is_item].set(remainder)
 
-        by_category = np.full((max(1, len(design.categories)), len(counts)), 0.5 * (not self.joint))
+        pseudocount = 0.0 if self.joint else 0.5
+        by_category = np.full((max(1, len(design.categories)), len(counts)), pseudocount)
         lists = inputs.lists
         np.add.at(by_category, (design.category_index[lists.list_index], lists.codes), 1)
         by_category /= np.maximum(by_category.sum(axis=1, keepdims=True), 1)
@@ -110,10 +117,10 @@ class PersonalSizes(Part):
 
     def cautions(self, inputs: Inputs) -> Iterator[str]:
         if self.discount and len(inputs.lists) < 1.5 * len(inputs.design.own_urns[0]):
+            where = " in a category" if self.joint else ""
             yield (
-                f"Most people have one list{' in a category' * self.joint}, so κ and α trade off: "
-                "personal favourites and a "
-                "tendency to repeat both make repeats. α depends on κ's prior, "
+                f"Most people have one list{where}, so κ and α trade off: personal favourites and "
+                "a tendency to repeat both make repeats. α depends on κ's prior, "
                 f"{inputs.priors['kappa']}. Try others, or collect several lists from each person."
             )
 

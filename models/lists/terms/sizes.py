@@ -92,9 +92,10 @@ class Sizes(Part):
                 "      Normal(norms_lacking + norms_frequency × log corpus frequency, σ)",
             ]
             source = "; ".join(filter(None, [reference.public_name, in_text(reference.citation)]))
+            cited = f" ({source})" if source else ""
             self.sentence += (
                 " The prior on words’ log accessibility, the same for every group, came from a "
-                f"reference sample{f' ({source})' * bool(source)}. Its weight and spread were "
+                f"reference sample{cited}. Its weight and spread were "
                 "learned from these lists."
             )
             self.sentence = self.sentence.strip()
