@@ -38,8 +38,8 @@ class Curve:
 
     @property
     def name(self) -> str:
-        size = f" of {self.settings.size}" * (self.settings.question != "label")
-        rule = " (moments)" * (self.settings.update == "moments")
+        size = f" of {self.settings.size}" if self.settings.question != "label" else ""
+        rule = " (moments)" if self.settings.update == "moments" else ""
         return f"{self.settings.pick} {self.settings.question}{size}{rule}"
 
     @property

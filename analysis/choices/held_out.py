@@ -23,8 +23,8 @@ from ...models.parameters import LINKS
 from .checks import STATISTICS, predictive_checks
 
 DRAWS = 100
-# Values of their own parameters that are tried for a new annotator, by whether the fit is a point.
-NEW_ANNOTATORS = {True: 1024, False: 128}
+# How many values of a new annotator's parameters are tried: at each draw, and at a point estimate.
+VALUES_PER_DRAW, VALUES_AT_POINT = 128, 1024
 # A point is repeated so often for new annotators' tastes, which each draw has afresh.
 TASTES = 16
 PARTS = {"items": "Answers"}
@@ -42,8 +42,9 @@ TERMS = {
 
 def usual_models(answers: Answers) -> list[str]:
     names = ["identity", *(["vectors", "vectors+identity"] if answers.vectors else [])]
-    is_named = len(answers.subjects) > 1 and all(answer.annotator for answer in answers)
-    return names + [f"{names[-1]}+annotators"] * is_named
+    if len(answers.subjects) > 1 and all(answer.annotator for answer in answers):
+        names.append(f"{names[-1]}+annotators")
+    return names
 
 
 def preset(name: str) -> ResponseModel:
@@ -99,11 +100,15 @@ def score(fit: ChoiceFit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
         draws = list(_with_new_tastes(study, draws[0], fold, np.random.default_rng(fit.seed)))
     testing = study.design.only(fold.held_out)
     drawn = [replace(Responder.of(study, draw), design=testing) for draw in draws]
-    sizes = len(study.own_parameters), 2 * study.design.places * ("tau_position" in study.priors)
-    points = NEW_ANNOTATORS[len(draws) == 1] if has_new else 1
+    dimensions = len(study.own_parameters)
+    if "tau_position" in study.priors:
+        dimensions += 2 * study.design.places
+    points = 1
+    if has_new:
+        points = VALUES_AT_POINT if len(draws) == 1 else VALUES_PER_DRAW
     means = [[expected(one, draw, study.people) for one in study.own_parameters] for draw in draws]
     totals = []
-    for point in normal_points(points, max(2, sum(sizes))):
+    for point in normal_points(points, max(2, dimensions)):
         by_draw = []
         for one, draw, mean in zip(drawn, draws, means, strict=True):
             if has_new:

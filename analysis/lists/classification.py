@@ -128,7 +128,7 @@ def classify(
         if (twice := people["subject"].duplicated()).any():
             raise SwirlError(f"Subject {some(people['subject'][twice])} is in both groups.")
         if min((people["group"] == name).sum() for name in (control, patient)) < LEAST_PEOPLE:
-            where = f" for {category}" * bool(category)
+            where = f" for {category}" if category else ""
             raise SwirlError(f"Each group needs {LEAST_PEOPLE} people or more{where}.")
         studies[category] = own, people[["category", "subject", "group"]].reset_index(drop=True)
 
@@ -148,10 +148,9 @@ def classify(
             )
             if prior := models[category].prior_from:
                 cautions += filter(None, [prior.fingerprints.caution(own)])
-            where = f" of {category}" * (len(studies) > 1)
-            cautions += [
-                f"{len(failures)} of the fits{where} failed a check. {f}" for f in failures[:1]
-            ]
+            where = f" of {category}" if len(studies) > 1 else ""
+            if failures:
+                cautions.append(f"{len(failures)} of the fits{where} failed a check. {failures[0]}")
         people["likelihood-ratio"] = rules.likelihood_ratio(own, owner, is_patient)
         people["logistic"] = rules.logistic(own, owner, is_patient, fold_of)
         parts.append(people)

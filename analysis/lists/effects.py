@@ -83,8 +83,10 @@ def contrast_effects(
 
 def unadjusted_effects(person: MedianPerson, pairs: Iterable[tuple[int, int]]) -> Iterator[Effect]:
     """Contrasts with each group at its own mean covariates, and so as the groups really are."""
+    if not person.design.adjusted_for:
+        return
     groups = person.design.groups
-    for a, b in pairs if person.design.adjusted_for else ():
+    for a, b in pairs:
         difference = _minus(*(person(Condition(g, own_covariates=True)) for g in (a, b)))
         yield Effect("unadjusted", groups[a], groups[b], "", difference)
 
@@ -185,7 +187,9 @@ def tabulate(effects: Iterable[Effect], rope: Mapping[str, float] | None = None)
                 extra |= _against_rope(draws, rope[name])
             rows.append(row | extra)
     columns = ["kind", "parameter", "a", "b", "within", *COLUMNS, "p_direction", "group"]
-    return pd.DataFrame(rows, columns=columns + ["rope", "p_in_rope", "decision"] * bool(rope))
+    if rope:
+        columns += ["rope", "p_in_rope", "decision"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _against_rope(draws: np.ndarray, width: float) -> dict[str, object]:

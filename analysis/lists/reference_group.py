@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ...data import SwirlError
 from ...data.errors import some
 from ...data.text import normalise_word
@@ -17,10 +15,11 @@ CONTROL_NAMES = frozenset(
 
 def choose_reference(design: Design, reference: str | None) -> int:
     """The named group; else one named like a control group; else the largest."""
-    names = [normalise_word(group) for group in design.groups]
-    if reference is None:
-        return int(np.argmax(design.people_in_group + [(n in CONTROL_NAMES) * 1e9 for n in names]))
-    return find_level(design.groups, reference, "group", "--reference")
+    if reference is not None:
+        return find_level(design.groups, reference, "group", "--reference")
+    controls = [g for g, name in enumerate(design.groups) if normalise_word(name) in CONTROL_NAMES]
+    people = design.people_in_group
+    return max(controls or range(len(design.groups)), key=lambda g: people[g])
 
 
 def choose_baseline(design: Design, baseline: str | None) -> int:

@@ -56,7 +56,8 @@ def rule_switches(lists: Lists) -> Floats:
     found = []
     for words, letter in zip(lists, lists.table["letter"], strict=True):
         labels = [set(_labels(word, letter, lists.lexicon)) for word in words]
-        found += [np.nan] * bool(words)
+        if words:
+            found.append(np.nan)
         found += [float(not a & b) if a and b else np.nan for a, b in pairwise(labels)]
     return np.array(found)
 

@@ -64,7 +64,7 @@ def make_norms(
         description=description,
         citation=citation or known.citation,
         # A problem may name the person or word whose parameter failed.
-        problems=("Its estimates may be unreliable.",) * bool(known.problems),
+        problems=("Its estimates may be unreliable.",) if known.problems else (),
     )
     groups = {"the sample": len(lists.subjects)} if words_only else sample.people
     if small := [f"{name} has {count}" for name, count in groups.items() if count < LEAST_PEOPLE]:

@@ -212,7 +212,7 @@ def _bands(norms: Sequence[Norm], person: Any) -> list[Norm]:
 def _why_unplaced(person: Any, found: Sequence[Norm], norms: Sequence[Norm]) -> str:
     variables = dict.fromkeys(variable for norm in norms for variable in norm.bands)
     values = ", ".join(f"{v} {person[f'{v} '] or 'not given'}" for v in variables)
-    who = f"{person['subject']}{f' ({values})' * bool(values)}"
+    who = f"{person['subject']} ({values})" if values else person["subject"]
     if not found:
         ranges = (
             f"{v} {some(dict.fromkeys(n.bands[v].text for n in norms if v in n.bands))}"
@@ -223,7 +223,7 @@ def _why_unplaced(person: Any, found: Sequence[Norm], norms: Sequence[Norm]) -> 
 
 
 def _remedy(count: int) -> str:
-    more = f"So are {count - 5:,} more. " * (count > 5)
+    more = f"So are {count - 5:,} more. " if count > 5 else ""
     return f"{more}Each person must be in just one: mend the table, or leave those people out."
 
 

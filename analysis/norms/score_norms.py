@@ -97,7 +97,8 @@ def score_norms(lists: Lists, design: Design) -> Iterator[ScoreNorm]:
             values, matrix = first[name].to_numpy(float), design.matrix[first.index]
             slopes = np.linalg.lstsq(matrix - matrix.mean(axis=0), values - values.mean())[0]
             # Adjusting would rank the many people who have none by their covariates alone.
-            slopes *= (values == values.min()).mean() <= MOST_AT_FLOOR
+            if (values == values.min()).mean() > MOST_AT_FLOOR:
+                slopes = np.zeros_like(slopes)
             is_count = bool((values == values.round()).all())
             step = 1.0 if is_count else 10 ** np.floor(np.log10(values.std() / 5 or 1))
             steps, counts = np.unique(

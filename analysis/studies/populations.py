@@ -110,7 +110,8 @@ def _with_stated(
     own: dict[str, Any] = {
         "lam" if name == "length" else name: values for name, values in each.items()
     }
-    usual = [[*base.groups.values()][k].own for k in source]
+    base_groups = list(base.groups.values())
+    usual = [base_groups[k].own for k in source]
     own["own"] = [
         {**usual[g], **{name: x[g] for name, x in of_foraging.items()}} for g in range(len(names))
     ]
@@ -118,7 +119,7 @@ def _with_stated(
         own["slopes"] = [{name: x[g] for name, x in slopes.items()} for g in range(len(names))]
         own["slopes"][0] = None if scenario.patients_only else own["slopes"][0]
     groups = {
-        name: replace([*base.groups.values()][source[g]], **{k: x[g] for k, x in own.items()})
+        name: replace(base_groups[source[g]], **{k: x[g] for k, x in own.items()})
         for g, name in enumerate(names)
     }
     urns = replace(

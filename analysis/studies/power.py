@@ -82,8 +82,9 @@ class Power:
             row |= tally.rate("power", part["claimed"]) | tally.rate("clear", part["clear"])
             row |= {"wrong_sign": (part["claimed"] & (part["mean"] * part["truth"] < 0)).mean()}
             row |= tally.mean("width", part["upper"] - part["lower"])
-            for test in TESTS if part[TESTS[0]].notna().all() else ():
-                row |= tally.rate(test, part[test] < LEVEL)
+            if part[TESTS[0]].notna().all():
+                for test in TESTS:
+                    row |= tally.rate(test, part[test] < LEVEL)
             rows.append(row)
         return pd.DataFrame(rows)
 
@@ -166,5 +167,6 @@ def power(
 def _design(scenario: Scenario, formula: str) -> dict[str, Any]:
     """The options that a model needs for the scenario's categories and score."""
     options: dict[str, Any] = {"joint": True} if (scenario.categories or 1) > 1 else {}
-    formula = formula or SCORE * scenario.has_score
+    if not formula and scenario.has_score:
+        formula = SCORE
     return options | ({"formula": formula} if formula else {})

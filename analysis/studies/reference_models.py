@@ -45,7 +45,7 @@ def reference_model(name: str) -> ReferenceModel:
     if name == "response":
         answers = [Answer(tuple(shown), tuple(best), tuple(worst)) for shown, best, worst in PICKS]
         answers += [
-            Answer((item,), positive=(item,) * (sign == "+"), negative=(item,) * (sign == "-"))
+            Answer((item,), positive=(item,)) if sign == "+" else Answer((item,), negative=(item,))
             for item, signs in LABELS.items()
             for sign in signs
         ]

@@ -43,9 +43,12 @@ def accuracies(credits: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
 
     `p` is against the framework's best. `among_best` marks what the paper prints in bold.
     """
+    columns = ["framework", "classifier", "accuracy", "lower", "upper", "p", "among_best"]
+    if not len(credits):
+        return pd.DataFrame([], columns=columns)
     p = {frozenset((a, b)): value for a, b, value in tests[["a", "b", "p"]].to_numpy()}
     rows = []
-    for framework, names in FRAMEWORKS.items() if len(credits) else ():
+    for framework, names in FRAMEWORKS.items():
         means = credits[list(names)].mean()
         best = means.idxmax()
         for name in names:
@@ -55,5 +58,4 @@ def accuracies(credits: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
             among = np.isclose(means[name], means.max()) if np.isnan(own) else own >= LEVEL
             interval = test.proportion_ci(method="wilson")
             rows.append((framework, name, means[name], *interval, own, bool(among)))
-    columns = ["framework", "classifier", "accuracy", "lower", "upper", "p", "among_best"]
     return pd.DataFrame(rows, columns=columns)
