@@ -25,10 +25,8 @@ LEAST_CURVATURE = 1e-6
 
 
 def fit_laplace(compiled: CompiledModel, seed: int, progress: Listener, *, draws: int) -> Run:
-    watch, marginal = (
-        Stopwatch(),
-        Marginal(compiled.density, compiled.function("laplace", progress)),
-    )
+    watch = Stopwatch()
+    marginal = Marginal(compiled.density, compiled.function("laplace", progress))
     seconds = forecast([Cost.of(compiled, "laplace", {})], 1, "--method map is quicker.", progress)
     compile_seconds = watch.lap()
     with stage("Fitting by Laplace’s method", progress, seconds) as update, threadpool_limits(1):

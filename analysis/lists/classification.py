@@ -134,10 +134,8 @@ def classify(
 
     parts, cautions = [], list[str]()
     for category, (own, people) in studies.items():
-        owner, is_patient = (
-            pd.factorize(own.table["subject"])[0],
-            (people["group"] == patient).to_numpy(),
-        )
+        owner = pd.factorize(own.table["subject"])[0]
+        is_patient = (people["group"] == patient).to_numpy()
         fold_of = assign_folds(
             people["subject"], people["group"], min(folds, len(people)), seed, "people"
         )

@@ -74,10 +74,8 @@ def switches(fit: ListFit) -> pd.DataFrame:
     if fitted.model.term(Foraging) is None:
         raise SwirlError("This fit has no switches. Fit it with --model foraging.")
     table = lists.table[["subject", "list"]].iloc[lists.list_index].reset_index(drop=True)
-    table["position"], table["item"] = (
-        lists.positions + 1,
-        np.array(lists.items, object)[lists.codes],
-    )
+    table["position"] = lists.positions + 1
+    table["item"] = np.array(lists.items, object)[lists.codes]
     draws = each_draw(fit.spaced_draws(1 if fit.is_point else DRAWS))
     table["p_switch"] = np.mean([fitted.switches(draw) for draw in draws], axis=0)
     if lists.times is not None:

@@ -59,10 +59,8 @@ def score(fit: ListFit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
     """For each held-out person: their responses, and the log probability of their lengths, and
     of their items given those. A fold with its training vocabulary also counts their new words."""
     fitted, lists, people = held_out(fit, fold)
-    design, found = (
-        people.design,
-        evidence(fitted, *_chosen(fit, DRAWS, replace(people, waits=None))),
-    )
+    design = people.design
+    found = evidence(fitted, *_chosen(fit, DRAWS, replace(people, waits=None)))
     columns = {
         "unit": design.subjects,
         "responses": np.bincount(design.subject_index, lists.lengths),

@@ -67,10 +67,8 @@ def _freedom(matrix: Floats, solver: Floats, shares: Floats, variances: Floats) 
     The residuals' covariance is diag(variances) + left @ right.T, and is never written out.
     """
     scaled = (solver * variances).T
-    left, right = (
-        np.hstack([matrix, scaled]),
-        np.hstack([matrix @ (solver @ scaled) - scaled, -matrix]),
-    )
+    left = np.hstack([matrix, scaled])
+    right = np.hstack([matrix @ (solver @ scaled) - scaled, -matrix])
     own = (left * right).sum(axis=1)
     paired = ((left.T * shares @ left) * (right.T * shares @ right)).sum()
     spread = shares**2 @ (variances * (variances + 2 * own)) + paired

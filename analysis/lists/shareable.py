@@ -35,10 +35,8 @@ def shareable(whole: Results) -> Results:
     def common(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
         return table if table.empty else table[table[list(columns)].isin(set(items)).all(axis=1)]
 
-    results.items, results.edges = (
-        common(whole.items, "item"),
-        common(whole.edges, "source", "target"),
-    )
+    results.items = common(whole.items, "item")
+    results.edges = common(whole.edges, "source", "target")
     results.scores = {**whole.scores, "salience": common(whole.scores["salience"], "item")}
     results.scores |= {name: whole.scores[name].iloc[:0] for name in OF_PEOPLE}
     if whole.clusters:

@@ -121,10 +121,8 @@ def _refuse_rare_values(design: Design) -> None:
     """The slope for a level that few people have, or a covariate that few differ in, is theirs."""
     for covariate, values in zip(design.covariates, design.values.T, strict=True):
         people = pd.Series(design.subject_index).groupby(values).nunique()
-        is_level, total = (
-            covariate.level is not None,
-            len(set(design.subject_index[~np.isnan(values)])),
-        )
+        is_level = covariate.level is not None
+        total = len(set(design.subject_index[~np.isnan(values)]))
         if (people.min() if is_level else total - people.max()) < LEAST_WITH_VALUE:
             raise SwirlError(
                 f"Fewer than {LEAST_WITH_VALUE} people differ from the rest in {covariate.label}, "

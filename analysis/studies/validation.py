@@ -75,10 +75,8 @@ class Validation:
         for row in tally.status_counts(self.fits, RUN).to_dict("records"):
             own = self.quantities[(self.quantities[RUN] == [row[key] for key in RUN]).all(axis=1)]
             if len(own):
-                worst, parameters = (
-                    own.sort_values("p").iloc[0],
-                    own[own["quantity"] != LOG_LIKELIHOOD],
-                )
+                worst = own.sort_values("p").iloc[0]
+                parameters = own[own["quantity"] != LOG_LIKELIHOOD]
                 row |= {name: parameters[name].mean() for name in ("coverage_50", "coverage_95")}
                 row |= {"least_coverage_95": parameters["coverage_95"].min()}
                 row |= {"worst": worst["quantity"], "p": min(1.0, len(own) * worst["p"])}

@@ -59,10 +59,8 @@ class SavedLearners:
 
         with suppress(OSError, struct.error):
             content = (self._folder / str(participant)).read_bytes()
-            (count, checksum), state = (
-                HEADER.unpack_from(content),
-                memoryview(content)[HEADER.size :],
-            )
+            count, checksum = HEADER.unpack_from(content)
+            state = memoryview(content)[HEADER.size :]
             if checksum == self._checksum(answers[:count], state):
                 return resumed(self._prior, answers[:count], np.frombuffer(state), seed)
         return self._prior.copy(seed=seed)

@@ -85,10 +85,8 @@ def _with_header(
     in_cells = _cell_columns(body, columns, forced=layout == "list-in-cell")
     spill = _spill(body, columns)
     if layout is None:
-        one_row_each, worded = (
-            _one_row_each(body, columns, families),
-            wide.word_families(body, families),
-        )
+        one_row_each = _one_row_each(body, columns, families)
+        worded = wide.word_families(body, families)
         if columns.items:
             layout = "list-in-cell" if in_cells else "row-per-person" if one_row_each else "long"
         elif one_row_each and (spill or (item is None and worded)):
@@ -330,10 +328,8 @@ def _only_word_column(table: Table, body: pd.DataFrame, columns: Columns) -> str
 
 def _refuse_words_as_ids(table: Table) -> None:
     cells = table.cells.head(200)
-    first, others = (
-        cells.iloc[:, 0].map(normalise_word),
-        set(map(normalise_word, cells.iloc[:, 1:].to_numpy().ravel())),
-    )
+    first = cells.iloc[:, 0].map(normalise_word)
+    others = set(map(normalise_word, cells.iloc[:, 1:].to_numpy().ravel()))
     if len(cells) > 1 and (first.isin(others - {""}) & ~first.map(looks_like_id)).mean() > 0.4:
         raise table.error(
             f"the first column holds words ({some(first.unique(), 3)}), and not ids. "

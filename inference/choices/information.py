@@ -72,10 +72,8 @@ def _of_selection(
     """
     others = np.broadcast_to(in_set[:, None], (len(in_set), *candidates.shape))
     utility = np.concatenate([others, candidates[None]]).astype(np.float32)
-    picked, positive = (
-        softmax(sign * utility, axis=0),
-        expit(label_scale * utility + float(sign * lean)),
-    )
+    picked = softmax(sign * utility, axis=0)
+    positive = expit(label_scale * utility + float(sign * lean))
     p = np.concatenate([picked * positive, picked * (1 - positive)])
     return np.asarray((_entropy(p.mean(axis=-1)) - _entropy(p).mean(axis=-1)).sum(axis=0))
 
@@ -95,10 +93,8 @@ def _of_insertion(in_set: Floats, candidates: Floats, rankings: int) -> Floats:
 
     # The candidate takes each place in turn with its share of what is left, or else moves on.
     mass = np.exp(np.clip(candidates, -40, 40)).astype(np.float32)
-    unplaced, gain = (
-        np.ones((count, *mass.shape), dtype=np.float32),
-        np.zeros((count, len(mass), 1)),
-    )
+    unplaced = np.ones((count, *mass.shape), dtype=np.float32)
+    gain = np.zeros((count, len(mass), 1))
     for tail in [*np.exp(np.clip(tails, -40, 40)).astype(np.float32), None]:
         p = unplaced if tail is None else unplaced * (mass / (mass + tail[:, None]))
         gain += _entropy(p @ weights) - _entropy(p) @ weights

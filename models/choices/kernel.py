@@ -59,11 +59,9 @@ def log_likelihood_and_gradient(
     starts, sizes = np.empty(BLOCK + 1, np.int64), np.empty(BLOCK, np.int64)
     values = np.empty(BLOCK * width)
     scores, mass = np.zeros(BLOCK * width * 2), np.empty(BLOCK * width * 2)
-    d_scores, inverses, picked_in = (
-        np.empty(len(mass)),
-        np.empty(depth),
-        np.full(width, index(rows)),
-    )
+    d_scores = np.empty(len(mass))
+    inverses = np.empty(depth)
+    picked_in = np.full(width, index(rows))
     q = 0
     while q < rows:
         count, used = 0, 0

@@ -101,11 +101,9 @@ class ResponseModel:
         if answers.vectors is not None and not self.use_vectors:
             answers = replace(answers, vectors=None)
         answers = preparation.with_people(self, answers)
-        source, design, used = (
-            answers.log.source,
-            QuestionDesign.of(answers),
-            self.priors_for(answers),
-        )
+        source = answers.log.source
+        design = QuestionDesign.of(answers)
+        used = self.priors_for(answers)
         if not len(design.question) and len(set(design.label_value)) == 1:
             raise SwirlError(
                 f"{source}: all {len(design.label_value):,} labels are alike "

@@ -57,12 +57,10 @@ def log_likelihood_and_gradient(
     shape = max(n_lags - 1, 0), n_items, n_items
     factors, slopes, log_totals = np.empty(shape), np.empty(shape), np.empty(shape[:2])
     base, utility, near = np.empty(n_items), np.empty(n_items), np.empty(n_items)
-    p, slope, spare, ones = (
-        np.empty(n_items),
-        np.empty(n_items),
-        np.empty(n_items),
-        np.ones(n_items),
-    )
+    p = np.empty(n_items)
+    slope = np.empty(n_items)
+    spare = np.empty(n_items)
+    ones = np.ones(n_items)
     for u in range(n_urns):
         is_met, cueing = np.zeros(shape[:2], np.bool_), (similarity, network, eta[u], strength[u])
         gradients = d_eta[u:], d_strength[u:], d_lags, d_network
@@ -105,10 +103,8 @@ def log_likelihood_and_gradient(
                         spare[i] = base[i]
                     for earlier in range(t):
                         spare[lists[k, earlier]] += discount
-                    total, log_z = (
-                        1.0,
-                        _probabilities(p, spare, lists[k], t, lag_weights, cueing, ones),
-                    )
+                    total = 1.0
+                    log_z = _probabilities(p, spare, lists[k], t, lag_weights, cueing, ones)
                 log_p[k] += chosen - log_z - np.log(total)
                 # From here, p times `scale` is the gradient in the utilities.
                 p[item] -= total

@@ -88,10 +88,8 @@ def with_switches(
         for i in range(n_items):
             logs[u, i] = max(beta[u, i], NEVER)
             first_logs[u, i] = power * logs[u, i]
-        log_total, log_first_total = (
-            softmax(logs[u], shares[u], ones),
-            softmax(first_logs[u], firsts[u], ones),
-        )
+        log_total = softmax(logs[u], shares[u], ones)
+        log_first_total = softmax(first_logs[u], firsts[u], ones)
         for i in range(n_items):
             logs[u, i] -= log_total
             first_logs[u, i] -= log_first_total
@@ -338,11 +336,9 @@ def _routes(
     value, product, d_log_start = 0.0, 1.0, 0.0
     for t in range(first + 1, end + 1):
         low, high = (waits[t - first, 0], waits[t - first, 1]) if len(waits) else (-np.inf, np.inf)
-        has_wait, total, mass = (
-            low > -np.inf or high < np.inf,
-            work[TOTAL, t],
-            max(work[MASS, t], 0.0),
-        )
+        has_wait = low > -np.inf or high < np.inf
+        total = work[TOTAL, t]
+        mass = max(work[MASS, t], 0.0)
         if t == end and not has_wait:
             break
         # At the end a wait was cut off, and any word might have come, by either route.

@@ -92,11 +92,9 @@ def forage(
             if t:
                 mean = pace[k, at.LOG_WAIT] + timing[at.SLOWING] * log((1.0 + t) / USUAL_POSITION)
                 mean -= timing[at.DEPLETION] * log(whole / (start * all_odds))
-                cost, of_switch, sd = (
-                    pace[k, at.LOG_SWITCH_COST],
-                    timing[at.SD_SWITCH],
-                    timing[at.SD_CLUSTER],
-                )
+                cost = pace[k, at.LOG_SWITCH_COST]
+                of_switch = timing[at.SD_SWITCH]
+                sd = timing[at.SD_CLUSTER]
                 expected = total * exp(mean + cost + of_switch**2 / 2) + mass * exp(
                     mean + sd**2 / 2
                 )

@@ -64,10 +64,8 @@ def wait_bounds(onsets: Floats, lengths: Integers, limit: float | None) -> Float
     waits = np.diff(onsets, axis=1, prepend=0, append=np.nan)
     half = clock_steps(onsets)[:, None] / 2
     half = half * (waits <= 2 * MOST_STEPS * half)
-    lower, upper = (
-        np.where(waits - half < SHORTEST, 0, waits - half),
-        np.maximum(waits + half, SHORTEST),
-    )
+    lower = np.where(waits - half < SHORTEST, 0, waits - half)
+    upper = np.maximum(waits + half, SHORTEST)
     is_unknown = ~(waits >= 0)
     # Of two times that are out of order, either may be the wrong one.
     is_unknown[:, 2:] |= waits[:, 1:-1] < 0
