@@ -161,7 +161,7 @@ def compare(
             "--open-vocabulary is for lists. Held-out answers may have new items anyway."
         )
     named = _named(family.usual_models(data) if models is None else models, family)
-    prepared = family.share(list(named.values()), data)
+    prepared = family.prepare_together(list(named.values()), data)
     data = max(prepared, key=lambda one: getattr(one, "vectors", None) is not None)
     unit, strata, what = family.units(data, folds)
     fold_of = assign_folds(unit, strata, folds, seed, what)

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Group, Parameter
 
-from .options import Flag, Json, Priors, Sampling, Scheduler, Workers, given, pairs, where
+from .options import (
+    Flag,
+    Json,
+    Priors,
+    Sampling,
+    Scheduler,
+    Workers,
+    given,
+    pairs,
+    parallel_settings,
+)
 from .output import check_writable, command, finish, say, warn
 
 if TYPE_CHECKING:
@@ -215,7 +225,9 @@ def compare(
 
     data = read_answer_file(answers, **given(features), **given(reading), **given(form))
     check_writable(out)
-    settings: Any = given(sampling or Sampling()) | where(workers, scheduler) | {"method": method}
+    settings: Any = (
+        given(sampling or Sampling()) | parallel_settings(workers, scheduler) | {"method": method}
+    )
     result = compare_models(models, data, folds=folds, **settings)
     finish(replace(result, command=command()), out, as_json, ["models"])
 

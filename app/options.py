@@ -280,7 +280,7 @@ def unnamed_cues(lists: "Lists", models: Iterable["Swirl"]) -> list[str]:
     return ["--cues", ",".join(cue_names(lists, (), model.language))] if model else []
 
 
-def where(workers: int | None, scheduler: str | None) -> dict[str, Any]:
+def parallel_settings(workers: int | None, scheduler: str | None) -> dict[str, Any]:
     """Where to fit folds of people's own responses, which leave this machine only if asked."""
     from .output import warn
 

@@ -17,10 +17,10 @@ from .options import (
     Selection,
     Workers,
     given,
+    parallel_settings,
     read,
     unnamed_cues,
     unnamed_similarity,
-    where,
 )
 from .output import check_writable, command, finish, warn
 
@@ -80,7 +80,7 @@ def compare(
         names, within=selection.within if selection else None, language=language
     )
     check_writable(out)
-    settings: Any = given(sampling or Sampling()) | where(workers, scheduler)
+    settings: Any = given(sampling or Sampling()) | parallel_settings(workers, scheduler)
     pinned = unnamed_similarity(data, any(model.has_cueing for model in chosen.values()))
     pinned += unnamed_cues(data, chosen.values())
     result = compare_models(
@@ -137,7 +137,9 @@ def classify(
         model, within=within, by_group=True, language=language
     )
     check_writable(out)
-    settings: Any = given(sampling or Sampling()) | where(workers, scheduler) | {"method": method}
+    settings: Any = (
+        given(sampling or Sampling()) | parallel_settings(workers, scheduler) | {"method": method}
+    )
     pinned = unnamed_similarity(data, specification.has_cueing)
     pinned += unnamed_cues(data, [specification])
     result = classify_people(

@@ -25,7 +25,7 @@ DEFAULTS = {"draws": 2000, "max_steps": 60_000, "mean_field": False}
 ROUND_STEPS = 2000
 FIRST_RATE, FIRST_SD = 0.05, 0.1
 # How much of its running means of the gradient and of its square Adam keeps at each step.
-MEMORY, SQUARE_MEMORY = 0.9, 0.999
+ADAM_BETA1, ADAM_BETA2 = 0.9, 0.999
 # Settled: between two rounds no mean moves by this many SDs, and no SD by this share.
 TOLERANCE = 0.2
 
@@ -94,9 +94,9 @@ def _mean_field(
             along = density(state[0] + width * noise)[1:]
             gradient = np.array([along, (along * noise + 1 / width) * expit(state[1])])
             if np.isfinite(along).all():
-                slope += (1 - MEMORY) * (gradient - slope)
-                square += (1 - SQUARE_MEMORY) * (gradient**2 - square)
-                unbiased = (1 - SQUARE_MEMORY**step) ** 0.5 / (1 - MEMORY**step)
+                slope += (1 - ADAM_BETA1) * (gradient - slope)
+                square += (1 - ADAM_BETA2) * (gradient**2 - square)
+                unbiased = (1 - ADAM_BETA2**step) ** 0.5 / (1 - ADAM_BETA1**step)
                 state += rate * unbiased * slope / (np.sqrt(square) + 1e-8)
             total += state
         mean, sd = total[0] / steps, np.logaddexp(0, total[1] / steps)

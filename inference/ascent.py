@@ -10,11 +10,11 @@ from ..data.arrays import Floats
 from ..models.backend.density import Mask
 
 # Past this many parameters, as in a network, each evaluation is dear, and searches are coarser.
-MANY = 10_000
+MANY_PARAMETERS = 10_000
 STEP = 1e-5
 RESTARTS = 5
 # A trial step that ends this far below the start has overshot.
-DEEPEST = 1e4
+LARGEST_DROP = 1e4
 
 # Gives its value and then its gradient, as one vector.
 type LogDensity = Callable[[Floats], Floats]
@@ -30,7 +30,7 @@ def widths_at(density: LogDensity, point: Floats, measured: Mask) -> Floats:
     return np.clip(widths, 1e-3, 1)
 
 
-def climb(
+def find_mode(
     density: LogDensity, free: Mask, widths: Floats, start: Floats, tolerance: float
 ) -> tuple[Floats, bool]:
     """The mode over the `free` coordinates, and whether it was reached."""
@@ -41,20 +41,20 @@ def climb(
         point[free] = values * widths
         found = density(point)
         if floor == -np.inf:
-            floor = found[0] - DEEPEST
+            floor = found[0] - LARGEST_DROP
         elif not (found[0] > floor and np.isfinite(found).all()):
             # L-BFGS backs away from a finite loss, but gives up at one that has overflowed.
             return -floor, np.zeros_like(values)
         return -float(found[0]), -found[1:][free] * widths
 
-    memory = 20 if len(point) < MANY else 6
+    memory = 20 if len(point) < MANY_PARAMETERS else 6
     options: Any = {"ftol": 1e-15, "gtol": tolerance, "maxiter": 5000, "maxcor": memory}
     best = start[free] / widths
     # A line search may still fail, and a fresh start then goes on.
     for _ in range(RESTARTS):
         found: Any = optimize.minimize(loss, best, jac=True, method="L-BFGS-B", options=options)
-        is_level = np.abs(found.jac).max() <= max(tolerance, 1e-2)
-        best, converged = found.x, bool(is_level and found.fun < -floor)
+        is_stationary = np.abs(found.jac).max() <= max(tolerance, 1e-2)
+        best, converged = found.x, bool(is_stationary and found.fun < -floor)
         if converged:
             break
     point[free] = best * widths
@@ -65,9 +65,9 @@ def curvature(density: LogDensity, point: Floats, chosen: Mask) -> Callable[[Flo
     """The negative Hessian's `chosen` columns, as their product with a short vector."""
     slope = density(point)[1:]
 
-    def times(direction: Floats) -> Floats:
+    def hessian_product(direction: Floats) -> Floats:
         moved = point.copy()
         moved[chosen] += STEP * direction
         return np.asarray(slope - density(moved)[1:]) / STEP
 
-    return times
+    return hessian_product

@@ -42,12 +42,16 @@ def correlated(
             slopes = flat.for_gaussian(now.at(noise))[:, 1:]
             is_finite = (abs(slopes) < STEEPEST).reshape(together, -1).all(1).repeat(len(mirrors))
             if is_finite.any():
-                now = _moved(now, noise[is_finite], slopes[is_finite], FIRST_RATE / (1 + done / 2))
+                now = _natural_gradient_step(
+                    now, noise[is_finite], slopes[is_finite], FIRST_RATE / (1 + done / 2)
+                )
             totals = {name: total + getattr(now, name) for name, total in totals.items()}
         yield replace(now, **{name: np.asarray(total) / moves for name, total in totals.items()})
 
 
-def _moved(now: Approximation, noise: Floats, slopes: Floats, rate: float) -> Approximation:
+def _natural_gradient_step(
+    now: Approximation, noise: Floats, slopes: Floats, rate: float
+) -> Approximation:
     """`slopes` are the log density's gradients at the draws that `noise` gives."""
 
     def limited(total: Floats) -> Floats:

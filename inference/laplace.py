@@ -31,26 +31,26 @@ def fit_laplace(compiled: CompiledModel, seed: int, progress: Listener, *, draws
     compile_seconds = watch.lap()
     with stage("Fitting by Laplace’s method", progress, seconds) as update, threadpool_limits(1):
         state, converged = marginal.mode(update)
-        gaussian = _around(marginal, state, update)
+        gaussian = _gaussian_at_mode(marginal, state, update)
         vectors = gaussian.at(gaussian.noise(draws, np.random.default_rng(seed)))
         posterior = compiled.draws(vectors[None])
     return Run(posterior.assign_attrs(converged=int(converged)), compile_seconds, watch.lap())
 
 
-def _around(marginal: Marginal, state: Floats, update: Update) -> Approximation:
+def _gaussian_at_mode(marginal: Marginal, state: Floats, update: Update) -> Approximation:
     flat, size = marginal.flat, marginal.size
     block, widths = flat.mask(flat.small) | ~marginal.is_local, marginal.widths(state[:size])
     rest = np.concatenate([~block, np.ones(len(state) - size, bool)])
     hessian = curvature(marginal, state, np.ones(len(state), bool))
 
-    def times(direction: Floats) -> Floats:
+    def hessian_product(direction: Floats) -> Floats:
         length = np.linalg.norm(direction) or 1.0
         return np.asarray(hessian(direction * widths / length) * widths * length)
 
     def among_rest(part: Floats) -> Floats:
         direction = np.zeros(len(state))
         direction[rest] = part
-        return np.asarray(times(direction)[rest])
+        return np.asarray(hessian_product(direction)[rest])
 
     # Each path moves one coordinate of the block, while the rest keep to their best values.
     paths, precision = np.zeros((block.sum(), len(state))), np.zeros((block.sum(),) * 2)
@@ -58,9 +58,9 @@ def _around(marginal: Marginal, state: Floats, update: Update) -> Approximation:
     for k, (path, index) in enumerate(zip(paths, np.flatnonzero(block), strict=True)):
         update(f"the curvature in {k + 1} of {len(paths)} parameters")
         path[index] = 1
-        pull = times(path)[rest]
-        path[rest] = cg(operator, -pull, rtol=SOLVING_TOLERANCE, maxiter=SOLVING_STEPS)[0]
-        precision[k, : k + 1] = paths[: k + 1] @ times(path)
+        coupling = hessian_product(path)[rest]
+        path[rest] = cg(operator, -coupling, rtol=SOLVING_TOLERANCE, maxiter=SOLVING_STEPS)[0]
+        precision[k, : k + 1] = paths[: k + 1] @ hessian_product(path)
     values, vectors = np.linalg.eigh(np.nan_to_num(precision, posinf=0, neginf=0), "L")
     if not (values > LEAST_CURVATURE).all():
         raise SwirlError(

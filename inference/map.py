@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from ..data.arrays import Floats
 from ..data.progress import Listener, Update, stage
 from ..models.backend.density import Density
-from .ascent import MANY, LogDensity, climb, curvature, widths_at
+from .ascent import MANY_PARAMETERS, LogDensity, curvature, find_mode, widths_at
 from .backend import Run, Stopwatch
 from .compiled_model import CompiledModel
 from .forecast import Cost, forecast
@@ -41,11 +41,12 @@ def fit_map(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
         elif flat.scales:
             start, found_shared = _mode_of_scales(flat, density, update)
         widths = widths_at(density, start, free & flat.mask(flat.small))
-        point, converged = climb(density, free, widths, start, 1e-7)
+        point, converged = find_mode(density, free, widths, start, 1e-7)
         posterior = compiled.draws(point[None, None])
     checks = {"converged": int(converged and found_shared)}
     # Reports say how a fit was made, and older ones lack this.
-    checks |= {"people_integrated_out": 1} if flat.personal else {}
+    if flat.personal:
+        checks["people_integrated_out"] = 1
     return Run(posterior.assign_attrs(checks), compile_seconds, watch.lap())
 
 
@@ -64,13 +65,13 @@ def _mode_of_scales(flat: Density, density: LogDensity, update: Update) -> tuple
         tries += 1
         update(f"{tries} values of the scales tried")
         point[is_scale] = scales
-        tolerance = 1e-5 if is_exact else 3e-3 if len(point) < MANY else 9e-3
-        point, _ = climb(density, ~is_scale, widths, point, tolerance)
+        tolerance = 1e-5 if is_exact else 3e-3 if len(point) < MANY_PARAMETERS else 9e-3
+        point, _ = find_mode(density, ~is_scale, widths, point, tolerance)
         times = curvature(density, point, integrated)
         determinant = _log_determinant if is_exact else _estimated_log_determinant
         return determinant(lambda x: times(x)[integrated], size) / 2 - float(density(point)[0])
 
-    radius = 0.005 if is_exact else 0.03 if len(point) < MANY else 0.1
+    radius = 0.005 if is_exact else 0.03 if len(point) < MANY_PARAMETERS else 0.1
     options: Any = {"initial_tr_radius": 0.5, "final_tr_radius": radius}
     found = optimize.minimize(loss, point[is_scale], method="COBYQA", options=options)
     point[is_scale] = found.x
@@ -88,24 +89,24 @@ def _log_determinant(product: Callable[[Floats], Floats], size: int) -> float:
 
 def _estimated_log_determinant(product: Callable[[Floats], Floats], size: int) -> float:
     """By stochastic Lanczos quadrature. The probes are fixed, so it is smooth in the matrix."""
-    total, probes = 0.0, 4 if size < MANY else 2
+    total, probes = 0.0, 4 if size < MANY_PARAMETERS else 2
     for signs in np.random.default_rng(0).choice([-1.0, 1.0], (probes, size)):
-        vector, previous, beside = signs / np.sqrt(size), np.zeros(size), [0.0]
+        vector, previous, off_diagonal = signs / np.sqrt(size), np.zeros(size), [0.0]
         diagonal: list[float] = []
         estimate, before = np.inf, 0.0
         while len(diagonal) < LANCZOS_STEPS and not abs(estimate - before) < LANCZOS_TOLERANCE:
-            onward = product(vector) - beside[-1] * previous
-            diagonal.append(onward @ vector)
-            onward -= diagonal[-1] * vector
-            beside.append(float(np.linalg.norm(onward)))
-            if not np.isfinite(beside[-1]):
+            residual = product(vector) - off_diagonal[-1] * previous
+            diagonal.append(residual @ vector)
+            residual -= diagonal[-1] * vector
+            off_diagonal.append(float(np.linalg.norm(residual)))
+            if not np.isfinite(off_diagonal[-1]):
                 return np.inf
-            values, vectors = linalg.eigh_tridiagonal(diagonal, beside[1:-1])
+            values, vectors = linalg.eigh_tridiagonal(diagonal, off_diagonal[1:-1])
             if values.min() <= 0:
                 return np.inf
             before, estimate = estimate, float(vectors[0] ** 2 @ np.log(values))
-            if beside[-1] < 1e-6:
+            if off_diagonal[-1] < 1e-6:
                 break
-            vector, previous = onward / beside[-1], vector
+            vector, previous = residual / off_diagonal[-1], vector
         total += size * estimate
     return total / probes

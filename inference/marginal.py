@@ -10,11 +10,11 @@ import numpy as np
 from ..data.arrays import Floats
 from ..data.progress import Update
 from ..models.backend.density import Density
-from .ascent import MANY, LogDensity, climb, widths_at
+from .ascent import MANY_PARAMETERS, LogDensity, find_mode, widths_at
 
 # Up to so many parameters: how often the rule is repeated, and how level the peak must be.
 # Coordinates that move together by chance add an error, which averages out over many of either.
-EFFORT = {400: (4, 1e-4), MANY: (3, 3e-3), np.inf: (1, 3e-2)}
+EFFORT = {400: (4, 1e-4), MANY_PARAMETERS: (3, 3e-3), np.inf: (1, 3e-2)}
 FIRST_SD = 0.6
 # A log SD has twice the curvature of a mean in units of that SD.
 LOG_SD_WIDTH = 0.5**0.5
@@ -30,7 +30,7 @@ class Marginal:
         is_personal, moves = flat.mask(list(flat.personal)), np.zeros((repeats, 3, self.size))
         for seed, chosen in enumerate([is_personal, self.is_local & ~is_personal]):
             moves[..., chosen] = _moves(repeats, int(chosen.sum()), seed)
-        if flat.personal and self.size <= MANY:
+        if flat.personal and self.size <= MANY_PARAMETERS:
             # This cancels the chance pairings of people with items, so their order hardly matters.
             moves = np.concatenate([moves, np.where(is_personal, -moves, moves)])
         self.nodes = np.concatenate([moves, -moves]).reshape(-1, self.size)
@@ -66,10 +66,10 @@ class Marginal:
 
         # A rough mode at the first scales is cheap, and shows how wide each coordinate is.
         first = self.widths(flat.start)[: self.size]
-        point, _ = climb(self.density, ~flat.mask(flat.scales), first, flat.start, 0.1)
+        point, _ = find_mode(self.density, ~flat.mask(flat.scales), first, flat.start, 0.1)
         widths = self.widths(point)
         state = np.concatenate([point, np.log(FIRST_SD * widths[: self.size][self.is_local])])
-        return climb(counted, np.ones(len(state), bool), widths, state, self.tolerance)
+        return find_mode(counted, np.ones(len(state), bool), widths, state, self.tolerance)
 
 
 def _moves(repeats: int, count: int, seed: int) -> Floats:

@@ -96,9 +96,8 @@ def version(package: str) -> str:
     root = Path(__file__).parents[1]
     for folder in ("data", "models", "inference", "analysis"):
         for file in sorted((root / folder).rglob("*.py")):
-            digest.update(
-                file.read_bytes() if "reports" not in file.relative_to(root).parts else b""
-            )
+            if "reports" not in file.relative_to(root).parts:
+                digest.update(file.read_bytes())
     return f"{metadata.version(package)}+{digest.hexdigest()}"
 
 

@@ -67,7 +67,7 @@ def preset(name: str) -> ResponseModel:
     )
 
 
-def share(models: list[ResponseModel], answers: Answers) -> list[Answers]:
+def prepare_together(models: list[ResponseModel], answers: Answers) -> list[Answers]:
     """An annotator whom one model must leave out is left out of all."""
     for model in models:
         answers = with_people(model, answers)

@@ -55,12 +55,16 @@ def can_check(model: Swirl, lists: Lists) -> bool:
     return bool(is_confounded(model) and in_one_group and compares)
 
 
-def kept(fitted: Predictions) -> list[str]:
+def kept_variables(fitted: Predictions) -> list[str]:
     """The variables of the second fit that the effects in α are made of, and the groups' κ."""
     predictor, names = fitted.model.predictor, ["alpha", "logit_alpha", "kappa"]
-    parts = {"slope": predictor.covariates, "change": predictor.within}
-    parts["category"] = predictor.categories
-    return names + [f"{part}_alpha" for part, is_there in parts.items() if is_there]
+    if predictor.covariates:
+        names.append("slope_alpha")
+    if predictor.within:
+        names.append("change_alpha")
+    if predictor.categories:
+        names.append("category_alpha")
+    return names
 
 
 def with_personal_sizes(model: Swirl) -> Swirl:
@@ -81,7 +85,9 @@ def with_personal_sizes(model: Swirl) -> Swirl:
 def short_fit(model: Swirl, lists: Lists, seed: int, **settings: Any) -> Any:
     """Start the second fit, as `sampling_briefly` does."""
     compiled = CompiledModel(with_personal_sizes(model), lists)
-    return sampling_briefly(compiled, kept(predictions(model, lists)), seed, **SHORT_RUN | settings)
+    return sampling_briefly(
+        compiled, kept_variables(predictions(model, lists)), seed, **SHORT_RUN | settings
+    )
 
 
 def check_personal_sizes(fit: ListFit, **settings: Any) -> ListFit:
@@ -107,7 +113,9 @@ def needs_check(model: Swirl, lists: Lists, posterior: xr.Dataset) -> bool:
     if not can_check(model, lists):
         return False
     fitted = predictions(model, lists)
-    person = MedianParameters(fitted, posterior[[n for n in kept(fitted) if n in posterior]])
+    person = MedianParameters(
+        fitted, posterior[[n for n in kept_variables(fitted) if n in posterior]]
+    )
     design = fitted.design
     # A saved fit may be asked later for any reference and baseline.
     starts = product(range(len(design.groups)), range(len(design.levels)) or [0])

@@ -42,7 +42,7 @@ def preset(name: str) -> Swirl:
     return Swirl.preset(name)
 
 
-def share(models: list[Swirl], lists: Lists) -> list[Lists]:
+def prepare_together(models: list[Swirl], lists: Lists) -> list[Lists]:
     """The lists that every model can use, so that all have one vocabulary and the same people."""
     for model in models:
         lists = model.prepare(lists)
@@ -60,7 +60,7 @@ def score(fit: ListFit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
     of their items given those. A fold with its training vocabulary also counts their new words."""
     fitted, lists, people = held_out(fit, fold)
     design = people.design
-    found = evidence(fitted, *_chosen(fit, DRAWS, replace(people, waits=None)))
+    found = evidence(fitted, *_evidence_arguments(fit, DRAWS, replace(people, waits=None)))
     columns = {
         "unit": design.subjects,
         "responses": np.bincount(design.subject_index, lists.lengths),
@@ -97,10 +97,10 @@ def held_out(fit: ListFit, fold: Fold) -> tuple[Predictions, Lists, Newcomers]:
 def in_each_group(
     fit: ListFit, fitted: Predictions, people: Newcomers, draws: int
 ) -> list[Evidence]:
-    return evidence_in_each_group(fitted, *_chosen(fit, draws, people))
+    return evidence_in_each_group(fitted, *_evidence_arguments(fit, draws, people))
 
 
-def _chosen(
+def _evidence_arguments(
     fit: ListFit, draws: int, people: Newcomers
 ) -> tuple[xr.Dataset, Newcomers, np.random.Generator]:
     """Up to so many of the fit's draws, and its seed."""
@@ -116,7 +116,7 @@ def _of_waits(
     bounds = wait_bounds(padded_onsets(lists), lists.lengths, None)
     bounds[:, 0] = -np.inf, np.inf
     people = replace(people, waits=bounds[fold.held_out, : people.padded.shape[1] + 1])
-    both = evidence(fitted, *_chosen(fit, DRAWS, people)).log_predictive()
+    both = evidence(fitted, *_evidence_arguments(fit, DRAWS, people)).log_predictive()
     owner, position = np.nonzero(bounds[..., 1] < np.inf)
     person, scored = design.subject_index[owner], pd.unique(design.subject_index[fold.held_out])
     plain = baseline(bounds[owner, position], person, fold.held_out[owner])

@@ -55,13 +55,13 @@ def _differences(
         # Among these people, a covariate may follow from the group.
         if spread > 1e-12 and np.allclose(weights @ matrix, contrast):
             mean, shares = weights @ score, weights**2 / unexplained
-            freedom = _freedom(matrix, solver, shares, variances[index])
+            freedom = _degrees_of_freedom(matrix, solver, shares, variances[index])
             reach = stats.t.ppf(0.975, freedom) * np.sqrt(shares @ squares)
             interval = {"mean": mean, "lower": mean - reach, "upper": mean + reach}
             yield int(groups[a]), interval | {"standardised": mean / spread}
 
 
-def _freedom(matrix: Floats, solver: Floats, shares: Floats, variances: Floats) -> float:
+def _degrees_of_freedom(matrix: Floats, solver: Floats, shares: Floats, variances: Floats) -> float:
     """Of Σ shares × residual², which is few where few people decide it (Imbens & Kolesár, 2016).
 
     The residuals' covariance is diag(variances) + left @ right.T, and is never written out.

@@ -101,7 +101,7 @@ class Standings:
         """Each effect in α with personal sizes: as it is reported, and on the logit scale."""
         assert self.check is not None
         fitted, scales = self.fitted, (False, True)
-        if set(confound.kept(fitted)) <= set(self.check):
+        if set(confound.kept_variables(fitted)) <= set(self.check):
             people = (MedianParameters(fitted, self.check, linked) for linked in scales)
             found = [list(all_effects(one, self.reference, self.baseline)) for one in people]
         else:

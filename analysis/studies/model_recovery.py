@@ -40,11 +40,13 @@ def model_trials(
     progress: Listener,
 ) -> dict[str, list[ModelTrial]]:
     """By the model that makes them, `count` studies for all the `models` to predict."""
-    data = scenario.pilot and held_out.share(list(models.values()), scenario.pilot.data)[0]
+    data = (
+        scenario.pilot and held_out.prepare_together(list(models.values()), scenario.pilot.data)[0]
+    )
     planned = {}
     for name, model in models.items():
         with stage(f"Planning studies from {name}", progress):
-            own = _maker(scenario, model, data, seed)
+            own = _generating_scenario(scenario, model, data, seed)
             populations = own.populations(groups, count, seed)
             planned[name] = planned_studies(own, populations, plan, seed, list(models.values()))
     # Every model meets one kind of similarity, whichever made the lists.
@@ -56,7 +58,7 @@ def model_trials(
     }
 
 
-def _maker(scenario: Scenario, model: Swirl, data: Any, seed: int) -> Scenario:
+def _generating_scenario(scenario: Scenario, model: Swirl, data: Any, seed: int) -> Scenario:
     """The scenario as this model would have it: its own fit to a pilot, and only its own terms."""
     has = {"kappa": model.personal_sizes, "eta": model.runs, "sigma_network": model.network}
     has |= {"alpha": model.discount, "spread": model.group_spread}

@@ -169,12 +169,12 @@ def _grouping(sheet: Sheet, item: str, is_first: pd.Series, chosen: str = "") ->
         if _broken([ids[k][own] for k in keys], items[own], is_first[own], least=1) > MOST_BROKEN:
             continue
         # The person comes first. Unless a name says which that is, it changes less often.
-        keys = sorted(keys, key=lambda name: (_leaning(sheet, name), changes[name]))
+        keys = sorted(keys, key=lambda name: (_person_first_key(sheet, name), changes[name]))
         return dict(zip(("annotator", "question")[-len(keys) :], keys, strict=True))
     return {}
 
 
-def _leaning(sheet: Sheet, name: str) -> int:
+def _person_first_key(sheet: Sheet, name: str) -> int:
     """−1 for a column whose name says that it is the person, and +1 the question."""
     if name == sheet.roles.get("annotator"):
         return -1

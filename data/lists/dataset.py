@@ -203,10 +203,10 @@ class Lists:
         a table of `category,item`; or a matrix with the items along its top and left.
         """
         similarity = read_similarity(source, self.items, self.lexicon.scheme)
-        log = self._noting(similarity, "similarity")
+        log = self._log_with_similarity(similarity, "similarity")
         return replace(self, similarity=similarity, log=log, cues={}, _usual_cues=())
 
-    def _noting(self, similarity: Similarity, what: str) -> ReadingLog:
+    def _log_with_similarity(self, similarity: Similarity, what: str) -> ReadingLog:
         if similarity.table is None:
             return self.log
         note = f"{what.capitalize()} came from {similarity.description}."
@@ -340,6 +340,10 @@ def with_cues(lists: Lists, named: Sequence[str], language: str) -> Lists:
     names = cue_names(lists, named, language)
     for name in (name for name in names if name not in (*lists.cues, "associations")):
         cue = read_cue(name, lists, names, language)
-        log = lists.log if cue is lists.similarity else lists._noting(cue, f"similarity in {name}")
+        log = (
+            lists.log
+            if cue is lists.similarity
+            else lists._log_with_similarity(cue, f"similarity in {name}")
+        )
         lists = replace(lists, cues={**lists.cues, name: cue}, log=log)
     return lists if named or lists._usual_cues else replace(lists, _usual_cues=names)

@@ -83,7 +83,7 @@ def _with_header(
 
     layout = options.layout
     in_cells = _cell_columns(body, columns, forced=layout == "list-in-cell")
-    spill = _spill(body, columns)
+    spill = _under_merged_heading(body, columns)
     if layout is None:
         one_row_each = _one_row_each(body, columns, families)
         worded = wide.word_families(body, families)
@@ -250,7 +250,7 @@ def _spaced(body: pd.DataFrame, names: list[str]) -> list[str]:
     return [name for name in names if body[name].head(200).str.count(r"\w\W+(?=\w)").median() >= 2]
 
 
-def _spill(body: pd.DataFrame, columns: Columns) -> list[str]:
+def _under_merged_heading(body: pd.DataFrame, columns: Columns) -> list[str]:
     """A named column of words and the unnamed ones after it, as under a merged heading."""
     names = list(body.columns)
     start = len(names)

@@ -25,8 +25,10 @@ CATEGORY_COLUMNS = frozenset({"category", "task", "test", "letter", "letters"})
 SCORE_WORDS = dict.fromkeys(["perseverat", "repetit", "repeat"], "perseverations")
 SCORE_WORDS |= {"intrusion": "intrusions", "correct": "correct"}
 UNCLEAR_WORDS = ("switch", "cluster", "error")
-FILLING = frozenset({"total", "words", "score", "raw", "number", "no", "of", "named", "fluency"})
-FILLING |= {"responses", "errors", "category", "letter", "letters"}
+FILLER_WORDS = frozenset(
+    {"total", "words", "score", "raw", "number", "no", "of", "named", "fluency"}
+)
+FILLER_WORDS |= {"responses", "errors", "category", "letter", "letters"}
 
 
 @dataclass(frozen=True)
@@ -242,7 +244,7 @@ def _meaning(
             w: name for w in words for start, name in SCORE_WORDS.items() if w.startswith(start)
         }
         sexes = [word for word in words if len(word) > 1 and word in SEXES]
-        rest = [word for word in words if word not in {*named, *sexes, *FILLING}]
+        rest = [word for word in words if word not in {*named, *sexes, *FILLER_WORDS}]
         is_unclear = any(w.startswith(UNCLEAR_WORDS) for w in (rest if named else words))
         if is_unclear or len(set(named.values())) > 1 or (is_score and rest and not named):
             raise table.error(

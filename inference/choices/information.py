@@ -12,7 +12,7 @@ RANKINGS = 16
 TINY = 1e-30
 
 
-def promise(mean: Floats, variance: Floats) -> Floats:
+def rough_information(mean: Floats, variance: Floats) -> Floats:
     """A cheap stand-in for an item's information: high where it is uncertain and near neutral."""
     chance = expit(mean / np.sqrt(1 + np.pi * variance / 8))
     return np.asarray(variance * chance * (1 - chance))

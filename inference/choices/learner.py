@@ -22,7 +22,7 @@ from ...data.vectors import VectorSource
 from ...models.choices.annotator import KINDS, Kind, Question
 from ...models.choices.weights import axis_sds, principal_axes
 from .gaussian import MOST_FEATURES, RULES, Gaussian, Rule, on_one_thread
-from .information import grow_set, promise
+from .information import grow_set, rough_information
 
 FORMAT_VERSION = 2
 # A belief is kept for each combination, and the one that has predicted the answers best is used.
@@ -306,7 +306,9 @@ class Learner:
             else:
                 means = (self._single @ leader.belief.mean.astype(np.float32)).astype(float)
                 order = rng.permutation(len(means))  # so that ties do not go by the file's order
-                ranked = np.argsort(-promise(means, self._variance())[order], kind="stable")
+                ranked = np.argsort(
+                    -rough_information(means, self._variance())[order], kind="stable"
+                )
                 pool = order[ranked[: settings.shortlist]]
             loadings = self._features[pool] @ leader.belief.root
             upward = settings.question != "select" or turn % 2 == 0

@@ -120,14 +120,14 @@ class _Recorded:
 
     def callback(self) -> Callback:
         longest = LINE * (self._code[:, 2].max(initial=0) // LINE + 1)
-        memory, spare = _on_a_line(self._memory), _on_a_line(np.empty(3 * longest))
+        memory, spare = _cache_aligned(self._memory), _cache_aligned(np.empty(3 * longest))
         header = [self._code.ctypes.data, len(self._code), self._integers.ctypes.data]
         header += [memory.ctypes.data, spare.ctypes.data, int(longest)]
         table = np.array([*header, self._result[0], len(self._result)], np.int64)
         return Callback(interpreter().address, table.ctypes.data, (self, memory, spare, table))
 
 
-def _on_a_line(values: Floats) -> Floats:
+def _cache_aligned(values: Floats) -> Floats:
     """A copy that starts on a line of the cache."""
     room = np.empty(len(values) + LINE)
     copy = room[-room.ctypes.data // BYTES % LINE :][: len(values)]

@@ -65,7 +65,7 @@ def _draw_one(
 register_simulator(SelectionsRV, _draw_one, draw_picks)
 
 
-def _likeness(picks: Any, shown: Any, signs: Any, who: Any) -> Any:
+def _repeat_codes(picks: Any, shown: Any, signs: Any, who: Any) -> Any:
     """How each row stands to the one before it, in the kernel's codes."""
 
     def as_before(rows: Any) -> Any:
@@ -145,4 +145,6 @@ class Selections(pm.Discrete):  # type: ignore[misc]
             part.squeeze(tuple(range(part.ndim - rank)))
             for part, rank in zip(parameters, RANKS, strict=True)
         ]
-        return selections_log_probability(*rows, _likeness(*rows), *arrays).reshape(batch[0].shape)
+        return selections_log_probability(*rows, _repeat_codes(*rows), *arrays).reshape(
+            batch[0].shape
+        )

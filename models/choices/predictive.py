@@ -10,6 +10,7 @@ from scipy.special import expit, log_expit
 
 from ...data import Answers
 from ...data.arrays import Floats, Integers
+from ..backend.density import SAMPLE
 from ..draws import each_draw
 from .annotator_parameters import ABSENT, PARAMETERS, by_annotator
 from .design import QuestionDesign
@@ -18,8 +19,6 @@ from .study import ChoiceStudy
 
 if TYPE_CHECKING:
     from .response import ResponseModel
-
-SAMPLE = ("chain", "draw")
 
 
 @dataclass(frozen=True)

@@ -80,9 +80,8 @@ class OwnUrns:
         for _ in range(6):
             sizes = (shapes + self.counts + 1e-12) / (kappa[:, None] + exposure)
             sizes /= sizes.sum(axis=1, keepdims=True)
-            slope = log_likelihood_and_gradient(self.lists, np.log(sizes), gamma, self.owner, ones)[
-                1
-            ]
+            logs = np.log(sizes)
+            slope = log_likelihood_and_gradient(self.lists, logs, gamma, self.owner, ones)[1]
             exposure = np.maximum(self.counts - slope, 0) / sizes
         return exposure
 

@@ -60,8 +60,8 @@ def store(
         }
     )
     sizes = draws["sizes"].to_numpy()
-    nobody = Newcomers.of(fitted, lists, design, unsaid_in_urn=True)
-    unseen = np.array([[nobody.unseen_share(shares)[0] for shares in chain] for chain in sizes])
+    newcomers = Newcomers.of(fitted, lists, design, unsaid_in_urn=True)
+    unseen = np.array([[newcomers.unseen_share(shares)[0] for shares in chain] for chain in sizes])
     # A misspelling is no evidence of a group, so it has only what all groups have of the rest.
     rest = (1 - unseen[..., None]) * np.maximum(1 - sizes[..., kept].sum(axis=-1), 0)
     arrays[UNSEEN_SHARE] = ("chain", "draw"), unseen + rest.min(axis=-1)

@@ -91,8 +91,10 @@ class ForagingUrns(Urns):
         if self.limit is not None:
             lengths = np.full(len(lengths), int(MOST_WORDS_A_SECOND * self.limit))
         owner = who * len(self.shares) + urn
-        has_favourites = self.words[FAVOURITE_FACTOR] != 1
-        turn = pd.Series(owner).groupby(owner).cumcount().to_numpy() * has_favourites
+        turn = np.zeros(len(owner), np.int64)
+        if self.words[FAVOURITE_FACTOR] != 1:
+            # A person's favourites are the words of their earlier lists, so those are drawn first.
+            turn = pd.Series(owner).groupby(owner).cumcount().to_numpy()
         lists = np.full((len(lengths), max(1, int(lengths.max()))), -1)
         onsets = np.zeros(lists.shape)
         for now in (turn == k for k in range(turn.max() + 1)):
