@@ -195,6 +195,7 @@ def compare(
 
 
 def _family(data: Any) -> Any:
+    """The `held_out` module for this kind of data. Both have the names that this file uses."""
     if not isinstance(data, Lists | Answers):
         raise SwirlError(
             "compare takes the models first, then what read_lists or read_answers returns."

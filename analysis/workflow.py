@@ -47,7 +47,7 @@ class Analysis:
         return self.page.findings
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """By the name of each one's CSV file."""
+        """The tables, by the names of their CSV files."""
         found: dict[str, pd.DataFrame] = self.page.results.tables()
         return found
 

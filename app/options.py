@@ -281,7 +281,7 @@ def unnamed_cues(lists: "Lists", models: Iterable["Swirl"]) -> list[str]:
 
 
 def parallel_settings(workers: int | None, scheduler: str | None) -> dict[str, Any]:
-    """Where to fit folds of people's own responses, which leave this machine only if asked."""
+    """The settings that say where folds are fitted. Warns if the data will go to a cluster."""
     from .output import warn
 
     if scheduler is not None:

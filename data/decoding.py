@@ -10,7 +10,7 @@ import charset_normalizer
 
 from .errors import SwirlError, SwirlWarning, some
 
-# What is read with no option. Offered more, the library misreads short files in these.
+# The encodings that are guessed. With more candidates, short files in these are misread.
 ENCODINGS = ["utf_8", "cp1252", "cp1251", "cp1253", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _READER: ContextVar[tuple[list[str], str | None] | None] = ContextVar("reader", default=None)
 

@@ -52,14 +52,14 @@ def read_sheet(name: str, content: bytes, sheet: str | None) -> Worksheet:
 
 
 def sheet_names(name: str, content: bytes) -> list[str]:
-    """Of the visible sheets that hold anything."""
+    """The names of the visible sheets that hold anything."""
     with _opened(name, content) as (workbook, _):
         return _filled(workbook)
 
 
 @contextmanager
 def _opened(name: str, content: bytes) -> Iterator[tuple[CalamineWorkbook, bool]]:
-    """Also whether any cell holds an error."""
+    """The open workbook, and whether any cell holds an error."""
     try:
         has_errors = content.startswith(_ZIP) and _check_size(name, content)
         yield CalamineWorkbook.from_filelike(io.BytesIO(content)), has_errors
@@ -108,7 +108,7 @@ def _restore_errors(content: bytes, title: str, rows: list[list[Any]]) -> None:
 
 
 def _fill_merged(rows: list[list[Any]], ranges: Iterable[Any]) -> set[tuple[int, Any]]:
-    """Downwards only, since a cell merged across is a heading, and never into an empty row."""
+    """Copy merged cells down, but never into an empty row. A cell merged across is a heading."""
     has_more, filled = [any(cell != "" for cell in row) for row in rows], set()
     for (top, column), (bottom, _) in ranges:
         for row in range(top + 1, min(bottom + 1, len(rows))):

@@ -1,7 +1,7 @@
 """ADVI (Kucukelbir et al., 2017), run until it settles, and then checked.
 
-The mean field takes the steps of `pm.ADVI` with Adam, which would compile a function for each
-study. Unless a mean field is asked for, its first round is only the start for `correlations.py`.
+The mean field takes the same steps as `pm.ADVI` with Adam, but compiles nothing for the study.
+Unless a mean field is asked for, its first round is only the start for `correlations.py`.
 """
 
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ DEFAULTS = {"draws": 2000, "max_steps": 60_000, "mean_field": False}
 # A step is one gradient of the model.
 ROUND_STEPS = 2000
 FIRST_RATE, FIRST_SD = 0.05, 0.1
-# How much of its running means of the gradient and of its square Adam keeps at each step.
+# Adam's decay rates, for its running means of the gradient and of the gradient's square.
 ADAM_BETA1, ADAM_BETA2 = 0.9, 0.999
 # Settled: between two rounds no mean moves by this many SDs, and no SD by this share.
 TOLERANCE = 0.2
@@ -73,7 +73,7 @@ def fit_advi(
             vectors = vectors[np.searchsorted(np.cumsum(weights), marks)]
         posterior = compiled.draws(vectors[None])
     checks = {
-        # Where the density overflows, nothing moves.
+        # Where the density overflows no step is taken, which would look like convergence.
         "converged": int(is_settled and np.isfinite(log_ratios).mean() > 0.5),
         "pareto_k": pareto_k,
     }
@@ -83,7 +83,7 @@ def fit_advi(
 def _mean_field(
     density: LogDensity, start: Floats, lengths: list[int], rng: np.random.Generator
 ) -> Iterator[Approximation]:
-    """The average over each round, which is far steadier than the last noisy step."""
+    """Yields the average over each round of steps, which is far steadier than the last step."""
     # The means, and the SDs before a softplus.
     state = np.array([start, np.full(len(start), np.log(np.expm1(FIRST_SD)))])
     slope, square = np.zeros((2, *state.shape))

@@ -64,6 +64,6 @@ class Approximation:
         return np.asarray(self.mean + noise[:, self.block] @ self.loadings.T + own)
 
     def log_density(self, noise: Floats) -> Floats:
-        """Of those draws, up to a constant."""
+        """The log density of the draws that this noise gives, up to a constant."""
         widened = noise[:, self.block] @ self.widening.sum(axis=0)
         return np.asarray(-(noise**2).sum(axis=1) / 2 - widened)

@@ -1,4 +1,4 @@
-"""Climbing a log density to its peak, and measuring its curvature there."""
+"""Finding the mode of a log density, and its Hessian there by finite differences."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,19 +9,22 @@ from scipy import optimize
 from ..data.arrays import Floats
 from ..models.backend.density import Mask
 
-# Past this many parameters, as in a network, each evaluation is dear, and searches are coarser.
+# Past this many parameters, as in a network, each evaluation is slow, so searches are coarser.
 MANY_PARAMETERS = 10_000
 STEP = 1e-5
 RESTARTS = 5
 # A trial step that ends this far below the start has overshot.
 LARGEST_DROP = 1e4
 
-# Gives its value and then its gradient, as one vector.
+# Returns the log density and then its gradient, as one vector.
 type LogDensity = Callable[[Floats], Floats]
 
 
 def widths_at(density: LogDensity, point: Floats, measured: Mask) -> Floats:
-    """The transforms give people and items unit curvature. These do so for the few others."""
+    """A scale for each coordinate, 1/√curvature, by which the optimiser is preconditioned.
+
+    Only the `measured` ones need it, since the transforms scale those of people and items.
+    """
     widths, slope = np.ones(len(point)), density(point)[1:]
     for index in np.flatnonzero(measured):
         moved = point.copy()
@@ -62,7 +65,7 @@ def find_mode(
 
 
 def curvature(density: LogDensity, point: Floats, chosen: Mask) -> Callable[[Floats], Floats]:
-    """The negative Hessian's `chosen` columns, as their product with a short vector."""
+    """A function that multiplies the negative Hessian's `chosen` columns by a vector."""
     slope = density(point)[1:]
 
     def hessian_product(direction: Floats) -> Floats:

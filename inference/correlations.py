@@ -13,9 +13,9 @@ from ..data.arrays import Floats
 from ..models.backend.density import Density
 from .approximation import Approximation
 
-# The share of the way to its target that a move first goes, and the most SDs that it may.
+# The first round's learning rate, and the largest step in SDs.
 FIRST_RATE, LONGEST_MOVE = 0.15, 0.3
-# These two feed on their own noise if they are learned as fast as the rest.
+# Factors on the learning rate. At the full rate, noise in these two amplifies itself.
 WIDENING_PACE, LINKS_PACE = 0.1, 0.3
 # A steeper gradient would overflow in the sums, so counts as infinite.
 STEEPEST = 1e100
@@ -25,7 +25,7 @@ LEARNED = ("mean", "loadings", "sd", "widening", "links")
 def correlated(
     flat: Density, mean_field: Approximation, lengths: list[int], rng: np.random.Generator
 ) -> Iterator[Approximation]:
-    """The average over each round. `lengths` are the gradients that each may use."""
+    """Yields the average over each round. `lengths` holds each round's number of gradients."""
     block = ~flat.mask(flat.local)
     loadings = np.zeros((len(block), block.sum()))
     loadings[block] = np.diag(mean_field.sd[block])

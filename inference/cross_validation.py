@@ -64,5 +64,5 @@ def _fit_fold[T](
     job: CompiledModel,
 ) -> T:
     assert job.fold is not None
-    # A copy, so that what is built for this fold goes when it is done.
+    # Fit a copy, so that what is built for this fold is freed afterwards.
     return evaluate(fit_compiled(replace(job), method, seed, False, settings), job.fold)

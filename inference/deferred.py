@@ -41,12 +41,12 @@ class _Array(BackendArray):
 
 
 def is_unread(group: xr.Dataset) -> bool:
-    """If so, nobody can have changed its values."""
+    """Whether its values have yet to be computed, in which case nobody has changed them."""
     return not any(values.variable._in_memory for values in group.values())
 
 
 def log_likelihood(model: Specification, data: Any, draws: xr.Dataset) -> xr.Dataset:
-    """A report never reads it, and for runs it takes as long as a tenth of the fit."""
+    """Deferred, since a report never reads it, and for runs it adds a tenth to the fit's time."""
     first = model.log_likelihood(data, draws.isel(chain=[0], draw=[0]))
     source, batch = _Source(model, data, draws), tuple(draws.sizes[dim] for dim in SAMPLE)
     variables = {}

@@ -26,7 +26,7 @@ BYTES_A_VALUE = 50
 
 @dataclass(frozen=True)
 class Cost:
-    """Of one fit on one core."""
+    """The time and memory that one fit takes on one core."""
 
     seconds: float = 0.0
     memory: float = 0.0

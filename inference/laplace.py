@@ -52,7 +52,8 @@ def _gaussian_at_mode(marginal: Marginal, state: Floats, update: Update) -> Appr
         direction[rest] = part
         return np.asarray(hessian_product(direction)[rest])
 
-    # Each path moves one coordinate of the block, while the rest keep to their best values.
+    # A path is a unit step in one coordinate of the block, with the rest moved to their mode given
+    # it. The curvature along the paths is the block's marginal precision (a Schur complement).
     paths, precision = np.zeros((block.sum(), len(state))), np.zeros((block.sum(),) * 2)
     operator = LinearOperator((rest.sum(),) * 2, among_rest, dtype=float)
     for k, (path, index) in enumerate(zip(paths, np.flatnonzero(block), strict=True)):

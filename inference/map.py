@@ -44,7 +44,7 @@ def fit_map(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
         point, converged = find_mode(density, free, widths, start, 1e-7)
         posterior = compiled.draws(point[None, None])
     checks = {"converged": int(converged and found_shared)}
-    # Reports say how a fit was made, and older ones lack this.
+    # Recorded so that a report can tell this method from that of older saved fits.
     if flat.personal:
         checks["people_integrated_out"] = 1
     return Run(posterior.assign_attrs(checks), compile_seconds, watch.lap())
@@ -79,7 +79,7 @@ def _mode_of_scales(flat: Density, density: LogDensity, update: Update) -> tuple
 
 
 def _log_determinant(product: Callable[[Floats], Floats], size: int) -> float:
-    """Of a matrix that is known by its product with any vector."""
+    """The log determinant of a matrix that is known only by its product with any vector."""
     try:
         factor = linalg.cholesky(np.reshape([product(row) for row in np.eye(size)], (size, size)))
     except (linalg.LinAlgError, ValueError):

@@ -12,7 +12,7 @@ from ..data.progress import Update
 from ..models.backend.density import Density
 from .ascent import MANY_PARAMETERS, LogDensity, find_mode, widths_at
 
-# Up to so many parameters: how often the rule is repeated, and how level the peak must be.
+# By the most parameters that each serves: the rule's repeats, and the tolerance on the gradient.
 # Coordinates that move together by chance add an error, which averages out over many of either.
 EFFORT = {400: (4, 1e-4), MANY_PARAMETERS: (3, 3e-3), np.inf: (1, 3e-2)}
 FIRST_SD = 0.6
@@ -45,7 +45,7 @@ class Marginal:
         return np.concatenate([mean, of_log_sds])
 
     def sds(self, state: Floats) -> Floats:
-        """Of every coordinate. The shared ones have 0."""
+        """The SD of each coordinate's Gaussian. Shared coordinates have 0."""
         sds = np.zeros(self.size)
         sds[self.is_local] = np.exp(state[self.size :])
         return sds

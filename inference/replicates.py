@@ -83,7 +83,7 @@ def draw_posterior(
 
 
 def has_converged(posterior: xr.Dataset, quantities: Iterable[Any]) -> bool:
-    """By the optimiser's own word, or by the chains of the chain × draw `quantities`."""
+    """What the optimiser reported, or else whether each chain × draw array has mixed."""
     if "converged" in posterior.attrs:
         return bool(posterior.attrs["converged"])
     return all(is_roughly_mixed(draws, posterior.attrs["divergences"]) for draws in quantities)
@@ -91,7 +91,10 @@ def has_converged(posterior: xr.Dataset, quantities: Iterable[Any]) -> bool:
 
 @cache
 def version(package: str) -> str:
-    """Its number, and a digest of the code that decides an outcome: an edit changes no number."""
+    """The package's version, with a digest of the code that decides an outcome.
+
+    The version alone would let replicates be reused after the source was edited.
+    """
     digest = hashlib.sha256(" ".join(map(metadata.version, PACKAGES)).encode())
     root = Path(__file__).parents[1]
     for folder in ("data", "models", "inference", "analysis"):

@@ -44,7 +44,7 @@ def stored_columns(fit: Fit[Any, Any]) -> list[str]:
 
 
 def _stored_of_annotators(fit: Fit[Any, Answers]) -> dict[str, Any]:
-    """Their groups and the columns that are needed, as for lists, and only for those who stayed."""
+    """The groups and the needed columns of the annotators who were not left out."""
     answers = fit.data
 
     def own(values: dict[str, str]) -> dict[str, str]:
@@ -164,7 +164,7 @@ def _restore_groups(fit: Fit[Any, Any]) -> None:
 
 
 def _derivable(fit: Fit[Any, Any]) -> list[str]:
-    """Those that come out as they are, so that nothing that a user changed is lost."""
+    """The variables that `load` can compute again. Any that a user changed must be stored."""
     if fit.is_point:
         return []
     model, posterior = fit.model.build(fit.data), fit.posterior
@@ -200,7 +200,7 @@ def _is_whole(posterior: xr.Dataset, model: Any) -> bool:
 
 
 def _same(a: xr.DataArray, b: xr.DataArray) -> bool:
-    """To within the rounding by which two processors can differ."""
+    """Whether they are equal, to within the rounding by which two processors can differ."""
     return a.sizes == b.sizes and (np.array_equal(a, b) or np.allclose(a, b, 1e-11, 1e-300))
 
 

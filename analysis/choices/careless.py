@@ -19,7 +19,7 @@ CARELESS_BELOW = 0.5
 
 
 def consistency_draws(fit: ChoiceFit) -> Floats:
-    """Draws × annotators: how far each beats chance, over how far their group's median would."""
+    """Draws × annotators: each one's gain over chance, divided by their group's median's."""
     people = ChoiceStudy.of(fit.model, fit.data).people
     group = people.subject_group if people else np.zeros(len(fit.data.subjects), np.int64)
     found = []

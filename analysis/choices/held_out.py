@@ -25,7 +25,7 @@ from .checks import STATISTICS, predictive_checks
 DRAWS = 100
 # How many values of a new annotator's parameters are tried: at each draw, and at a point estimate.
 VALUES_PER_DRAW, VALUES_AT_POINT = 128, 1024
-# A point is repeated so often for new annotators' tastes, which each draw has afresh.
+# With a point estimate, new annotators' tastes are drawn from their prior this many times.
 TASTES = 16
 PARTS = {"items": "Answers"}
 CHECK_NAMES = STATISTICS
@@ -68,7 +68,7 @@ def preset(name: str) -> ResponseModel:
 
 
 def prepare_together(models: list[ResponseModel], answers: Answers) -> list[Answers]:
-    """An annotator whom one model must leave out is left out of all."""
+    """The answers for each model. An annotator whom one model must leave out is left out of all."""
     for model in models:
         answers = with_people(model, answers)
     return [model.prepare(answers) for model in models]

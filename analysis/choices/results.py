@@ -103,7 +103,7 @@ class ChoiceResults:
         return {name: draws.reshape(len(draws), -1) for name, draws in found.items()}
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """By the name of each one's CSV file. Those that do not apply are empty."""
+        """The tables, by the names of their CSV files. Those that do not apply are empty."""
         dropped = [(row, cause) for cause, rows in self.answers.dropped.items() for row in rows]
         return {
             "utilities": self.utilities,

@@ -91,7 +91,7 @@ def cluster_statistics(
 
 
 def cue_similarity(fit: ListFit) -> Floats | None:
-    """That of a foraging fit's first cue."""
+    """The similarity of a foraging fit's first cue."""
     term = predictions(fit.model, fit.data).model.term(Foraging) if fit.model.foraging else None
     cue = fit.data.cues.get(term.cues[0]) if term else None
     return cue.among(fit.data.items) if cue else None
@@ -100,7 +100,7 @@ def cue_similarity(fit: ListFit) -> Floats | None:
 def simulated_studies(fit: ListFit, draws: int) -> xr.Dataset:
     rng, chosen = np.random.default_rng([fit.seed, 1]), fit.spaced_draws(draws)
     if fit.is_point and fit.model.by_person:
-        # People's modes vary less than people do.
+        # Point estimates understate how far people differ, so new people are drawn.
         chosen = predictions(fit.model, fit.data, "draw new people").with_new_people(chosen, rng)
     studies: xr.Dataset = fit.model.simulate(fit.data, chosen, rng, True)
     return studies
@@ -136,7 +136,7 @@ def predictive_checks(
         )
         for name, observed in measured(*said, members).items():
             values = predicted[name].dropna()
-            # No simulation can pass a vocabulary that was defined as what these lists said.
+            # If the vocabulary is just what these lists said, no simulation can exceed it.
             is_whole = name == "vocabulary" and observed == len(fit.data.items)
             if np.isnan(observed) or values.empty or is_whole:
                 continue

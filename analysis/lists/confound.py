@@ -28,10 +28,10 @@ from .effects import INTERACTIONS, all_effects
 from .median_person import MedianParameters
 
 GROUP = "personal_sizes"
-# Fewer repeats than this for each response are next to none.
+# A group with fewer repeats than this per response may have had them deleted.
 RARE = 0.005
 # Only the median α is read from this fit, so a short one will do. It lies on a ridge with κ,
-# which long trajectories cross soonest. A seventh doubling turns back midway, and is thrown away.
+# which long trajectories cross soonest. At a tree depth of 7, NUTS makes a U-turn and wastes steps.
 SHORT_RUN = {"chains": 2, "tune": 100, "draws": 250, "target_accept": 0.8}
 SHORT_RUN |= {"mindepth": 6, "maxdepth": 6}
 
@@ -127,7 +127,7 @@ def needs_check(model: Swirl, lists: Lists, posterior: xr.Dataset) -> bool:
 
 
 def deleted_repeats(lists: Lists, design: Design) -> Iterator[tuple[str, int, str, int]]:
-    """Each group with next to no repeats and its count, beside the group with most and its."""
+    """Each group with almost no repeats, and the group with the highest rate, with their counts."""
     repeats, words = (np.bincount(design.group_index, x) for x in (lists.repeats, lists.lengths))
     rates = repeats / np.maximum(words, 1)
     most = int(rates.argmax())

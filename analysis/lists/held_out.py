@@ -103,7 +103,7 @@ def in_each_group(
 def _evidence_arguments(
     fit: ListFit, draws: int, people: Newcomers
 ) -> tuple[xr.Dataset, Newcomers, np.random.Generator]:
-    """Up to so many of the fit's draws, and its seed."""
+    """At most `draws` of the fit's draws, the people, and a generator from the fit's seed."""
     return draws_up_to(fit.posterior, draws), people, np.random.default_rng([fit.seed, 6])
 
 

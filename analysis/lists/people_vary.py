@@ -1,4 +1,4 @@
-"""Intervals that count people, for parameters that the model gives only to whole groups.
+"""Cluster-robust intervals, for parameters that the model gives only to whole groups.
 
 The likelihood takes a group's people to be alike in η or in the spread of sizes, so every response
 counts as new evidence. How far each person's lists would move it shows whether they are.

@@ -28,9 +28,12 @@ COUNT_OF = {"lambda": "responses", "alpha": "perseverations", "speed": "median_w
 COUNT_OF |= {"clustering": "cluster_size_fluid"}
 COLUMNS = ["measure", "kind", "people", "mean", "lower", "upper"]
 COLUMNS += [name + end for name in ("between", "gain") for end in ("", "_lower", "_upper")]
-# Where a list's likelihood is computed, in prior SDs between people; where it is integrated, in SDs
-# between lists; and the SDs between and within people that are tried, in those too.
-KNOTS, NODES, SDS = np.linspace(-6, 6, 49), np.linspace(-6, 6, 121), np.arange(0.02, 2.4, 0.04)
+# Where a list's likelihood is computed, in prior SDs between people.
+KNOTS = np.linspace(-6, 6, 49)
+# Where it is integrated, in SDs between lists.
+NODES = np.linspace(-6, 6, 121)
+# The SDs between and within people that are tried, also in SDs between lists.
+SDS = np.arange(0.02, 2.4, 0.04)
 ROUNDS = 60
 
 

@@ -47,7 +47,7 @@ def likelihood_ratio(lists: Lists, owner: Integers, is_second: np.ndarray) -> Fl
         estimates[int(side)] = fitted(members[int(side)] & ~own)
         items = [of_items(own, gamma) for _, gamma in estimates]
         lengths = [stats.poisson.logpmf(lists.lengths[own], lam).sum() for lam, _ in estimates]
-        # Where both groups call something impossible, it tells them no further apart.
+        # What is impossible under both groups counts as 0, where −∞ − (−∞) would be NaN.
         scores[person] = sum(0 if a == b else b - a for a, b in (items, lengths))
     return np.nan_to_num(scores, nan=0.0, posinf=np.inf, neginf=-np.inf)
 

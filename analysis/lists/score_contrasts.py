@@ -62,7 +62,7 @@ def _differences(
 
 
 def _degrees_of_freedom(matrix: Floats, solver: Floats, shares: Floats, variances: Floats) -> float:
-    """Of Σ shares × residual², which is few where few people decide it (Imbens & Kolesár, 2016).
+    """Satterthwaite's, for the variance estimate Σ shares × residual² (Imbens & Kolesár, 2016).
 
     The residuals' covariance is diag(variances) + left @ right.T, and is never written out.
     """

@@ -177,7 +177,7 @@ def score_people(
 
 
 def _design(sample: Reference, lists: Lists, group: str) -> Design:
-    """With everyone in this group."""
+    """The design of these lists, with everyone placed in this group."""
     fitted = sample.fitted
     design = fitted.design.of_new(lists, fitted.model.predictor.within)
     return replace(design, group_index=design.group_index + design.groups.index(group))

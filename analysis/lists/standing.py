@@ -75,7 +75,7 @@ class Standings:
         return [*personal, standing if is_clear(found) else "unclear"]
 
     def verdict(self, effect: Effect) -> dict[str, Any]:
-        """Of an effect in α. It is empty if no check covers that."""
+        """What the check with personal sizes says of an effect in α. Empty if none covers it."""
         if self.check is None or effect.key not in self._checked:
             return {}
         draws, link = self._checked[effect.key]

@@ -65,7 +65,7 @@ def cumulative_curves(lists: Lists) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _fitted_curve(people: Floats, seconds: Floats) -> tuple[dict[str, float], Floats]:
-    """By least squares. The asymptote is NaN if the curve may be a straight line."""
+    """The least-squares fit. The asymptote is NaN if the curve may be a straight line."""
     count, rates = len(people), RATES / seconds[-1]
     resampled = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), BOOTSTRAPS)
     means = np.vstack([people.mean(axis=0), resampled @ people / count])

@@ -110,7 +110,7 @@ def _population(
         # A word that two people said would not be kept if either were a new person.
         "own_words": rare_share(fit.data, 2),
         "scores": [asdict(one) for one in whole.scores],
-        # A prior's words that are missing here would be those that the sample said.
+        # A prior's words are not stored: those missing would reveal what the sample said.
         "new_words": asdict(replace(whole.new_words()[0], borrowed={})),
         "seed": fit.seed,
     }

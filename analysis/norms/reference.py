@@ -104,14 +104,14 @@ class Reference:
 
 
 def rare_share(lists: Lists, people: int) -> float:
-    """Of the responses, those that at most so many people said."""
+    """The share of responses whose word was said by at most this many people."""
     return float(
         ((people_by_item(lists) <= people)[lists.codes].sum() + 1) / (len(lists.codes) + 2)
     )
 
 
 def sample_of(fit: "ListFit") -> Sample:
-    """As far as the fit itself says."""
+    """The description of the sample, as far as the fit itself records it."""
     from ...inference.storage import stored_columns
 
     lists, fitted = fit.data, predictions(fit.model, fit.data, "make norms")

@@ -19,7 +19,7 @@ TIMING = np.array([0.33, 0.07, 0.54, 0.65, np.log(2.1), 0.55])
 
 
 def usual_urns(similarity: Floats, is_timed: bool) -> ForagingUrns:
-    """With no shares yet."""
+    """Urns with the usual foraging values. The caller fills in the words' shares."""
     count = len(similarity)
     pairs = CuePairs.of([similarity], [np.arange(count)], np.empty(0, np.int64))
     urns = ForagingUrns(

@@ -49,7 +49,7 @@ def model_trials(
             own = _generating_scenario(scenario, model, data, seed)
             populations = own.populations(groups, count, seed)
             planned[name] = planned_studies(own, populations, plan, seed, list(models.values()))
-    # Every model meets one kind of similarity, whichever made the lists.
+    # All the studies are fitted with one similarity, whichever model made their lists.
     similarities = [studies[0].similarity for studies in planned.values()]
     similarity = max(similarities, key=lambda one: bool(one and one.table))
     return {

@@ -191,7 +191,7 @@ def _network(z: Floats) -> Found:
 
 
 def _onsets(items: str) -> Floats:
-    """Invented seconds."""
+    """Invented onsets of the responses, in seconds."""
     return np.cumsum([0.93 + 0.41 * "bac".index(item) + 0.13 * t for t, item in enumerate(items)])
 
 

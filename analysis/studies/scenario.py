@@ -273,6 +273,6 @@ def suited(scenario: Scenario, model: Swirl) -> tuple[Scenario, Swirl]:
 
 
 def usual_values(scenario: Scenario) -> dict[str, Any]:
-    """Those that it takes where it states none, and has no pilot."""
+    """The values that a scenario with no pilot takes where it states none."""
     unused = ("length", "tau_lambda") if scenario._is_timed else ()
     return {name: x for name, x in USUAL.items() if name not in unused} | scenario._of_foraging

@@ -58,5 +58,5 @@ def mean(name: str, values: pd.Series) -> dict[str, Any]:
 
 
 def labelled(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """A file that is passed on alone must still say that it is simulated."""
+    """The tables, each marked as simulated, since a file may be passed on alone."""
     return {name: table.assign(simulated="yes") for name, table in tables.items()}

@@ -105,7 +105,7 @@ class Volunteering:
 
     @property
     def accuracy(self) -> dict[str, float]:
-        """By classifier. Empty without true labels."""
+        """Each classifier's accuracy. Empty without true labels."""
         return {str(name): float(mean) for name, mean in self.credits.mean().dropna().items()}
 
     @property

@@ -154,7 +154,7 @@ def _own_url(address: str, port: int) -> str:
 
 
 def _token(path: Path) -> str:
-    """Kept outside the database, so that sharing the data does not share the study."""
+    """The researcher's token. It is not in the database, so sharing data does not give it away."""
     if not path.exists():
         path.touch(0o600)
         path.write_text(secrets.token_urlsafe(32), "ascii")

@@ -98,7 +98,7 @@ class Store:
             self._db.close()
 
     def words_in_use(self) -> list[str] | None:
-        """Those of a judgement study that someone has joined."""
+        """The words of a judgement study, once someone has joined it."""
         with self.transaction() as db:
             task = latest_settings(db).get("judgements")
             has_begun = db.execute("SELECT 1 FROM participants").fetchone()

@@ -175,7 +175,7 @@ def _grouping(sheet: Sheet, item: str, is_first: pd.Series, chosen: str = "") ->
 
 
 def _person_first_key(sheet: Sheet, name: str) -> int:
-    """−1 for a column whose name says that it is the person, and +1 the question."""
+    """A sort key: −1 if the column's name says that it is the person, and +1 if the question."""
     if name == sheet.roles.get("annotator"):
         return -1
     is_vague = name_key(name) in VAGUE_NAMES and "question" not in sheet.given

@@ -246,7 +246,7 @@ def _cell_columns(body: pd.DataFrame, columns: Columns, *, forced: bool) -> list
 
 
 def _spaced(body: pd.DataFrame, names: list[str]) -> list[str]:
-    """Those whose cells mostly have several words, unlike a group or a place of birth."""
+    """The columns whose cells mostly have several words, unlike a group or a place of birth."""
     return [name for name in names if body[name].head(200).str.count(r"\w\W+(?=\w)").median() >= 2]
 
 
@@ -267,7 +267,7 @@ def _under_merged_heading(body: pd.DataFrame, columns: Columns) -> list[str]:
 
 
 def _word_columns(body: pd.DataFrame, columns: Columns) -> list[str]:
-    """Those whose words change from row to row within a person, but for codings of the others."""
+    """The columns whose words change from row to row within a person, except codings of others."""
     body = body.head(SAMPLE_ROWS)
     if "subject" in columns.roles:
         subjects = body[columns.roles["subject"]]

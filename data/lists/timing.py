@@ -10,10 +10,12 @@ from ..text import blank_missing, name_key, to_numbers
 from .columns import INTERVAL_NAMES, ONSET_NAMES
 from .options import ReadOptions
 
-# No fluency task lasts this many seconds, and none this few milliseconds.
+# No fluency task lasts this many seconds, so larger times are taken as milliseconds.
 LONGEST_TASK_SECONDS = 1000
-# A median wait outside these seconds casts doubt on the unit. So few steps cannot show the kind.
-USUAL_WAITS, LEAST_STEPS = (0.5, 12), 20
+# A median wait outside these seconds casts doubt on the unit.
+USUAL_WAITS = (0.5, 12)
+# Fewer steps between times than this cannot show whether they are onsets or intervals.
+LEAST_STEPS = 20
 
 
 def onsets(

@@ -18,7 +18,7 @@ MARKED_UP = re.compile(r"""[][(){}<>"“”„«»]|^['‘]""")
 def check_words(
     source: str, said: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
 ) -> None:
-    """Of a table's responses, once they are folded and corrected."""
+    """Check a table's responses, once they are normalised and corrected."""
     items = said["item"]
     if (is_error := items.isin(ERROR_VALUES)).any():
         first = said.loc[first_marked(is_error)]

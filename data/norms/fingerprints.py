@@ -29,7 +29,7 @@ class Fingerprints:
         return cls(modulus, tuple(sorted({run % modulus for run in runs})))
 
     def subjects_in(self, lists: Lists) -> list[str]:
-        """Those with a list of which most is known, so that a few corrected words do not matter."""
+        """The people with a list that mostly matches. A few corrected words do not hide one."""
         known, found = set(self.hashes), []
         for subject, words in zip(lists.table["subject"], lists, strict=True):
             matches, free = 0, 0

@@ -21,10 +21,12 @@ BANDED |= dict.fromkeys(["education", "edu", "educ", "schooling"], "education")
 BESIDE = frozenset({"group", "band", "range", "level", "years", "year", "yrs", "y", "of", "in"})
 SCORE_COLUMNS = frozenset({"score", "measure", "variable"})
 CATEGORY_COLUMNS = frozenset({"category", "task", "test", "letter", "letters"})
-# In a heading: how words that name a score start, those that name one unclearly, and filling.
+# How the words in a heading start that name a score.
 SCORE_WORDS = dict.fromkeys(["perseverat", "repetit", "repeat"], "perseverations")
 SCORE_WORDS |= {"intrusion": "intrusions", "correct": "correct"}
+# The same for words that could name several scores.
 UNCLEAR_WORDS = ("switch", "cluster", "error")
+# Words in a heading that name neither a score nor a category.
 FILLER_WORDS = frozenset(
     {"total", "words", "score", "raw", "number", "no", "of", "named", "fluency"}
 )

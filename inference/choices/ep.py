@@ -91,7 +91,7 @@ class _Scales:
         """Every scale, for one z or for a row of them each."""
         scales = dict(self.priors)
         for (name, family), score in zip(self.learned.items(), z.T, strict=True):
-            # From the nearer tail, since answers can pull a scale far outside a narrow prior.
+            # From the nearer tail, since answers can move a scale far outside a narrow prior.
             tail = special.ndtr(-np.minimum(np.abs(score), 35))
             if scales[name].family.startswith("Half"):
                 value = np.where(score > 0, family.isf(tail / 2), family.ppf(0.5 + tail / 2))

@@ -161,7 +161,7 @@ class Learner:
 
     @property
     def belief(self) -> Gaussian:
-        """Over the weights of `features`."""
+        """The Gaussian belief about the weights of `features`."""
         return self._leader.belief
 
     @property
@@ -242,7 +242,7 @@ class Learner:
         form: dict[str, Any] = {"centred": self.settings.centred, "update": self.settings.update}
         form["leans"] = self._leans
         if self.settings.pick == "active":
-            # As `ask` does. Replayed answers then round as live ones did, and break ties alike.
+            # As `ask` does, so that replayed answers round and break ties as live ones did.
             self._variance()
         for candidate in self._candidates:
             update = candidate.belief.answer(answer, rows, candidate.scales["label_scale"], **form)
@@ -327,7 +327,7 @@ class Learner:
         return self._asked
 
     def _variance(self) -> Floats:
-        """Of every item's utility. `tell` keeps it up to date until another candidate leads."""
+        """The variance of each item's utility. `tell` updates it until another candidate leads."""
         leader = self._leader
         if self._variances is None or self._variances[0] is not leader:
             loadings = self._single @ leader.belief.root.astype(np.float32)

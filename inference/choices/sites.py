@@ -148,7 +148,7 @@ class Propagation:
         return mean + sd * step, covariance * np.outer(sd, sd), float(log_integral)
 
     def slopes(self, scales: dict[str, float], found: Propagated) -> tuple[Floats, float]:
-        """Of the log evidence, in the log of each prior SD and in log W.
+        """The gradient of the log evidence, in the log of each prior SD and in log W.
 
         The evidence is stationary in settled sites, so they can be held still.
         """

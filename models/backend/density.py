@@ -27,7 +27,7 @@ type Mask = NDArray[np.bool_]
 
 
 class Density:
-    """Over the unconstrained values of the model's free variables, end to end.
+    """A model's log density, over the unconstrained values of its free variables, end to end.
 
     A model whose transforms keep every parameter in bounds needs no `checks` of them.
     """
@@ -167,7 +167,7 @@ def pointwise(model: Any, draws: xr.Dataset, values: Mapping[Any, Any]) -> xr.Da
 
 
 def prior_draws(model: Any, draws: int, rng: np.random.Generator) -> xr.Dataset:
-    """Of every unobserved variable, as one chain."""
+    """Draws from the prior of every unobserved variable, as one chain."""
     names = [variable.name for variable in model.unobserved_RVs]
     # PyMC would print "Sampling:" and every name, in the middle of our own progress.
     logger, silence = logging.getLogger("pymc.sampling.forward"), logging.Filter("nothing")

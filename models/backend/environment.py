@@ -62,7 +62,7 @@ def _has_compiledir(home: Path) -> bool:
 
 
 def _can_write(folder: Path) -> bool:
-    """By trying, since `os.access` ignores Windows' permissions. It leaves nothing behind."""
+    """Tries to write, since `os.access` ignores Windows' permissions. It leaves nothing behind."""
     if not folder.is_absolute():
         return False
     try:

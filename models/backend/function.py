@@ -36,7 +36,7 @@ class Callback:
 
     address: int
     header: int
-    # Whatever those addresses point into.
+    # Never read: it keeps the memory at those addresses from being freed.
     owned: Any
 
 
@@ -128,7 +128,7 @@ class _Recorded:
 
 
 def _cache_aligned(values: Floats) -> Floats:
-    """A copy that starts on a line of the cache."""
+    """A copy that is aligned to a line of the processor's cache."""
     room = np.empty(len(values) + LINE)
     copy = room[-room.ctypes.data // BYTES % LINE :][: len(values)]
     copy[:] = values

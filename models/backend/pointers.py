@@ -38,7 +38,7 @@ def call(_: Any, function: Any, memory: Any, arguments: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def dot(_: Any, a: Any, b: Any, n: Any) -> Any:
-    """Of `n` numbers at two pointers, by so many `LANES` of running sums."""
+    """The dot product of `n` numbers at two pointers, in `LANES` running sums."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         *pointers, count = arguments

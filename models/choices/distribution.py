@@ -66,7 +66,7 @@ register_simulator(SelectionsRV, _draw_one, draw_picks)
 
 
 def _repeat_codes(picks: Any, shown: Any, signs: Any, who: Any) -> Any:
-    """How each row stands to the one before it, in the kernel's codes."""
+    """For each row: SAME_ANSWER or SAME_QUESTION if it repeats the row before, and else 0."""
 
     def as_before(rows: Any) -> Any:
         return pt.eq(rows[1:], rows[:-1]).all(axis=1)

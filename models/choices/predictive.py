@@ -73,7 +73,7 @@ class Responder:
         return np.asarray(found[0])
 
     def log_probability(self) -> Floats:
-        """Of each answer: its picks and its labels together."""
+        """The log probability of each answer: its picks and its labels together."""
         design = self.design
         of_labels = self.of_labels(design.label_value)
         total = np.bincount(design.label_answer, of_labels, len(self.who)).astype(float)

@@ -125,8 +125,9 @@ class ResponseModel:
         return preparation.cautions(self, answers)
 
     def _usual_settings(self, answers: Answers | None) -> dict[str, Any]:
-        # Among thousands of utilities, steps at 0.9 are so short that NUTS takes 31 where 15 do.
-        # They need little warm-up, and more draws keep the worst of so many R-hats in bounds.
+        # With thousands of utilities, NUTS takes 31 leapfrog steps a draw at a target_accept of
+        # 0.9, where 15 would do. They need little warm-up, and more draws keep the largest of so
+        # many R-hats in bounds.
         has_terms = self.worst_scale or self.position_bias or self.lapses
         if has_terms and answers and not self.annotators and len(answers.items) > MANY_ITEMS:
             return {"target_accept": 0.7, "tune": 500, "draws": 1500}

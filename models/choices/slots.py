@@ -46,7 +46,7 @@ SLOTS = {
 
 
 def needed(model: "ResponseModel", answers: Answers | None) -> list[str]:
-    """With no answers, those that any answers could need."""
+    """The names of the priors in use. With no answers, all that any answers could need."""
     needs = {"sigma_item": model.item_effects is not False}
     has = {"sensitivity": True, "threshold": True}
     has |= {"worst_scale": model.worst_scale, "lapse": model.lapses}

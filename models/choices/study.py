@@ -74,16 +74,16 @@ class ChoiceStudy:
 
     @property
     def groups(self) -> tuple[str, ...]:
-        """Those that are compared."""
+        """The groups that are compared: none, unless there are two or more."""
         return self.people.groups if self.people and len(self.people.groups) > 1 else ()
 
     @property
     def own_parameters(self) -> list[Parameter]:
-        """Those of which each annotator has their own value."""
+        """The parameters of which each annotator has their own value."""
         return [one for one in PARAMETERS if f"tau_{one.name}" in self.priors]
 
     def utilities(self, values: Any) -> Any:
-        """Of each alternative. `values` is a PyMC model, or one draw of its variables."""
+        """Each alternative's utility. `values` is a PyMC model, or one draw of its variables."""
         design, priors = self.design, self.priors
         if "sigma_group_item" in priors:
             utility = values["group_utility"][self.group_of, design.item_of]

@@ -64,7 +64,7 @@ class OwnUtility:
         cueings: list[Callable[[Integers, Integers], Any]],
         values: Mapping[str, Any],
     ) -> tuple[Any, Any]:
-        """Of every word at these places of the lists, without the terms and with them.
+        """Each word's log probability at these places of the lists, without the terms and with.
 
         `urn`, `gamma` and each of `values` run over the lists. `cueings` has a function for each
         lag, from the urns and the words that far back.

@@ -32,7 +32,7 @@ def _poisson(counts: Integers, rates: Floats) -> Floats:
 
 
 def log_probabilities(rates: Floats, dispersion: Floats | None, counts: Integers) -> Floats:
-    """Of each of `counts`, along a new last axis."""
+    """The log probability of each of `counts`, along a new last axis."""
     if dispersion is None:
         return _poisson(counts, rates[..., None])
     logits = double_poisson_logits(count_terms(counts), np.log(rates), dispersion)
@@ -40,7 +40,7 @@ def log_probabilities(rates: Floats, dispersion: Floats | None, counts: Integers
 
 
 def log_probability(lengths: Integers, rates: Floats, dispersion: Floats | None) -> Floats:
-    """Of each list's length. The last axis of `rates` runs over the lists."""
+    """The log probability of each list's length. The last axis of `rates` runs over the lists."""
     if dispersion is None:
         return _poisson(lengths, rates)
     counts, rows = support(int(max(lengths.max(), rates.max()))), np.arange(len(lengths))

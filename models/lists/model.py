@@ -116,7 +116,7 @@ class ListModel:
 
     @property
     def is_slow_to_score(self) -> bool:
-        """Whether a term changes the urns, which makes a new person's words dear to integrate."""
+        """Whether a term changes the urns, which makes a new person's words slow to integrate."""
         return any(not isinstance(term, FlexibleLengths) for term in self.further)
 
     def term[T](self, kind: type[T]) -> T | None:

@@ -123,7 +123,7 @@ def evidence_in_each_group(
 def switch_probabilities(
     fitted: Predictions, draws: xr.Dataset, people: Newcomers, own: Draw
 ) -> Floats:
-    """Of each response under foraging, given each list's `own` parameters."""
+    """Each response's probability of being a switch, given each list's `own` parameters."""
     design, laid_out, found = people.design, None, []
     for draw in each_draw(
         draws.isel(draw=slice(None, None, -(-draws.sizes["draw"] // SWITCH_DRAWS)))
@@ -161,7 +161,7 @@ def length_percentiles(
 
 
 class _WordProbabilities:
-    """Of each person's words given their lengths, at each node."""
+    """The probability of each person's words given their lengths, at each node."""
 
     def __init__(self, fitted: Predictions, people: Newcomers, draws: int, rng: Any) -> None:
         self.fitted, self.people, self.rng = fitted, people, rng
@@ -231,13 +231,13 @@ def _nodes(
 
 
 def _own_changes(rng: np.random.Generator, shape: tuple[int, ...], tau: Floats) -> Floats:
-    """They sum to zero over the levels, on the last axis. `tau` is the SD of a difference."""
+    """Changes that sum to zero over the levels, on the last axis. `tau` is a difference's SD."""
     changes = rng.standard_normal(shape)
     return np.asarray((changes - changes.mean(axis=-1, keepdims=True)) * (tau / np.sqrt(2)))
 
 
 def _joint_prior(fitted: Predictions, draw: Draw, rates: _Nodes, others: _Nodes) -> Floats:
-    """Of each pair of a node for λ and one for the other parameters."""
+    """The prior of each pair of a node for λ and one for the other parameters."""
     predictor = fitted.model.predictor
     if LAMBDA.name not in predictor.correlated:
         return np.outer(rates.weights, others.weights)

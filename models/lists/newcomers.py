@@ -29,7 +29,7 @@ class Newcomers:
     padded: Integers
     design: Design
     # For each category: the fit's items that were said just once, and those in its urn that nobody
-    # said. The first say how much the unsaid words have, of which the second have taken a part.
+    # said. The singletons estimate the share of all unsaid words, including those in the urn.
     singletons: np.ndarray | None = None
     unsaid: np.ndarray | None = None
     new_words: int = 0

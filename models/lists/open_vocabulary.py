@@ -164,7 +164,7 @@ def by_category(
 
 
 def log_probabilities(rules: Sequence[NewWords], words: pd.DataFrame) -> Floats:
-    """Of each `item`, by the rule for its `category`, which is a number."""
+    """The log probability of each `item`, by the rule for its `category`, which is a number."""
     logs = np.empty(len(words))
     for number, rule in enumerate(rules):
         is_own = (words["category"] == number).to_numpy()
@@ -181,7 +181,7 @@ def _named_vectors(lists: Lists) -> str | None:
 
 @lru_cache(30)
 def _vectors(name: str, words: tuple[str, ...]) -> Floats:
-    """Kept, since each model of a comparison asks for the same."""
+    """Cached, since each model of a comparison asks for the same vectors."""
     return np.vstack([BY_NAME[name](list(part)) for part in batched(words, 1000)])
 
 

@@ -48,7 +48,7 @@ class OwnUrns:
 
     @classmethod
     def in_design(cls, padded: Integers, design: Design, n_items: int) -> "OwnUrns":
-        """Of fitted lists. Each category of a joint fit has only its own items."""
+        """The urns of the fitted lists. Each category of a joint fit has only its own items."""
         first, owner = design.own_urns
         counts = np.array([len(items) for items in design.vocabularies] or [n_items])
         return cls.of(padded, owner, counts[design.category_index[first]])

@@ -222,7 +222,7 @@ class Predictions:
         }
 
     def without(self, held_out: Any) -> "Predictions":
-        """Of a fit that held these lists out."""
+        """The predictions of a fit that held these lists out."""
         return replace(self, lists=self.lists.emptied(held_out))
 
     def _as_fitted(self, draw: Draw) -> tuple[Urns, Floats, dict[str, Floats]]:

@@ -233,7 +233,7 @@ def _probabilities(
     cueing: Cueing,
     ones: Floats,
 ) -> float:
-    """Of each item at position `t`. Returns the log normaliser."""
+    """Find each item's probability at position `t`. Returns the log normaliser."""
     for i in range(len(out)):
         out[i] = base[i]
     for lag in range(min(t, len(lag_weights))):

@@ -148,8 +148,8 @@ class Swirl(Options):
         return "swirl" if self.discount else "independent"
 
     def _usual_settings(self, lists: Lists | None) -> dict[str, Any]:
-        # At 0.9, steps fall just short of crossing a foraging posterior in 15, and NUTS takes 31.
-        # Groups' own sizes need that many, to reach the full checks' effective sample size.
+        # For foraging, NUTS takes 31 leapfrog steps a draw at a target_accept of 0.9, and 15 at
+        # 0.85. With groups, their own sizes need the 31 to reach the needed effective sample size.
         is_one_sample = lists is None or len(lists.groups) < 2
         return {"target_accept": 0.85} if self.foraging and is_one_sample else {}
 
@@ -293,7 +293,7 @@ class Swirl(Options):
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Swirl":
-        # What was stored without this option has no slopes in κ.
+        # Fits that were saved before `personal_slopes` existed have no slopes in κ.
         had_none = stored.get("personal_sizes") and stored.get("covariates")
         options: dict[str, Any] = {"personal_slopes": not had_none}
         return cls(**options | stored)

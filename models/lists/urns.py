@@ -46,7 +46,7 @@ class Urns:
     def log_probability(
         self, lists: Integers, gamma: Floats, urn: Integers, values: Values = NONE
     ) -> Floats:
-        """Of each list given its length, if everyone has their group's sizes."""
+        """Each list's log probability given its length, if everyone has their group's sizes."""
         ones = np.ones(len(lists))
         if self.relations is None:
             log_p = kernel.log_likelihood_and_gradient(lists, self.beta, gamma, urn, ones)[0]

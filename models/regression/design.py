@@ -343,7 +343,7 @@ def _within(lists: FromPeople, name: str | None) -> tuple[tuple[str, ...], Integ
 
 
 def in_order(visits: Sequence[str]) -> list[str]:
-    """By their numbers if all have some, with a baseline first. Otherwise as they are."""
+    """The visits, with any baseline first. The rest are sorted only if all have numbers."""
     if all(any(character.isdigit() for character in visit) for visit in visits):
         visits = sorted(visits, key=natural_key)
     return sorted(visits, key=lambda visit: normalise_word(visit) not in EARLIEST)

@@ -27,8 +27,11 @@ REMEDIES = {
 
 @dataclass(frozen=True)
 class Formula:
-    """`columns` are those that it names, the groups aside. `terms` hold folded names, and include
-    every part of each interaction, without which that would depend on where each scale starts."""
+    """`columns` are those that it names, other than the groups. `terms` hold normalised names.
+
+    An interaction brings in all its lower-order terms. Without them, its slope would depend on
+    where each covariate's zero lies.
+    """
 
     columns: tuple[str, ...] = ()
     terms: frozenset[frozenset[str]] = frozenset()

@@ -124,7 +124,7 @@ class Predictor:
         return self.of_lists(parameter, values, design, departure, own_change)
 
     def correlations(self, names: Sequence[str], values: Any) -> Floats:
-        """Among people's departures in these parameters, on the last two axes."""
+        """The correlations of people's departures in these parameters, on the last two axes."""
         batch = np.shape(values[f"tau_{names[0]}"])
         root = np.zeros((*batch, len(names), len(names) + len(self.correlated)))
         for k, name in enumerate(names):

@@ -36,9 +36,14 @@ SLOWING, DEPLETION, SD_CLUSTER, SD_SWITCH, FIRST_MEAN, SD_FIRST = range(6)
 USUAL_POSITION = 10
 LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 TINY = 1e-300
-# The rows of the work on one list, which has a column for each slot: its item's size then, and what
-# the slot adds to that; the urn's total; what its item can cue; and what the cues add to the urn,
-# and to its item. Then the gradients in four of those.
+# The rows of the working array for one list, which has a column for each slot:
+#   SIZE    the size of the slot's item at that point
+#   CHANGE  what the slot adds to that size
+#   TOTAL   the urn's total
+#   AROUND  what the slot's item can cue
+#   MASS    what the cues add to the urn
+#   CUEING  what the cues add to the slot's item
+# A row named D_ holds the gradient in one of those.
 SIZE, CHANGE, TOTAL, AROUND, MASS, CUEING, D_CHANGE, D_TOTAL, D_MASS, D_CUEING = range(ROWS := 10)
 
 # One list's slots, the place of its first response among them, and its first link in the layout.
@@ -303,7 +308,7 @@ def _first_word(
     d_logs: Floats,
     d_words: Floats,
 ) -> float:
-    """Its log probability, but for its own factor as a favourite."""
+    """The first word's log probability, without its own factor as a favourite."""
     own, first, _ = said
     liked = 0.0
     for t in range(first):

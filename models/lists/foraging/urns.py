@@ -91,7 +91,7 @@ class ForagingUrns(Urns):
         if self.limit is not None:
             lengths = np.full(len(lengths), int(MOST_WORDS_A_SECOND * self.limit))
         owner = who * len(self.shares) + urn
-        turn = np.zeros(len(owner), np.int64)
+        turn: np.ndarray = np.zeros(len(owner), np.int64)
         if self.words[FAVOURITE_FACTOR] != 1:
             # A person's favourites are the words of their earlier lists, so those are drawn first.
             turn = pd.Series(owner).groupby(owner).cumcount().to_numpy()

@@ -164,7 +164,7 @@ class Cues(Part):
 def declare_associations(
     inputs: Inputs, pairs: Integers, reference: ReferenceWords | None, weight: Any
 ) -> Any:
-    """Around a reference's, times their `weight`, or else around 0."""
+    """Associations centred on a reference's times their `weight`, or else on 0."""
     lists = inputs.lists
     centre = weight * reference.associations(lists.items, pairs) if reference else 0
     pm.modelcontext(None).add_coord("edge", range(len(pairs)))

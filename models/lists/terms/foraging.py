@@ -258,6 +258,6 @@ class Foraging(Part):
 
 
 def _evidence(inputs: Inputs) -> tuple[Floats, Floats]:
-    """A word says about this much of logit clustering, given that its state is hidden."""
+    """A rough estimate of each person's logit clustering, and its precision: 0.1 for each word."""
     words = inputs.by_person(np.maximum(inputs.lists.lengths - 1, 0))
     return np.full(len(words), logit(0.6)), 0.1 * words

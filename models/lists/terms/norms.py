@@ -50,7 +50,7 @@ def reference_words(source: Any) -> ReferenceWords | None:
 
 
 def suited_categories(reference: ReferenceWords, lists: Lists, language: str) -> list[str]:
-    """Those whose words the reference knows, of which there must be one. "" stands for no name."""
+    """The categories whose words the reference knows. Raises if there is none. "" is no name."""
     name = reference.name or "the norms"
     # English is only the default, so the words themselves must show whether it is meant.
     if language != "en" and not is_same_language(language, reference.language):
