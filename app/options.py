@@ -280,8 +280,8 @@ def unnamed_cues(lists: "Lists", models: Iterable["Swirl"]) -> list[str]:
     return ["--cues", ",".join(cue_names(lists, (), model.language))] if model else []
 
 
-def where(workers: int | None, scheduler: str | None) -> dict[str, Any]:
-    """Where to fit folds of people's own responses, which leave this machine only if asked."""
+def parallel_settings(workers: int | None, scheduler: str | None) -> dict[str, Any]:
+    """The settings that say where folds are fitted. Warns if the data will go to a cluster."""
     from .output import warn
 
     if scheduler is not None:

@@ -43,21 +43,23 @@ def read_sheet(name: str, content: bytes, sheet: str | None) -> Worksheet:
         if has_errors:
             _restore_errors(content, chosen.name, rows)
         merged = _fill_merged(rows, chosen.merged_cell_ranges or ())
-        notes = ["A cell that was merged down several rows counts in each of them."] * bool(merged)
+        notes = []
+        if merged:
+            notes.append("A cell that was merged down several rows counts in each of them.")
         if sheet is None and (hidden := set(_hidden(workbook)) - {chosen.name}):
             notes.append(f"Hidden sheets were not read: {some(sorted(hidden))}.")
         return Worksheet(chosen.name, rows, merged, notes)
 
 
 def sheet_names(name: str, content: bytes) -> list[str]:
-    """Of the visible sheets that hold anything."""
+    """The names of the visible sheets that hold anything."""
     with _opened(name, content) as (workbook, _):
         return _filled(workbook)
 
 
 @contextmanager
 def _opened(name: str, content: bytes) -> Iterator[tuple[CalamineWorkbook, bool]]:
-    """Also whether any cell holds an error."""
+    """The open workbook, and whether any cell holds an error."""
     try:
         has_errors = content.startswith(_ZIP) and _check_size(name, content)
         yield CalamineWorkbook.from_filelike(io.BytesIO(content)), has_errors
@@ -106,7 +108,7 @@ def _restore_errors(content: bytes, title: str, rows: list[list[Any]]) -> None:
 
 
 def _fill_merged(rows: list[list[Any]], ranges: Iterable[Any]) -> set[tuple[int, Any]]:
-    """Downwards only, since a cell merged across is a heading, and never into an empty row."""
+    """Copy merged cells down, but never into an empty row. A cell merged across is a heading."""
     has_more, filled = [any(cell != "" for cell in row) for row in rows], set()
     for (top, column), (bottom, _) in ranges:
         for row in range(top + 1, min(bottom + 1, len(rows))):

@@ -33,7 +33,8 @@ class Approximation:
 
     @classmethod
     def gaussian(cls, block: Mask, mean: Floats, loadings: Floats, sd: Floats) -> "Approximation":
-        return cls(block, mean, loadings, sd, 0 * loadings, np.empty((2, 0), int), np.empty(0))
+        widening, no_pairs = np.zeros_like(loadings), np.empty((2, 0), int)
+        return cls(block, mean, loadings, sd, widening, no_pairs, np.empty(0))
 
     def with_pairs(self, pairs: Integers) -> "Approximation":
         return replace(self, pairs=pairs, links=np.zeros(pairs.shape[1]))
@@ -63,6 +64,6 @@ class Approximation:
         return np.asarray(self.mean + noise[:, self.block] @ self.loadings.T + own)
 
     def log_density(self, noise: Floats) -> Floats:
-        """Of those draws, up to a constant."""
+        """The log density of the draws that this noise gives, up to a constant."""
         widened = noise[:, self.block] @ self.widening.sum(axis=0)
         return np.asarray(-(noise**2).sum(axis=1) / 2 - widened)

@@ -18,19 +18,20 @@ from ...inference.compiled_model import CompiledModel
 from ...inference.nuts import sampling_briefly
 from ...inference.result import ListFit
 from ...models import Swirl
-from ...models.lists.design import Design
+from ...models.lists.binding import predictions
 from ...models.lists.predict import Predictions
 from ...models.lists.subclasses import Agrees
-from ...models.lists.swirl import changed, predictions
+from ...models.lists.swirl import changed
+from ...models.regression.design import Design
 from ..intervals import is_clear, summarise
 from .effects import INTERACTIONS, all_effects
 from .median_person import MedianParameters
 
 GROUP = "personal_sizes"
-# Fewer repeats than this for each response are next to none.
+# A group with fewer repeats than this per response may have had them deleted.
 RARE = 0.005
 # Only the median α is read from this fit, so a short one will do. It lies on a ridge with κ,
-# which long trajectories cross soonest. A seventh doubling turns back midway, and is thrown away.
+# which long trajectories cross soonest. At a tree depth of 7, NUTS makes a U-turn and wastes steps.
 SHORT_RUN = {"chains": 2, "tune": 100, "draws": 250, "target_accept": 0.8}
 SHORT_RUN |= {"mindepth": 6, "maxdepth": 6}
 
@@ -54,12 +55,16 @@ def can_check(model: Swirl, lists: Lists) -> bool:
     return bool(is_confounded(model) and in_one_group and compares)
 
 
-def kept(fitted: Predictions) -> list[str]:
+def kept_variables(fitted: Predictions) -> list[str]:
     """The variables of the second fit that the effects in α are made of, and the groups' κ."""
     predictor, names = fitted.model.predictor, ["alpha", "logit_alpha", "kappa"]
-    parts = {"slope": predictor.covariates, "change": predictor.within}
-    parts["category"] = predictor.categories
-    return names + [f"{part}_alpha" for part, is_there in parts.items() if is_there]
+    if predictor.covariates:
+        names.append("slope_alpha")
+    if predictor.within:
+        names.append("change_alpha")
+    if predictor.categories:
+        names.append("category_alpha")
+    return names
 
 
 def with_personal_sizes(model: Swirl) -> Swirl:
@@ -80,7 +85,9 @@ def with_personal_sizes(model: Swirl) -> Swirl:
 def short_fit(model: Swirl, lists: Lists, seed: int, **settings: Any) -> Any:
     """Start the second fit, as `sampling_briefly` does."""
     compiled = CompiledModel(with_personal_sizes(model), lists)
-    return sampling_briefly(compiled, kept(predictions(model, lists)), seed, **SHORT_RUN | settings)
+    return sampling_briefly(
+        compiled, kept_variables(predictions(model, lists)), seed, **SHORT_RUN | settings
+    )
 
 
 def check_personal_sizes(fit: ListFit, **settings: Any) -> ListFit:
@@ -106,7 +113,9 @@ def needs_check(model: Swirl, lists: Lists, posterior: xr.Dataset) -> bool:
     if not can_check(model, lists):
         return False
     fitted = predictions(model, lists)
-    person = MedianParameters(fitted, posterior[[n for n in kept(fitted) if n in posterior]])
+    person = MedianParameters(
+        fitted, posterior[[n for n in kept_variables(fitted) if n in posterior]]
+    )
     design = fitted.design
     # A saved fit may be asked later for any reference and baseline.
     starts = product(range(len(design.groups)), range(len(design.levels)) or [0])
@@ -118,7 +127,7 @@ def needs_check(model: Swirl, lists: Lists, posterior: xr.Dataset) -> bool:
 
 
 def deleted_repeats(lists: Lists, design: Design) -> Iterator[tuple[str, int, str, int]]:
-    """Each group with next to no repeats and its count, beside the group with most and its."""
+    """Each group with almost no repeats, and the group with the highest rate, with their counts."""
     repeats, words = (np.bincount(design.group_index, x) for x in (lists.repeats, lists.lengths))
     rates = repeats / np.maximum(words, 1)
     most = int(rates.argmax())

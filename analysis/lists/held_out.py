@@ -10,13 +10,13 @@ from ...data import Lists
 from ...inference.result import ListFit, draws_up_to
 from ...models import Swirl
 from ...models.folds import Fold
+from ...models.lists.binding import predictions
 from ...models.lists.foraging.waits import padded_onsets, wait_bounds
 from ...models.lists.new_people import Evidence, evidence, evidence_in_each_group
 from ...models.lists.newcomers import Newcomers
 from ...models.lists.open_vocabulary import by_category, log_probabilities
 from ...models.lists.predict import Predictions
 from ...models.lists.preparation import default_similarity
-from ...models.lists.swirl import predictions
 from ...models.lists.terms.waits import Waits
 from .checks import STATISTICS, predictive_checks
 from .wait_baseline import baseline
@@ -42,7 +42,7 @@ def preset(name: str) -> Swirl:
     return Swirl.preset(name)
 
 
-def share(models: list[Swirl], lists: Lists) -> list[Lists]:
+def prepare_together(models: list[Swirl], lists: Lists) -> list[Lists]:
     """The lists that every model can use, so that all have one vocabulary and the same people."""
     for model in models:
         lists = model.prepare(lists)
@@ -59,10 +59,8 @@ def score(fit: ListFit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
     """For each held-out person: their responses, and the log probability of their lengths, and
     of their items given those. A fold with its training vocabulary also counts their new words."""
     fitted, lists, people = held_out(fit, fold)
-    design, found = (
-        people.design,
-        evidence(fitted, *_chosen(fit, DRAWS, replace(people, waits=None))),
-    )
+    design = people.design
+    found = evidence(fitted, *_evidence_arguments(fit, DRAWS, replace(people, waits=None)))
     columns = {
         "unit": design.subjects,
         "responses": np.bincount(design.subject_index, lists.lengths),
@@ -99,13 +97,13 @@ def held_out(fit: ListFit, fold: Fold) -> tuple[Predictions, Lists, Newcomers]:
 def in_each_group(
     fit: ListFit, fitted: Predictions, people: Newcomers, draws: int
 ) -> list[Evidence]:
-    return evidence_in_each_group(fitted, *_chosen(fit, draws, people))
+    return evidence_in_each_group(fitted, *_evidence_arguments(fit, draws, people))
 
 
-def _chosen(
+def _evidence_arguments(
     fit: ListFit, draws: int, people: Newcomers
 ) -> tuple[xr.Dataset, Newcomers, np.random.Generator]:
-    """Up to so many of the fit's draws, and its seed."""
+    """At most `draws` of the fit's draws, the people, and a generator from the fit's seed."""
     return draws_up_to(fit.posterior, draws), people, np.random.default_rng([fit.seed, 6])
 
 
@@ -118,7 +116,7 @@ def _of_waits(
     bounds = wait_bounds(padded_onsets(lists), lists.lengths, None)
     bounds[:, 0] = -np.inf, np.inf
     people = replace(people, waits=bounds[fold.held_out, : people.padded.shape[1] + 1])
-    both = evidence(fitted, *_chosen(fit, DRAWS, people)).log_predictive()
+    both = evidence(fitted, *_evidence_arguments(fit, DRAWS, people)).log_predictive()
     owner, position = np.nonzero(bounds[..., 1] < np.inf)
     person, scored = design.subject_index[owner], pd.unique(design.subject_index[fold.held_out])
     plain = baseline(bounds[owner, position], person, fold.held_out[owner])

@@ -1,4 +1,4 @@
-"""Intervals that count people, for parameters that the model gives only to whole groups.
+"""Cluster-robust intervals, for parameters that the model gives only to whole groups.
 
 The likelihood takes a group's people to be alike in η or in the spread of sizes, so every response
 counts as new evidence. How far each person's lists would move it shows whether they are.
@@ -12,7 +12,8 @@ import xarray as xr
 from scipy import special, stats
 
 from ...data.arrays import Floats
-from ...models.lists.predict import Draw, Predictions, each_draw
+from ...models.draws import Draw, each_draw
+from ...models.lists.predict import Predictions
 from ...models.lists.terms.sizes import SPREAD
 from ..intervals import TAILS, flat, summarise
 

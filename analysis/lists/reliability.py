@@ -17,7 +17,7 @@ from scipy.interpolate import CubicSpline
 from ...data.arrays import Floats, Integers
 from ...inference.result import ListFit
 from ...models import Parameter
-from ...models.lists.swirl import predictions
+from ...models.lists.binding import predictions
 from ...models.parameters import LINKS
 from ..intervals import TAILS, summarise
 from .scores import SCORES, classic_scores
@@ -28,9 +28,12 @@ COUNT_OF = {"lambda": "responses", "alpha": "perseverations", "speed": "median_w
 COUNT_OF |= {"clustering": "cluster_size_fluid"}
 COLUMNS = ["measure", "kind", "people", "mean", "lower", "upper"]
 COLUMNS += [name + end for name in ("between", "gain") for end in ("", "_lower", "_upper")]
-# Where a list's likelihood is computed, in prior SDs between people; where it is integrated, in SDs
-# between lists; and the SDs between and within people that are tried, in those too.
-KNOTS, NODES, SDS = np.linspace(-6, 6, 49), np.linspace(-6, 6, 121), np.arange(0.02, 2.4, 0.04)
+# Where a list's likelihood is computed, in prior SDs between people.
+KNOTS = np.linspace(-6, 6, 49)
+# Where it is integrated, in SDs between lists.
+NODES = np.linspace(-6, 6, 121)
+# The SDs between and within people that are tried, also in SDs between lists.
+SDS = np.arange(0.02, 2.4, 0.04)
 ROUNDS = 60
 
 
@@ -45,7 +48,8 @@ class ListEvidence:
     def of(cls, fit: ListFit) -> "ListEvidence":
         fitted, curves = predictions(fit.model, fit.data), {}
         mean = fit.spaced_draws(1 if fit.is_point else 100).mean(["chain", "draw"], keepdims=True)
-        for p in fitted.model.parameters("person") if fit.model.by_person else ():
+        parameters = fitted.model.parameters("person") if fit.model.by_person else []
+        for p in parameters:
             link, own = LINKS[p.link], mean[f"list_{p.name}"]
             knots = link.forward(own.to_numpy()).mean() + p.widths[0] * KNOTS
             at_knots = (mean.assign({own.name: xr.full_like(own, link.back(x))}) for x in knots)

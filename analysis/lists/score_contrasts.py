@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from ...data.arrays import Floats, Integers
-from ...models.lists.design import Design
+from ...models.regression.design import Design
 from .scores import SCORES
 
 COLUMNS = ["category", "score", "a", "b", "mean", "lower", "upper", "standardised"]
@@ -55,22 +55,20 @@ def _differences(
         # Among these people, a covariate may follow from the group.
         if spread > 1e-12 and np.allclose(weights @ matrix, contrast):
             mean, shares = weights @ score, weights**2 / unexplained
-            freedom = _freedom(matrix, solver, shares, variances[index])
+            freedom = _degrees_of_freedom(matrix, solver, shares, variances[index])
             reach = stats.t.ppf(0.975, freedom) * np.sqrt(shares @ squares)
             interval = {"mean": mean, "lower": mean - reach, "upper": mean + reach}
             yield int(groups[a]), interval | {"standardised": mean / spread}
 
 
-def _freedom(matrix: Floats, solver: Floats, shares: Floats, variances: Floats) -> float:
-    """Of Σ shares × residual², which is few where few people decide it (Imbens & Kolesár, 2016).
+def _degrees_of_freedom(matrix: Floats, solver: Floats, shares: Floats, variances: Floats) -> float:
+    """Satterthwaite's, for the variance estimate Σ shares × residual² (Imbens & Kolesár, 2016).
 
     The residuals' covariance is diag(variances) + left @ right.T, and is never written out.
     """
     scaled = (solver * variances).T
-    left, right = (
-        np.hstack([matrix, scaled]),
-        np.hstack([matrix @ (solver @ scaled) - scaled, -matrix]),
-    )
+    left = np.hstack([matrix, scaled])
+    right = np.hstack([matrix @ (solver @ scaled) - scaled, -matrix])
     own = (left * right).sum(axis=1)
     paired = ((left.T * shares @ left) * (right.T * shares @ right)).sum()
     spread = shares**2 @ (variances * (variances + 2 * own)) + paired

@@ -21,8 +21,8 @@ from ...data.arrays import Floats
 from ...inference.diagnostics import is_roughly_mixed
 from ...inference.result import ListFit
 from ...models import Swirl
+from ...models.lists.binding import predictions
 from ...models.lists.predict import Predictions
-from ...models.lists.swirl import predictions
 from ..intervals import COLUMNS, flat, is_clear, probability_of_direction, summarise
 from . import confound
 from .effects import Effect, Key, all_effects, contrast_effects, group_pairs, tabulate
@@ -75,7 +75,7 @@ class Standings:
         return [*personal, standing if is_clear(found) else "unclear"]
 
     def verdict(self, effect: Effect) -> dict[str, Any]:
-        """Of an effect in α. It is empty if no check covers that."""
+        """What the check with personal sizes says of an effect in α. Empty if none covers it."""
         if self.check is None or effect.key not in self._checked:
             return {}
         draws, link = self._checked[effect.key]
@@ -101,7 +101,7 @@ class Standings:
         """Each effect in α with personal sizes: as it is reported, and on the logit scale."""
         assert self.check is not None
         fitted, scales = self.fitted, (False, True)
-        if set(confound.kept(fitted)) <= set(self.check):
+        if set(confound.kept_variables(fitted)) <= set(self.check):
             people = (MedianParameters(fitted, self.check, linked) for linked in scales)
             found = [list(all_effects(one, self.reference, self.baseline)) for one in people]
         else:

@@ -17,7 +17,7 @@ from ...data.norms.words import ReferenceWords, shared_items
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists import population
-from ...models.lists.design import Design
+from ...models.regression.design import Design
 from ..lists.reference_group import find_level
 from .reference import Reference, rare_share, sample_of
 
@@ -64,7 +64,7 @@ def make_norms(
         description=description,
         citation=citation or known.citation,
         # A problem may name the person or word whose parameter failed.
-        problems=("Its estimates may be unreliable.",) * bool(known.problems),
+        problems=("Its estimates may be unreliable.",) if known.problems else (),
     )
     groups = {"the sample": len(lists.subjects)} if words_only else sample.people
     if small := [f"{name} has {count}" for name, count in groups.items() if count < LEAST_PEOPLE]:
@@ -110,7 +110,7 @@ def _population(
         # A word that two people said would not be kept if either were a new person.
         "own_words": rare_share(fit.data, 2),
         "scores": [asdict(one) for one in whole.scores],
-        # A prior's words that are missing here would be those that the sample said.
+        # A prior's words are not stored: those missing would reveal what the sample said.
         "new_words": asdict(replace(whole.new_words()[0], borrowed={})),
         "seed": fit.seed,
     }
@@ -121,10 +121,8 @@ def _refuse_rare_values(design: Design) -> None:
     """The slope for a level that few people have, or a covariate that few differ in, is theirs."""
     for covariate, values in zip(design.covariates, design.values.T, strict=True):
         people = pd.Series(design.subject_index).groupby(values).nunique()
-        is_level, total = (
-            covariate.level is not None,
-            len(set(design.subject_index[~np.isnan(values)])),
-        )
+        is_level = covariate.level is not None
+        total = len(set(design.subject_index[~np.isnan(values)]))
         if (people.min() if is_level else total - people.max()) < LEAST_WITH_VALUE:
             raise SwirlError(
                 f"Fewer than {LEAST_WITH_VALUE} people differ from the rest in {covariate.label}, "

@@ -15,11 +15,11 @@ from ...data.norms.fingerprints import Fingerprints
 from ...data.norms.sample import Procedure, Sample
 from ...data.text import blank_missing, mostly_numbers, to_numbers
 from ...models.lists import population
+from ...models.lists.binding import predictions
 from ...models.lists.open_vocabulary import NewWords, by_category
 from ...models.lists.predict import Predictions
-from ...models.lists.preparation import TASK
-from ...models.lists.swirl import predictions
 from ...models.lists.terms.waits import Waits
+from ...models.regression.design import TASK
 from ..lists.reference_group import choose_reference
 from .score_norms import LEAST_PEOPLE, ScoreNorm, score_norms
 
@@ -104,14 +104,14 @@ class Reference:
 
 
 def rare_share(lists: Lists, people: int) -> float:
-    """Of the responses, those that at most so many people said."""
+    """The share of responses whose word was said by at most this many people."""
     return float(
         ((people_by_item(lists) <= people)[lists.codes].sum() + 1) / (len(lists.codes) + 2)
     )
 
 
 def sample_of(fit: "ListFit") -> Sample:
-    """As far as the fit itself says."""
+    """The description of the sample, as far as the fit itself records it."""
     from ...inference.storage import stored_columns
 
     lists, fitted = fit.data, predictions(fit.model, fit.data, "make norms")

@@ -83,12 +83,10 @@ def _with_header(
 
     layout = options.layout
     in_cells = _cell_columns(body, columns, forced=layout == "list-in-cell")
-    spill = _spill(body, columns)
+    spill = _under_merged_heading(body, columns)
     if layout is None:
-        one_row_each, worded = (
-            _one_row_each(body, columns, families),
-            wide.word_families(body, families),
-        )
+        one_row_each = _one_row_each(body, columns, families)
+        worded = wide.word_families(body, families)
         if columns.items:
             layout = "list-in-cell" if in_cells else "row-per-person" if one_row_each else "long"
         elif one_row_each and (spill or (item is None and worded)):
@@ -248,11 +246,11 @@ def _cell_columns(body: pd.DataFrame, columns: Columns, *, forced: bool) -> list
 
 
 def _spaced(body: pd.DataFrame, names: list[str]) -> list[str]:
-    """Those whose cells mostly have several words, unlike a group or a place of birth."""
+    """The columns whose cells mostly have several words, unlike a group or a place of birth."""
     return [name for name in names if body[name].head(200).str.count(r"\w\W+(?=\w)").median() >= 2]
 
 
-def _spill(body: pd.DataFrame, columns: Columns) -> list[str]:
+def _under_merged_heading(body: pd.DataFrame, columns: Columns) -> list[str]:
     """A named column of words and the unnamed ones after it, as under a merged heading."""
     names = list(body.columns)
     start = len(names)
@@ -269,9 +267,12 @@ def _spill(body: pd.DataFrame, columns: Columns) -> list[str]:
 
 
 def _word_columns(body: pd.DataFrame, columns: Columns) -> list[str]:
-    """Those whose words change from row to row within a person, but for codings of the others."""
+    """The columns whose words change from row to row within a person, except codings of others."""
     body = body.head(SAMPLE_ROWS)
-    subjects = body[columns.roles["subject"]] if "subject" in columns.roles else body.iloc[:, 0] * 0
+    if "subject" in columns.roles:
+        subjects = body[columns.roles["subject"]]
+    else:
+        subjects = pd.Series("", index=body.index)
     same_person, varying = (subjects == subjects.shift()) | (subjects == ""), {}
     for name in columns.unused(body):
         values = map_distinct(blank_missing(body[name]), normalise_word)
@@ -327,10 +328,8 @@ def _only_word_column(table: Table, body: pd.DataFrame, columns: Columns) -> str
 
 def _refuse_words_as_ids(table: Table) -> None:
     cells = table.cells.head(200)
-    first, others = (
-        cells.iloc[:, 0].map(normalise_word),
-        set(map(normalise_word, cells.iloc[:, 1:].to_numpy().ravel())),
-    )
+    first = cells.iloc[:, 0].map(normalise_word)
+    others = set(map(normalise_word, cells.iloc[:, 1:].to_numpy().ravel()))
     if len(cells) > 1 and (first.isin(others - {""}) & ~first.map(looks_like_id)).mean() > 0.4:
         raise table.error(
             f"the first column holds words ({some(first.unique(), 3)}), and not ids. "

@@ -21,12 +21,16 @@ BANDED |= dict.fromkeys(["education", "edu", "educ", "schooling"], "education")
 BESIDE = frozenset({"group", "band", "range", "level", "years", "year", "yrs", "y", "of", "in"})
 SCORE_COLUMNS = frozenset({"score", "measure", "variable"})
 CATEGORY_COLUMNS = frozenset({"category", "task", "test", "letter", "letters"})
-# In a heading: how words that name a score start, those that name one unclearly, and filling.
+# How the words in a heading start that name a score.
 SCORE_WORDS = dict.fromkeys(["perseverat", "repetit", "repeat"], "perseverations")
 SCORE_WORDS |= {"intrusion": "intrusions", "correct": "correct"}
+# The same for words that could name several scores.
 UNCLEAR_WORDS = ("switch", "cluster", "error")
-FILLING = frozenset({"total", "words", "score", "raw", "number", "no", "of", "named", "fluency"})
-FILLING |= {"responses", "errors", "category", "letter", "letters"}
+# Words in a heading that name neither a score nor a category.
+FILLER_WORDS = frozenset(
+    {"total", "words", "score", "raw", "number", "no", "of", "named", "fluency"}
+)
+FILLER_WORDS |= {"responses", "errors", "category", "letter", "letters"}
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,7 @@ def read_published(
     blocks = _blocks(table, [name for name in columns if name not in headings])
     used = {column for block in blocks.values() for column in block.values()}
     unused = [name for name in columns if name not in {*used, *headings}]
-    notes = [f"{table.name}: these columns were not used: {some(unused)}."] * bool(unused)
+    notes = [f"{table.name}: these columns were not used: {some(unused)}."] if unused else []
     body, sections = _with_headings_repeated(table, body, headings, used)
 
     norms = []
@@ -165,13 +169,15 @@ def _blocks(table: Table, columns: Sequence[str]) -> dict[str, dict[str, str]]:
                 "in 'Animals mean', and give each band a row of its own."
             )
         # "Mean age" describes the sample.
-        for statistic in () if variable_of(stem) else _statistics(column):
+        if variable_of(stem):
+            continue
+        for statistic in _statistics(column):
             blocks.setdefault(stem, {})[statistic] = column
     shared = {"n": blocks[""]["n"]} if "n" in blocks.get("", {}) else {}
     blocks = {stem: shared | block for stem, block in blocks.items() if block.keys() - {"n"}}
     for stem, block in blocks.items():
         if missing := [name for name in ("mean", "sd", "n") if name not in block]:
-            what = missing[0].replace("sd", "SD") + f" for {stem}" * bool(stem)
+            what = missing[0].replace("sd", "SD") + (f" for {stem}" if stem else "")
             raise table.error(
                 f"there is no column of {what}. A "
                 "percentile's interval needs the mean, the SD and the sample size n."
@@ -240,7 +246,7 @@ def _meaning(
             w: name for w in words for start, name in SCORE_WORDS.items() if w.startswith(start)
         }
         sexes = [word for word in words if len(word) > 1 and word in SEXES]
-        rest = [word for word in words if word not in {*named, *sexes, *FILLING}]
+        rest = [word for word in words if word not in {*named, *sexes, *FILLER_WORDS}]
         is_unclear = any(w.startswith(UNCLEAR_WORDS) for w in (rest if named else words))
         if is_unclear or len(set(named.values())) > 1 or (is_score and rest and not named):
             raise table.error(

@@ -22,7 +22,7 @@ from ...data.vectors import VectorSource
 from ...models.choices.annotator import KINDS, Kind, Question
 from ...models.choices.weights import axis_sds, principal_axes
 from .gaussian import MOST_FEATURES, RULES, Gaussian, Rule, on_one_thread
-from .information import grow_set, promise
+from .information import grow_set, rough_information
 
 FORMAT_VERSION = 2
 # A belief is kept for each combination, and the one that has predicted the answers best is used.
@@ -48,27 +48,27 @@ class Settings:
     update: Rule = "bound"
 
     def __post_init__(self) -> None:
-        rules = {
-            f"question must be one of: {', '.join(KINDS)}.": self.question in KINDS,
-            "pick must be active or random.": self.pick in ("active", "random"),
-            f"A set holds from 2 to {LARGEST_SET} items.": self.question == "label"
-            or 2 <= self.set_size <= min(LARGEST_SET, self.shortlist),
-            "stop_below is a share of the first uncertainty, from 0 to 1.": 0
-            <= self.stop_below
-            < 1,
-            "sigma and label_scale must be above 0.": all(
-                scale is None or 0 < scale < np.inf for scale in (self.sigma, self.label_scale)
-            ),
-            "focus must lie from 0 to 4.": self.focus is None or 0 <= self.focus <= 4,
-            "The seed must be 0 or more.": self.seed >= 0,
-            f"update must be one of: {', '.join(RULES)}.": self.update in RULES,
-            "Matching moments uses no bound. Leave out --published-bound, or use --update bound.": (
-                self.centred or self.update == "bound"
-            ),
-        }
-        for message, holds in rules.items():
-            if not holds:
-                raise SwirlError(message)
+        if self.question not in KINDS:
+            raise SwirlError(f"question must be one of: {', '.join(KINDS)}.")
+        if self.pick not in ("active", "random"):
+            raise SwirlError("pick must be active or random.")
+        if self.question != "label" and not 2 <= self.set_size <= min(LARGEST_SET, self.shortlist):
+            raise SwirlError(f"A set holds from 2 to {LARGEST_SET} items.")
+        if not 0 <= self.stop_below < 1:
+            raise SwirlError("stop_below is a share of the first uncertainty, from 0 to 1.")
+        if not all(scale is None or 0 < scale < np.inf for scale in (self.sigma, self.label_scale)):
+            raise SwirlError("sigma and label_scale must be above 0.")
+        if self.focus is not None and not 0 <= self.focus <= 4:
+            raise SwirlError("focus must lie from 0 to 4.")
+        if self.seed < 0:
+            raise SwirlError("The seed must be 0 or more.")
+        if self.update not in RULES:
+            raise SwirlError(f"update must be one of: {', '.join(RULES)}.")
+        if not self.centred and self.update != "bound":
+            raise SwirlError(
+                "Matching moments uses no bound. Leave out --published-bound, or use --update "
+                "bound."
+            )
 
     @property
     def leans(self) -> bool:
@@ -133,7 +133,7 @@ class Learner:
     def _start(self) -> Iterator[_Candidate]:
         """A prior belief for each combination of the scales that are to be learned."""
         grid: dict[str, Sequence[float]] = dict(GRID)
-        others = [1.0] + [LEAN_SD**2] * self._leans
+        others = [1.0, LEAN_SD**2] if self._leans else [1.0]
         width = self._features.shape[1] - len(others)
         variances, axes = np.ones(width), np.eye(width)
         if self.vectors is None or self.vectors.columns:
@@ -161,7 +161,7 @@ class Learner:
 
     @property
     def belief(self) -> Gaussian:
-        """Over the weights of `features`."""
+        """The Gaussian belief about the weights of `features`."""
         return self._leader.belief
 
     @property
@@ -202,7 +202,8 @@ class Learner:
             rows = np.eye(len(self.items))[[self._row[self._known(word)] for word in words]]
         else:
             rows = (self.vectors.extended(words, vectors) - self._standard[0]) / self._standard[1]
-        return np.column_stack([rows, np.tile([1.0] + [0.0] * self._leans, (len(rows), 1))])
+        constants = [1.0, 0.0] if self._leans else [1.0]
+        return np.column_stack([rows, np.tile(constants, (len(rows), 1))])
 
     def ask(self) -> Question:
         """The next question. It stays the same until it is answered."""
@@ -241,7 +242,7 @@ class Learner:
         form: dict[str, Any] = {"centred": self.settings.centred, "update": self.settings.update}
         form["leans"] = self._leans
         if self.settings.pick == "active":
-            # As `ask` does. Replayed answers then round as live ones did, and break ties alike.
+            # As `ask` does, so that replayed answers round and break ties as live ones did.
             self._variance()
         for candidate in self._candidates:
             update = candidate.belief.answer(answer, rows, candidate.scales["label_scale"], **form)
@@ -305,7 +306,9 @@ class Learner:
             else:
                 means = (self._single @ leader.belief.mean.astype(np.float32)).astype(float)
                 order = rng.permutation(len(means))  # so that ties do not go by the file's order
-                ranked = np.argsort(-promise(means, self._variance())[order], kind="stable")
+                ranked = np.argsort(
+                    -rough_information(means, self._variance())[order], kind="stable"
+                )
                 pool = order[ranked[: settings.shortlist]]
             loadings = self._features[pool] @ leader.belief.root
             upward = settings.question != "select" or turn % 2 == 0
@@ -316,7 +319,7 @@ class Learner:
                 settings.size,
                 sign=1 if upward else -1,
                 label_scale=leader.scales["label_scale"],
-                lean=leader.belief.mean[-1] * self._leans,
+                lean=leader.belief.mean[-1] if self._leans else 0.0,
                 in_order=settings.pick == "random",
             )
             shown = tuple(self.items[row] for row in rng.permutation(pool[chosen]))
@@ -324,7 +327,7 @@ class Learner:
         return self._asked
 
     def _variance(self) -> Floats:
-        """Of every item's utility. `tell` keeps it up to date until another candidate leads."""
+        """The variance of each item's utility. `tell` updates it until another candidate leads."""
         leader = self._leader
         if self._variances is None or self._variances[0] is not leader:
             loadings = self._single @ leader.belief.root.astype(np.float32)

@@ -10,7 +10,8 @@ from scipy.special import expit, log_expit
 
 from ...data import Answers
 from ...data.arrays import Floats, Integers
-from ..lists.predict import each_draw
+from ..backend.density import SAMPLE
+from ..draws import each_draw
 from .annotator_parameters import ABSENT, PARAMETERS, by_annotator
 from .design import QuestionDesign
 from .kernel import draw_picks, log_likelihood_and_gradient
@@ -18,8 +19,6 @@ from .study import ChoiceStudy
 
 if TYPE_CHECKING:
     from .response import ResponseModel
-
-SAMPLE = ("chain", "draw")
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class Responder:
         return np.asarray(found[0])
 
     def log_probability(self) -> Floats:
-        """Of each answer: its picks and its labels together."""
+        """The log probability of each answer: its picks and its labels together."""
         design = self.design
         of_labels = self.of_labels(design.label_value)
         total = np.bincount(design.label_answer, of_labels, len(self.who)).astype(float)

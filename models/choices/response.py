@@ -13,8 +13,8 @@ from ...data import Answers, SwirlError
 from ...data.errors import some
 from ...data.text import split_names
 from ..folds import Fold
-from ..lists.formula import GROUP, read_formula, with_formula_columns
 from ..priors import Prior, describe
+from ..regression.formula import GROUP, read_formula, with_formula_columns
 from . import predictive, preparation
 from .build import build
 from .design import QuestionDesign
@@ -101,11 +101,9 @@ class ResponseModel:
         if answers.vectors is not None and not self.use_vectors:
             answers = replace(answers, vectors=None)
         answers = preparation.with_people(self, answers)
-        source, design, used = (
-            answers.log.source,
-            QuestionDesign.of(answers),
-            self.priors_for(answers),
-        )
+        source = answers.log.source
+        design = QuestionDesign.of(answers)
+        used = self.priors_for(answers)
         if not len(design.question) and len(set(design.label_value)) == 1:
             raise SwirlError(
                 f"{source}: all {len(design.label_value):,} labels are alike "
@@ -127,8 +125,9 @@ class ResponseModel:
         return preparation.cautions(self, answers)
 
     def _usual_settings(self, answers: Answers | None) -> dict[str, Any]:
-        # Among thousands of utilities, steps at 0.9 are so short that NUTS takes 31 where 15 do.
-        # They need little warm-up, and more draws keep the worst of so many R-hats in bounds.
+        # With thousands of utilities, NUTS takes 31 leapfrog steps a draw at a target_accept of
+        # 0.9, where 15 would do. They need little warm-up, and more draws keep the largest of so
+        # many R-hats in bounds.
         has_terms = self.worst_scale or self.position_bias or self.lapses
         if has_terms and answers and not self.annotators and len(answers.items) > MANY_ITEMS:
             return {"target_accept": 0.7, "tune": 500, "draws": 1500}

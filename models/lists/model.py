@@ -17,10 +17,10 @@ from ...data import Lists
 from ..folds import Fold
 from ..parameters import Parameter
 from ..priors import PriorSlot
-from .design import Design
+from ..regression.design import Design
+from ..regression.predictor import CORRELATION, Predictor, Priors
 from .distribution import SwirlList
 from .inputs import Inputs
-from .predictor import CORRELATION, Predictor, Priors
 from .terms.lengths import FlexibleLengths, Lengths
 from .terms.part import Likelihood, Part
 from .terms.repeats import NoDiscount, Repeats
@@ -116,7 +116,7 @@ class ListModel:
 
     @property
     def is_slow_to_score(self) -> bool:
-        """Whether a term changes the urns, which makes a new person's words dear to integrate."""
+        """Whether a term changes the urns, which makes a new person's words slow to integrate."""
         return any(not isinstance(term, FlexibleLengths) for term in self.further)
 
     def term[T](self, kind: type[T]) -> T | None:

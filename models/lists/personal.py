@@ -11,8 +11,8 @@ import pandas as pd
 from scipy import special
 
 from ...data.arrays import Floats, Integers
+from ..regression.design import Design
 from .choice import ABSENT
-from .design import Design
 from .kernel import log_likelihood_and_gradient
 
 # One minus a sum of shares can round to zero or below.
@@ -48,7 +48,7 @@ class OwnUrns:
 
     @classmethod
     def in_design(cls, padded: Integers, design: Design, n_items: int) -> "OwnUrns":
-        """Of fitted lists. Each category of a joint fit has only its own items."""
+        """The urns of the fitted lists. Each category of a joint fit has only its own items."""
         first, owner = design.own_urns
         counts = np.array([len(items) for items in design.vocabularies] or [n_items])
         return cls.of(padded, owner, counts[design.category_index[first]])
@@ -80,9 +80,8 @@ class OwnUrns:
         for _ in range(6):
             sizes = (shapes + self.counts + 1e-12) / (kappa[:, None] + exposure)
             sizes /= sizes.sum(axis=1, keepdims=True)
-            slope = log_likelihood_and_gradient(self.lists, np.log(sizes), gamma, self.owner, ones)[
-                1
-            ]
+            logs = np.log(sizes)
+            slope = log_likelihood_and_gradient(self.lists, logs, gamma, self.owner, ones)[1]
             exposure = np.maximum(self.counts - slope, 0) / sizes
         return exposure
 

@@ -14,8 +14,8 @@ import xarray as xr
 
 from ...data import Lists
 from ...data.arrays import Integers
-from .covariates import Covariate, Slope
-from .design import Design
+from ..regression.covariates import Covariate, Slope
+from ..regression.design import Design
 from .foraging.relations import STEPS, CuePairs
 from .newcomers import LEFT_OUT_SHARE, UNSEEN_SHARE, Newcomers
 from .options import Options
@@ -59,11 +59,9 @@ def store(
             if all(dim in POPULATION_DIMS or str(dim).startswith("before_") for dim in x.dims)
         }
     )
-    sizes, nobody = (
-        draws["sizes"].to_numpy(),
-        Newcomers.of(fitted, lists, design, unsaid_in_urn=True),
-    )
-    unseen = np.array([[nobody.unseen_share(shares)[0] for shares in chain] for chain in sizes])
+    sizes = draws["sizes"].to_numpy()
+    newcomers = Newcomers.of(fitted, lists, design, unsaid_in_urn=True)
+    unseen = np.array([[newcomers.unseen_share(shares)[0] for shares in chain] for chain in sizes])
     # A misspelling is no evidence of a group, so it has only what all groups have of the rest.
     rest = (1 - unseen[..., None]) * np.maximum(1 - sizes[..., kept].sum(axis=-1), 0)
     arrays[UNSEEN_SHARE] = ("chain", "draw"), unseen + rest.min(axis=-1)

@@ -1,23 +1,70 @@
 """Making lists ready for a model: who is left out, a similarity, and each category's task."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...data import Lists, SwirlError, limits, vectors
-from ...data.errors import counted, install_command, some
-from ...data.people import FromPeople
-from ...data.text import blank_missing, find_name, normalise_word
-from .covariates import Covariate, unmeasured_groups
+from ...data.errors import install_command, some
+from ...data.lists.dataset import with_cues
+from ...data.text import normalise_word
+from ..regression.design import TASK
+from ..regression.formula import read_formula
+from ..regression.preparation import check_formula, with_predictors
 from .foraging.waits import has_waits
-from .formula import GROUP, Formula
+from .options import Options
+from .terms.norms import suited_categories
 
-TASK = "task"
 # The most items whose full network NUTS samples in a few minutes.
 WORKABLE_ITEMS = 60
 CHOSEN = (
     "No similarity was named, so swirlmc chose by what is installed and what the file holds: "
     "--similarity {}. Another computer may choose another, and so fit another model."
 )
+
+
+def prepare(model: Options, lists: Lists) -> Lists:
+    if not isinstance(lists, Lists):
+        raise SwirlError("A list model needs what read_lists returns. Pass the data to it first.")
+    lists = _with_categories_checked(model, lists)
+    if model.by_group and lists.groups:
+        lists = lists.leave_out((lists.table["group"] == "").to_numpy(), "no group")
+    columns = list(lists.variables.columns)
+    check_formula(lists, read_formula(model.formula), model.covariates, columns, "list")
+    lists = with_predictors(lists, model.covariates, model.within, model.by_group)
+    if len(lists.items) < 2 or not len(lists.codes):
+        raise SwirlError(
+            f"{lists.log.source}: the lists hold fewer than two different items, so there is "
+            "no choice to model. Check --item-column."
+        )
+    if model.prior_from:
+        suited_categories(model.prior_from, lists, model.language)
+    if model.personal_sizes and lists.table.groupby("subject")["group"].nunique().max() > 1:
+        raise SwirlError("Personal sizes need each person in one group. See --within.")
+    if model.foraging:
+        check_times(lists, model.times, model.time_limit)
+        if model.times:
+            check_all_timed(lists, model.by_group, model.within)
+        return with_cues(lists, model.cues, model.language)
+    needed = model.runs and not model.prior_from
+    return with_similarity(lists, needed=needed) if model.has_cueing else lists
+
+
+def _with_categories_checked(model: Options, lists: Lists) -> Lists:
+    """Only a joint fit may have several categories. Its lists gain the column `TASK`."""
+    if model.joint:
+        lists = with_tasks(lists, model.tasks)
+        if model.within not in (None, TASK) and (tasks := lists.variable(TASK)).nunique() > 1:
+            raise SwirlError(
+                f"A joint fit compares its tasks ({some(tasks.unique())}) or --within, not "
+                f"both. Gather the categories in one task with --tasks, pass {model.within} "
+                "under --covariates, or leave out --joint."
+            )
+    elif len(lists.categories) > 1:
+        raise SwirlError(
+            f"{lists.log.source} has several categories ({some(lists.categories)}), which "
+            "never share one urn. Choose one with --category, or give --joint."
+        )
+    return lists
 
 
 def default_similarity(lists: Lists) -> str | None:
@@ -80,85 +127,29 @@ def with_tasks(lists: Lists, tasks: Mapping[str, Sequence[str]]) -> Lists:
     return lists.with_variable(TASK, (task_of.get(normalise_word(name), own) for name, own in both))
 
 
-def check_formula(
-    data: FromPeople, formula: Formula, covariates: Sequence[str], columns: Sequence[str], unit: str
-) -> None:
-    """`columns` are those with one value for each `unit`."""
-    if formula.has(GROUP) and not data.groups:
-        raise SwirlError(
-            f"The formula names group, but {data.log.source} has no groups. Give --groups or "
-            "--group-column."
-        )
-    for name in covariates:
-        if formula.has(name) and find_name(columns, name) is None:
-            raise SwirlError(
-                f"The formula names '{name}', which is no column with one value for each {unit}. "
-                f"Those are: {some(columns, 20) or 'none'}. In a formula the groups are always "
-                "called group, whatever their column's name."
-            )
-
-
-def with_predictors[Data: FromPeople](
-    lists: Data, covariates: Sequence[str], within: str | None, by_group: bool
-) -> Data:
-    """Without the lists that lack a predictor, unless it is one that their group does not have."""
-    before = 0
-    # Leaving some out can change which groups count as having a covariate.
-    while len(lists) != before:
-        before = len(lists)
-        for name in (*covariates, *filter(None, [within])):
-            missing = blank_missing(lists.variable(name)) == ""
-            if by_group and name != within and missing.any():
-                missing &= ~lists.table["group"].isin(unmeasured_groups(lists, name))
-            lists = lists.leave_out(missing.to_numpy(), f"no value for {name}")
-    return lists
-
-
-def covariate_cautions(
-    lists: FromPeople, covariates: Sequence[Covariate], groups: Sequence[str]
-) -> Iterator[str]:
-    for covariate in {c.column: c for c in covariates}.values():
-        name = covariate.column
-        lost = [
-            one
-            for one in lists.log.left_out
-            if normalise_word(one.reason) == normalise_word(f"no value for {name}")
-        ]
-        if len(lost) > len(lists.subjects) / 4:
-            yield (
-                f"{len(lost):,} people were left out for having no value for {name}, and "
-                f"{len(lists.subjects):,} remain. If it was measured in only some groups, empty "
-                "its cells in the others, and nobody in those is left out."
-            )
-        has_value = blank_missing(lists.variable(name)) != ""
-        for g, group in enumerate(groups):
-            own = lists.table[has_value & (lists.table["group"] == group)]["subject"].nunique()
-            if own and not covariate.is_in(g):
-                yield (
-                    f"{group} has no slope for {name}: it is known for "
-                    f"{counted(own, 'participant')} there, too few or too alike for one."
-                )
-
-
 def check_times(lists: Lists, is_wanted: bool, limit: float | None) -> None:
     """Times that enter a likelihood must have been read with certainty."""
     if is_wanted and has_waits(lists) and lists.log.time_doubts:
         doubts = " ".join(lists.log.time_doubts)
         raise SwirlError(f"{lists.log.source}: {doubts} To fit the words alone, give --no-times.")
     if limit is not None and not has_waits(lists):
+        which = f"the lists of {some(lists.categories)}" if lists.categories else "the lists"
         raise SwirlError(
-            f"{lists.log.source}: --time-limit needs response times, and the lists"
-            f"{' of ' * bool(lists.categories)}{some(lists.categories)} have none. Name them with "
-            "--time-column, or leave out --time-limit."
+            f"{lists.log.source}: --time-limit needs response times, and {which} have none. Name "
+            "them with --time-column, or leave out --time-limit."
         )
 
 
 def check_all_timed(lists: Lists, by_group: bool, within: str | None) -> None:
     """The speed of a group, visit or category with no times would be only its prior."""
-    parts = [lists.table[name] for name in ("category", *["group"] * by_group)]
-    for labels in (
-        [*parts, *([lists.variable(within)] if within else [])] if has_waits(lists) else ()
-    ):
+    if not has_waits(lists):
+        return
+    columns = [lists.table["category"]]
+    if by_group:
+        columns.append(lists.table["group"])
+    if within:
+        columns.append(lists.variable(within))
+    for labels in columns:
         for name in labels.unique():
             if not has_waits(lists.take((labels == name).to_numpy())):
                 raise SwirlError(

@@ -36,9 +36,14 @@ SLOWING, DEPLETION, SD_CLUSTER, SD_SWITCH, FIRST_MEAN, SD_FIRST = range(6)
 USUAL_POSITION = 10
 LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
 TINY = 1e-300
-# The rows of the work on one list, which has a column for each slot: its item's size then, and what
-# the slot adds to that; the urn's total; what its item can cue; and what the cues add to the urn,
-# and to its item. Then the gradients in four of those.
+# The rows of the working array for one list, which has a column for each slot:
+#   SIZE    the size of the slot's item at that point
+#   CHANGE  what the slot adds to that size
+#   TOTAL   the urn's total
+#   AROUND  what the slot's item can cue
+#   MASS    what the cues add to the urn
+#   CUEING  what the cues add to the slot's item
+# A row named D_ holds the gradient in one of those.
 SIZE, CHANGE, TOTAL, AROUND, MASS, CUEING, D_CHANGE, D_TOTAL, D_MASS, D_CUEING = range(ROWS := 10)
 
 # One list's slots, the place of its first response among them, and its first link in the layout.
@@ -88,10 +93,8 @@ def with_switches(
         for i in range(n_items):
             logs[u, i] = max(beta[u, i], NEVER)
             first_logs[u, i] = power * logs[u, i]
-        log_total, log_first_total = (
-            softmax(logs[u], shares[u], ones),
-            softmax(first_logs[u], firsts[u], ones),
-        )
+        log_total = softmax(logs[u], shares[u], ones)
+        log_first_total = softmax(first_logs[u], firsts[u], ones)
         for i in range(n_items):
             logs[u, i] -= log_total
             first_logs[u, i] -= log_first_total
@@ -305,7 +308,7 @@ def _first_word(
     d_logs: Floats,
     d_words: Floats,
 ) -> float:
-    """Its log probability, but for its own factor as a favourite."""
+    """The first word's log probability, without its own factor as a favourite."""
     own, first, _ = said
     liked = 0.0
     for t in range(first):
@@ -338,11 +341,9 @@ def _routes(
     value, product, d_log_start = 0.0, 1.0, 0.0
     for t in range(first + 1, end + 1):
         low, high = (waits[t - first, 0], waits[t - first, 1]) if len(waits) else (-np.inf, np.inf)
-        has_wait, total, mass = (
-            low > -np.inf or high < np.inf,
-            work[TOTAL, t],
-            max(work[MASS, t], 0.0),
-        )
+        has_wait = low > -np.inf or high < np.inf
+        total = work[TOTAL, t]
+        mass = max(work[MASS, t], 0.0)
         if t == end and not has_wait:
             break
         # At the end a wait was cut off, and any word might have come, by either route.

@@ -152,7 +152,7 @@ class Cues(Part):
         ones, relations = np.ones(len(urns.shares)), self.relations(lists)
         borrowed = draw.get(ASSOCIATION_WEIGHT.name, 0.0) * relations.borrowed
         cueing = (
-            draw["eta"] if self.similarity else 0 * ones,
+            draw["eta"] if self.similarity else np.zeros_like(ones),
             draw["strength"] if self.has_strength else ones,
             (draw["decay"] if self.lags > 1 else 1.0) ** np.arange(self.lags),
             np.append(draw["association"], borrowed) if self.network else borrowed,
@@ -164,7 +164,7 @@ class Cues(Part):
 def declare_associations(
     inputs: Inputs, pairs: Integers, reference: ReferenceWords | None, weight: Any
 ) -> Any:
-    """Around a reference's, times their `weight`, or else around 0."""
+    """Associations centred on a reference's times their `weight`, or else on 0."""
     lists = inputs.lists
     centre = weight * reference.associations(lists.items, pairs) if reference else 0
     pm.modelcontext(None).add_coord("edge", range(len(pairs)))

@@ -16,10 +16,10 @@ from ....data.references import in_text
 from ...backend.transforms import PartlyCentredZeroSum
 from ...parameters import Parameter
 from ...priors import Prior, declare
+from ...regression.predictor import Priors
 from ..choice import ABSENT
 from ..inputs import Inputs
 from ..penalties import penalty_sd
-from ..predictor import Priors
 from . import norms
 from .part import Part
 
@@ -92,9 +92,10 @@ class Sizes(Part):
                 "      Normal(norms_lacking + norms_frequency × log corpus frequency, σ)",
             ]
             source = "; ".join(filter(None, [reference.public_name, in_text(reference.citation)]))
+            cited = f" ({source})" if source else ""
             self.sentence += (
                 " The prior on words’ log accessibility, the same for every group, came from a "
-                f"reference sample{f' ({source})' * bool(source)}. Its weight and spread were "
+                f"reference sample{cited}. Its weight and spread were "
                 "learned from these lists."
             )
             self.sentence = self.sentence.strip()

@@ -1,4 +1,7 @@
-"""Who said each list and under what conditions, as indices and a covariate matrix."""
+"""Who said each list and under what conditions, as indices and a covariate matrix.
+
+The response model uses the same design, with a row for each answer in place of each list.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,9 +20,10 @@ from ...data.people import FromPeople
 from ...data.text import blank_missing, find_name, natural_key, normalise_word, to_numbers, unify
 from .covariates import MOST_LEVELS, Covariate, Slope, encode, slopes_of
 from .formula import GROUP, Formula
-from .preparation import TASK
 
 WHOLE_SAMPLE = "all"
+# The column that a joint fit adds to its lists, naming the task of each one's category.
+TASK = "task"
 # The share of a group that should lie in another's range of a covariate, if both have so many.
 LEAST_OVERLAP, LEAST_FOR_OVERLAP = 1 / 3, 8
 EARLIEST = frozenset({"pre", "before", "baseline", "pretest", "pre-test", "placebo", "control"})
@@ -132,7 +136,7 @@ class Design:
             else:
                 known = [c.level or "" for c in self.covariates if c.column == covariate.column]
                 values = pd.Series(_known(text, [covariate.baseline or "", *known]) - 1)
-                values = (values == known.index(covariate.level)) * 1.0
+                values = (values == known.index(covariate.level)).astype(float)
             if values.isna().any():
                 who = some(lists.table["subject"][is_given][values.isna().to_numpy()].unique())
                 raise SwirlError(
@@ -196,7 +200,9 @@ class Design:
 
     def among(self, groups: Sequence[int]) -> str:
         """The names of these groups, or nothing if they are all."""
-        return " + ".join(self.groups[g] for g in groups) * (len(groups) < len(self.groups))
+        if len(groups) >= len(self.groups):
+            return ""
+        return " + ".join(self.groups[g] for g in groups)
 
     @property
     def slope_names(self) -> list[str]:
@@ -225,7 +231,8 @@ class Design:
     @property
     def task_of_category(self) -> Integers:
         first_lists = np.unique(self.category_index, return_index=True)[1]
-        return self.level_index[first_lists] * self.compares_tasks
+        levels = self.level_index[first_lists]
+        return levels if self.compares_tasks else np.zeros_like(levels)
 
     @property
     def within_task(self) -> Floats:
@@ -258,7 +265,9 @@ class Design:
         large = np.flatnonzero(self.people_in_group >= LEAST_FOR_OVERLAP).tolist()
         values, said = {self.groups[g]: self.covariates_in(g) for g in large}, set()
         for k, covariate in enumerate(self.covariates):
-            for a, b in () if covariate.centres else permutations(values, 2):
+            if covariate.centres:
+                continue
+            for a, b in permutations(values, 2):
                 own, other = values[a][:, k], values[b][:, k]
                 inside = int(((own >= other.min()) & (own <= other.max())).sum())
                 if inside < LEAST_OVERLAP * len(own) and covariate.column not in said:
@@ -293,12 +302,13 @@ class Design:
             before = np.linalg.matrix_rank(np.column_stack(columns))
             columns.append(values[:, None])
             if np.linalg.matrix_rank(np.column_stack(columns)) == before:
-                raise SwirlError(
+                message = (
                     f"The covariate {name} follows exactly from the groups or other "
                     "predictors, so its slope cannot be told from theirs. Leave it out."
-                    + " For a slope in each group, every group needs every level."
-                    * (" in " in name)
                 )
+                if " in " in name:
+                    message += " For a slope in each group, every group needs every level."
+                raise SwirlError(message)
 
 
 def _index(values: pd.Series, names: Sequence[str]) -> Integers:
@@ -333,7 +343,7 @@ def _within(lists: FromPeople, name: str | None) -> tuple[tuple[str, ...], Integ
 
 
 def in_order(visits: Sequence[str]) -> list[str]:
-    """By their numbers if all have some, with a baseline first. Otherwise as they are."""
+    """The visits, with any baseline first. The rest are sorted only if all have numbers."""
     if all(any(character.isdigit() for character in visit) for visit in visits):
         visits = sorted(visits, key=natural_key)
     return sorted(visits, key=lambda visit: normalise_word(visit) not in EARLIEST)
