@@ -147,7 +147,7 @@ def fit(
     predict
         Other words whose valence to predict: A,B, or a file with one to a row.
     reference
-        The group to compare the others with (one named like a control group, or the largest).
+        The group to compare the others with (default: the controls, or else the largest).
     reliability
         Say how many more answers this reliability would need, beside 0.8, 0.9 and 0.95.
     method

@@ -39,8 +39,19 @@ app.command(norms.norms, sort_key=7)
 app.command(norms.score, sort_key=7)
 choices.app.command(methods.of_answers, name="methods")
 app.command(choices.app)
-app.command("swirlmc.app.volunteer:volunteer", name="volunteer", sort_key=8)
-app.command("swirlmc.app.collect.command:app", name="collect", sort_key=9)
+# These two load only when they run, so their summaries are given here.
+app.command(
+    "swirlmc.app.volunteer:volunteer",
+    name="volunteer",
+    help="Classify documents by the phrases that people listed for each label.",
+    sort_key=8,
+)
+app.command(
+    "swirlmc.app.collect.command:app",
+    name="collect",
+    help="Serve a task to participants in the browser, and export the data.",
+    sort_key=9,
+)
 app.command(studies.power, sort_key=10)
 app.command(studies.recover, sort_key=11)
 app.command(studies.validate, sort_key=12)

@@ -126,7 +126,7 @@ def analyze(
     out
         The folder for report.html, results.json, fit.nc, tables/ and figures/.
     model
-        Whichever it is, each group gets its own λ and α.
+        The model to fit. Each group gets its own λ (list length) and α (tendency to repeat).
     joint
         Fit several categories together, and compare tasks. Without it, each is fitted apart.
     tasks
@@ -152,7 +152,7 @@ def demo(
     comparisons: Comparisons | None = None,
     sampling: Sampling | None = None,
 ) -> None:
-    """Analyze a built-in simulated study of patients and controls.
+    """Analyse a built-in simulated study of patients and controls.
 
     Parameters
     ----------

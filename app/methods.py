@@ -54,7 +54,7 @@ def of_lists(
     model
         independent and swirl pool all the lists, and only they have an MLE.
     methods
-        Some of mle, map, laplace, advi and mean-field, as A,B (all that apply).
+        Some of mle, map, laplace, advi and mean-field, as A,B (default: all that apply).
     out
         A folder for report.html, results.json, tables/ and figures/.
     """
@@ -90,7 +90,8 @@ def of_answers(
     answers
         A table with a row for each question, alternative or person.
     methods
-        Some of closed-form, ep, map, laplace, advi and mean-field, as A,B (all that apply).
+        Some of closed-form, ep, map, laplace, advi and mean-field, as A,B (default: all that
+        apply).
     out
         A folder for report.html, results.json, tables/ and figures/.
     item_effects

@@ -30,7 +30,7 @@ def norms(
     words_only: Flag = False,
     as_json: Json = False,
 ) -> None:
-    """Turn a fit into a small file with no person in it, for score and --prior-from.
+    """Turn a fit into a small file of norms that describes no one person.
 
     Parameters
     ----------
@@ -41,7 +41,7 @@ def norms(
     category
         What people listed, if the fit does not say.
     language
-        The lists' language (the fit's, or en).
+        The lists' language (default: the fit's, or en).
     time_limit
         The seconds that people had.
     mode
@@ -51,7 +51,7 @@ def norms(
     citation
         What users of the norms should cite.
     reference
-        The group among which percentiles are taken (as in the fit's report).
+        The group among which percentiles are taken (default: as in the fit's report).
     words_only
         Keep only the prior on words. Any list model's fit will do for that.
     """
@@ -100,14 +100,14 @@ def score(
     reading: Reading | None = None,
     cleaning: Cleaning | None = None,
 ) -> None:
-    """Place new people against norms, a fit or a published table. Not a diagnosis.
+    """Compare new people with norms, a fit or a published table. Not a diagnosis.
 
     Parameters
     ----------
     saved
         A norms file, or a fit.nc of a hierarchical model. With --table, leave it out.
     lists
-        The new people's lists, with any covariates that the reference has. Clean them as its were.
+        The new people's lists, with any covariates that the reference has. Clean them alike.
     table
         Published norms: columns of mean, SD and n, with any bands of age, education or sex.
     table_sheet
@@ -123,13 +123,13 @@ def score(
     mode
         How they gave their words, to be checked against the norms'.
     reference
-        The group among which percentiles are taken (as in the fit's report).
+        The group among which percentiles are taken (default: as in the fit's report).
     base_rate
-        The groups' probabilities beforehand, as SZ=0.01. Those not named share the rest equally.
+        How common each group is in your setting, as SZ=0.01. The others share the rest equally.
     out
         A folder for report.html, results.json, tables/ and figures/.
     seed
-        For the few integrals that are sampled (the fit's own).
+        The same seed gives the same result (default: the fit's own).
     """
     from ..data import SwirlError
 

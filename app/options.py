@@ -33,7 +33,7 @@ Shareable = Annotated[
     bool,
     Parameter(
         negative=(),
-        help="Write no id, person's row, path, word that only one person said, or saved fit.",
+        help="Make a copy to share: no ids, people's own results, paths, rare words or saved fit.",
     ),
 ]
 Language = Annotated[
@@ -82,7 +82,7 @@ class Selection:
 @dataclass(kw_only=True)
 class Reading:
     subject_column: str | None = None
-    """The column of ids: its name, or its number from 1. This and the others also take 'none'."""
+    """The column of ids: its name, or its number from 1. Any column option may be 'none'."""
     item_column: str | None = None
     """The column of responses, or several side by side, as A,B."""
     group_column: str | None = None
@@ -104,11 +104,11 @@ class Reading:
     layout: Literal["long", "row-per-person", "column-per-person", "list-in-cell"] | None = None
     """How the lists are laid out."""
     split_at: str | None = None
-    """What else than commas and semicolons parts the words in a cell: space, or a mark."""
+    """What separates the words in a cell, besides commas and semicolons: space, or a mark."""
     files_are: Label | None = None
     """What each file's name stands for."""
     sheets_are: Label | None = None
-    """Read every sheet, and take its name as this."""
+    """Read every sheet, and say what each sheet's name stands for."""
     header: bool | None = None
     """Whether the first row names the columns."""
     sheet: str | None = None
@@ -149,7 +149,8 @@ class Cleaning:
     vocabulary: Path | None = None
     """A fixed vocabulary, one word to a row, which may hold words that nobody said."""
     similarity: str | None = None
-    """What is alike: minilm, spelling, scheme, none, or a file (vectors, scheme, matrix)."""
+    """Where words' similarity comes from: minilm, spelling, scheme, none, or a file that holds
+    vectors, a scheme or a matrix."""
 
 
 @Parameter(name="*", group=Group.create_ordered("Predictors, terms and priors"))
@@ -170,9 +171,9 @@ class Predictors:
     times: bool = True
     """For foraging: fit the response times, if the file has them."""
     time_limit: float | None = None
-    """For foraging: the seconds that people had (judged from where the lists end)."""
+    """For foraging: the seconds that people had (default: judged from where the lists end)."""
     network_items: int | None = None
-    """For network and associations: link only so many of the commonest words (all)."""
+    """For network and associations: link only so many of the commonest words (default: all)."""
     prior_from: str | None = None
     """A prior on words from another sample: english-animals, or a file from 'swirlmc norms'."""
     prior: Priors = ()
@@ -218,15 +219,15 @@ class Predictors:
 @dataclass(kw_only=True)
 class Sampling:
     chains: int | None = None
-    """NUTS chains (4)."""
+    """NUTS chains (default: 4)."""
     tune: int | None = None
-    """Warm-up draws in each chain (1000)."""
+    """Warm-up draws in each chain (default: 1000)."""
     draws: int | None = None
-    """Draws in each chain (1000; for an approximation, 2000 in all)."""
+    """Draws in each chain (default: 1000; for an approximation, 2000 in all)."""
     target_accept: float | None = None
-    """Raise it towards 1 against divergences (0.9; 0.85 for foraging with no groups)."""
+    """Raise it towards 1 if draws diverge (default: 0.9; 0.85 for foraging with no groups)."""
     cores: int | None = None
-    """Chains to run at once (as many as there are cores)."""
+    """Chains to run at once (default: as many as there are cores)."""
     mean_field: Flag = False
     """Leave out ADVI's correlations, which makes its intervals too narrow."""
     seed: int = 1
@@ -237,17 +238,17 @@ class Sampling:
 @dataclass(kw_only=True)
 class Comparisons:
     reference: str | None = None
-    """The group to compare the others with (one named like a control group, or the largest)."""
+    """The group to compare the others with (default: the controls, or else the largest)."""
     baseline: str | None = None
-    """The level of --within that changes start from (the first)."""
+    """The level of --within that changes start from (default: the first)."""
     rope: str | None = None
-    """Half-widths of regions of practical equivalence, as lambda=2,repeats=0.5."""
+    """The largest differences too small to matter (a ROPE), as lambda=2,repeats=0.5."""
     language: str | None = None
-    """The lists' language, for corpus frequencies and the foraging model's cues (en)."""
+    """The lists' language, for corpus frequencies and the foraging model's cues (default: en)."""
     bayes_factors: bool | None = None
     """Add Bayes factors for the group differences, at three prior widths."""
     personal_check: bool | None = None
-    """Check by a short second fit whether favourite words explain a difference in α (yes)."""
+    """Check by a second fit whether favourite words explain a difference in α (default: yes)."""
 
     def questions(self) -> dict[str, Any]:
         asked = {name: value for name, value in given(self).items() if value is not None}

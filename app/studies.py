@@ -21,43 +21,43 @@ Signed = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 @dataclass(kw_only=True)
 class Truth:
     length: str | None = None
-    """The median person's words per list, λ (21)."""
+    """The median person's words per list, λ (default: 21)."""
     alpha: str | None = None
-    """The median person's tendency to repeat, α (0.03)."""
+    """The median person's tendency to repeat, α (default: 0.03)."""
     spread: str | None = None
-    """Multiplies the log sizes: above 1, a group keeps more to the common words (1)."""
+    """Typicality, as a factor: above 1, a group keeps more to the common words (default: 1)."""
     kappa: str | None = None
-    """Gives each person their own sizes; the smaller, the more personal (none)."""
+    """Gives each person favourite words; the smaller κ is, the more they differ (default: none)."""
     eta: str | None = None
-    """How far words cue similar ones, η (not at all)."""
+    """How far words cue similar ones, η (default: not at all)."""
     tau_lambda: float | None = None
-    """The SD between people in log λ (0.15)."""
+    """The SD between people in log λ (default: 0.15)."""
     tau_alpha: float | None = None
-    """The SD between people in logit α (1.3)."""
+    """The SD between people in logit α (default: 1.3)."""
     tau_eta: float | None = None
-    """The SD between people in η (0)."""
+    """The SD between people in η (default: 0)."""
     tau_spread: float | None = None
-    """The SD between people in the log of --spread (0)."""
+    """The SD between people in the log of --spread (default: 0)."""
     clustering: str | None = None
-    """The median person's clustering, for lists from the foraging model (0.55)."""
+    """The median person's clustering, for lists from the foraging model (default: 0.55)."""
     speed: str | None = None
-    """Their words a minute within a cluster. This gives the lists times (34)."""
+    """Their words a minute within a cluster. This gives the lists times (default: 34)."""
     switch_cost: str | None = None
-    """The factor by which a switch lengthens a wait (2)."""
+    """The factor by which a switch lengthens a wait (default: 2)."""
     tau_clustering: float | None = None
-    """The SD between people in logit clustering (0.5)."""
+    """The SD between people in logit clustering (default: 0.5)."""
     tau_speed: float | None = None
-    """The SD between people in log speed (0.33)."""
+    """The SD between people in log speed (default: 0.33)."""
     time_limit: float | None = None
-    """The seconds that people have for a timed list (60)."""
+    """The seconds that people have for a timed list (default: 60)."""
     vocabulary: int | None = None
-    """How many words could be said (700)."""
+    """How many words could be said (default: 700)."""
     sigma: float | None = None
-    """The SD of their log sizes (2)."""
+    """The SD of those words' log accessibility (default: 2)."""
     sigma_network: float | None = None
-    """The SD of associations between words (none)."""
+    """The SD of associations between words (default: none)."""
     reference: str | None = None
-    """The pilot's group that the others are compared with (as in its report)."""
+    """The pilot's group that the others are compared with (default: as in its report)."""
 
     def scenario(self, pilot: Path | None, **more: Any) -> "Scenario":
         from ..analysis import Scenario
@@ -79,13 +79,13 @@ class StudyDesign:
     slope_lambda: Signed = None
     """Gives people a score with an SD of 1, and this slope in log λ. A,B gives each group's."""
     slope_alpha: Signed = None
-    """The score's slope in logit α (0)."""
+    """The score's slope in logit α (default: 0)."""
     slope_kappa: Signed = None
-    """The score's slope in log κ (0)."""
+    """The score's slope in log κ (default: 0)."""
     patients_only: Flag = False
     """The reference group has no score."""
     categories: int | None = None
-    """Categories that each person lists, which are fitted jointly (1)."""
+    """Categories that each person lists, which are fitted jointly (default: 1)."""
 
 
 @Parameter(name="*", group=Group.create_ordered("Running"))
@@ -115,15 +115,15 @@ class Running:
 @dataclass(kw_only=True)
 class Fitting:
     model: Model | None = None
-    """The model to fit (the pilot's, or hierarchical)."""
+    """The model to fit (default: the pilot's, or hierarchical)."""
     method: Method = "nuts"
     """advi's intervals are approximate."""
     chains: int | None = None
-    """NUTS chains (2)."""
+    """NUTS chains (default: 2)."""
     tune: int | None = None
-    """Warm-up draws in each chain (300)."""
+    """Warm-up draws in each chain (default: 300)."""
     draws: int | None = None
-    """Draws in each chain (500)."""
+    """Draws in each chain (default: 500)."""
 
 
 def validate(
@@ -147,7 +147,7 @@ def validate(
     methods
         Some of nuts, advi, laplace, closed-form, ep and map, as A,B.
     replicates
-        Simulated studies for each calibration (200, or 40 with --quick).
+        Simulated studies for each calibration (default: 200, or 40 with --quick).
     """
     from .. import analysis
 
@@ -180,13 +180,14 @@ def recover(
     pilot
         A fit.nc to take the truth and the design from. Stated values replace its own.
     people
-        People in each group, as 30; or group by group, as 40/21 (the pilot's, or 30).
+        People in each group, as 30; or group by group, as 40/21 (default: the pilot's, or 30).
     lists_each
-        Lists from each person (the pilot's, or 1).
+        Lists from each person (default: the pilot's, or 1).
     replicates
         Simulated studies for the parameters.
     models
-        The models to tell apart, as A,B (independent, swirl, hierarchical and the fitted one).
+        The models to tell apart, as A,B (default: independent, swirl, hierarchical and the
+        fitted one).
     model_replicates
         Studies from each of those models. 0 skips the confusion matrix.
     """
@@ -235,7 +236,7 @@ def power(
     replicates
         Simulated studies for each design.
     formula
-        The predictors to fit, as "group * score" (the groups, and the score if there is one).
+        The predictors to fit, as "group * score" (default: the groups, and any score).
     all_findings
         Add how typical each group's words are, and the classic scores.
     personal_check

@@ -41,20 +41,21 @@ class CorpusReading:
     truth_column: str | None = None
     """The column of their true labels."""
     corpus_sheet: str | None = None
-    """As --sheet."""
+    """The sheet of the corpus's workbook."""
     corpus_separator: str | None = None
-    """As --separator."""
+    """The corpus's separator: one character, or comma, semicolon, tab, bar or space."""
     corpus_encoding: str | None = None
-    """As --encoding."""
+    """The corpus's text encoding, such as cp1250."""
 
 
 @Parameter(name="*", group=Group.create_ordered("Training"))
 @dataclass(kw_only=True)
 class Training:
     method: Literal["auto", "mle", "nuts"] = "auto"
-    """How sizes are estimated. nuts gives posterior means; auto uses it if there is no MLE."""
+    """How the phrases' weights (sizes) are estimated. nuts gives posterior means, and auto uses
+    it only if there is no MLE."""
     train_share: float = 0
-    """Let training see this share of the true labels, at random. The rest score it."""
+    """Let training see this share of the true labels, at random. The rest test it."""
     min_count: int = 50
     """Words that occur this often in the corpus are features, beside the phrases."""
     em_steps: int = 1
@@ -98,7 +99,7 @@ def volunteer(
     out
         A folder for report.html, results.json, figures/ and tables/, with predictions.csv.
     classifier
-        Which of the six gives predictions.csv and the suggestions.
+        Which classifier gives predictions.csv and the suggestions.
     labelled
         A filled-in tables/to_label.csv of an earlier run. May be repeated.
     suggest

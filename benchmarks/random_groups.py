@@ -18,7 +18,7 @@ from swirlmc.analysis.lists.standing import Standings
 from swirlmc.data import load_dataset, read_lists
 from swirlmc.inference import fit
 from swirlmc.models import Swirl
-from swirlmc.models.lists.swirl import predictions
+from swirlmc.models.lists.binding import predictions
 
 SPLITS = 100
 SHORT_RUN = {"chains": 2, "tune": 300, "draws": 400, "progress": False}

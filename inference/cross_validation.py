@@ -65,4 +65,6 @@ def _fit_fold[T](
 ) -> T:
     assert job.fold is not None
     # Fit a copy, so that what is built for this fold is freed afterwards.
-    return evaluate(fit_compiled(replace(job), method, seed, False, settings), job.fold)
+    return evaluate(
+        fit_compiled(replace(job), method, seed, progress=False, settings=settings), job.fold
+    )

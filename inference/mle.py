@@ -46,7 +46,9 @@ def maximum_likelihood(lists: Lists, *, discount: bool = True, tolerance: float 
         raise NoMaximumError("There is no MLE, for every list is empty.")
     if not discount:
         shares = counts / counts.sum()
-        return Estimate(lam, 1.0, shares, float(special.xlogy(counts, shares).sum()), True)
+        return Estimate(
+            lam, 1.0, shares, float(special.xlogy(counts, shares).sum()), converged=True
+        )
 
     padded = lists.padded()
     padded = np.where(padded >= 0, (np.cumsum(said) - 1)[padded], -1)

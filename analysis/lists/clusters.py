@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 
 from ...data import SwirlError
 from ...data.arrays import Floats, Integers
@@ -103,6 +102,9 @@ def _methods(said: pd.DataFrame) -> Iterator[dict[str, Any]]:
                 "accuracy": ((both["own"] > 0.5) == both["mark"]).mean(),
             }
             if both["mark"].nunique() == 2:
+                # Few files have marks, so other reports do not wait for this to load.
+                from sklearn.metrics import roc_auc_score
+
                 row["auc"] = roc_auc_score(both["mark"], both["own"])
         yield row
 

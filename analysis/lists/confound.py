@@ -98,7 +98,7 @@ def check_personal_sizes(fit: ListFit, **settings: Any) -> ListFit:
             "This check needs a hierarchical fit with α, and groups, covariates or tasks."
         )
     with short_fit(fit.model, fit.data, fit.seed, **settings) as wait:
-        return with_check(fit, wait, True)
+        return with_check(fit, wait, progress=True)
 
 
 def with_check(fit: ListFit, wait: Callable[..., xr.Dataset], progress: Listener) -> ListFit:

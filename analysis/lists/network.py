@@ -23,7 +23,7 @@ def network_edges(fit: ListFit) -> pd.DataFrame:
         relations = term.pairs(fit.data)
         pairs = relations.pairs[relations.linked, :2]
     else:
-        pairs = Relations.of(fit.data, False, fit.model.network_items).pairs
+        pairs = Relations.of(fit.data, has_similarity=False, linked=fit.model.network_items).pairs
     draws = flat(fit.posterior["association"])
     source, target = np.array(fit.data.items, dtype=object)[pairs.T]
     table = pd.DataFrame({"source": source, "target": target} | summarise(draws))

@@ -32,7 +32,7 @@ def agreement(job: tuple[str, tuple[str, ...], int]) -> Outcome:
     rows: list[dict[str, Any]] = []
 
     def fitted(compiled: CompiledModel, method: str) -> Fit[Any, Any]:
-        return fit_compiled(compiled, method, seed, False, {"cores": 1})
+        return fit_compiled(compiled, method, seed, progress=False, settings={"cores": 1})
 
     for method in methods:
         if method not in RESPONSE_ONLY or name == "response":

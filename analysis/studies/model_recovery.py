@@ -76,7 +76,7 @@ def _generating_scenario(scenario: Scenario, model: Swirl, data: Any, seed: int)
         if model.terms == scenario.terms
     }
     if scenario.pilot is not None:
-        fitted = fit_compiled(CompiledModel(model, data), "map", seed, False, {})
+        fitted = fit_compiled(CompiledModel(model, data), "map", seed, progress=False, settings={})
         reference = scenario.groups()[0] if model.by_group and len(data.groups) > 1 else None
         return Scenario(pilot=fitted, reference=reference, **stated)
     usual: dict[str, Any] = {name: value for name, value in TERMS.items() if has[name]}
@@ -94,7 +94,11 @@ def held_out_scores(trial: ModelTrial) -> Outcome:
         total = 0.0
         for fold in (Fold(fold_of == k) for k in np.unique(fold_of)):
             fit = fit_compiled(
-                CompiledModel(model, model.prepare(lists), fold), "map", seed, False, {}
+                CompiledModel(model, model.prepare(lists), fold),
+                "map",
+                seed,
+                progress=False,
+                settings={},
             )
             scores = held_out.score(fit, fold, unit)
             total += scores[list(held_out.PARTS)].to_numpy().sum()

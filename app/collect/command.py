@@ -42,7 +42,7 @@ def collect(
     public_url
         The address at which your proxy serves the study, as https://lab.example/study/
     database
-        The SQLite file of responses (the study file's name, ending in .sqlite).
+        The SQLite file of responses (default: the study file's name, ending in .sqlite).
     workers
         Processes for the learners of a judgement study.
     """
@@ -115,7 +115,7 @@ def export(
     study
         The study file, or its database.
     out
-        The folder to write to (the database's name, ending in -data).
+        The folder to write to (default: the database's name, ending in -data).
     database
         The SQLite file, if the study was served with --database.
     finished_only
@@ -214,7 +214,7 @@ def example(
     task
         The kind of study.
     out
-        The file to write (TASK.toml).
+        The file to write (default: TASK.toml).
     """
     from ...data import SwirlError
     from ...data.files import replacing

@@ -109,7 +109,7 @@ def export(store: Store, *, finished_only: bool = False) -> Export:
 def progress(store: Store) -> pd.DataFrame:
     with store.reading() as db:
         settings = _settings(store, db)
-        people = _rows(db, _PEOPLE, settings[task_of(settings)], False)
+        people = _rows(db, _PEOPLE, settings[task_of(settings)], finished_only=False)
     return _participants(people, task_of(settings))
 
 

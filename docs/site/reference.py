@@ -42,7 +42,8 @@ def options() -> str:
     for words, (opening, groups) in pages.items():
         lines += [f"## {words}", opening, *(group[1] for group in groups if group not in shared)]
         links = [f"[{g[0]}](#shared-{shared.index(g)})" for g in groups if g in shared]
-        lines += [f"It also takes: {'; '.join(links)}."] * bool(links)
+        if links:
+            lines.append(f"It also takes: {'; '.join(links)}.")
     lines.append("## Shared options")
     for number, (title, body) in enumerate(shared):
         lines += [f"(shared-{number})=\n### {title}", body]

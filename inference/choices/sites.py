@@ -126,8 +126,8 @@ class Propagation:
                 raise np.linalg.LinAlgError("Rounding has left no covariance.")
             gaps = (mean - old_mean) / np.sqrt(variance), np.log(variance / old_variance) / 2
             if np.abs(gaps).max() < TOLERANCE and not is_narrowed:
-                return Propagated(mean, covariance, sites, log_evidence, True)
-        return Propagated(mean, covariance, sites, log_evidence, False)
+                return Propagated(mean, covariance, sites, log_evidence, converged=True)
+        return Propagated(mean, covariance, sites, log_evidence, converged=False)
 
     def _combined(
         self, mean: Floats, sd: Floats, label_scale: float, sites: Sites

@@ -81,13 +81,17 @@ INFORMATION_PER_ANSWER = 0.15
 
 
 def predictor(covariates: bool) -> Predictor:
-    return Predictor(True, True, covariates, within=None, categories=False)
+    return Predictor(
+        by_group=True, by_person=True, covariates=covariates, within=None, categories=False
+    )
 
 
 def slots(parameter: Parameter) -> dict[str, PriorSlot]:
     meaning = f"the SD of a difference between two groups in {parameter.linked_symbol}"
-    offsets = {f"sigma_offset_{parameter.name}": PriorSlot(parameter.widths[2], meaning, True)}
-    found = parameter.slots | predictor(True).slots(parameter) | offsets
+    offsets = {
+        f"sigma_offset_{parameter.name}": PriorSlot(parameter.widths[2], meaning, is_scale=True)
+    }
+    found = parameter.slots | predictor(covariates=True).slots(parameter) | offsets
     if parameter is LAPSE:
         meaning = "how far a person's log odds of a random answer usually depart"
         found["tau_lapse"] = replace(found["tau_lapse"], meaning=meaning)

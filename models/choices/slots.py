@@ -13,34 +13,47 @@ if TYPE_CHECKING:
 
 SLOTS = {
     "sigma": PriorSlot(
-        Prior("LogNormal", 0.3, 1), "the SD of the utility that features give", True
+        Prior("LogNormal", 0.3, 1), "the SD of the utility that features give", is_scale=True
     ),
     "focus": PriorSlot(
-        Prior("HalfNormal", 1), "how far θ keeps to the vectors' main directions", True, True
+        Prior("HalfNormal", 1),
+        "how far θ keeps to the vectors' main directions",
+        is_scale=True,
+        may_be_zero=True,
     ),
-    "sigma_item": PriorSlot(Prior("HalfNormal", 2.5), "the SD of the items' own utilities", True),
+    "sigma_item": PriorSlot(
+        Prior("HalfNormal", 2.5), "the SD of the items' own utilities", is_scale=True
+    ),
     "intercept": PriorSlot(Prior("Normal", 0, 1), "the utility of the average item"),
     "slope": PriorSlot(Prior("Normal", 0, 2.5), "the utility of one SD of an attribute"),
     "label_scale": PriorSlot(
-        Prior("LogNormal", 0, 0.7), "W, how sharp labels are beside picks", True
+        Prior("LogNormal", 0, 0.7), "W, how sharp labels are beside picks", is_scale=True
     ),
     "lean": PriorSlot(Prior("Normal", 0, 1.5), "how far a picked item's label leans the way asked"),
     **{k: slot for one in PARAMETERS for k, slot in annotator_parameters.slots(one).items()},
-    "sigma_position": PriorSlot(0.5, "the SD of the bias between places on the screen", True),
+    "sigma_position": PriorSlot(
+        0.5, "the SD of the bias between places on the screen", is_scale=True
+    ),
     "tau_position": PriorSlot(
-        Prior("HalfNormal", 0.5), "the SD between people in their bias for a place", True
+        Prior("HalfNormal", 0.5), "the SD between people in their bias for a place", is_scale=True
     ),
     "sigma_group_item": PriorSlot(
-        Prior("HalfNormal", 0.25), "how far a group's utility for an item usually departs", True
+        Prior("HalfNormal", 0.25),
+        "how far a group's utility for an item usually departs",
+        is_scale=True,
     ),
     "sigma_group_features": PriorSlot(
-        Prior("HalfNormal", 0.5), "the SD of the departures that features give a group", True
+        Prior("HalfNormal", 0.5),
+        "the SD of the departures that features give a group",
+        is_scale=True,
     ),
     "sigma_group_slope": PriorSlot(
-        0.5, "the SD of a group's departure in an attribute's slope", True
+        0.5, "the SD of a group's departure in an attribute's slope", is_scale=True
     ),
     "tau_taste": PriorSlot(
-        Prior("HalfNormal", 0.5), "the SD between people in their own utility for an item", True
+        Prior("HalfNormal", 0.5),
+        "the SD between people in their own utility for an item",
+        is_scale=True,
     ),
 }
 

@@ -75,8 +75,15 @@ def assemble(model: Options, within: str | None, traits: StudyFeatures | None = 
             Cues(traits.similarity, model.network, items, model.lags, model.by_group, reference)
         )
     if model.foraging:
-        shared = traits.has_favourites, items, traits.vocabularies, reference, traits.pairs
-        foraging = Foraging(traits.cues, model.lags, *shared)
+        foraging = Foraging(
+            traits.cues,
+            model.lags,
+            traits.has_favourites,
+            items,
+            traits.vocabularies,
+            reference,
+            traits.pairs,
+        )
         further.append(foraging)
         if traits.has_times:
             further.append(Waits(traits.limit, foraging.has_network))
@@ -119,19 +126,26 @@ def assemble(model: Options, within: str | None, traits: StudyFeatures | None = 
 def with_every_term(terms: Sequence[Term] = (), *, foraging: bool = True) -> ListModel:
     """With every term and part at once, for the names of all that any options could bring in."""
     reference = ReferenceWords((), (), b"", Fingerprints(1, ()))
-    paper = Lengths(True), Repeats(False), Sizes(True, True, True, {}, reference)
-    personal = PersonalSizes(True, True, True, True)
+    paper = (
+        Lengths(is_poisson=True),
+        Repeats(has_personal_sizes=False),
+        Sizes(by_word=True, by_spread=True, joint=True, priors={}, reference=reference),
+    )
+    personal = PersonalSizes(by_group=True, discount=True, has_slopes=True, joint=True)
     further: list[Part] = [
-        Cues("any", True, None, 2, True, reference),
+        Cues("any", network=True, items=None, lags=2, by_group=True, reference=reference),
         personal,
-        FlexibleLengths(True),
+        FlexibleLengths(by_group=True),
     ]
     if terms:
         further.append(OwnTerms(terms))
     elif foraging:
         # The first cue has no reliance of its own, so a second order brings that in.
         for order in (CUES, ("scheme", *CUES)):
-            further += [Foraging(dict.fromkeys(order, ""), 2, True, None), Waits(None)]
+            further += [
+                Foraging(dict.fromkeys(order, ""), 2, has_favourites=True, items=None),
+                Waits(None),
+            ]
     predictor = Predictor(
         by_group=True,
         by_person=True,

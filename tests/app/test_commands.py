@@ -29,6 +29,12 @@ assert not {{"pymc", "pytensor", "numba"}} & set(sys.modules)
     assert "Columns: subject = subject; item = item" in output
 
 
+def test_help_gives_every_command_a_summary(cli):
+    listed = re.findall(r"(?m)^[│|] (\w+) +(\S)", cli("--help")[1])
+    assert {"demo", "volunteer", "collect"} <= {name for name, _ in listed}
+    assert [name for name, first in listed if not first.isupper()] == []
+
+
 def test_describe(cli, inputs, tmp_path):
     arguments = ["describe", inputs / "excel_europe.csv", "--suggest", tmp_path / "fix.csv"]
     status, out, _ = cli(*arguments, "--json", "--first-seconds", "5", "--out", tmp_path)
