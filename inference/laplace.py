@@ -30,7 +30,7 @@ def fit_laplace(compiled: CompiledModel, seed: int, progress: Listener, *, draws
     seconds = forecast([Cost.of(compiled, "laplace", {})], 1, "--method map is quicker.", progress)
     compile_seconds = watch.lap()
     with stage("Fitting by Laplace’s method", progress, seconds) as update, threadpool_limits(1):
-        state, converged = marginal.mode(update)
+        state, converged = marginal.mode(compiled.density.start, update)
         gaussian = _gaussian_at_mode(marginal, state, update)
         vectors = gaussian.at(gaussian.noise(draws, np.random.default_rng(seed)))
         posterior = compiled.draws(vectors[None])

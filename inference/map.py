@@ -34,12 +34,8 @@ def fit_map(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
 
     # L-BFGS makes many tiny BLAS calls, which threads only slow down.
     with stage("Finding the mode", progress, seconds) as update, threadpool_limits(1):
-        start, found_shared, free = flat.start, True, ~flat.mask(flat.scales)
-        if flat.personal:
-            state, found_shared = Marginal(flat, density).mode(update)
-            start, free = state[: len(start)], flat.mask(flat.local)
-        elif flat.scales:
-            start, found_shared = _mode_of_scales(flat, density, update)
+        start, found_shared = _mode_of_shared(flat, density, update)
+        free = flat.mask(flat.local) if flat.personal else ~flat.mask(flat.scales)
         widths = widths_at(density, start, free & flat.mask(flat.small))
         point, converged = find_mode(density, free, widths, start, 1e-7)
         posterior = compiled.draws(point[None, None])
@@ -48,6 +44,18 @@ def fit_map(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
     if flat.personal:
         checks["people_integrated_out"] = 1
     return Run(posterior.assign_attrs(checks), compile_seconds, watch.lap())
+
+
+def _mode_of_shared(flat: Density, density: LogDensity, update: Update) -> tuple[Floats, bool]:
+    """A point at which the scales, and with people every shared parameter, have been found."""
+    point, found_scales, held = flat.start, True, None
+    if flat.scales and (flat.has_many_of_items or not flat.personal):
+        point, found_scales = _mode_of_scales(flat, density, update)
+        held = flat.mask(flat.scales + flat.of_items)
+    if not flat.personal:
+        return point, found_scales
+    state, found_rest = Marginal(flat, density, held).mode(point, update)
+    return state[: len(point)], found_scales and found_rest
 
 
 def _mode_of_scales(flat: Density, density: LogDensity, update: Update) -> tuple[Floats, bool]:

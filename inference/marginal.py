@@ -3,13 +3,17 @@
 Each of those is given a Gaussian, and the integral is the mean log density under the Gaussians plus
 their entropy, at the best means and SDs. That mean is taken by the three-point Gauss–Hermite rule,
 so it sees how skewed a posterior is, as it is for the α of someone who never repeated a word.
+
+The rule reaches only √3 SDs. In a large network, a word competes with hundreds of associations that
+no list informs, and the largest of those lies much further out. The rule misses that, and lets
+their SD grow without cost. So there the scales and the items must be found otherwise, and `held`.
 """
 
 import numpy as np
 
 from ..data.arrays import Floats
 from ..data.progress import Update
-from ..models.backend.density import Density
+from ..models.backend.density import Density, Mask
 from .ascent import MANY_PARAMETERS, LogDensity, find_mode, widths_at
 
 # By the most parameters that each serves: the rule's repeats, and the tolerance on the gradient.
@@ -21,11 +25,15 @@ LOG_SD_WIDTH = 0.5**0.5
 
 
 class Marginal:
-    """A log density over a state: the model's vector, then the log SDs of its local coordinates."""
+    """A log density over a state: the model's vector, then the log SDs of its local coordinates.
 
-    def __init__(self, flat: Density, density: LogDensity) -> None:
-        self.flat, self.density, self.is_local = flat, density, flat.mask(flat.local)
-        self.size = len(flat.start)
+    Coordinates that are `held` are neither integrated out nor optimised.
+    """
+
+    def __init__(self, flat: Density, density: LogDensity, held: Mask | None = None) -> None:
+        self.flat, self.density, self.size = flat, density, len(flat.start)
+        self.is_free = np.ones(self.size, bool) if held is None else ~held
+        self.is_local = flat.mask(flat.local) & self.is_free
         repeats, self.tolerance = next(one for most, one in EFFORT.items() if self.size <= most)
         is_personal, moves = flat.mask(list(flat.personal)), np.zeros((repeats, 3, self.size))
         for seed, chosen in enumerate([is_personal, self.is_local & ~is_personal]):
@@ -54,7 +62,7 @@ class Marginal:
         own = widths_at(self.density, point, self.flat.mask(self.flat.small))
         return np.concatenate([own, np.full(self.is_local.sum(), LOG_SD_WIDTH)])
 
-    def mode(self, update: Update) -> tuple[Floats, bool]:
+    def mode(self, start: Floats, update: Update) -> tuple[Floats, bool]:
         """The best state, and whether it was reached."""
         flat, steps = self.flat, 0
 
@@ -65,11 +73,12 @@ class Marginal:
             return self(state)
 
         # A rough mode at the first scales is cheap, and shows how wide each coordinate is.
-        first = self.widths(flat.start)[: self.size]
-        point, _ = find_mode(self.density, ~flat.mask(flat.scales), first, flat.start, 0.1)
+        first, at_first = self.widths(start)[: self.size], self.is_free & ~flat.mask(flat.scales)
+        point, _ = find_mode(self.density, at_first, first, start, 0.1)
         widths = self.widths(point)
         state = np.concatenate([point, np.log(FIRST_SD * widths[: self.size][self.is_local])])
-        return find_mode(counted, np.ones(len(state), bool), widths, state, self.tolerance)
+        is_free = np.concatenate([self.is_free, np.ones(self.is_local.sum(), bool)])
+        return find_mode(counted, is_free, widths, state, self.tolerance)
 
 
 def _moves(repeats: int, count: int, seed: int) -> Floats:

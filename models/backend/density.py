@@ -21,7 +21,7 @@ from .tape import split
 from .transforms import ScaleTransform
 
 SAMPLE = ("chain", "draw")
-MOST_SMALL, MOST_PAIRED = 20, 30
+MOST_SMALL, MOST_PAIRED, MANY_OF_ITEMS = 20, 30, 5000
 
 type Mask = NDArray[np.bool_]
 
@@ -52,7 +52,7 @@ class Density:
 
     @cached_property
     def for_mode(self) -> Function:
-        """As `posterior`, for MAP. It needs no gradient in the scales unless people have their own.
+        """As `posterior`, for MAP. It has a gradient in the scales only if `Marginal` finds them.
 
         A bounded parameter's mode is on its own scale, as in the paper, so has no Jacobian. The
         marginal needs the others' Jacobians.
@@ -60,7 +60,7 @@ class Density:
         model, bounded = self.model, self.bounded
         rest = [rv for rv in model.basic_RVs + model.potentials if rv not in bounded]
         logp = model.logp(rest) + (model.logp(bounded, jacobian=False) if bounded else 0)
-        held = self.mask([] if self.personal else self.scales)
+        held = self.mask([] if self.personal and not self.has_many_of_items else self.scales)
         return Function(self._shapes, [logp], gradient=True, held=held, checks=self.checks)
 
     @cached_property
@@ -110,6 +110,16 @@ class Density:
             elif hasattr(rv.tag, "subject"):
                 found[rv] = rv.tag.subject
         return found
+
+    @property
+    def of_items(self) -> list[Any]:
+        """The local variables that belong to no person, such as words' sizes and associations."""
+        return [rv for rv in self.local if rv not in self.personal]
+
+    @property
+    def has_many_of_items(self) -> bool:
+        """Whether those have as many coordinates as a large network does."""
+        return bool(self.mask(self.of_items).sum() > MANY_OF_ITEMS)
 
     def pairs_within_people(self) -> Integers:
         """Two rows of coordinates: each of a person's own, and the earlier of their first few."""

@@ -16,6 +16,8 @@ from .terms.norms import suited_categories
 
 # The most items whose full network NUTS samples in a few minutes.
 WORKABLE_ITEMS = 60
+# Past this, NUTS is slow, and Laplace's method overstates the associations' SD (see `Marginal`).
+LARGE_NETWORK = 90
 CHOSEN = (
     "No similarity was named, so swirlmc chose by what is installed and what the file holds: "
     "--similarity {}. Another computer may choose another, and so fit another model."
@@ -98,12 +100,22 @@ def with_similarity(lists: Lists, *, needed: bool) -> Lists:
 
 def refuse_full_network(lists: Lists) -> None:
     count = len(lists.items)
-    if count > 1.5 * WORKABLE_ITEMS:
+    if count > LARGE_NETWORK:
         raise SwirlError(
             f"A network of all {count:,} items has {(edges := count * (count - 1) // 2):,} "
             f"associations. NUTS would be slow, and its draws would take {edges * 32e-6:.1f} GB. "
             f"Link only the commonest items, with --network-items {WORKABLE_ITEMS}; or fit all of "
             f"them by --method advi or map. To go ahead anyway, give --network-items {count}."
+        )
+
+
+def refuse_large_network_by_laplace(lists: Lists, linked: int | None) -> None:
+    count = min(linked or len(lists.items), len(lists.items))
+    if count > LARGE_NETWORK:
+        raise SwirlError(
+            f"Laplace’s method is unreliable for a network of more than {LARGE_NETWORK} "
+            f"items, and this one has {count:,}. Link only the commonest, with --network-items "
+            f"{WORKABLE_ITEMS}; or fit all of them by --method advi or map."
         )
 
 

@@ -211,6 +211,8 @@ class Swirl(Options):
             raise SwirlError("The MLE has no prior. With --prior-from, use --method map.")
         if self.has_network and method == "nuts" and self.network_items is None:
             preparation.refuse_full_network(lists)
+        if self.has_network and method == "laplace":
+            preparation.refuse_large_network_by_laplace(lists, self.network_items)
 
     def within_of(self, lists: Lists) -> str | None:
         """The column whose levels are compared within people."""

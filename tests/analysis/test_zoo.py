@@ -84,6 +84,18 @@ def test_a_network_by_every_method(tmp_path):
     assert edges["source"][0] in (tmp_path / "figures/network.svg").read_text("utf-8")
 
 
+def test_the_sd_of_a_large_network_with_few_lists_does_not_run_away():
+    upper = np.triu(np.random.default_rng(1).normal(0, 2, (250, 250)), 1)
+    group = SimulatedGroup(20, 30, 0.03)
+    lists, _ = simulate_study({"all": group}, np.zeros(250), seed=1, network=upper + upper.T)
+    lists, model = lists.with_similarity("none"), Swirl.preset("network")
+    result = fit(model, lists, "map")
+    assert result.posterior["sigma_network"].item() == pytest.approx(2, rel=0.3)
+    assert result.diagnostics.ok
+    with pytest.raises(SwirlError, match="unreliable for a network of more than 90 items"):
+        fit(model, lists, "laplace")
+
+
 def test_map_does_not_trade_a_groups_strength_against_the_network():
     upper = np.triu(np.random.default_rng(1).normal(0, 0.8, (60, 60)), 1)
     groups = {name: SimulatedGroup(30, 15, 0.1) for name in "ab"}
