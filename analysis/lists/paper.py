@@ -92,8 +92,20 @@ def divergences(
     keeps above 0: `shuffled`, with its 95% range, is its value when people swap groups at random,
     and `p` the share of shuffles that diverge as much.
     """
+    words = corpus(fit.data, frequencies, language)
+    return divergence_table(fit, group_mle(fit)[1], words, reference, permutations)
+
+
+def divergence_table(
+    fit: ListFit,
+    mle: Mapping[str, Floats],
+    words: CorpusShares | None,
+    reference: str | None,
+    permutations: int = PERMUTATIONS,
+) -> pd.DataFrame:
+    """`divergences`, from the groups' MLE sizes and the corpus frequencies."""
     design = fit.model.design(fit.data)
-    groups, draws, mle = design.groups, flat(fit.posterior["sizes"]), group_mle(fit)[1]
+    groups, draws = design.groups, flat(fit.posterior["sizes"])
     rng = np.random.default_rng([fit.seed, 4])
     pairs = group_pairs(design, choose_reference(design, reference))
     rows = []
@@ -109,7 +121,7 @@ def divergences(
                 row |= {"p": (1 + (null >= observed - 1e-4).sum()) / (1 + len(null))}
                 row["shuffles"] = len(null)
         rows.append(row)
-    if words := corpus(fit.data, frequencies, language):
+    if words:
         for g, group in enumerate(groups):
             row = {"a": group, "b": "corpus"} | summarise(jensen_shannon(draws[:, g], words.shares))
             if group in mle:

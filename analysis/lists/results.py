@@ -89,8 +89,8 @@ class Results:
         if not design.categories:
             self.mle, self.mle_sizes = paper.group_mle(fit)
             self.corpus = paper.corpus(self.lists, language=questions.language)
-            self.divergences = paper.divergences(
-                fit, questions.reference, language=questions.language
+            self.divergences = paper.divergence_table(
+                fit, self.mle_sizes, self.corpus, questions.reference
             )
         self.edges = network_edges(fit) if fit.model.has_network else pd.DataFrame()
         self.clusters = Clusters.of(fit) if fit.model.foraging else None

@@ -96,7 +96,7 @@ class Page:
     def _write_into(self, folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
         (folder / "figures").mkdir(parents=True)
         with ThreadPoolExecutor(1) as pool:
-            # Compressing the draws takes as long as all the rest, and can use another core.
+            # Compressing a large fit's draws is slow, and can use another core.
             fit = None if self.is_shareable else self.fit
             saving = fit and pool.submit(fit.save, folder / "fit.nc")
             (folder / "report.html").write_text(self.html(), encoding="utf-8")
