@@ -1,5 +1,7 @@
 """NUTS, by nutpie. Its chains are threads, so a script needs no `__main__` guard."""
 
+import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent import futures
@@ -24,6 +26,7 @@ DEFAULTS = {"chains": 4, "tune": 1000, "draws": 1000, "target_accept": 0.9, "cor
 CHEAPER = "For a first look, give --method advi or map, or fewer --tune and --draws."
 # How far from the priors' centres a chain may start. A short run has no time to come from afar.
 JITTER, SHORT_JITTER = 1.0, 0.5
+BACKGROUND_NICENESS = 5
 
 
 def fit_nuts(compiled: CompiledModel, seed: int, progress: Listener, **settings: Any) -> Run:
@@ -49,7 +52,7 @@ def sampling_briefly(
 
     Their attrs hold the number of divergences.
     """
-    with _running(compiled, seed, SHORT_JITTER, **settings) as wait:
+    with _running(compiled, seed, SHORT_JITTER, _lower_priority, **settings) as wait:
 
         def draws(update: Update = lambda *_: None) -> xr.Dataset:
             vectors, stats = wait(update)
@@ -59,11 +62,19 @@ def sampling_briefly(
         yield draws
 
 
+def _lower_priority() -> None:
+    """Let the caller's own work go first, since only the chains can spread over spare cores."""
+    # On other systems this would slow the whole process, and not just this thread.
+    if sys.platform == "linux":
+        os.nice(BACKGROUND_NICENESS)
+
+
 @contextmanager
 def _running(
     compiled: CompiledModel,
     seed: int,
     jitter: float,
+    prepare_thread: Callable[[], None] | None = None,
     *,
     chains: int,
     cores: int | None = None,
@@ -87,7 +98,7 @@ def _running(
             ) from error
         return np.array(vectors), xr.concat(stats, "chain").assign_coords(chain=range(chains))
 
-    pool = futures.ThreadPoolExecutor(cores or cpu_count())
+    pool = futures.ThreadPoolExecutor(cores or cpu_count(), initializer=prepare_thread)
     try:
         started = [
             pool.submit(chain, partial(done.__setitem__, k), stop, seed=own)
