@@ -96,13 +96,14 @@ def _maximise(
         return -log_p.sum(), -np.append(d_beta[0] / scale, d_gamma.sum() if bounds else 0.0)
 
     limits: Any = [(None, None)] * len(counts) + [bounds or (gamma, gamma)]
-    options: Any = {"ftol": 1e-16, "gtol": tolerance, "maxiter": 5000, "maxcor": 20}
+    options: Any = {"factr": 1e-16 / np.finfo(float).eps, "pgtol": tolerance, "m": 20}
     start = np.append(np.log(counts) * scale, gamma)
-    found = optimize.minimize(
-        loss, start, jac=True, method="L-BFGS-B", bounds=limits, options=options
+    # A report runs this hundreds of times, and `minimize` would convert the bounds twice more.
+    found, least, about = optimize.fmin_l_bfgs_b(
+        loss, start, bounds=limits, maxiter=5000, **options
     )
-    converged = bool(np.abs(loss(found.x)[1][:-1]).max() < 1e-2)
-    return found.x[:-1] / scale, found.x[-1] if bounds else -np.inf, -float(found.fun), converged
+    converged = bool(np.abs(about["grad"][:-1]).max() < 1e-2)
+    return found[:-1] / scale, found[-1] if bounds else -np.inf, -float(least), converged
 
 
 def _always_first(padded: Integers, n_items: int) -> Integers:
