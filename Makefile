@@ -26,5 +26,5 @@ lint: $(READY)
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 12) and "swirlmc needs Python 3.12 or later. Try: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e '.[frequencies,vectors,sound,collect,cluster,notebooks,docs,benchmarks,dev]'
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e '.[vectors,sound,collect,cluster,notebooks,docs,benchmarks,dev]'
 	touch $@

@@ -11,6 +11,8 @@ import pandas as pd
 from ..data import Lists, SwirlError, SwirlWarning
 from ..data.errors import some
 from ..data.files import FilePath, check_writable
+from ..data.lists import incomplete
+from ..data.lists.visits import starting_from
 from ..data.progress import Listener, stage
 from ..data.text import split_names
 from ..inference import fit
@@ -102,6 +104,8 @@ def analyze(
     model = replace(model, by_group=True) if len(lists.groups) > 1 else model
     model = replace(model, language=language) if model.foraging and language != "en" else model
     questions = Questions(reference, baseline, rope, language, bayes_factors, personal_check)
+    if model.within and baseline:
+        lists = starting_from(lists, model.within, baseline)
     is_apart = len(lists.categories) > 1 and not model.joint
     studies = by_category(lists) if is_apart else {"": lists}
     models = for_categories(model, lists) if is_apart else {"": model}
@@ -130,6 +134,8 @@ def analyze(
 
 
 def warn_of_left_out(lists: Lists) -> None:
-    for reason in dict.fromkeys(person.reason for person in lists.log.left_out):
+    """But not of incomplete lists, which the reader's own warning names."""
+    reasons = dict.fromkeys(person.reason for person in lists.log.left_out)
+    for reason in (reason for reason in reasons if not reason.startswith(incomplete.REASON)):
         names = [person.subject for person in lists.log.left_out if person.reason == reason]
         warnings.warn(f"Left out {len(names)} with {reason}: {some(names)}.", SwirlWarning, 3)

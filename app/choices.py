@@ -78,6 +78,8 @@ class AnswerReading:
     """The column of the annotators' groups, in the answers or the --groups table."""
     groups_sheet: str | None = None
     """The sheet of the --groups workbook."""
+    missing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    """Codes that mean 'no value' in the annotators' columns, as 999,NA."""
 
 
 @Parameter(name="*", group=Group.create_ordered("How people answer"))
@@ -320,9 +322,7 @@ def simulate(
         The same seed gives the same result.
     """
     from ..data import SwirlError, read_ratings
-    from ..data.errors import install_command
     from ..data.text import split_names
-    from ..data.vectors import has_minilm
 
     ratings = read_ratings(lexicon, neutral=neutral, sd=sd, all_entries=all_entries, **given(form))
     kinds, picks, sizes = (split_names(text.lower()) for text in (question, pick, set_size))
@@ -334,18 +334,13 @@ def simulate(
         (kind, one, 1 if kind == "label" else int(size))
         for kind, size, one in product(kinds, sizes, picks)
     )
-    if vectors is None and not has_minilm():
-        warn(
-            "The vectors extra is not installed, so words are described only by their spelling, "
-            f"and accuracy will be low. Run: {install_command('vectors')}"
-        )
     check_writable(out)
 
     from ..analysis import learning_curves
 
     simulation = learning_curves(
         ratings,
-        vectors or ("minilm" if has_minilm() else "spelling"),
+        vectors or "minilm",
         [
             {"question": k, "pick": p, "set_size": n, "centred": centred, "update": update}
             for k, p, n in ways

@@ -23,8 +23,6 @@ from .options import (
     given,
     pairs,
     read,
-    unnamed_cues,
-    unnamed_similarity,
 )
 from .output import check_writable, command, finish, print_json, print_table, say, warn
 
@@ -75,11 +73,9 @@ def fit(
     from ..data.text import split_names
 
     kept = [str(data.variable(name).name) for name in split_names(keep_columns)]
-    pinned = unnamed_similarity(data, specification.has_cueing)
-    pinned += unnamed_cues(data, [specification])
     warn_of_left_out(data := specification.prepare(data))
     result = inference.fit(specification, data, method, **given(sampling or Sampling()))
-    result.analysis["command"] = command(*pinned)
+    result.analysis["command"] = command()
     if out is not None:
         result.save(out, keep_columns=kept)
     found = summary(result)
@@ -225,10 +221,8 @@ def _analyze(
     if shareable:
         refuse_saved_fits(out)
     check_writable(out)
-    pinned = unnamed_similarity(data, specification.has_cueing)
-    pinned += unnamed_cues(data, [specification])
     options = (comparisons or Comparisons()).questions() | given(sampling or Sampling())
     result = analyze_lists(data, specification, method=method, keep_columns=keep_columns, **options)
     for one in result.fits:
-        one.analysis["command"] = command(*pinned)
+        one.analysis["command"] = command()
     finish(result, out, as_json, shareable=shareable)

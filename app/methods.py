@@ -24,8 +24,6 @@ from .options import (
     Selection,
     given,
     read,
-    unnamed_cues,
-    unnamed_similarity,
 )
 from .output import check_writable, command, finish
 
@@ -63,9 +61,8 @@ def of_lists(
     data = read(lists, selection, reading, cleaning)
     within = selection.within if selection else None
     chosen = (predictors or Predictors()).specification(model, within=within, language=language)
-    pinned = unnamed_similarity(data, chosen.has_cueing) + unnamed_cues(data, [chosen])
     warn_of_left_out(data := chosen.prepare(data))
-    _compare(chosen, data, methods, sampling, out, as_json, *pinned)
+    _compare(chosen, data, methods, sampling, out, as_json)
 
 
 def of_answers(
@@ -108,10 +105,9 @@ def _compare(
     sampling: Sampling | None,
     out: Path | None,
     as_json: bool,
-    *pinned: str,
 ) -> None:
     from ..analysis import compare_methods
 
     check_writable(out)
     result = compare_methods(model, data, methods, **given(sampling or Sampling()))
-    finish(replace(result, command=command(*pinned)), out, as_json, ["methods"])
+    finish(replace(result, command=command()), out, as_json, ["methods"])

@@ -1,6 +1,6 @@
 """Options that several commands share. Their docstrings are the text of --help."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -72,6 +72,10 @@ class Selection:
     """Use only this category."""
     within: str | None = None
     """The column of visits or conditions that vary within a person."""
+    order: str = ""
+    """The visits, first to last, as "6 months,1 year" (default: by their names, or the file)."""
+    keep_incomplete: Flag = False
+    """Keep lists that the file marks as not complete."""
     first_seconds: float | None = None
     """Use only the responses of the first N seconds."""
 
@@ -149,8 +153,8 @@ class Cleaning:
     vocabulary: Path | None = None
     """A fixed vocabulary, one word to a row, which may hold words that nobody said."""
     similarity: str | None = None
-    """Where words' similarity comes from: minilm, spelling, scheme, none, or a file that holds
-    vectors, a scheme or a matrix."""
+    """Where words' similarity comes from: minilm (the default), spelling, scheme, none, or a
+    file that holds vectors, a scheme or a matrix."""
 
 
 @Parameter(name="*", group=Group.create_ordered("Predictors, terms and priors"))
@@ -167,7 +171,8 @@ class Predictors:
     lags: int = 2
     """For runs, network and foraging: how many of the last responses cue the next."""
     cues: str = ""
-    """For foraging: some of meaning, sound, spelling, scheme, matrix and associations, as A,B."""
+    """For foraging: some of meaning, sound, spelling, scheme, matrix and associations, as A,B
+    (default: meaning, and in a letter task also sound, or spelling if not in English)."""
     times: bool = True
     """For foraging: fit the response times, if the file has them."""
     time_limit: float | None = None
@@ -260,25 +265,6 @@ class Comparisons:
 def given(options: Any) -> dict[str, Any]:
     """The fields of a group of options; none if the user gave no option of that group."""
     return {f.name: getattr(options, f.name) for f in fields(options)} if options else {}
-
-
-def unnamed_similarity(lists: "Lists", is_used: bool) -> list[str]:
-    """The arguments that pin what the model will choose, for the command that a report prints."""
-    from ..models.lists.preparation import CHOSEN, default_similarity
-    from .output import warn
-
-    if not is_used or lists.similarity is not None:
-        return []
-    warn(CHOSEN.format(name := default_similarity(lists) or "none"), "Note")
-    return ["--similarity", name]
-
-
-def unnamed_cues(lists: "Lists", models: Iterable["Swirl"]) -> list[str]:
-    """The same for the foraging model's cues."""
-    from ..data.lists.dataset import cue_names
-
-    model = next((model for model in models if model.foraging and not model.cues), None)
-    return ["--cues", ",".join(cue_names(lists, (), model.language))] if model else []
 
 
 def parallel_settings(workers: int | None, scheduler: str | None) -> dict[str, Any]:

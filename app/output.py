@@ -115,9 +115,9 @@ def shell_line(*arguments: str) -> str:
     return join(["swirlmc", *arguments])
 
 
-def command(*chosen: str) -> str:
-    """What the user typed, and whatever was `chosen` for them, for the report to repeat."""
-    return shell_line(*sys.argv[1:], *chosen)
+def command() -> str:
+    """What the user typed, for the report to repeat."""
+    return shell_line(*sys.argv[1:])
 
 
 def finish(

@@ -19,8 +19,6 @@ from .options import (
     given,
     parallel_settings,
     read,
-    unnamed_cues,
-    unnamed_similarity,
 )
 from .output import check_writable, command, finish, warn
 
@@ -81,12 +79,10 @@ def compare(
     )
     check_writable(out)
     settings: Any = given(sampling or Sampling()) | parallel_settings(workers, scheduler)
-    pinned = unnamed_similarity(data, any(model.has_cueing for model in chosen.values()))
-    pinned += unnamed_cues(data, chosen.values())
     result = compare_models(
         chosen, data, folds=folds, method=method, open_vocabulary=open_vocabulary, **settings
     )
-    finish(replace(result, command=command(*pinned)), out, as_json, ["models"])
+    finish(replace(result, command=command()), out, as_json, ["models"])
 
 
 def classify(
@@ -140,9 +136,7 @@ def classify(
     settings: Any = (
         given(sampling or Sampling()) | parallel_settings(workers, scheduler) | {"method": method}
     )
-    pinned = unnamed_similarity(data, specification.has_cueing)
-    pinned += unnamed_cues(data, [specification])
     result = classify_people(
         data, contrast, rule=rule, model=specification, folds=folds, **settings
     )
-    finish(replace(result, command=command(*pinned)), out, as_json, ["rules"])
+    finish(replace(result, command=command()), out, as_json, ["rules"])

@@ -128,6 +128,13 @@ def check_writable(folder: FilePath | None, file: str = "report.html") -> None:
         (scratch / file).unlink()
 
 
+def files_among(*things: object) -> tuple[Path, ...]:
+    """Those of the things, or of a list of them, that name a file."""
+    each = (x for thing in things for x in (thing if isinstance(thing, list | tuple) else [thing]))
+    paths = (x for x in each if isinstance(x, str | os.PathLike))
+    return tuple(Path(x).resolve() for x in paths if os.path.isfile(x))  # noqa: PTH113 (never raises)
+
+
 def write_netcdf(stored: Any, path: FilePath, encoding: Mapping[Any, Any] | None = None) -> None:
     """An xarray data set or tree. It is made in memory, since HDF5 crashes if a write fails."""
     content = stored.to_netcdf(engine="h5netcdf", encoding=encoding)

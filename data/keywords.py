@@ -5,6 +5,7 @@ import re
 # The options whose keyword is the flag's own name.
 SWITCHES = "all-entries annotators balance drop-bad-rows drop-duplicates joint shareable"
 SWITCHES += " all-findings patients-only open-vocabulary words-only mean-field"
+SWITCHES += " keep-incomplete overwrite"
 SWITCHES += " worst-scale position-bias lapses tastes item-effects"
 WITH_VALUES = """
 annotator-column attributes baseline budget categorical category chosen-column cluster-letters
@@ -19,7 +20,7 @@ where split-at files-are sheets-are prior-from mode table-sheet
 formula tau-eta tau-spread slope-lambda slope-alpha slope-kappa categories
 best-column worst-column rank-column direction-column positives-column best-code
 workers length alpha spread kappa eta tau-lambda tau-alpha vocabulary sigma sigma-network
-update reliability
+update reliability order
 """
 KEYWORDS = {f"--{name}": name.replace("-", "_") for name in WITH_VALUES.split()}
 KEYWORDS |= {f"--{name}": f"{name.replace('-', '_')}=True" for name in SWITCHES.split()}

@@ -52,6 +52,8 @@ class ReadingLog:
     first_seconds: float | None = None
     # Those of the lists' files that were given no role. Some can still be named as covariates.
     unused_columns: tuple[str, ...] = ()
+    # The user has said that no number is a code for "no value".
+    has_no_codes: bool = False
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "ReadingLog":
@@ -64,6 +66,8 @@ class ReadingLog:
             CleaningStep(**step | {"changes": tuple(Change(**one) for one in step["changes"])})
             for step in stored["cleaning"]
         )
+        # What was saved has been fitted, so its values are past asking about.
+        fields["has_no_codes"] = True
         return cls(**fields)
 
 

@@ -16,7 +16,6 @@ from ...models.lists.new_people import Evidence, evidence, evidence_in_each_grou
 from ...models.lists.newcomers import Newcomers
 from ...models.lists.open_vocabulary import by_category, log_probabilities
 from ...models.lists.predict import Predictions
-from ...models.lists.preparation import default_similarity
 from ...models.lists.terms.waits import Waits
 from .checks import STATISTICS, predictive_checks
 from .wait_baseline import baseline
@@ -30,10 +29,9 @@ CHECK_NAMES = STATISTICS
 
 def usual_models(lists: Lists) -> list[str]:
     """The presets that these lists can tell apart. Foraging takes longer, and must be named."""
-    known = lists.similarity.table if lists.similarity else default_similarity(lists)
     allowed = dict.fromkeys(["independent", "swirl", "hierarchical"], True)
     allowed["personal"] = len(lists) >= 1.5 * len(lists.subjects)
-    allowed["runs"] = known is not None
+    allowed["runs"] = lists.similarity is None or lists.similarity.table is not None
     allowed["network"] = len(lists.items) <= MOST_NETWORK_ITEMS
     return [name for name, is_allowed in allowed.items() if is_allowed]
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import jensenshannon
 from threadpoolctl import threadpool_limits
 
-from ...data import Lists
+from ...data import Lists, SwirlError
 from ...data.arrays import Floats
 from ...data.lists.corpus import corpus_frequencies
+from ...data.lists.dataset import people_by_item
 from ...data.lists.lexicon import look_up
 from ...inference.mle import Estimate, NoMaximumError, maximum_likelihood
 from ...inference.result import ListFit
@@ -23,14 +23,27 @@ from .reference_group import choose_reference
 PERMUTATIONS = 99
 # Above this many groups, only the reference is compared with the others.
 MOST_GROUPS_FOR_ALL_PAIRS = 4
+# A word is compared with the corpus only if this share of people, and three at least, said it. A
+# stray word, such as "people" among animals, may be commoner there than all the rest together.
+LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class CorpusShares:
-    """Corpus frequencies of the fit's items, normalised over them. Unknown items have none."""
+    """Corpus frequencies, normalised over the items that are compared. The others have 0.
+
+    If there are none, `name` says why.
+    """
 
     name: str
     shares: Floats
+
+    def __bool__(self) -> bool:
+        return bool(self.shares.any())
+
+    def divergence(self, sizes: Floats) -> Floats:
+        is_compared = self.shares > 0
+        return jensen_shannon(sizes[..., is_compared], self.shares[is_compared])
 
 
 def jensen_shannon(p: Floats, q: Floats) -> Floats:
@@ -42,15 +55,23 @@ def jensen_shannon(p: Floats, q: Floats) -> Floats:
 
 def corpus(
     lists: Lists, frequencies: Mapping[str, float] | None = None, language: str = "en"
-) -> CorpusShares | None:
-    """The user's counts; or else wordfreq's, if that extra is installed and knows most items."""
+) -> CorpusShares:
+    """The user's counts, or else wordfreq's, if they know most of the commonly said items."""
+    people, nothing = people_by_item(lists), np.zeros(len(lists.items))
+    is_common = people >= max(3, LEAST_SHARE * len(lists.subjects))
     counts = lists.lexicon.frequencies if frequencies is None else look_up(lists.items, frequencies)
-    name, least = "your counts", 1.0
-    if counts is None and find_spec("wordfreq"):
-        counts, name = corpus_frequencies(lists.items, language), f"wordfreq, language '{language}'"
-        least = len(lists.items) / 2
-    values = np.array([(counts or {}).get(item, 0.0) for item in lists.items])
-    return CorpusShares(name, values / values.sum()) if (values > 0).sum() >= least else None
+    name = "your counts"
+    if counts is None:
+        name = f"wordfreq, language '{language}'"
+        try:
+            counts = corpus_frequencies(lists.items, language)
+        except SwirlError as error:
+            return CorpusShares(error.for_commands, nothing)
+    values = np.array([counts.get(item, 0.0) for item in lists.items]) * is_common
+    if (known := (values > 0).sum()) < max(2, is_common.sum() / 2):
+        why = f"The corpus ({name}) has {known} of the {is_common.sum()} commonly said words."
+        return CorpusShares(why, nothing)
+    return CorpusShares(name, values / values.sum())
 
 
 def _estimate(lists: Lists, members: np.ndarray, tolerance: float = 1e-9) -> Estimate:
@@ -123,9 +144,9 @@ def divergence_table(
         rows.append(row)
     if words:
         for g, group in enumerate(groups):
-            row = {"a": group, "b": "corpus"} | summarise(jensen_shannon(draws[:, g], words.shares))
+            row = {"a": group, "b": "corpus"} | summarise(words.divergence(draws[:, g]))
             if group in mle:
-                row["mle"] = float(jensen_shannon(mle[group], words.shares))
+                row["mle"] = float(words.divergence(mle[group]))
             rows.append(row)
     columns = "a b mean lower upper mle shuffled shuffled_lower shuffled_upper p shuffles"
     return pd.DataFrame(rows, columns=columns.split())

@@ -57,7 +57,6 @@ class Questions:
         choose_reference(design, self.reference)
         choose_baseline(design, self.baseline)
         effects.check_rope(self.rope, model)
-        paper.corpus(lists, language=self.language)
 
 
 class Results:

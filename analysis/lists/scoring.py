@@ -32,7 +32,7 @@ from ...models.regression.design import Design
 from ..intervals import flat, summarise
 from ..norms import matching
 from ..norms.reference import Reference
-from ..norms.score_norms import against, visit_numbers
+from ..norms.score_norms import against
 from .reference_group import find_level
 
 if TYPE_CHECKING:
@@ -67,6 +67,7 @@ class Scoring:
     scores: pd.DataFrame
     changes: pd.DataFrame
     new_words: pd.DataFrame
+    visits: pd.Series
 
     def tables(self) -> dict[str, pd.DataFrame]:
         found = {"people": self.people, "scores": self.scores, "changes": self.changes}
@@ -90,10 +91,6 @@ class Scoring:
             "simulated": self.is_simulated,
             "warnings": [*self.lists.log.warnings, *self.warnings],
         }
-
-    @property
-    def visits(self) -> pd.Series:
-        return visit_numbers(self.lists, _design(self.against, self.lists, self.reference))
 
     @cached_property
     def switches(self) -> Floats | None:
@@ -136,7 +133,7 @@ def score_people(
     model, groups = sample.fitted.model, sample.fitted.design.groups
     group = groups[find_level(groups, reference or sample.group, "group", "--reference")]
     rates = _base_rates(sample.fitted.design, base_rates or {})
-    lists, cautions = matching.matched(sample, lists)
+    lists, visits, cautions = matching.matched(sample, lists)
     check_times(lists, model.term(Waits) is not None, None)
 
     parts, new_words, done = [], [], 0
@@ -150,10 +147,14 @@ def score_people(
     table = pd.concat(parts).set_index("subject").loc[list(lists.subjects)].reset_index()
     shares = people.mean_unseen_share(sample.draws)
     new = pd.concat(new_words, ignore_index=True)
-    logs = log_probabilities(sample.new_words(), new) if len(new) else 0.0
+    try:
+        logs = log_probabilities(sample.new_words(), new) if len(new) else 0.0
+    except SwirlError as error:
+        logs = np.nan
+        cautions.append(f"The probabilities of new words are missing. {error.for_commands}")
     new["probability"] = shares[new["category"]] * np.exp(logs)
     norms = [norm for norm in sample.scores if norm.group == group]
-    scores, changes = against(norms, lists, _design(sample, lists, group))
+    scores, changes = against(norms, lists, _design(sample, lists, group), visits)
 
     unseen = {str(who): list(own.unique()) for who, own in new.groupby("subject")["item"]}
     cautions += matching.cautions(sample, lists, group, procedure)
@@ -173,6 +174,7 @@ def score_people(
         scores=scores,
         changes=changes,
         new_words=new[["subject", "item", "probability"]],
+        visits=visits,
     )
 
 

@@ -11,7 +11,6 @@ from ...data.errors import counted
 from ...data.lists.dataset import people_by_item
 from ...data.log import Change, LeftOut, ReadingLog
 from ...data.norms.fingerprints import IDS
-from ...models.lists.preparation import similarity_choice
 from .results import Results
 
 OF_PEOPLE = ("scores", "letter_totals", "cleaning", "intrusions")
@@ -20,7 +19,7 @@ OF_PEOPLE = ("scores", "letter_totals", "cleaning", "intrusions")
 def shareable(whole: Results) -> Results:
     results, lists, fit = copy(whole), whole.lists, whole.fit
     items = np.where(people_by_item(lists) > 1, np.array(lists.items, object), "(a rare word)")
-    log = _without_names(lists.log, tuple(filter(None, [similarity_choice(lists)])))
+    log = _without_names(lists.log, ())
     results.lists = replace(lists, items=tuple(items), log=log)
 
     checks = fit.diagnostics

@@ -1,6 +1,7 @@
 """`make_norms`: from a fit to what a lab can publish."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -10,7 +11,7 @@ import xarray as xr
 
 from ...data import SwirlError, SwirlWarning
 from ...data.errors import some
-from ...data.lists.corpus import corpus_frequencies, has_corpus
+from ...data.lists.corpus import corpus_frequencies
 from ...data.norms.file import Norms
 from ...data.norms.sample import Procedure, is_same_category
 from ...data.norms.words import ReferenceWords, shared_items
@@ -139,9 +140,10 @@ def _cautions(fit: ListFit, norms: Norms) -> list[str]:
             f"The fit is by {fit.method}, so intervals from these norms may be too narrow. For "
             "norms that you publish, use --method nuts."
         )
-    if has_corpus(words.language) and not sample.simulated:
+    # With no frequencies for the language, there is nothing to check it by.
+    with suppress(SwirlError):
         listed = np.mean([x > 0 for x in corpus_frequencies(words.words, words.language).values()])
-        if listed < 0.75:
+        if listed < 0.75 and not sample.simulated:
             cautions.append(
                 f"Only {listed:.0%} of the words are known in the language {words.language}. If "
                 "the lists are in another, give --language."

@@ -7,7 +7,9 @@ import pandas as pd
 from scipy import special
 
 from ...data import Lists, SwirlError
+from ...data.codes import refuse_codes
 from ...data.errors import some
+from ...data.lists.visits import visit_numbers
 from ...data.norms.bands import Band
 from ...data.norms.file import Norms
 from ...data.norms.published import column_for
@@ -16,7 +18,6 @@ from ...data.norms.words import LEAST_KNOWN
 from ...data.text import normalise_word, to_numbers
 from ...models.regression.design import TASK
 from .reference import Reference
-from .score_norms import visit_numbers
 
 # A count of unseen words is pointed out if it has less chance than this.
 STRANGE = 0.001
@@ -48,8 +49,8 @@ def refuse_other_task(norms: Norms, name: str, lists: Lists, procedure: Procedur
         )
 
 
-def matched(reference: Reference, lists: Lists) -> tuple[Lists, list[str]]:
-    """Lists of the reference's categories, with their tasks and visits. Also any cautions."""
+def matched(reference: Reference, lists: Lists) -> tuple[Lists, pd.Series, list[str]]:
+    """Lists with the reference's tasks and visits; each one's own number as a visit; cautions."""
     fitted, design = reference.fitted.lists, reference.fitted.design
     if reference.subjects:
         ours, theirs = (
@@ -73,6 +74,7 @@ def matched(reference: Reference, lists: Lists) -> tuple[Lists, list[str]]:
                 f"Add that column to the lists or the --groups table, or for one person use "
                 f"--details, as in {column}=VALUE."
             )
+        refuse_codes(lists, own)
         # 'female' is the reference's 'F'.
         levels = {x for c in design.covariates if c.column == column for x in (c.level, c.baseline)}
         known = {Band.of(level).key: level for level in levels if level}
@@ -80,17 +82,19 @@ def matched(reference: Reference, lists: Lists) -> tuple[Lists, list[str]]:
         lists = lists.with_variable(column, values)
     within = reference.fitted.model.predictor.within
     own = column_for(lists, within) if within else None
-    if not within or (
-        own
-        and set(lists.variable(own).map(normalise_word)) <= set(map(normalise_word, design.levels))
+    visits = visit_numbers(lists, own, design.levels)
+    if not within:
+        return lists, visits, []
+    if own and set(lists.variable(own).map(normalise_word)) <= set(
+        map(normalise_word, design.levels)
     ):
-        return lists, []
-    turn = np.minimum(visit_numbers(lists), len(design.levels)) - 1
+        return lists.with_variable(within, lists.variable(own)), visits, []
+    turn = np.minimum(visits, len(design.levels)) - 1
     caution = (
         f"The lists do not name each {within} as the reference does, so each person's were taken "
         f"in order, as {some(design.levels[: turn.max() + 1])}."
     )
-    return lists.with_variable(within, np.array(design.levels)[turn]), [caution]
+    return lists.with_variable(within, np.array(design.levels)[turn]), visits, [caution]
 
 
 def cautions(reference: Reference, lists: Lists, group: str, procedure: Procedure) -> Iterator[str]:

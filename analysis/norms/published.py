@@ -10,16 +10,18 @@ import pandas as pd
 from scipy import special
 
 from ...data import Lists, SwirlError, SwirlWarning
+from ...data.codes import refuse_codes
 from ...data.errors import some
 from ...data.files import records
 from ...data.lists.dataset import with_details
+from ...data.lists.visits import visit_numbers
 from ...data.norms.published import Norm, PublishedNorms, column_for, read_published
 from ...data.norms.sample import is_same_category
 from ...data.tables import TableSource
 from ...data.text import blank_missing, find_name, name_key
 from ..intervals import TAILS
-from ..lists.scores import SCORES, letter_totals
-from .score_norms import by_person, scores_by_visit
+from ..lists.scores import SCORES, classic_scores, letter_totals
+from .score_norms import by_person
 
 NOT_A_DIAGNOSIS = (
     "This is not a diagnosis. It says how a score compares with a published sample's, and holds "
@@ -101,6 +103,7 @@ def _with_bands(published: PublishedNorms, lists: Lists) -> pd.DataFrame:
                 f"column to the lists or the --groups table, or for one person use --details, "
                 f"as in {variable}=VALUE."
             )
+        refuse_codes(lists, column)
         scores[f"{variable} "] = blank_missing(lists.variable(column)).iloc[scores["source"]].array
     return scores
 
@@ -161,7 +164,7 @@ def _left_out(
 
 def _with_letter_totals(lists: Lists) -> pd.DataFrame:
     """`source` is the list that a row's covariates come from. A total's category is 'fas'."""
-    scores = scores_by_visit(lists).assign(source=np.arange(len(lists)))
+    scores = classic_scores(lists).assign(visit=visit_numbers(lists), source=np.arange(len(lists)))
     totals = letter_totals(lists, scores)
     if totals.empty:
         return scores

@@ -10,6 +10,7 @@ import xarray as xr
 
 from ...data import Lists, SwirlError
 from ...data.lists.dataset import people_by_item
+from ...data.lists.visits import visit_numbers
 from ...data.norms.file import Norms
 from ...data.norms.fingerprints import Fingerprints
 from ...data.norms.sample import Procedure, Sample
@@ -69,7 +70,7 @@ class Reference:
             draws_up_to(fit.posterior, most),
             design.groups[choose_reference(design, named)],
             rare_share(lists, 1),
-            list(score_norms(lists, design)),
+            list(score_norms(lists, design, visit_numbers(lists, fit.model.within))),
             Fingerprints.of(lists),
             cache(lambda: by_category(lists, design, language, fit.model.prior_from)),
             fit.seed,
@@ -95,7 +96,7 @@ class Reference:
             stored["own_words"],
             [ScoreNorm(**one) for one in stored["scores"]],
             norms.words.fingerprints,
-            lambda: [NewWords(**stored["new_words"]).as_installed()],
+            lambda: [NewWords(**stored["new_words"])],
             stored["seed"],
         )
 

@@ -1,6 +1,5 @@
 """A reference sample's classic scores as tables of frequencies, and a person's place in them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,8 +12,7 @@ from scipy import special
 from ...data import Lists
 from ...data.arrays import Floats
 from ...data.norms.sample import is_same_category
-from ...data.text import normalise_word
-from ...models.regression.design import EARLIEST, Design, in_order
+from ...models.regression.design import Design
 from ..intervals import TAILS
 from ..lists.scores import SCORES, classic_scores
 
@@ -62,32 +60,8 @@ def _percentile(below: int, tied: int, total: int) -> tuple[float, float, float]
     return 100 * ranks.mean() / (total + 1), lower, upper
 
 
-def visit_numbers(lists: Lists, design: Design | None = None) -> pd.Series:
-    """Each list's number among its person's lists of that category, from 1."""
-    table = lists.table
-    if design and design.levels:
-        table["level"] = design.level_index
-    else:
-        names = list(table["trial"].unique())
-        # 03/04/2025 does not say which is the month, so such dates keep the file's order.
-        is_unclear = any(re.search(r"\b\d\d?[/.-]\d\d?[/.-]\d\d", name) for name in names)
-        by_name = {name: k for k, name in enumerate(in_order(names))}
-        is_named = all(re.search(r"\d", name) for name in names) and not is_unclear
-        table["level"] = (
-            table["trial"].map(by_name)
-            if is_named
-            else ~table["trial"].map(normalise_word).isin(EARLIEST)
-        )
-    ordered = table.sort_values("level", kind="stable")
-    return (ordered.groupby(["subject", "category"]).cumcount() + 1).sort_index()
-
-
-def scores_by_visit(lists: Lists, design: Design | None = None) -> pd.DataFrame:
-    return classic_scores(lists).assign(visit=visit_numbers(lists, design))
-
-
-def score_norms(lists: Lists, design: Design) -> Iterator[ScoreNorm]:
-    scores = scores_by_visit(lists, design)
+def score_norms(lists: Lists, design: Design, visits: pd.Series) -> Iterator[ScoreNorm]:
+    scores = classic_scores(lists).assign(visit=visits)
     scores["group"] = np.array(design.groups)[design.group_index]
     for (group, category), own in scores.groupby(["group", "category"]):
         for name in own.filter(SCORES).columns:
@@ -133,13 +107,13 @@ def _retest(changes: Floats, step: float) -> list[float]:
 
 
 def against(
-    norms: Sequence[ScoreNorm], lists: Lists, design: Design
+    norms: Sequence[ScoreNorm], lists: Lists, design: Design, visits: pd.Series
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each list and score, and one for each change from a first list to a second.
 
     `norms` are of one group, and the `design` puts everyone in it.
     """
-    scores, places = scores_by_visit(lists, design), []
+    scores, places = classic_scores(lists).assign(visit=visits), []
     changes: list[dict[Any, Any]] = []
     for norm in (norm for norm in norms if norm.score in scores):
         is_own = [

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import pandas as pd
 
-from ...data.errors import install_command
 from ...data.files import FilePath, replacing, staged, write_tables
 from . import formats
 from .earlier import earlier_files, refuse_saved_fits, remove
@@ -133,7 +132,6 @@ def _templates() -> jinja2.Environment:
         "references_of": references_of,
         "version": version("swirlmc"),
     }
-    environment.globals["install_command"] = install_command
     environment.filters["category_name"] = category_name
     environment.filters |= {"column_name": column_name, "group_name": group_name}
     environment.filters |= {"quoted": formats.quoted, "upper_first": formats.upper_first}

@@ -76,7 +76,7 @@ def cautions(people: pd.DataFrame, task: str) -> list[str]:
             "so their data may be cut short. --finished-only leaves them out."
         )
     if task != "judgements" and (rounds := people["incomplete_rounds"]).any():
-        remedy = " To leave them out, give describe or analyze --where complete=yes."
+        remedy = " describe and analyze leave them out."
         found.append(
             f"{counted(int(rounds.sum()), 'round is', 'rounds are')} not complete "
             f"({some(people['subject'][rounds > 0])}): the person left the page, or did not reach "

@@ -145,7 +145,9 @@ class Answers:
     def table(self) -> pd.DataFrame:
         """A row for each answer, with its annotator (`subject`) and their `group`."""
         subject = pd.Series([answer.annotator for answer in self], dtype=str)
-        return pd.DataFrame({"subject": subject, "group": subject.map(self.group_of).fillna("")})
+        return pd.DataFrame(
+            {"subject": subject, "group": subject.map(lambda who: self.group_of.get(who, ""))}
+        )
 
     def variable(self, name: str) -> pd.Series:
         """For each answer, its annotator's value in one of `annotator_variables`."""

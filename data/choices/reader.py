@@ -39,6 +39,7 @@ def read_answers(
     groups: GroupSource | Sequence[TableSource] | None = None,
     group_column: str | None = None,
     groups_sheet: str | None = None,
+    missing: Sequence[str] | None = None,
     vectors: VectorSource | None = None,
     item_attributes: TableSource | None = None,
     attributes: str | Sequence[str] = (),
@@ -70,7 +71,8 @@ def read_answers(
     which of a survey's two codes means best. `where` keeps the rows with these values, by column.
 
     `groups` is a table of annotators (id, group, covariates), a list of such tables, or a dict from
-    id to group. `group_column` names the column of groups, there or among the answers.
+    id to group. `group_column` names the column of groups, there or among the answers. `missing`
+    lists codes that mean 'no value' in the annotators' columns.
     """
     messages, sheet = ReadingMessages(), None
     if isinstance(source, str | os.PathLike | pd.DataFrame):
@@ -100,7 +102,9 @@ def read_answers(
         subject_column=sheet.roles.get("annotator") if sheet else None,
         group_column=None if is_off(group_column) else group_column,
         groups_sheet=groups_sheet,
+        missing=missing,
     )
+    log = replace(log, has_no_codes=options.has_no_codes)
     people = read_annotators(sheet, records, groups, options, messages)
     if sheet is not None:
         account_for_columns(sheet, records, messages)

@@ -52,6 +52,8 @@ def assemble(
         cells[role] = label(cells[role], options) if role in cells else ""
         cells[role] = without_slips(cells[role], role, messages)
     cells["category"] = map_distinct(cells["category"], str.lower)
+    for name in other.columns if options.missing else ():
+        other[name] = _without_codes(other[name], options)
     for name in responses.list_columns:
         other[name] = label(other[name], options)
     if (unnamed := cells["category"] == "").any() and not unnamed.all():
@@ -92,7 +94,16 @@ def assemble(
 
 def label(values: pd.Series, options: ReadOptions) -> pd.Series:
     """Names of groups or visits in one spelling each, and empty where missing."""
-    return unify(blank_missing(values.astype(str), options.missing or ()))
+    return unify(blank_missing(_without_codes(values.astype(str), options)))
+
+
+def _without_codes(values: pd.Series, options: ReadOptions) -> pd.Series:
+    """Empty where a cell is one of the user's codes for 'no value'. 999.0 is 999."""
+    if not options.missing:
+        return values
+    codes = pd.Series(options.missing)
+    is_code = map_distinct(values.astype(str), normalise_word).isin(codes.map(normalise_word))
+    return values.mask(is_code | to_numbers(values).isin(to_numbers(codes).dropna()), "")
 
 
 def without_slips(labels: pd.Series, role: str, messages: ReadingMessages) -> pd.Series:

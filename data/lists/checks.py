@@ -6,14 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, some
-from ..text import find_name, normalise_word
 from .dataset import Lists
-from .unused import quoted
 
 # Shorter lists can be identical, or in alphabetical order, by chance.
 TELLING_LENGTH = 4
 LONG_RATIO, SHORT_RATIO = 3, 1 / 5
-YES_FOR_NO = {"no": "yes", "false": "true", "0": "1"}
 
 
 def check_lists(lists: Lists) -> Iterator[str]:
@@ -21,8 +18,6 @@ def check_lists(lists: Lists) -> Iterator[str]:
     names = table["list"]
     words = pd.Series(list(lists), dtype=object)
     telling = lists.lengths >= TELLING_LENGTH
-
-    yield from _incomplete(lists)
 
     copies = words.duplicated(keep=False) & (telling | table["subject"].duplicated(keep=False))
     copies &= lists.lengths > 1
@@ -65,21 +60,3 @@ def check_lists(lists: Lists) -> Iterator[str]:
     if (extreme := np.flatnonzero(is_long | is_short)).size:
         found = (f"{names[i]} ({lists.lengths[i]}, median {usual[i]:g})" for i in extreme)
         yield f"Extreme length: list {some(found)}. Check for joined or cut-off lists."
-
-
-def _incomplete(lists: Lists) -> Iterator[str]:
-    """Lists that a column named 'complete' marks as cut short, as the export of `collect` does."""
-    if (column := find_name(lists.variables.columns, "complete")) is None:
-        return
-    marks = lists.variables[column].astype(str).map(normalise_word)
-    is_cut = marks.isin(YES_FOR_NO)
-    # Other codes, such as REDCap's 0, 1 and 2, do not mean no and yes.
-    if not is_cut.any() or not marks.isin({"", *YES_FOR_NO, *YES_FOR_NO.values()}).all():
-        return
-    yes = YES_FOR_NO[marks[is_cut].iloc[0]]
-    remedy = f"To leave such lists out, give --where {quoted(f'{column}={yes}')}."
-    yield (
-        f"{counted(int(is_cut.sum()), 'list is', 'lists are')} marked as not complete: "
-        f"{some(lists.table['list'][is_cut])}. A round that was interrupted looks like poor "
-        f"fluency. {remedy if (marks == yes).any() else 'No list is marked as complete.'}"
-    )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,10 @@ class Lists:
     _usual_cues: tuple[str, ...] = ()
     # For each response: 1 if a participant or a rater marked it as a switch, 0 if not, or NaN.
     marked_switches: Floats | None = None
+    # For a column of visits or conditions: its values, first to last.
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # The files that these were read from, which no output may replace. They are not saved.
+    inputs: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
         for array in (self.codes, self.lengths, self.times, self.marked_switches):
@@ -252,6 +257,7 @@ class Lists:
             "variables": self._variables.to_dict("list"),
             "cues": {name: cue.to_dict() for name, cue in self.cues.items()},
             "usual_cues": self._usual_cues,
+            "orders": dict(self.orders),
             "lexicon": asdict(self.lexicon),
             "log": asdict(self.log),
             "similarity": self.similarity and self.similarity.to_dict(),
@@ -277,6 +283,7 @@ class Lists:
             cues={name: Similarity.from_dict(cue) for name, cue in stored.get("cues", {}).items()},
             _usual_cues=tuple(stored.get("usual_cues", ())),
             marked_switches=marks,
+            orders={name: tuple(order) for name, order in stored.get("orders", {}).items()},
         )
 
 

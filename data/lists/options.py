@@ -24,6 +24,7 @@ class ReadOptions:
     category: str | None = None
     first_seconds: float | None = None
     allow_empty: bool = False
+    keep_incomplete: bool = False
 
     where: Mapping[str, Any] | None = None
 
@@ -45,6 +46,7 @@ class ReadOptions:
     position_column: str | None = None
     list_column: Sequence[str] = ()
     within: str | None = None
+    order: Sequence[str] = ()
     time_column: str | None = None
     switch_column: str | None = None
     time_kind: TimeKind | None = None
@@ -64,10 +66,14 @@ class ReadOptions:
     vocabulary: TableSource | Sequence[str] | None = None
     similarity: VectorSource | None = None
 
+    @property
+    def has_no_codes(self) -> bool:
+        return self.missing is not None and not any(self.missing)
+
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.name in ("missing", "list_column", "fillers") and value is not None:
+            if field.name in ("missing", "list_column", "fillers", "order") and value is not None:
                 many = value.split(",") if isinstance(value, str) else value
                 many = [many] if isinstance(many, int) else many
                 object.__setattr__(self, field.name, tuple(str(one).strip() for one in many))

@@ -13,6 +13,7 @@ import pandas as pd
 from .. import limits
 from ..decoding import doubts_in
 from ..errors import SwirlError, first_marked, some
+from ..files import files_among
 from ..filters import Where, has_value, kept_note
 from ..log import ReadingLog, ReadingMessages
 from ..tables import TableSource
@@ -24,6 +25,7 @@ from .checks import check_lists
 from .columns import names_of
 from .corrections import corrected
 from .dataset import Lists, matching
+from .incomplete import without_incomplete
 from .lexicon import (
     DROPPED_INTRUSIONS,
     Lexicon,
@@ -38,6 +40,7 @@ from .people import GroupSource, join_people, read_people
 from .sources import ListsSource, is_path, read_source
 from .switch_marks import read_marks
 from .unused import check_unused, note_unused, unused_columns
+from .visits import with_stated_order
 from .where import rows_where
 from .wordlike import check_words
 
@@ -55,7 +58,8 @@ def read_lists(
     """
     settings, messages = ReadOptions(**options), ReadingMessages()
     with doubts_in(messages.warnings, settings.encoding):
-        return _read(source, groups, settings, messages)
+        lists = _read(source, groups, settings, messages)
+    return replace(lists, inputs=files_among(source, groups, *options.values()))
 
 
 def _read(
@@ -106,16 +110,21 @@ def _read(
         columns=responses.columns
         | ({"list": ", ".join(responses.list_columns)} if responses.list_columns else {}),
         notes=tuple(messages.notes),
+        warnings=tuple(messages.warnings),
         cleaning=tuple(messages.cleaning),
         time_doubts=tuple(messages.time_doubts),
         first_seconds=settings.first_seconds,
         unused_columns=tuple(unused),
+        has_no_codes=settings.has_no_codes,
         only_in_lists=tuple(unmatched[0]),
         only_in_groups=tuple(unmatched[1]),
         simulated=simulated is not None and bool((draft.variables[simulated] == "yes").any()),
     )
-    lists = _finish(draft, lexicon, log)
-    lists = replace(lists, log=replace(log, warnings=(*messages.warnings, *check_lists(lists))))
+    lists = without_incomplete(_finish(draft, lexicon, log), settings)
+    warnings = (*lists.log.warnings, *check_lists(lists))
+    lists = replace(lists, log=replace(lists.log, warnings=warnings))
+    if settings.order:
+        lists = with_stated_order(lists, settings.order, settings.within)
     vocabulary = settings.vocabulary
     if isinstance(vocabulary, str | os.PathLike | pd.DataFrame):
         vocabulary = [normalise_word(word) for word in read_words(vocabulary)]

@@ -20,12 +20,12 @@ from scipy import special
 
 from ...data import Lists
 from ...data.arrays import Floats
-from ...data.lists.corpus import has_corpus
+from ...data.lists.corpus import corpus_language
 from ...data.lists.dataset import people_by_item
 from ...data.lists.similarity import NAMES
 from ...data.norms.words import ReferenceWords
 from ...data.text import compact
-from ...data.vectors import BY_NAME, has_minilm
+from ...data.vectors import BY_NAME
 from ..regression.design import Design
 
 POWERS = np.linspace(0, 1.5, 31)
@@ -68,17 +68,11 @@ class NewWords:
             {letter: count / (letters.total() + 1) for letter, count in sorted(letters.items())},
             (len(parts) - len(rare) + 1) / (len(parts) + 2),
         )
-        if has_corpus(language):
-            rule = rule._with_corpus(parts, language)
+        if code := corpus_language(language):
+            rule = rule._with_corpus(parts, code)
         if (vectors := _named_vectors(lists)) and min(len(rare), len(common)) >= LEAST_EXAMPLES:
             rule = rule._with_likeness(rare, common, vectors)
         return rule._with_reference(rare, list(items[people > 0]), reference) if reference else rule
-
-    def as_installed(self) -> "NewWords":
-        """Without the parts that need an extra which this computer lacks."""
-        if self.language and not has_corpus(self.language):
-            return replace(self, language=None, unlisted=1.0, vectors=None)
-        return self if self.vectors is None or has_minilm() else replace(self, vectors=None)
 
     def is_listed(self, word: str) -> bool:
         language = self.language
@@ -176,7 +170,7 @@ def _named_vectors(lists: Lists) -> str | None:
     """Only a named model can give vectors for the corpus too."""
     used = [one.description for one in (lists.similarity, *lists.cues.values()) if one]
     names = (name for name in ("minilm", "multilingual") if any(NAMES[name] in x for x in used))
-    return next(names, None) if has_minilm() else None
+    return next(names, None)
 
 
 @lru_cache(30)

@@ -1,13 +1,13 @@
 """Making lists ready for a model: who is left out, a similarity, and each category's task."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
-from ...data import Lists, SwirlError, limits, vectors
-from ...data.errors import install_command, some
+from ...data import Lists, SwirlError, limits
+from ...data.errors import some
 from ...data.lists.dataset import with_cues
+from ...data.lists.visits import with_levels
 from ...data.text import normalise_word
-from ..regression.design import TASK
+from ..regression.design import TASK, within_levels
 from ..regression.formula import read_formula
 from ..regression.preparation import check_formula, with_predictors
 from .foraging.waits import has_waits
@@ -18,10 +18,6 @@ from .terms.norms import suited_categories
 WORKABLE_ITEMS = 60
 # Past this, NUTS is slow, and Laplace's method overstates the associations' SD (see `Marginal`).
 LARGE_NETWORK = 90
-CHOSEN = (
-    "No similarity was named, so swirlmc chose by what is installed and what the file holds: "
-    "--similarity {}. Another computer may choose another, and so fit another model."
-)
 
 
 def prepare(model: Options, lists: Lists) -> Lists:
@@ -33,6 +29,8 @@ def prepare(model: Options, lists: Lists) -> Lists:
     columns = list(lists.variables.columns)
     check_formula(lists, read_formula(model.formula), model.covariates, columns, "list")
     lists = with_predictors(lists, model.covariates, model.within, model.by_group)
+    if model.within not in (None, TASK):
+        lists = with_levels(lists, str(model.within), within_levels(lists, str(model.within)))
     if len(lists.items) < 2 or not len(lists.codes):
         raise SwirlError(
             f"{lists.log.source}: the lists hold fewer than two different items, so there is "
@@ -69,31 +67,14 @@ def _with_categories_checked(model: Options, lists: Lists) -> Lists:
     return lists
 
 
-def default_similarity(lists: Lists) -> str | None:
-    if vectors.has_minilm():
-        return "minilm"
-    if lists.lexicon.scheme:
-        return "scheme"
-    return "spelling" if (lists.table["letter"] != "").all() else None
-
-
-def similarity_choice(lists: Lists) -> str:
-    """What the reader must be told if swirlmc chose the similarity."""
-    return next((note for note in lists.log.notes if note.startswith(CHOSEN[:20])), "")
-
-
 def with_similarity(lists: Lists, *, needed: bool) -> Lists:
     limits.check(lists.log.source, len(lists.items), limits.RELATED_ITEMS, "items to relate")
     if lists.similarity is None:
-        name = default_similarity(lists) or "none"
-        lists = lists.with_similarity(name)
-        lists = replace(
-            lists, log=replace(lists.log, notes=(*lists.log.notes, CHOSEN.format(name)))
-        )
+        lists = lists.with_similarity("minilm")
     if needed and (lists.similarity is None or lists.similarity.table is None):
         raise SwirlError(
             "The model 'runs' needs to know which words are alike, though 'network' does not. Give "
-            f"--similarity a file or 'spelling', or for MiniLM run: {install_command('vectors')}"
+            "--similarity a file, 'minilm' or 'spelling'."
         )
     return lists
 

@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 from ...data import Lists, SwirlError
 from ...data.arrays import Floats, Integers
 from ...data.errors import some
+from ...data.lists.visits import levels_of
 from ...data.people import FromPeople
-from ...data.text import blank_missing, find_name, natural_key, normalise_word, to_numbers, unify
+from ...data.text import blank_missing, find_name, normalise_word, to_numbers, unify
 from .covariates import MOST_LEVELS, Covariate, Slope, encode, slopes_of
 from .formula import GROUP, Formula
 
@@ -26,7 +27,6 @@ WHOLE_SAMPLE = "all"
 TASK = "task"
 # The share of a group that should lie in another's range of a covariate, if both have so many.
 LEAST_OVERLAP, LEAST_FOR_OVERLAP = 1 / 3, 8
-EARLIEST = frozenset({"pre", "before", "baseline", "pretest", "pre-test", "placebo", "control"})
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,10 @@ class Design:
         grouped = by_group and bool(lists.groups)
         groups = lists.groups if grouped else (WHOLE_SAMPLE,)
         group_index = _index(table["group"], groups) if grouped else np.zeros(len(lists), np.int64)
-        levels, level_index = _within(lists, within)
+        levels, level_index = tuple[str, ...](), np.zeros(len(lists), np.int64)
+        if within and isinstance(lists, Lists):
+            levels = within_levels(lists, within)
+            level_index = _known(lists.variable(within), levels)
         encoded = [
             pair
             for name in covariates
@@ -323,27 +326,20 @@ def _known(values: pd.Series, names: Sequence[str]) -> Integers:
     return index
 
 
-def _within(lists: FromPeople, name: str | None) -> tuple[tuple[str, ...], Integers]:
-    if name is None:
-        return (), np.zeros(len(lists), dtype=np.int64)
+def within_levels(lists: Lists, name: str) -> tuple[str, ...]:
+    """The visits or conditions, first to last."""
     values = unify(lists.variable(name))
     if values.groupby(lists.table["subject"]).nunique().max() < 2:
         raise SwirlError(
             f"Nobody has lists with two different values of '{name}', so it cannot be --within. "
             "Pass it as a covariate or as the --group-column."
         )
-    levels = list(values.unique())
-    if len(levels) > MOST_LEVELS:
+    if (count := values.nunique()) > MOST_LEVELS:
         raise SwirlError(
-            f"'{name}' has {len(levels)} values, and --within takes up to {MOST_LEVELS} visits or "
+            f"'{name}' has {count} values, and --within takes up to {MOST_LEVELS} visits or "
             "conditions. Pass a number that changes from list to list under --covariates."
         )
-    levels = in_order(levels)
-    return tuple(levels), _index(values, levels)
-
-
-def in_order(visits: Sequence[str]) -> list[str]:
-    """The visits, with any baseline first. The rest are sorted only if all have numbers."""
-    if all(any(character.isdigit() for character in visit) for visit in visits):
-        visits = sorted(visits, key=natural_key)
-    return sorted(visits, key=lambda visit: normalise_word(visit) not in EARLIEST)
+    if name == TASK and TASK not in lists.orders:
+        # Tasks do not follow one another in time, so any order will do.
+        return tuple(values.unique())
+    return tuple(levels_of(lists, name))

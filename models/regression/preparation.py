@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...data import SwirlError
+from ...data.codes import refuse_codes
 from ...data.errors import counted, some
 from ...data.people import FromPeople
 from ...data.text import blank_missing, find_name, normalise_word
@@ -41,6 +42,8 @@ def with_predictors[Data: FromPeople](
             if by_group and name != within and missing.any():
                 missing &= ~lists.table["group"].isin(unmeasured_groups(lists, name))
             lists = lists.leave_out(missing.to_numpy(), f"no value for {name}")
+    for name in covariates:
+        refuse_codes(lists, name)
     return lists
 
 

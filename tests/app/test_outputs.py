@@ -100,15 +100,3 @@ def test_a_new_analysis_replaces_the_old_and_leaves_the_users_files(cli, study, 
         assert cli("analyze", study[0], *QUICK, "--out", folder)[0] == 0
     found, new = ({path.relative_to(f) for path in f.rglob("*")} for f in (out, fresh))
     assert found == new | mine | {Path("1-pets")}
-
-
-def test_a_similarity_that_was_not_named_is_said_and_pinned(cli, write, tmp_path, monkeypatch):
-    monkeypatch.setattr("swirlmc.data.vectors.has_minilm", lambda: False)
-    path = write("id,words\nA,fox;fog;fit;fox\nB,fit;fin;fog\nC,fin;fit;fox;fog\n")
-    options = ["--letter", "f", "--model", "runs", "--method", "map", "--out", tmp_path / "out"]
-    status, _, errors = cli("analyze", path, *options)
-    assert status == 0, errors
-    assert "No similarity was named" in errors
-    top, _, rest = (tmp_path / "out/report.html").read_text("utf-8").partition("<h2>Findings")
-    assert "similarity came from spelling" in top
-    assert "--similarity spelling</pre>" in rest

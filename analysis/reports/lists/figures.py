@@ -192,7 +192,8 @@ def largest_sizes(ax: Any, results: Results, groups: list[str]) -> None:
             if group in sizes:
                 ax.plot(sizes[group][top], y, linestyle="", alpha=0.85, markersize=5, **look(index))
         if results.corpus:
-            ax.plot(results.corpus.shares[top], y, linestyle="", **CORPUS)
+            shares = results.corpus.shares[top]
+            ax.plot(shares[shares > 0], y[shares > 0], linestyle="", **CORPUS)
         ax.set_yticks(y, [label(results.lists.items[item]) for item in top])
         ax.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.3g}%"))
         ax.grid(axis="y", color="#eeeeee")

@@ -5,12 +5,9 @@ from collections import Counter
 import pandas as pd
 
 from ....data.errors import counted
-from ....data.vectors import has_minilm
 from ....inference.result import ListFit
 from ....models import Swirl
 from ....models.lists.foraging.waits import has_waits
-from ....models.lists.preparation import similarity_choice
-from ....models.lists.terms.foraging import Foraging
 from ....models.regression.design import WHOLE_SAMPLE
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
@@ -325,33 +322,11 @@ def comparisons(results: Results) -> str:
     )
 
 
-def similarity(results: Results) -> str:
-    """What counted as similar, if the user did not say."""
-    if (term := results.model.term(Foraging)) and not results.fit.model.cues:
-        return (
-            "You did not say how one word leads to another, so swirlmc chose from what is "
-            f"installed and what the file holds. It used --cues {','.join(term.cues)}."
-        )
-    choice, used = similarity_choice(results.lists), results.lists.similarity
-    if not (choice and used and results.fit.model.has_cueing):
-        return ""
-    return f"Words’ similarity came from {used.description}. {choice}" if used.table else choice
-
-
 def pointer(results: Results) -> str:
     """What the lists could say that this model does not ask."""
-    lists = results.lists
-    if has_waits(lists):
+    if has_waits(results.lists):
         return "These lists have times, but this model does not estimate speed or switching."
-    has_cues = (
-        lists.similarity
-        or lists.lexicon.scheme
-        or (lists.table["letter"] != "").any()
-        or has_minilm()
-    )
-    return (
-        "This model does not estimate each person’s clustering and switching." if has_cues else ""
-    )
+    return "This model does not estimate each person’s clustering and switching."
 
 
 def _predictive_checks(results: Results) -> str:

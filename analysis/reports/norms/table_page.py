@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from ....data.lists.visits import visit_numbers
 from ...norms.published import NOT_A_DIAGNOSIS, TableScoring
-from ...norms.score_norms import visit_numbers
 from ..formats import Finding, Grid, Row, rows_of
 from ..page import Page
 from .person import marked_lists, standing, standings_grid

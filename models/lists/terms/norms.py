@@ -8,7 +8,7 @@ import pymc as pm
 
 from ....data import Lists, SwirlError
 from ....data.arrays import Floats, Integers
-from ....data.lists.corpus import corpus_frequencies, has_corpus
+from ....data.lists.corpus import corpus_frequencies, corpus_language
 from ....data.norms.file import Norms, load_norms
 from ....data.norms.sample import is_same_language
 from ....data.norms.words import LEAST_KNOWN, ReferenceWords
@@ -73,7 +73,7 @@ def size_predictors(reference: ReferenceWords, lists: Lists, items: Integers) ->
     """Items × `SIZE_WEIGHTS`. A word that the corpus lacks is as rare as the rarest that it has."""
     words = [lists.items[item] for item in items]
     places, counts = reference.places(words), lists.lexicon.frequencies
-    if counts is None and has_corpus(reference.language):
+    if counts is None and corpus_language(reference.language):
         counts = corpus_frequencies(words, reference.language)
     lacks, frequency = places < 0, np.array([(counts or {}).get(word, 0.0) for word in words])
     logs = np.log10(np.maximum(frequency, frequency[frequency > 0].min(initial=1)))

@@ -1,0 +1,47 @@
+"""Numbers that stand for 'no value', such as 999 among ages."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from .errors import SwirlError, some
+from .people import FromPeople
+from .text import to_numbers
+
+CODE = re.compile(r"-?(9+[78]?|77+|88+)|-1")
+# These are asked about even with no other values to compare them with.
+CODES_ALONE = (-9999, -999, -99, 999, 9999)
+
+
+def refuse_codes(data: FromPeople, column: str) -> None:
+    """Ask about a column's values that are written like codes, and lie far from all the others."""
+    if data.log.has_no_codes:
+        return
+    values = to_numbers(data.variable(column))
+    if codes := _codes(values):
+        holders = data.table["subject"][values.isin(codes).to_numpy()].unique()
+        rest, written = values[~values.isin(codes)].dropna(), ",".join(f"{x:g}" for x in codes)
+        others = f", and from {rest.min():g} to {rest.max():g} for the rest" if len(rest) else ""
+        raise SwirlError(
+            f"{data.log.source}: '{values.name}' is {written} for {some(holders)}{others}. Is that "
+            f"a code for 'no value'? If so, give --missing={written}. If the value is real, give "
+            '--missing "".'
+        )
+
+
+def _codes(values: pd.Series) -> list[float]:
+    distinct = np.unique(values.dropna())
+    is_like_code = np.array([bool(CODE.fullmatch(f"{value:.15g}")) for value in distinct], bool)
+    if len(plain := distinct[~is_like_code]) < 2:
+        return [float(value) for value in distinct if value in CODES_ALONE]
+    # A real 9 or 88 may be the least or greatest value, so each is judged against those below it.
+    low, high, found = plain[0], plain[-1], []
+    for value in distinct[distinct > high]:
+        if value - high > high - low:
+            found.append(float(value))
+        else:
+            high = value
+    # Where nothing else is negative, a smaller gap tells.
+    gap = np.diff(plain).max() if low >= 0 else high - low
+    return [float(value) for value in distinct[distinct < min(0, low - gap)]] + found

@@ -1,0 +1,231 @@
+"""The order of visits: as the user stated it, or by what their names mean, or as in the file."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cache, cached_property
+from itertools import combinations, pairwise
+
+import pandas as pd
+
+from ..errors import SwirlError, some
+from ..text import blank_missing, normalise_word, unify
+from .dataset import Lists
+
+# Stages of a study, in order. Conditions that others are compared with stand with the baseline.
+STAGES = (
+    "screening",
+    "baseline|bl|pre ?(test|treatment|op)?|before|placebo|control",
+    "during|mid",
+    "post ?(test|treatment|op)?|after",
+    "follow ?up|fu",
+)
+BASELINE = 1
+NUMBER = re.compile(r"(?:(?<!\S)[-−])?\d+(?:[.,](?:\d|25|75)(?!\d))?")
+BACKWARDS = re.compile(r"\b(before|pre|prior|ago)\b")
+# Clinical shorthand. To a parser of dates, "m" is a minute, and "v" or "t" is Finnish.
+UNITS = {"h": "hour", "d": "day", "w": "week", "m": "month", "y": "year"}
+UNITS |= {"mth": "month", "mths": "month", "mos": "month", "wks": "week", "yrs": "year"}
+EPOCH = datetime(2000, 1, 1)
+
+
+class UnclearOrderError(SwirlError):
+    """Neither the visits' names nor the file says which came first."""
+
+
+class VisitOrder:
+    """Which of two visits came first. `visits` names each list's, in the order of the file."""
+
+    def __init__(self, lists: Lists, visits: pd.Series, usual: Sequence[str] = ()) -> None:
+        """`usual` is an order to follow where the names do not settle it, as a reference's is."""
+        self._lists, self._visits, self._usual = lists, visits, _places(usual)
+        self._stated = _places(lists.orders.get(str(visits.name), ()))
+
+    def sorted(self, names: Iterable[str]) -> list[str]:
+        earlier = dict.fromkeys(names, 0)
+        for a, b in combinations(earlier, 2):
+            if (is_before := self._is_before(a, b)) is not None:
+                earlier[b if is_before else a] += 1
+        ordered = sorted(earlier, key=earlier.__getitem__)
+        for a, b in pairwise(ordered):
+            if earlier[a] == earlier[b] or not self._is_before(a, b):
+                raise UnclearOrderError(
+                    f"{self._lists.log.source}: it is not clear whether '{a}' or '{b}' comes "
+                    "first, from their names or from the order of the lists. Name them all, "
+                    f'first to last, as in --order "{",".join(earlier)}".'
+                )
+        return ordered
+
+    def _is_before(self, a: str, b: str) -> bool | None:
+        first, second = normalise_word(a), normalise_word(b)
+        if first in self._stated and second in self._stated:
+            return self._stated[first] < self._stated[second]
+        if (by_meaning := self._by_meaning(first, second)) is not None:
+            return by_meaning
+        if first in self._usual and second in self._usual:
+            return self._usual[first] < self._usual[second]
+        rows = self._rows[a], self._rows[b]
+        return _agreed(rows[0][who] < rows[1][who] for who in rows[0].keys() & rows[1].keys())
+
+    def _by_meaning(self, a: str, b: str) -> bool | None:
+        is_alike = NUMBER.sub("#", a) == NUMBER.sub("#", b)
+        by_numbers = None
+        if is_alike:
+            by_numbers = _agreed(
+                x < y for x, y in zip(*map(_numbers, (a, b)), strict=True) if x != y
+            )
+        if is_alike and len(_numbers(a)) == 1 and not BACKWARDS.search(a):
+            return by_numbers
+        if _date(a, "DMY") and _date(b, "DMY"):
+            each = ((_date(a, order), _date(b, order)) for order in self._date_orders)
+            return _agreed(x < y for x, y in each if x and y)
+        for x, y in (map(measure, (a, b)) for measure in (_days, _stage)):
+            if x is not None and y is not None and x != y:
+                return x < y
+        starts = [(stage := _stage(name)) is not None and stage <= BASELINE for name in (a, b)]
+        return starts[0] if starts[0] != starts[1] else by_numbers
+
+    @cached_property
+    def _date_orders(self) -> list[str]:
+        """Day or month first, unless some date, such as 28/11/2024, rules one out."""
+        names = self._visits.map(normalise_word).unique()
+        starts = {name: int(x[1]) for name in names if (x := re.match(r"(\d\d?)\W\d\d?\W\d", name))}
+        return [
+            order
+            for order, part in [("DMY", "day"), ("MDY", "month")]
+            if all(getattr(_date(name, order), part, n) == n for name, n in starts.items())
+        ]
+
+    @cached_property
+    def _rows(self) -> dict[str, dict[tuple[str, str], int]]:
+        """For each visit, where each person's first list of each category is."""
+        table, found = self._lists.table, dict[str, dict[tuple[str, str], int]]()
+        each = zip(self._visits, table["subject"], table["category"], strict=True)
+        for row, (visit, subject, category) in enumerate(each):
+            found.setdefault(visit, {}).setdefault((subject, category), row)
+        return found
+
+
+def levels_of(lists: Lists, column: str) -> list[str]:
+    """The values of a column of visits or conditions, first to last."""
+    visits = unify(lists.variable(column))
+    return VisitOrder(lists, visits).sorted(visits[blank_missing(visits) != ""].unique())
+
+
+def with_levels(lists: Lists, column: str, levels: Sequence[str]) -> Lists:
+    """With a column's order settled, so that a saved fit's draws stay with their visits."""
+    name = str(lists.variable(column).name)
+    if lists.orders.get(name) == tuple(levels):
+        return lists
+    return replace(lists, orders={**lists.orders, name: tuple(levels)})
+
+
+def starting_from(lists: Lists, column: str, baseline: str) -> Lists:
+    """Conditions that come in no one order need none, once the user has named their baseline."""
+    try:
+        levels_of(lists, column)
+    except UnclearOrderError:
+        usual = dict.fromkeys(map(normalise_word, [baseline, *lists.variable(column)]))
+        return with_levels(lists, column, list(usual))
+    return lists
+
+
+def with_stated_order(lists: Lists, order: Sequence[str], within: str | None) -> Lists:
+    """The order holds for `within`, or else for any column whose values it names."""
+    stated, lacking = _places(order), {}
+    if len(stated) < len(order):
+        raise SwirlError("--order names a visit twice.")
+    for column in [within] if within else lists.variables.columns:
+        values = [value for value in blank_missing(lists.variable(column)).unique() if value]
+        lacking[column] = [value for value in values if normalise_word(value) not in stated]
+        if values and not lacking[column]:
+            lists = with_levels(lists, column, order)
+    if not lists.orders:
+        cause = f"lacks {some(map(repr, lacking[within]))}" if within else "fits no column"
+        raise SwirlError(f"--order must name every visit in {lists.log.source}, and it {cause}.")
+    return lists
+
+
+def visit_numbers(lists: Lists, within: str | None = None, usual: Sequence[str] = ()) -> pd.Series:
+    """Each list's number among its person's lists of that category, from 1."""
+    table, column = lists.table, within or next(iter(lists.orders), None)
+    table["visit"] = unify(lists.variable(column) if column else table["trial"])
+    order = VisitOrder(lists, table["visit"].rename(column and lists.variable(column).name), usual)
+    in_order = cache(order.sorted)
+    numbers = pd.Series(1, table.index)
+    has_several = table.duplicated(["subject", "category"], keep=False)
+    for _, own in table["visit"][has_several].groupby([table["subject"], table["category"]]):
+        places = own.map(in_order(tuple(own.unique())).index)
+        numbers[own.index] = places.rank(method="first").astype(int)
+    return numbers
+
+
+def _places(names: Sequence[str]) -> dict[str, int]:
+    return {normalise_word(name): place for place, name in enumerate(names)}
+
+
+def _agreed(verdicts: Iterable[bool]) -> bool | None:
+    found = set(verdicts)
+    return found.pop() if len(found) == 1 else None
+
+
+def _numbers(name: str) -> list[float]:
+    return [float(x.replace(",", ".").replace("−", "-")) for x in NUMBER.findall(name)]
+
+
+def _stage(name: str) -> int | None:
+    plain = re.sub(r"[\W\d]+", " ", name).strip()
+    found = [k for k, stage in enumerate(STAGES) if re.search(rf"\b({stage})\b", plain)]
+    return found[0] if len(found) == 1 else None
+
+
+@cache
+def _date(name: str, order: str) -> datetime | None:
+    if not re.search(r"\d{4}|\d\W+\w+\W+\d", name):
+        return None
+    import dateparser
+
+    return dateparser.parse(
+        name,
+        settings={
+            "PARSERS": ["absolute-time"],
+            "REQUIRE_PARTS": ["month", "year"],
+            "DATE_ORDER": "YMD" if re.match(r"\d{4}", name) else order,
+            "RELATIVE_BASE": EPOCH,
+            "RETURN_AS_TIMEZONE_AWARE": False,
+        },
+    )
+
+
+@cache
+def _days(name: str) -> float | None:
+    """Days from the baseline: '6 months', '1,5 Jahre', 'week 12', 'M18' or '2 weeks before'."""
+    amounts = _numbers(name)
+    if not amounts:
+        is_spelt_out = re.fullmatch(r"\w+ (day|week|month|year)s?", name)
+        return _days_in(name) if is_spelt_out else 0 if _stage(name) == BASELINE else None
+    between = [re.findall(r"[^\W\d]+", text) for text in NUMBER.split(name)]
+    for side in ([words[:1] for words in between[1:]], [words[-1:] for words in between[:-1]]):
+        units = [_days_in(f"1 {UNITS.get(x[0], x[0])}") if x else None for x in side]
+        if any(units):
+            days = sum(amount * (unit or 0) for amount, unit in zip(amounts, units, strict=True))
+            return -abs(days) if BACKWARDS.search(name) else days
+    return None
+
+
+@cache
+def _days_in(duration: str) -> float | None:
+    if re.fullmatch(r"1 [a-z]", duration):
+        return None
+    import dateparser
+
+    start = dateparser.parse(
+        duration, settings={"PARSERS": ["relative-time"], "RELATIVE_BASE": EPOCH}
+    )
+    if start is None:
+        return None
+    # Calendar months differ in length, and twelve of them must make a year.
+    months = 12 * (EPOCH.year - start.year) + EPOCH.month - start.month
+    is_whole = months > 0 and start.day == EPOCH.day
+    return months * 365.25 / 12 if is_whole else (EPOCH - start).total_seconds() / 86400
