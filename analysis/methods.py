@@ -68,7 +68,8 @@ class MethodComparison:
         `gap` is its mean less that of NUTS, and `baseline_gap` less that of the `baseline`, both
         in NUTS's posterior SDs. `width_ratio` is its 95% interval's width over that of NUTS.
         """
-        parts = (self._of(name) for name in reported(self.nuts.posterior))
+        names = reported(self.nuts.posterior, self.nuts.model.build(self.nuts.data))
+        parts = (self._of(name) for name in names)
         return pd.concat([rows for part in parts for rows in part], ignore_index=True)
 
     def _of(self, name: Any) -> Iterator[pd.DataFrame]:

@@ -21,7 +21,7 @@ def open_stored(path: FilePath, what: str, marker: str, newest: int) -> xr.DataT
             f"{path.name} is truncated, damaged or not a netCDF file ({error}). Copy it again, "
             "or make it again."
         ) from error
-    version = tree.attrs.pop(marker, None)
+    version = tree.attrs.get(marker)
     if version is None:
         kinds = {"swirlmc_format": " It is a fit, of which 'swirlmc norms' makes norms."}
         kinds["swirlmc_norms_format"] = " It holds norms, which are for score and --prior-from."

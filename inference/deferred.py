@@ -1,5 +1,6 @@
 """The pointwise log-likelihood as arrays that are computed when they are first read."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,15 +11,24 @@ from xarray.core import indexing
 
 from ..models.backend.density import SAMPLE
 from ..models.specification import Specification
+from .witness import Witness
 
 
+@dataclass(eq=False)
 class _Source:
-    def __init__(self, model: Specification, data: Any, draws: xr.Dataset) -> None:
-        self.model, self.data, self.draws = model, data, draws
+    model: Specification
+    data: Any
+    draws: xr.Dataset
+    witness: Witness | None
+
+    def at(self, draws: xr.Dataset) -> xr.Dataset:
+        if self.witness:
+            self.witness.require(self.model, self.data)
+        return self.model.log_likelihood(self.data, draws)
 
     @cached_property
     def values(self) -> xr.Dataset:
-        return self.model.log_likelihood(self.data, self.draws)
+        return self.at(self.draws)
 
 
 class _Array(BackendArray):
@@ -36,7 +46,7 @@ class _Array(BackendArray):
         if not 0 < 2 * places[0].size * places[1].size <= self.shape[0] * self.shape[1]:
             return source.values[self.name].to_numpy()[key]
         few = source.draws.isel(dict(zip(SAMPLE, map(np.atleast_1d, places), strict=True)))
-        values = source.model.log_likelihood(source.data, few)[self.name].to_numpy()
+        values = source.at(few)[self.name].to_numpy()
         return values[(*(slice(None) if one.ndim else 0 for one in places), *key[2:])]
 
 
@@ -45,10 +55,12 @@ def is_unread(group: xr.Dataset) -> bool:
     return not any(values.variable._in_memory for values in group.values())
 
 
-def log_likelihood(model: Specification, data: Any, draws: xr.Dataset) -> xr.Dataset:
+def log_likelihood(
+    model: Specification, data: Any, draws: xr.Dataset, witness: Witness | None = None
+) -> xr.Dataset:
     """Deferred, since a report never reads it, and for runs it adds a tenth to the fit's time."""
     first = model.log_likelihood(data, draws.isel(chain=[0], draw=[0]))
-    source, batch = _Source(model, data, draws), tuple(draws.sizes[dim] for dim in SAMPLE)
+    source, batch = _Source(model, data, draws, witness), tuple(draws.sizes[dim] for dim in SAMPLE)
     variables = {}
     for name, one in first.items():
         lazy = indexing.LazilyIndexedArray(_Array(source, name, (*batch, *one.shape[2:])))

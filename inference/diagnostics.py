@@ -10,6 +10,7 @@ import numpy as np
 import xarray as xr
 from arviz_stats.base import array_stats
 
+from ..models.backend.marks import helpers
 from .screening import TAILS, rough_diagnostics
 
 MOST_RHAT = 1.01
@@ -51,9 +52,10 @@ class Diagnostics:
         return not self.problems
 
 
-def diagnose(method: str, idata: xr.DataTree) -> Diagnostics:
+def diagnose(method: str, idata: xr.DataTree, model: Any = None) -> Diagnostics:
+    """Chains are checked in every variable but those that their PyMC `model` marks as helpers."""
     if method == "nuts":
-        return _of_chains(idata)
+        return _of_chains(reported(idata["posterior"].to_dataset(), model), idata)
     attrs = idata["posterior"].attrs
     converged, pareto_k = bool(attrs["converged"]), attrs.get("pareto_k")
     problems = []
@@ -99,26 +101,18 @@ def is_roughly_mixed(draws: Any, divergences: int) -> bool:
     return bool(agree and enough and divergences <= ROUGH_DIVERGENCES * draws.size)
 
 
-def reported(posterior: xr.Dataset) -> xr.Dataset:
-    """The parameters that results are read from.
-
-    Left out: standardised helpers (`_z`), fixed values, and what only restates another variable.
-    """
-    restated = {"beta", "beta_offset", "gamma", "log_lambda", "logit_alpha", "log_sensitivity"}
-    restated |= {"log_strength"}
+def reported(posterior: xr.Dataset, model: Any) -> xr.Dataset:
+    """The parameters that results are read from: all but fixed values and the model's helpers."""
+    skipped = set() if model is None else helpers(model)
     names = [
         name
         for name, values in posterior.data_vars.items()
-        if not str(name).endswith("_z")
-        and not str(name).startswith(("list_", "subject_log_", "subject_logit_"))
-        and name not in restated
-        and (values.to_numpy() != values.to_numpy()[0, 0]).any()
+        if name not in skipped and (values.to_numpy() != values.to_numpy()[0, 0]).any()
     ]
     return posterior[names]
 
 
-def _of_chains(idata: xr.DataTree) -> Diagnostics:
-    draws = reported(idata["posterior"].to_dataset())
+def _of_chains(draws: xr.Dataset, idata: xr.DataTree) -> Diagnostics:
     stats = idata["sample_stats"]
     with warnings.catch_warnings():
         # A stuck or single chain gives NaN, which is reported below as a failure.

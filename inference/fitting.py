@@ -1,9 +1,11 @@
 """`fit`: one entry to every method."""
 
+import copy
 import platform
 import secrets
 import warnings
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
@@ -16,6 +18,7 @@ from ..data.progress import Listener, stage
 from ..models import ResponseModel, Swirl
 from ..models.backend.density import top_level
 from ..models.backend.function import evaluate
+from ..models.backend.marks import is_standardised
 from ..models.specification import Specification, is_built_in
 from . import advi, deferred, laplace, nuts
 from .backend import Run
@@ -25,6 +28,7 @@ from .diagnostics import diagnose
 from .map import fit_map
 from .mle import fit_mle
 from .result import Fit
+from .witness import Witness, has_own_code
 
 METHODS: dict[str, tuple[Callable[..., Run], Mapping[str, Any]]] = {
     "mle": (fit_mle, {}),
@@ -60,6 +64,9 @@ def fit[Model: Specification, Data](
     With no `seed`, one is drawn and recorded. Reasons for care are raised as `SwirlWarning`, and
     kept in the result's `warnings` and `diagnostics.problems`.
     """
+    if isinstance(model, Swirl) and model.terms:
+        # The fit keeps the terms' options as they are now, whatever becomes of the caller's.
+        model = replace(model, terms=copy.deepcopy(model.terms))
     compiled = CompiledModel(model, model.prepare(data))
     result = fit_compiled(compiled, method, seed, progress, settings)
     for message in (*result.warnings, *result.diagnostics.problems):
@@ -103,9 +110,10 @@ def fit_compiled(
             "posterior": run.posterior.assign_coords(people),
             "observed_data": model.observed(data),
         }
-        pointwise = (
-            partial(deferred.log_likelihood, model) if is_built_in(model) else model.log_likelihood
-        )
+        has_witness = is_whole and has_own_code(model)
+        witness = Witness.of(model, data, groups["posterior"]) if has_witness else None
+        later = partial(deferred.log_likelihood, model, witness=witness)
+        pointwise = later if is_built_in(model) else model.log_likelihood
         if is_whole and (log_likelihood := pointwise(data, run.posterior)):
             groups["log_likelihood"] = log_likelihood
         if run.sample_stats is not None:
@@ -113,7 +121,7 @@ def fit_compiled(
         if is_whole and method != "mle":
             groups["log_prior"] = log_prior(compiled.model, run.posterior)
         idata = xr.DataTree.from_dict(groups)
-        diagnostics = diagnose(method, idata)
+        diagnostics = diagnose(method, idata, compiled.model if method == "nuts" else None)
     return Fit(
         model,
         data,
@@ -125,6 +133,7 @@ def fit_compiled(
         {"compile": run.compile_seconds, "run": run.run_seconds},
         dict(_versions()),
         cautions,
+        witness=witness,
     )
 
 
@@ -149,7 +158,7 @@ def _checked(settings: dict[str, Any]) -> dict[str, Any]:
 
 def log_prior(model: Any, posterior: xr.Dataset) -> xr.Dataset:
     """The priors at the top of the hierarchy, which a user chooses and power-scaling varies."""
-    top = [rv for rv in top_level(model) if not rv.name.endswith("_z")]
+    top = [rv for rv in top_level(model) if not is_standardised(rv)]
     densities = evaluate([pm.logp(rv, posterior[rv.name].to_numpy()) for rv in top])
     found = {
         rv.name: (posterior[rv.name].dims[: x.ndim], x)

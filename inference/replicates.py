@@ -13,19 +13,20 @@ from typing import Any, Literal
 
 import numpy as np
 import xarray as xr
-from joblib.hashing import NumpyHasher
 
 from ..data import SwirlError
 from ..data.files import FilePath
 from ..data.progress import Listener
-from ..models.lists.terms.own import Term, fingerprint
 from .compiled_model import CompiledModel
 from .diagnostics import is_roughly_mixed
 from .fitting import METHODS, PACKAGES, checked_settings
 from .forecast import Cost, forecast
 from .runner import run_jobs
+from .user_code import Hashes
 
-FORMAT_VERSION = 1
+# What turns a store of each format into the next. An empty file has format 0.
+MIGRATIONS = {0: "CREATE TABLE replicates (key TEXT PRIMARY KEY, outcome TEXT NOT NULL)"}
+FORMAT_VERSION = len(MIGRATIONS)
 # A replicate is read for a few quantities, and its noise averages out over the study.
 SHORT_RUN = {"chains": 2, "tune": 300, "draws": 500}
 MOST_REPLICATES = 1_000_000
@@ -104,14 +105,10 @@ def version(package: str) -> str:
     return f"{metadata.version(package)}+{digest.hexdigest()}"
 
 
-class _Hasher(NumpyHasher):  # type: ignore[misc]
-    def save(self, value: Any) -> None:
-        super().save(fingerprint(value) if isinstance(value, Term) else value)
-
-
-def key_of(work: str, job: Any) -> str:
+def keys_of(work: str, jobs: Iterable[Any]) -> list[str]:
     """A job holds everything else that decides its outcome, so its hash is that outcome's key."""
-    return str(_Hasher().hash((version("swirlmc"), work, job)))
+    hashes = Hashes()
+    return [hashes.of((version("swirlmc"), work, job)) for job in jobs]
 
 
 def run_replicates[Job](
@@ -121,7 +118,7 @@ def run_replicates[Job](
     execution: Execution,
     cost: Callable[[Job], Cost] | None = None,
 ) -> list[Outcome]:
-    keys = [key_of(work.__name__, job) for job in jobs]
+    keys = keys_of(work.__name__, jobs)
     with _opened(execution.store) as store:
         # A failure may have been the machine's, so it is tried again.
         stored = store.execute("SELECT key, outcome FROM replicates")
@@ -181,10 +178,9 @@ def _opened(path: FilePath | None) -> Iterator[sqlite3.Connection]:
                 raise SwirlError(
                     f"{path} holds something other than replicates. Name another file."
                 )
-            if not found:
+            for start in range(found, FORMAT_VERSION):
                 store.executescript(
-                    "BEGIN; CREATE TABLE replicates (key TEXT PRIMARY KEY, outcome TEXT NOT NULL);"
-                    f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+                    f"BEGIN; {MIGRATIONS[start]}; PRAGMA user_version = {start + 1}; COMMIT;"
                 )
             yield store
     except sqlite3.Error as error:

@@ -15,6 +15,7 @@ from ..models import ResponseModel, Swirl
 from ..models.backend.density import prior_draws
 from ..models.specification import Specification
 from .diagnostics import Diagnostics
+from .witness import Witness
 
 Model = TypeVar("Model", bound=Specification, default=Specification, covariant=True)
 Data = TypeVar("Data", default=Lists | Answers, covariant=True)
@@ -38,7 +39,8 @@ class Fit(Generic[Model, Data]):
     """A model fitted to data. A point estimate is one draw of one chain.
 
     `data` is what was fitted, without those whom the model had to leave out. `settings` are the
-    method's options, and `analysis` the choices that a report of this fit starts from.
+    method's options, and `analysis` the choices that a report of this fit starts from. With
+    a term or a model of your own, `witness` shows whether that has been edited since.
     """
 
     model: Model
@@ -52,6 +54,7 @@ class Fit(Generic[Model, Data]):
     versions: dict[str, str]
     warnings: tuple[str, ...] = ()
     analysis: dict[str, Any] = field(default_factory=dict)
+    witness: Witness | None = None
 
     @property
     def posterior(self) -> xr.Dataset:
@@ -67,6 +70,11 @@ class Fit(Generic[Model, Data]):
                 f"{purpose} needs a posterior, and '{self.method}' gives one point. "
                 "Fit by nuts, advi or laplace."
             )
+
+    def require_unchanged(self) -> None:
+        """Refuse to go on if a term or a model of your own has been edited since the fit."""
+        if self.witness:
+            self.witness.require(self.model, self.data)
 
     def posterior_predictive(
         self, draws: int = 500, seed: int | None = None, responses: bool = True
@@ -120,6 +128,7 @@ class Fit(Generic[Model, Data]):
     def _predictive(
         self, group: str, draws: xr.Dataset, rng: np.random.Generator, responses: bool
     ) -> xr.DataTree:
+        self.require_unchanged()
         return xr.DataTree.from_dict(
             {
                 group: draws,

@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from ..data import SwirlError, SwirlWarning
 from ..data.errors import install_command
 from ..data.progress import Listener, stage
+from .user_code import sent_as_it_is
 
 CONNECT_SECONDS = 10
 WATCH_SECONDS = 0.5
@@ -53,7 +54,7 @@ def run_jobs[Job, Result](
         return []
     finished = _on_cluster(work, jobs, scheduler) if scheduler else _here(work, jobs, workers)
     results: dict[int, Result] = {}
-    with stage(title, progress, seconds) as update, closing(finished):
+    with stage(title, progress, seconds) as update, sent_as_it_is(), closing(finished):
         for index, result in finished:
             keep(index, result)
             results[index] = result

@@ -1,6 +1,6 @@
 """A `Fit` as one netCDF file: ArviZ's groups, and everything else as JSON in the root.
 
-Format 2 is compressed, and leaves out what a built-in model can derive again from the rest.
+It is compressed, and leaves out what a built-in model can derive again from the rest.
 """
 
 import json
@@ -18,12 +18,14 @@ from ..data.netcdf import open_stored
 from ..models.backend.density import with_deterministics
 from ..models.regression.design import TASK
 from ..models.specification import SPECIFICATIONS, is_built_in
-from . import deferred
+from . import deferred, migrations
 from .diagnostics import Diagnostics
 from .fitting import log_prior
 from .result import Fit
+from .witness import Witness
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
+WITNESS = "swirlmc_witness"
 PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings", "analysis")
 NEEDED_ATTRIBUTES = {"fit": "settings", "model": "model", "data": "data"}
 # Compressing a smaller variable takes more room than it saves.
@@ -71,6 +73,8 @@ def save(fit: Fit[Any, Any], path: FilePath) -> None:
         if _has_its_own_log_likelihood(fit):
             derived["log_likelihood"] = list(tree["log_likelihood"])
             del tree["log_likelihood"]
+    if fit.witness:
+        tree[WITNESS] = fit.witness.to_dataset()
     tree.attrs = tree.attrs | {
         "swirlmc_format": FORMAT_VERSION,
         "swirlmc_fit": json.dumps(about),
@@ -95,12 +99,27 @@ def load(path: FilePath) -> Fit[Any, Any]:
         lacking.append("posterior")
     if lacking:
         raise _incomplete(path, lacking)
-    about, options, stored, derived = (
-        json.loads(tree.attrs.pop(f"swirlmc_{part}", "{}"))
-        for part in ("fit", "model", "data", "derived")
-    )
+    steps = migrations.since(tree.attrs.pop("swirlmc_format"))
+    names = "fit", "model", "data", "derived"
+    parts = {name: json.loads(tree.attrs.pop(f"swirlmc_{name}", "{}")) for name in names}
+    for step in steps:
+        step.of_parts(parts)
+    result = _assembled(parts, tree, path)
+    for step in steps:
+        result = step.of_fit(result)
+    result.require_unchanged()
+    try:
+        _restore_groups(result, "log_likelihood" in parts["derived"])
+    except KeyError as error:
+        raise _incomplete(path, ["draws of some parameters"]) from error
+    return result
+
+
+def _assembled(parts: migrations.Parts, tree: xr.DataTree, path: FilePath) -> Fit[Any, Any]:
+    about, derived = dict(parts["fit"]), parts["derived"]
     specification = SPECIFICATIONS[about.pop("kind")]
-    model, data = specification.from_dict(options), specification.data_type.from_dict(stored)
+    model = specification.from_dict(parts["model"])
+    data = specification.data_type.from_dict(parts["data"])
     for node in tree.subtree:
         node.update(
             {k: x.astype(float) for k, x in node.data_vars.items() if x.dtype == np.float32}
@@ -113,29 +132,13 @@ def load(path: FilePath) -> Fit[Any, Any]:
         tree["posterior"] = draws.drop_vars(draws.keys()).assign(
             {n: draws[n] for n in derived["posterior"]}
         )
-    if "log_likelihood" in derived:
-        tree["log_likelihood"] = deferred.log_likelihood(
-            model, data, tree["posterior"].to_dataset()
-        )
-    if about["method"] == "advi":
-        # Files without this setting date from when ADVI had no other form.
-        about["settings"].setdefault("mean_field", True)
+    if WITNESS in tree:
+        about["witness"] = Witness.from_dataset(tree[WITNESS].to_dataset())
+        del tree[WITNESS]
     checks = about.pop("diagnostics")
-    result = Fit(
-        diagnostics=Diagnostics(**checks | {"problems": tuple(checks["problems"])}),
-        model=model,
-        data=data,
-        idata=tree,
-        **about | {"warnings": tuple(about["warnings"])},
-    )
-    try:
-        _restore_groups(result)
-    except KeyError as error:
-        raise _incomplete(path, ["draws of some parameters"]) from error
-    # An older file has every column, and saving over it must not lose them.
-    if isinstance(data, Lists) and len(data.variables.columns) > len(stored_columns(result)):
-        result.analysis["keep_columns"] = list(data.variables)
-    return result
+    about["diagnostics"] = Diagnostics(**checks | {"problems": tuple(checks["problems"])})
+    about["warnings"] = tuple(about["warnings"])
+    return Fit(model=model, data=data, idata=tree, **about)
 
 
 def require_draws(fit: Fit[Any, Any], path: FilePath) -> None:
@@ -152,9 +155,12 @@ def _incomplete(path: FilePath, lacking: list[str]) -> SwirlError:
     )
 
 
-def _restore_groups(fit: Fit[Any, Any]) -> None:
-    """Compute again the groups that reports need, if another program has dropped them."""
+def _restore_groups(fit: Fit[Any, Any], derives_log_likelihood: bool) -> None:
+    """Compute again the groups that were left out, or that another program has dropped."""
     tree, model = fit.idata, fit.model
+    if derives_log_likelihood:
+        later = deferred.log_likelihood(model, fit.data, fit.posterior, fit.witness)
+        tree["log_likelihood"] = later
     if "observed_data" not in tree:
         tree["observed_data"] = model.observed(fit.data)
     if "log_prior" not in tree and fit.method != "mle":
@@ -183,6 +189,11 @@ def _has_its_own_log_likelihood(fit: Fit[Any, Any]) -> bool:
     if "log_likelihood" not in fit.idata or fit.is_point:
         return False
     stored = fit.idata["log_likelihood"].to_dataset()
+    try:
+        fit.require_unchanged()
+    except SwirlError:
+        # It cannot be computed now, and `load` will do so only with the code that made the fit.
+        return deferred.is_unread(stored)
     checked = {"draw": slice(2 if deferred.is_unread(stored) else None)}
     try:
         again = deferred.log_likelihood(fit.model, fit.data, fit.posterior.isel(checked))

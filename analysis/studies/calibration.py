@@ -80,7 +80,7 @@ def ranks(trial: Trial) -> Outcome:
         posterior = draw_posterior(
             compiled, trial.method, seed, short_settings(trial.method, settings, model)
         )
-        names = [str(name) for name in reported(posterior) if name in truth]
+        names = [str(name) for name in reported(posterior, compiled.model) if name in truth]
         # With times, λ only describes the lengths, and has no true value.
         names = [name for name in names if not ("speed" in truth and name.endswith("lambda"))]
         if converged := has_converged(posterior, (_first(posterior[name]) for name in names)):

@@ -60,6 +60,7 @@ def _usual(scenario: "Scenario", rng: np.random.Generator) -> Population:
 
 
 def _fitted(scenario: "Scenario", pilot: ListFit) -> list[Population]:
+    pilot.require_unchanged()
     draws, found = pilot.spaced_draws(1 if pilot.is_point else PILOT_DRAWS), []
     fitted = predictions(pilot.model, pilot.data, "simulate a population")
     own = [

@@ -17,6 +17,7 @@ from pytensor.graph.traversal import ancestors
 
 from ...data.arrays import Floats, Integers
 from .function import Function, evaluate
+from .marks import is_standardised
 from .tape import split
 from .transforms import ScaleTransform
 
@@ -93,7 +94,7 @@ class Density:
     @cached_property
     def local(self) -> list[Any]:
         """The lower levels of the hierarchy. The other variables are shared by the whole sample."""
-        top = [rv for rv in top_level(self.model) if rv in self.small and rv.name[-2:] != "_z"]
+        top = [rv for rv in top_level(self.model) if rv in self.small and not is_standardised(rv)]
         return [rv for rv in self.model.free_RVs if rv not in top + self.scales + self.bounded]
 
     @cached_property
@@ -141,6 +142,23 @@ class Density:
         variables = [model[name] for name in names] or model.free_RVs
         function = Function(self._shapes, model.replace_rvs_by_values(variables))
         return _labelled(model, variables, split(function(vectors), function.shapes))
+
+    def vectors(self, draws: xr.Dataset) -> Floats:
+        """The inverse of `free_draws`, with a row for each draw of each chain."""
+        model, rows = self.model, []
+        for place in np.ndindex(*(draws.sizes[dim] for dim in SAMPLE)):
+            values = {rv: draws[rv.name].to_numpy()[place] for rv in model.free_RVs}
+            graphs = [
+                transform.forward(rv, *rv.owner.inputs) if transform else rv
+                for rv, transform in ((rv, model.rvs_to_transforms[rv]) for rv in values)
+            ]
+            rows.append(np.concatenate(evaluate(graphs, values), axis=None))
+        return np.array(rows)
+
+    def log_prior_at(self, draws: xr.Dataset) -> Floats:
+        """At each of a few draws, what the log density has beside the log-likelihood."""
+        function = Function(self._shapes, [self.model.varlogp])
+        return function(self.vectors(draws))[:, 0]
 
     def _transformed_by(self, kind: Any) -> list[Any]:
         transforms = self.model.rvs_to_transforms

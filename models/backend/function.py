@@ -88,9 +88,9 @@ class Function:
         return results
 
 
-def evaluate(outputs: Sequence[Any]) -> list[Any]:
-    """Graphs that have no inputs, without the second or so that PyTensor takes to compile one."""
-    return Translation(Tape(0)).values([pt.as_tensor(output) for output in outputs], {})
+def evaluate(outputs: Sequence[Any], inputs: Mapping[Any, Any] | None = None) -> list[Any]:
+    """Graphs at one point, without the second or so that PyTensor takes to compile one."""
+    return Translation(Tape(0)).values([pt.as_tensor(output) for output in outputs], inputs or {})
 
 
 class _Recorded:

@@ -13,6 +13,7 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from ...data.arrays import Floats
+from ..backend.marks import restated, standardised
 from ..backend.transforms import PartlyCentred, PartlyCentredZeroSum
 from ..parameters import LINKS, Parameter
 from ..priors import Prior, PriorSlot, declare
@@ -153,7 +154,8 @@ def declare_parameter(
             values[slope] = declare(slope, priors[slope], "covariate")
         mean = predictor(bool(people.slopes)).usual(parameter, values, people)
     if parameter is LAPSE:
-        own = mean + tau * departure(parameter, pm.Normal(f"subject_{name}_z", dims="subject"))
+        standard = standardised(pm.Normal(f"subject_{name}_z", dims="subject"))
+        own = mean + tau * departure(parameter, standard)
     else:
         own = pm.Normal(
             f"uncentred_{name}_z" if is_relative else f"subject_{parameter.linked}",
@@ -162,6 +164,7 @@ def declare_parameter(
             default_transform=PartlyCentred(0.0, INFORMATION_PER_ANSWER * answers_by),
             dims="subject",
         )
+        (standardised if is_relative else restated)(own)
     if is_relative:
         own, groups = own - own.mean(), groups - own.mean()
     if people is not None:

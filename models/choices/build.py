@@ -7,6 +7,7 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from ...data import Answers
+from ..backend.marks import standardised
 from ..folds import Fold
 from ..priors import declare
 from .annotator_parameters import PARAMETERS, declare_parameter
@@ -54,7 +55,7 @@ def build(spec: "ResponseModel", answers: Answers, fold: Fold | None = None) -> 
         declare_utility(priors, whole if fold is None else whole.without(held_out))
         if "tau_taste" in priors:
             declare("tau_taste", priors["tau_taste"])
-            pm.Normal("taste_z", shape=int(study.taste_of.max()) + 1)
+            standardised(pm.Normal("taste_z", shape=int(study.taste_of.max()) + 1))
         utility = study.utilities(model)
 
         if len(design.question):
@@ -97,6 +98,6 @@ def _position_bias(study: ChoiceStudy) -> Any:
     bias = pm.ZeroSumNormal("position_bias", sigma, dims=dims)
     if "tau_position" not in priors:
         return bias
-    standard = pm.ZeroSumNormal("subject_position_bias_z", dims=("subject", *dims))
+    standard = standardised(pm.ZeroSumNormal("subject_position_bias_z", dims=("subject", *dims)))
     own = bias + declare("tau_position", priors["tau_position"]) * standard
     return pm.Deterministic("subject_position_bias", own, dims=("subject", *dims))

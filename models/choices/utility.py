@@ -8,6 +8,7 @@ import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 
+from ..backend.marks import standardised
 from ..backend.transforms import PartlyCentred, PartlyCentredZeroSum
 from ..priors import declare
 from .design import QuestionDesign
@@ -33,7 +34,7 @@ def declare_utility(priors: Mapping[str, Any], design: QuestionDesign) -> None:
             default_transform=PartlyCentred(score @ turned / (along + 1e-6), along),
             shape=len(along),
         )
-        pm.Deterministic("weight", pt.dot(axes, rotated), dims="feature")
+        pm.Deterministic("weight", pt.dot(axes, standardised(rotated)), dims="feature")
         expected += pt.dot(turned, rotated)
         if "sigma_group_features" in priors:
             sigma = declare("sigma_group_features", priors["sigma_group_features"])
@@ -69,7 +70,7 @@ def _with_own(priors: Mapping[str, Any], design: QuestionDesign, expected: Any) 
         utility = pm.ZeroSumNormal(name, sigma, default_transform=transform, dims="item")
     if stretch is None:
         return utility
-    return pm.Deterministic("utility", stretch * utility, dims="item")
+    return pm.Deterministic("utility", stretch * standardised(utility), dims="item")
 
 
 def _stretch(priors: Mapping[str, Any]) -> Any:
@@ -88,4 +89,5 @@ def _stretch(priors: Mapping[str, Any]) -> Any:
 def _between_groups(name: str, dim: str) -> Any:
     """Groups × `dim`: standard normal values that sum to zero over the groups."""
     count = len(pm.modelcontext(None).coords["group"])
-    return pm.ZeroSumNormal(name, math.sqrt(count / (count - 1)), dims=(dim, "group")).T
+    values = pm.ZeroSumNormal(name, math.sqrt(count / (count - 1)), dims=(dim, "group"))
+    return standardised(values).T

@@ -295,10 +295,7 @@ class Swirl(Options):
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Swirl":
-        # Fits that were saved before `personal_slopes` existed have no slopes in κ.
-        had_none = stored.get("personal_sizes") and stored.get("covariates")
-        options: dict[str, Any] = {"personal_slopes": not had_none}
-        return cls(**options | stored)
+        return cls(**stored)
 
 
 def changed(model: Swirl, **options: Any) -> Swirl:

@@ -15,6 +15,7 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from ...data.arrays import Floats
+from ..backend.marks import restated, standardised
 from ..backend.transforms import PartlyCentred
 from ..parameters import LINKS, Parameter
 from ..priors import Prior, PriorSlot, declare
@@ -178,21 +179,24 @@ class Predictor:
             )
             name_natural(parameter, own, "subject_", "subject")
             if name in self.correlated[:-1]:
-                pm.Deterministic(f"innovation_{name}_z", (own - mean) / sd, dims="subject")
+                standardised(
+                    pm.Deterministic(f"innovation_{name}_z", (own - mean) / sd, dims="subject")
+                )
         if design.levels:
             # The priors are on a difference between two levels, which has √2 times a level's SD.
             sigma = part("sigma_change") / math.sqrt(2)
             pm.ZeroSumNormal(f"change_{name}", sigma, dims=("group", "level"))
         if design.levels and self.by_person:
             tau, dims = part("tau_change") / math.sqrt(2), ("subject", "level")
-            standard = pm.ZeroSumNormal(f"subject_change_{name}_z", dims=dims)
+            standard = standardised(pm.ZeroSumNormal(f"subject_change_{name}_z", dims=dims))
             pm.Deterministic(f"subject_change_{name}", tau * standard, dims=dims)
         if self.categories:
-            standard = pm.Normal(f"category_{name}_z", dims="category")
+            standard = standardised(pm.Normal(f"category_{name}_z", dims="category"))
             own = part("sigma_category") * pt.dot(design.within_task, standard)
             pm.Deterministic(f"category_{name}", own, dims="category")
         value = self.fitted(parameter, model, design)
-        pm.Deterministic(f"list_{name}", LINKS[parameter.link].back_in_graph(value), dims="list")
+        natural = LINKS[parameter.link].back_in_graph(value)
+        restated(pm.Deterministic(f"list_{name}", natural, dims="list"))
         return value
 
 
@@ -209,5 +213,5 @@ def name_natural(parameter: Parameter, linked: Any, prefix: str, dims: str | Non
     """The parameter on its own scale, which needs a variable of its own only if it has a link."""
     if parameter.link == "identity":
         return linked
-    natural = LINKS[parameter.link].back_in_graph(linked)
+    natural = LINKS[parameter.link].back_in_graph(restated(linked))
     return pm.Deterministic(prefix + parameter.name, natural, dims=dims)

@@ -9,7 +9,6 @@ from swirlmc.analysis import compare, predictive_checks, report, score_people
 from swirlmc.data import SwirlError, read_lists
 from swirlmc.inference import fit, load
 from swirlmc.models import Swirl, SwirlList
-from swirlmc.models.folds import given
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 from swirlmc.models.specification import SPECIFICATIONS, register
 
@@ -40,9 +39,9 @@ class Lexical(Swirl):
                 value = back(pm.Normal(f"{link}_{name}", 0, 3, dims="group"))
                 pm.Deterministic(name, value, dims="group")
                 pm.Deterministic(f"list_{name}", value[0] * np.ones(len(lists)), dims="list")
-            rate = model["list_lambda"] * given("time", np.where(held_out, 1e-12, 1.0), fold)
-            pm.Poisson("length", rate, observed=given("lengths", (padded >= 0).sum(axis=1), fold))
-            self.observe(beta, model["alpha"][0], given("responses", padded, fold))
+            rate = model["list_lambda"] * np.where(held_out, 1e-12, 1.0)
+            pm.Poisson("length", rate, observed=(padded >= 0).sum(axis=1))
+            self.observe(beta, model["alpha"][0], padded)
         return model
 
     def observe(self, beta, alpha, padded):
@@ -103,6 +102,9 @@ def test_a_saved_fit_loads_only_once_its_model_is_registered(lexical, tmp_path):
         register(Lexical)
         again = register(type("Again", (Lexical,), {}))
         restored = load(tmp_path / "fit.nc")
+        register(type("Edited", (Lexical,), {"observe": Tempered.observe}))
+        with pytest.raises(SwirlError, match="The model Edited, or a value that it reads, has"):
+            load(tmp_path / "fit.nc")
     finally:
         del SPECIFICATIONS["lexical"]
     assert type(restored.model) is again

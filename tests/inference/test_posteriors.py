@@ -161,7 +161,8 @@ def test_predictive_draws(nuts):
 def test_each_check_can_fail(nuts, spoil, message):
     tree = nuts.idata.copy(deep=True)
     spoil(tree)
-    assert any(re.search(message, problem) for problem in diagnose("nuts", tree).problems)
+    problems = diagnose("nuts", tree, MODEL.build(LISTS)).problems
+    assert any(re.search(message, problem) for problem in problems)
 
 
 @pytest.mark.parametrize(

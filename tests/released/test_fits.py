@@ -14,6 +14,8 @@ import xarray as xr
 
 from swirlmc.analysis.reports.output import page_of
 from swirlmc.inference import load
+from swirlmc.inference.diagnostics import diagnose
+from swirlmc.inference.fitting import log_prior
 from swirlmc.models.backend.density import Density
 
 FOLDER = Path(__file__).parent
@@ -37,6 +39,15 @@ def test_the_log_density(name):
     point = np.concatenate(list(RECORD["point"](sizes).values()))
     assert density.posterior.is_recorded
     assert density.posterior(point)[0] == pytest.approx(known(name)["log_density"], rel=1e-11)
+
+
+def test_the_models_marks_leave_the_releases_diagnostics_and_priors(name):
+    result = load(FOLDER / f"{name}.nc")
+    model, figures = result.model.build(result.data), ("max_rhat", "min_ess_bulk", "min_ess_tail")
+    again = diagnose("nuts", result.idata, model)
+    for figure in figures:
+        assert getattr(again, figure) == pytest.approx(getattr(result.diagnostics, figure))
+    assert set(log_prior(model, result.posterior)) == set(result.idata["log_prior"])
 
 
 def test_the_reports_numbers(name):

@@ -11,7 +11,6 @@ from scipy import special, stats
 from swirlmc.analysis import Scenario, analyze, compare, power, recover, score_people
 from swirlmc.data import SwirlError, read_lists
 from swirlmc.inference import Execution, fit, load
-from swirlmc.inference.replicates import key_of
 from swirlmc.models import Parameter, Prior, Swirl, Term
 from swirlmc.models.backend.density import Density, pointwise, with_deterministics
 from swirlmc.models.draws import each_draw
@@ -204,14 +203,10 @@ def test_a_saved_fit_needs_the_term_as_it_was(analysed, monkeypatch):
         load(out / "fit.nc")
 
 
-def test_options_travel_and_an_edit_changes_a_replicates_key(monkeypatch):
+def test_options_travel():
     model = Swirl(terms=[Alphabet(step=2)])
     assert Swirl.from_dict(json.loads(json.dumps(model.to_dict()))) == model
     assert model != Swirl(terms=[Alphabet()])
-    before = key_of("work", model)
-    assert key_of("work", Swirl(terms=[Alphabet(step=2)])) == before
-    monkeypatch.setattr(Alphabet, "utility", lambda self, choice, stay, fade: stay)
-    assert key_of("work", model) != before
 
 
 def term(**changes):

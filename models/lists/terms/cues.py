@@ -12,6 +12,7 @@ import pytensor.tensor as pt
 from ....data import Lists
 from ....data.arrays import Floats, Integers
 from ....data.norms.words import ReferenceWords
+from ...backend.marks import restated
 from ...backend.transforms import PartlyCentred
 from ...parameters import Parameter
 from ...priors import Prior
@@ -143,7 +144,7 @@ class Cues(Part):
             logs = pm.ZeroSumNormal("log_strength", inputs.declare(SIGMA_STRENGTH), dims="group")
             # It multiplies every association, so MAP must learn it as it does their SD.
             logs.tag.is_scale = True
-            cueing["strength"] = pm.Deterministic("strength", pt.exp(logs), dims="group")
+            cueing["strength"] = pm.Deterministic("strength", pt.exp(restated(logs)), dims="group")
         return replace(
             likelihood, responses=partial(RunsList, **likelihood.responses.keywords, **cueing)
         )

@@ -108,11 +108,8 @@ def stored(term: Term) -> dict[str, Any]:
     return {"name": term.name, "options": vars(term), "definition": _definition(term)}
 
 
-def fingerprint(term: Term) -> tuple[Any, ...]:
-    """It changes when the term is edited, and needs no import of its class."""
-    code = type(term).utility.__code__
-    constants = [x for x in code.co_consts if isinstance(x, int | float | str)]
-    return stored(term), code.co_code, code.co_names, constants
+def defined_terms() -> list[type[Term]]:
+    return list(_TERMS.values())
 
 
 def _definition(term: Term) -> str:

@@ -10,6 +10,7 @@ import pytensor.tensor as pt
 
 from ....data import Lists
 from ....data.arrays import Floats
+from ...backend.marks import standardised
 from ...backend.transforms import PositiveGamma, WhitenedGamma
 from ...parameters import Parameter
 from ...priors import Prior, PriorSlot, declare
@@ -101,7 +102,7 @@ class PersonalSizes(Part):
         sizes = PositiveGamma(
             "own_sizes_z", kappa * expected, kappa, default_transform=transform, shape=len(person)
         )
-        sizes.tag.subject = design.subject_index[first][person]
+        standardised(sizes).tag.subject = design.subject_index[first][person]
         beta = pt.full(urns.items.shape, ABSENT)[person, slot].set(pt.log(sizes))
         own = partial(likelihood.responses, beta=beta, urn=urns.owner, observed=urns.lists)
         return replace(likelihood, responses=own)

@@ -10,6 +10,7 @@ import pytensor.tensor as pt
 from scipy.special import logit
 
 from ....data.arrays import Floats
+from ...backend.marks import restated
 from ...parameters import Parameter
 from ...priors import Prior, declare
 from ...regression.predictor import name_natural
@@ -88,4 +89,4 @@ def _penalised(inputs: Inputs) -> Any:
         gamma = declare("gamma", centre, "group")
     else:
         gamma = pm.TruncatedNormal("gamma", centre, penalty_sd(tau), upper=0.0, dims="group")
-    return pm.Deterministic("logit_alpha", gamma - pt.log1mexp(gamma), dims="group")
+    return pm.Deterministic("logit_alpha", restated(gamma) - pt.log1mexp(gamma), dims="group")

@@ -13,6 +13,7 @@ from ....data.arrays import Floats, Integers
 from ....data.lists.lexicon import look_up
 from ....data.norms.words import LEAST_KNOWN, ReferenceWords
 from ....data.references import in_text
+from ...backend.marks import restated, standardised
 from ...backend.transforms import PartlyCentredZeroSum
 from ...parameters import Parameter
 from ...priors import Prior, declare
@@ -129,7 +130,8 @@ class Sizes(Part):
             if own is not None:
                 along: dict[str, Any] = {"dims": ("group", "item")}
                 along = {"shape": (shape[0], len(items))} if suffix else along
-                log_sizes += own * pm.ZeroSumNormal(f"delta{suffix}_z", n_zerosum_axes=2, **along)
+                delta = pm.ZeroSumNormal(f"delta{suffix}_z", n_zerosum_axes=2, **along)
+                log_sizes += own * standardised(delta)
             return log_sizes + ABSENT * absent
 
         if not design.categories:
@@ -157,9 +159,10 @@ def _around_centre(inputs: Inputs, centre: Floats, counts: Integers, suffix: str
             f"sigma{suffix}", inputs.priors["sigma"] if tau is None else penalty_sd(tau)
         )
         name = f"beta{suffix}_z" if suffix else "beta_offset" if centre.any() else "beta"
-        beta = centre + pm.ZeroSumNormal(name, sigma, default_transform=transform, **along)
+        own = pm.ZeroSumNormal(name, sigma, default_transform=transform, **along)
+        beta = centre + (standardised(own) if suffix else restated(own))
     if not suffix and (tau == math.inf or centre.any()):
-        pm.Deterministic("beta", beta, dims="item")
+        restated(pm.Deterministic("beta", beta, dims="item"))
     return beta
 
 
@@ -169,8 +172,10 @@ def _around_reference(
     along: dict[str, Any] = {"shape": len(counts)} if suffix else {"dims": "item"}
     sigma = declare(f"sigma{suffix}", inputs.priors["sigma"])
     information = (counts + 0.5) * ~inputs.absent(counts)
-    beta = norms.declare_sizes(f"beta{suffix}_z", predictors, weights, sigma, information, **along)
-    return beta if suffix else pm.Deterministic("beta", beta, dims="item")
+    name = f"beta{suffix}_z"
+    beta = norms.declare_sizes(name, predictors, weights, sigma, information, **along)
+    standardised(pm.modelcontext(None)[name])
+    return beta if suffix else restated(pm.Deterministic("beta", beta, dims="item"))
 
 
 def _prior_centre(inputs: Inputs) -> Floats:

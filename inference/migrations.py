@@ -1,0 +1,92 @@
+"""How a fit of each earlier format becomes one of the next. Nothing else reads a fit's version.
+
+1  Every variable is stored.
+2  Compressed, and without what a built-in model can derive again.
+3  Foraging.
+4  A prior from norms.
+5  Annotators' terms and groups.
+6  The witness of a user's own code.
+"""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ..data import SwirlWarning
+from ..models.backend.density import SAMPLE, Density
+from .diagnostics import diagnose
+from .result import Fit
+from .witness import Witness, few_draws, has_own_code, total
+
+# The JSON texts of a file, parsed: "fit", "model", "data" and "derived".
+type Parts = dict[str, dict[str, Any]]
+type AnyFit = Fit[Any, Any]
+
+
+@dataclass(frozen=True)
+class Migration:
+    """`of_parts` edits what the file says. `of_fit` mends the fit that is then made of it."""
+
+    of_parts: Callable[[Parts], None] = lambda parts: None
+    of_fit: Callable[[AnyFit], AnyFit] = lambda fit: fit
+
+
+def _parts_of_2(parts: Parts) -> None:
+    # Before this option, covariates had no slopes in κ.
+    if parts["model"].get("personal_sizes") and parts["model"].get("covariates"):
+        parts["model"].setdefault("personal_slopes", False)
+    # These files have every column, and saving over one must not lose them.
+    if columns := list(parts["data"].get("variables", ())):
+        parts["fit"].setdefault("analysis", {}).setdefault("keep_columns", columns)
+
+
+def _parts_of_5(parts: Parts) -> None:
+    # Before this setting, ADVI had no other form.
+    if parts["fit"]["method"] == "advi":
+        parts["fit"]["settings"].setdefault("mean_field", True)
+
+
+def _fit_of_5(fit: AnyFit) -> AnyFit:
+    if not has_own_code(fit.model):
+        return fit
+    if witness := _recorded_witness(fit):
+        witness.require(fit.model, fit.data)
+    else:
+        warnings.warn(
+            "This fit, from an earlier release, holds nothing to check your own terms against. "
+            "If you have edited them since, fit again.",
+            SwirlWarning,
+            stacklevel=4,
+        )
+    if fit.method == "nuts" and "sample_stats" in fit.idata:
+        # The checks skipped a user's variables if they were named like swirlmc's helpers.
+        fit = replace(fit, diagnostics=diagnose("nuts", fit.idata, fit.model.build(fit.data)))
+    return replace(fit, witness=Witness.of(fit.model, fit.data, fit.posterior))
+
+
+def _recorded_witness(fit: AnyFit) -> Witness | None:
+    """From the stored log-likelihood, or else from the sampler's record of the log density."""
+    draws = few_draws(fit.posterior)
+
+    def at_those_draws(group: str) -> xr.Dataset:
+        return fit.idata[group].to_dataset().sel({dim: draws[dim] for dim in SAMPLE})
+
+    try:
+        if "log_likelihood" in fit.idata:
+            return Witness(draws, total(at_those_draws("log_likelihood")))
+        density = np.ravel(at_those_draws("sample_stats")["logp"])
+        return Witness(draws, density - Density(fit.model.build(fit.data)).log_prior_at(draws))
+    except KeyError:
+        return None
+
+
+# By the version that each starts from. A version that is not here needs no change.
+MIGRATIONS = {2: Migration(_parts_of_2), 5: Migration(_parts_of_5, _fit_of_5)}
+
+
+def since(version: int) -> list[Migration]:
+    return [step for start, step in sorted(MIGRATIONS.items()) if start >= version]
