@@ -1,10 +1,8 @@
 """Holding data out of a model, which keeps its people, its items and its variables."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import pymc as pm
 from numpy.typing import NDArray
 
 from ..data.arrays import Integers
@@ -15,13 +13,12 @@ class Fold:
     """The lists or answers marked in `held_out` add nothing to the likelihood.
 
     With `training_vocabulary`, the items that only they said are taken out of the urns too. So are
-    the last `spare_items`. `own_sizes` is accepted for older programs, and has no effect.
+    the last `spare_items`.
     """
 
     held_out: NDArray[np.bool_]
     training_vocabulary: bool = False
     spare_items: int | None = None
-    own_sizes: int = 0
 
     def absent(self, item_counts: Integers) -> NDArray[np.bool_] | None:
         """The items that are in no urn, if there can be any."""
@@ -30,10 +27,3 @@ class Fold:
         if self.spare_items is None:
             return None
         return np.arange(len(item_counts))[::-1] < self.spare_items
-
-
-def given(name: str, values: Any, fold: Fold | None, *, any_width: bool = False) -> Any:
-    """In a fold, the values as `pm.Data`. Plain arrays serve as well."""
-    values = np.ascontiguousarray(values)
-    shape = (*values.shape[:-1], None) if any_width else values.shape
-    return values if fold is None else pm.Data(f"given_{name}", values, shape=shape)

@@ -165,11 +165,6 @@ class Scenario:
         return self.patients_only or any(name in self.stated for name in SLOPES)
 
     @property
-    def has_pull(self) -> bool:
-        """An older name for `has_cueing`."""
-        return self.has_cueing
-
-    @property
     def has_cueing(self) -> bool:
         is_stated = self.eta is not None or self.sigma_network is not None
         return is_stated or bool(self.pilot and self.pilot.model.has_cueing)

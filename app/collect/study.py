@@ -177,10 +177,6 @@ class StudyFile(Section):
         return Refusal(status, code, self.phrases[code].replace("{number}", str(number)))
 
 
-# Its name in the first release.
-Study = StudyFile
-
-
 SECTIONS: dict[str, type[Section]] = {
     "fluency": FluencyTask,
     "volunteering": VolunteeringTask,

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import product
 from typing import Any, Literal
@@ -25,6 +25,10 @@ from .gaussian import MOST_FEATURES, RULES, Gaussian, Rule, on_one_thread
 from .information import grow_set, rough_information
 
 FORMAT_VERSION = 2
+# What turns the settings of each earlier format into those of the next.
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {
+    1: lambda settings: settings | {"update": "bound"}
+}
 # A belief is kept for each combination, and the one that has predicted the answers best is used.
 GRID = {"sigma": (0.5, 1.0, 2.0, 4.0), "focus": (0.0, 1.0, 2.0), "label_scale": (0.5, 1.0, 2.0)}
 LEAN_SD = 1.5
@@ -266,14 +270,9 @@ class Learner:
 
     def save(self, path: FilePath) -> None:
         """Write one netCDF file, from which `Learner.load` goes on where this left off."""
-        settings, version = asdict(self.settings), FORMAT_VERSION
-        if self.settings.update == "bound":
-            # Format 2 adds only this setting. Without it, earlier releases can open the file.
-            del settings["update"]
-            version = 1
-        about = {"items": self.items, "settings": settings}
+        about = {"items": self.items, "settings": asdict(self.settings)}
         attrs = {
-            "swirlmc_learner_format": version,
+            "swirlmc_learner_format": FORMAT_VERSION,
             "swirlmc_learner": json.dumps(about),
             "swirlmc_data": json.dumps(self.answers.to_dict()),
         }
@@ -285,6 +284,8 @@ class Learner:
         if not {"swirlmc_learner", "swirlmc_data"} <= attrs.keys():
             raise SwirlError(f"{path} has lost its settings or its answers. Copy it again.")
         about = json.loads(attrs["swirlmc_learner"])
+        for version in range(attrs["swirlmc_learner_format"], FORMAT_VERSION):
+            about["settings"] = MIGRATIONS[version](about["settings"])
         answers = Answers.from_dict(json.loads(attrs["swirlmc_data"]))
         learner = cls(about["items"], answers.vectors, **about["settings"])
         for answer in answers:

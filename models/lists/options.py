@@ -40,11 +40,6 @@ class Options:
     priors: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     @property
-    def has_pull(self) -> bool:
-        """An older name for `has_cueing`."""
-        return self.has_cueing
-
-    @property
     def has_cueing(self) -> bool:
         return self.runs or self.network
 

@@ -253,7 +253,7 @@ def test_compare_names_the_method(tmp_path):
 
 
 def test_a_learner_resumes_with_its_own_update(tmp_path):
-    for update, version in [("bound", 1), ("moments", 2)]:
+    for update in ("bound", "moments"):
         learner = Learner(VECTORS, VECTORS, update=update, sigma=4, focus=0, label_scale=2)
         alone = Gaussian(learner.belief.mean, learner.belief.covariance)
         for answer in mixed(9):
@@ -262,7 +262,7 @@ def test_a_learner_resumes_with_its_own_update(tmp_path):
             alone.answer(answer, rows, 2, leans=True, centred=True, update=update)
         np.testing.assert_allclose(learner.belief.mean, alone.mean)
         learner.save(path := tmp_path / f"{update}.nc")
-        assert xr.load_dataset(path).attrs["swirlmc_learner_format"] == version
+        assert xr.load_dataset(path).attrs["swirlmc_learner_format"] == 2
         again = Learner.load(path)
         assert (again.ask(), again.settings) == (learner.ask(), learner.settings)
         np.testing.assert_array_equal(again.belief.mean, learner.belief.mean)

@@ -65,7 +65,7 @@ def flags(parent=app, words="swirlmc"):
 
 
 def collection():
-    for name, section in {"": study.Study, **study.SECTIONS}.items():
+    for name, section in {"": study.StudyFile, **study.SECTIONS}.items():
         yield f"study file [{name}]", section.model_fields
     yield "study file [wording]", study.WORDING
     example = study.read_study(Path(study.__file__).with_name("examples") / "fluency.toml")
