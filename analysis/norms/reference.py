@@ -53,6 +53,7 @@ class Reference:
     def of_fit(cls, fit: "ListFit", language: str | None = None) -> "Reference":
         from ...inference.result import draws_up_to
 
+        fit.require_unchanged()
         fitted, lists = predictions(fit.model, fit.data, "score new people"), fit.data
         if not fit.model.by_person:
             raise SwirlError(
