@@ -10,18 +10,19 @@ import pandas as pd
 
 from ..data import Lists, SwirlError, SwirlWarning
 from ..data.errors import some
-from ..data.files import FilePath, check_writable
+from ..data.files import FilePath
 from ..data.lists import incomplete
 from ..data.lists.visits import starting_from
+from ..data.output_names import SHAREABLE
+from ..data.outputs import Output
 from ..data.progress import Listener, stage
 from ..data.text import split_names
 from ..inference import fit
 from ..inference.result import ListFit
 from ..models import Swirl
 from ..models.lists.binding import for_categories
-from .lists.categories import CategoryFits, by_category
+from .lists.categories import CategoryFits, by_category, folders_of
 from .lists.results import Questions
-from .reports.earlier import refuse_saved_fits
 from .reports.formats import Finding
 from .reports.output import page, page_of
 from .reports.page import Page
@@ -87,13 +88,14 @@ def analyze(
     personal_check: bool = True,
     keep_columns: Sequence[str] | str = (),
     shareable: bool = False,
+    overwrite: bool = False,
     progress: Listener = True,
     **settings: Any,
 ) -> Analysis:
     """Fit `model` with a λ and an α for each group, check the fit, and compare the groups.
 
     This is the command `analyze`. Several categories are fitted apart unless the model is joint.
-    With `out`, it writes what `write_results` does. `method` and `settings` are those of `fit`, and
+    `out` and `overwrite` are as for `write_results`. `method` and `settings` are those of `fit`, and
     the questions from `reference` on are those of `report`. `keep_columns` is as for `Fit.save`.
     `progress` may be a function, which is given each `Progress` (its `stage`, `detail`, share
     `done` and `seconds_left`).
@@ -114,9 +116,7 @@ def analyze(
         models[name].check_method(own, method)
         questions.check(models[name], own, method)
     kept = [str(lists.variable(name).name) for name in split_names(keep_columns)]
-    if shareable and out is not None:
-        refuse_saved_fits(Path(out))
-    check_writable(out)
+    output = None if out is None else checked_output(lists, model, out, shareable, overwrite)
 
     fits = {}
     for name, own in studies.items():
@@ -127,10 +127,19 @@ def analyze(
     result = Analysis(
         page(CategoryFits(fits) if is_apart else fits[""], progress, **vars(questions))
     )
-    if out is not None:
+    if output:
         with stage("Writing the report", progress):
-            page_of(result, shareable).write_all(out)
+            page_of(result, shareable).write_all(output)
     return result
+
+
+def checked_output(
+    lists: Lists, model: Swirl, folder: FilePath, shareable: bool, overwrite: bool
+) -> Output:
+    is_apart = len(lists.categories) > 1 and not model.joint
+    parts = list(folders_of(lists.categories).values()) if is_apart else []
+    kind = SHAREABLE if shareable else "analyze"
+    return Output(Path(folder), kind, "", lists.inputs, overwrite, parts).check()
 
 
 def warn_of_left_out(lists: Lists) -> None:

@@ -18,7 +18,7 @@ from .options import (
     pairs,
     parallel_settings,
 )
-from .output import check_writable, command, finish, say, warn
+from .output import Overwrite, command, destination, finish, say, warn
 
 if TYPE_CHECKING:
     from ..data import Answers
@@ -129,6 +129,7 @@ def fit(
     prior: Priors = (),
     method: Literal["map", "laplace", "advi", "nuts", "closed-form", "ep"] = "nuts",
     centred: Annotated[bool, Parameter(negative="--published-bound")] = True,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     answering: Answering | None = None,
     features: ItemFeatures | None = None,
@@ -175,7 +176,7 @@ def fit(
 
     model, data = response_model(data, item_effects, prior, answering)
     check_questions(model, data, reference, reliability)
-    check_writable(out)
+    output = destination(out, "choices fit", overwrite)
     result = inference.fit(model, data, method, centred=centred, **given(sampling or Sampling()))
     if not as_json:
         say(f"Layout: {data.log.layout}")
@@ -184,7 +185,12 @@ def fit(
             say(note)
     result, tables = replace(result, analysis={"command": command()}), ["utilities", "predictions"]
     finish(
-        result, out, as_json, [*tables, "differences"], reference=reference, reliability=reliability
+        result,
+        output,
+        as_json,
+        [*tables, "differences"],
+        reference=reference,
+        reliability=reliability,
     )
 
 
@@ -199,6 +205,7 @@ def compare(
     method: Literal["map", "laplace", "advi", "nuts", "closed-form", "ep"] = "map",
     workers: Workers = None,
     scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     features: ItemFeatures | None = None,
     reading: AnswerReading | None = None,
@@ -226,12 +233,12 @@ def compare(
     from ..analysis import compare as compare_models
 
     data = read_answer_file(answers, **given(features), **given(reading), **given(form))
-    check_writable(out)
+    output = destination(out, "compare", overwrite)
     settings: Any = (
         given(sampling or Sampling()) | parallel_settings(workers, scheduler) | {"method": method}
     )
     result = compare_models(models, data, folds=folds, **settings)
-    finish(replace(result, command=command()), out, as_json, ["models"])
+    finish(replace(result, command=command()), output, as_json, ["models"])
 
 
 def response_model(
@@ -283,6 +290,7 @@ def simulate(
     seed: int = 1,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     form: FileForm | None = None,
 ) -> None:
@@ -334,7 +342,7 @@ def simulate(
         (kind, one, 1 if kind == "label" else int(size))
         for kind, size, one in product(kinds, sizes, picks)
     )
-    check_writable(out)
+    output = destination(out, "choices simulate", overwrite)
 
     from ..analysis import learning_curves
 
@@ -354,4 +362,4 @@ def simulate(
     )
     for note in simulation.ratings.notes:
         warn(note, "Note")
-    finish(replace(simulation, command=command()), out, as_json, ["summary"])
+    finish(replace(simulation, command=command()), output, as_json, ["summary"])

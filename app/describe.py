@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .options import Cleaning, Json, Reading, Selection, read
-from .output import print_json, print_table, say
+from .output import Overwrite, destination, print_json, print_table, say
 
 if TYPE_CHECKING:
     from ..data import Lists
@@ -17,6 +17,7 @@ def describe(
     *,
     out: Path | None = None,
     suggest: Path | None = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     selection: Selection | None = None,
     reading: Reading | None = None,
@@ -34,19 +35,19 @@ def describe(
         A new file for suggested corrections, to edit and pass back with --corrections.
     """
     from ..analysis.lists.scores import score_tables
-    from ..data import SwirlError, suggest_corrections, write_csv
-    from ..data.files import records, remove_stale, staged, write_tables
+    from ..data import suggest_corrections, write_csv
+    from ..data.files import records, write_tables
 
-    if suggest is not None and suggest.exists():
-        raise SwirlError(f"{suggest} exists, and may hold your edits. Give --suggest a new name.")
+    output = destination(out, "describe", overwrite)
+    suggestions = destination(suggest, "describe --suggest")
     data = read(lists, selection, reading, cleaning)
     tables = score_tables(data, selection.within if selection else None)
-    if out is not None:
-        with staged(out) as scratch:
+    if output:
+        with output.writing() as scratch:
             write_tables({**tables, "cleaned_lists": data.to_frame()}, scratch)
-        remove_stale(tables, out)
-    if suggest is not None:
-        write_csv(suggest_corrections(data), suggest)
+    if suggestions:
+        with suggestions.writing() as scratch:
+            write_csv(suggest_corrections(data), scratch / suggestions.file)
 
     if as_json:
         people = data.table.query("group != ''").groupby("group")["subject"].nunique()

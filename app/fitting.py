@@ -24,10 +24,21 @@ from .options import (
     pairs,
     read,
 )
-from .output import check_writable, command, finish, print_json, print_table, say, warn
+from .output import (
+    Overwrite,
+    command,
+    destination,
+    finish,
+    inputs,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 
 if TYPE_CHECKING:
     from ..data import Lists
+    from ..data.outputs import Output
     from ..models import Swirl
 
 
@@ -40,6 +51,7 @@ def fit(
     out: Path | None = None,
     language: Language = "en",
     keep_columns: KeepColumns = "",
+    overwrite: Overwrite = False,
     as_json: Json = False,
     selection: Selection | None = None,
     predictors: Predictors | None = None,
@@ -59,8 +71,7 @@ def fit(
         A file in which to save the fit, such as fit.nc.
     """
     data = read(lists, selection, reading, cleaning)
-    if out is not None:
-        check_writable(out.parent, out.name)
+    output = destination(out, "fit", overwrite)
     within = selection.within if selection else None
     specification = (predictors or Predictors()).specification(
         model, within=within, language=language
@@ -76,8 +87,9 @@ def fit(
     warn_of_left_out(data := specification.prepare(data))
     result = inference.fit(specification, data, method, **given(sampling or Sampling()))
     result.analysis["command"] = command()
-    if out is not None:
-        result.save(out, keep_columns=kept)
+    if output:
+        with output.writing() as scratch:
+            result.save(scratch / output.file, keep_columns=kept)
     found = summary(result)
     if as_json:
         print_json(found)
@@ -105,6 +117,7 @@ def analyze(
     tasks: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = (),
     keep_columns: KeepColumns = "",
     shareable: Shareable = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     selection: Selection | None = None,
     comparisons: Comparisons | None = None,
@@ -136,14 +149,20 @@ def analyze(
         # Here, so that priors on what differs between groups are accepted.
         options["by_group"] = True
     specification = (predictors or Predictors()).specification(model, **options)
-    privacy: dict[str, Any] = {"keep_columns": keep_columns, "shareable": shareable}
-    _analyze(specification, data, out, comparisons, method, sampling, as_json, **privacy)
+
+    from ..analysis.workflow import checked_output
+
+    output = checked_output(
+        replace(data, inputs=inputs()), specification, out, shareable, overwrite
+    )
+    _analyze(specification, data, output, comparisons, method, sampling, as_json, keep_columns)
 
 
 def demo(
     *,
     out: Path = Path("out/demo"),
     method: Method = "nuts",
+    overwrite: Overwrite = False,
     as_json: Json = False,
     comparisons: Comparisons | None = None,
     sampling: Sampling | None = None,
@@ -159,9 +178,12 @@ def demo(
     from ..models import Swirl
     from ..models.lists.demo import demo_study
 
+    output = destination(out, "analyze", overwrite)
+    example = destination(out / "simulated_lists.csv", "demo")
     data = demo_study()
-    _analyze(Swirl.preset("hierarchical"), data, out, comparisons, method, sampling, as_json)
-    write_csv(data.to_frame(), out / "simulated_lists.csv")
+    with example.writing() as scratch:
+        write_csv(data.to_frame(), scratch / example.file)
+    _analyze(Swirl.preset("hierarchical"), data, output, comparisons, method, sampling, as_json)
 
 
 def report(
@@ -170,6 +192,7 @@ def report(
     *,
     out: Path,
     shareable: Shareable = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     comparisons: Comparisons | None = None,
 ) -> None:
@@ -182,13 +205,16 @@ def report(
     out
         The folder for report.html, results.json, fit.nc, tables/ and figures/.
     """
-    from ..analysis.reports.earlier import CATEGORY_FOLDERS
-    from ..data import SwirlError
+    from ..data import Lists
+    from ..data.output_names import SHAREABLE
     from ..inference.storage import load, require_draws
 
-    if saved.resolve() in out.resolve().glob(f"{CATEGORY_FOLDERS}/fit.nc"):
-        raise SwirlError(f"That would replace every category in {out}. Give --out another folder.")
     result, questions = load(saved), (comparisons or Comparisons()).questions()
+    kind = "analyze" if isinstance(result.data, Lists) else "choices fit"
+    # Beside its own fit, a report leaves that file as it is.
+    is_beside = saved.resolve() == (out / "fit.nc").resolve() and not shareable
+    kept = ["fit.nc"] if is_beside else []
+    output = destination(out, SHAREABLE if shareable else kind, overwrite, kept=kept)
     if questions:
         commands = [result.analysis.get("command"), command()]
         result = replace(
@@ -197,7 +223,7 @@ def report(
     for message in (*result.warnings, *result.diagnostics.problems):
         warn(message)
     try:
-        finish(result, out, as_json, shareable=shareable, **questions)
+        finish(result, output, as_json, **questions)
     except (KeyError, AttributeError):
         # Only now, since a report need not read every variable.
         require_draws(result, saved)
@@ -207,22 +233,17 @@ def report(
 def _analyze(
     specification: "Swirl",
     data: "Lists",
-    out: Path,
+    output: "Output",
     comparisons: Comparisons | None,
     method: str,
     sampling: Sampling | None,
     as_json: bool,
     keep_columns: str = "",
-    shareable: bool = False,
 ) -> None:
     from ..analysis import analyze as analyze_lists
-    from ..analysis.reports.earlier import refuse_saved_fits
 
-    if shareable:
-        refuse_saved_fits(out)
-    check_writable(out)
     options = (comparisons or Comparisons()).questions() | given(sampling or Sampling())
     result = analyze_lists(data, specification, method=method, keep_columns=keep_columns, **options)
     for one in result.fits:
         one.analysis["command"] = command()
-    finish(result, out, as_json, shareable=shareable)
+    finish(result, output, as_json)

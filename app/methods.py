@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .choices import (
     Answering,
@@ -25,7 +25,10 @@ from .options import (
     given,
     read,
 )
-from .output import check_writable, command, finish
+from .output import Overwrite, command, destination, finish
+
+if TYPE_CHECKING:
+    from ..data.outputs import Output
 
 
 def of_lists(
@@ -36,6 +39,7 @@ def of_lists(
     methods: str | None = None,
     out: Path | None = None,
     language: Language = "en",
+    overwrite: Overwrite = False,
     as_json: Json = False,
     selection: Selection | None = None,
     predictors: Predictors | None = None,
@@ -62,7 +66,7 @@ def of_lists(
     within = selection.within if selection else None
     chosen = (predictors or Predictors()).specification(model, within=within, language=language)
     warn_of_left_out(data := chosen.prepare(data))
-    _compare(chosen, data, methods, sampling, out, as_json)
+    _compare(chosen, data, methods, sampling, destination(out, "methods", overwrite), as_json)
 
 
 def of_answers(
@@ -73,6 +77,7 @@ def of_answers(
     out: Path | None = None,
     item_effects: bool | None = None,
     prior: Priors = (),
+    overwrite: Overwrite = False,
     as_json: Json = False,
     answering: Answering | None = None,
     features: ItemFeatures | None = None,
@@ -95,7 +100,8 @@ def of_answers(
         Whether items have a utility of their own (by default, only those with no vectors).
     """
     data = read_answer_file(answers, **given(features), **given(reading), **given(form))
-    _compare(*response_model(data, item_effects, prior, answering), methods, sampling, out, as_json)
+    model, data = response_model(data, item_effects, prior, answering)
+    _compare(model, data, methods, sampling, destination(out, "methods", overwrite), as_json)
 
 
 def _compare(
@@ -103,11 +109,10 @@ def _compare(
     data: Any,
     methods: str | None,
     sampling: Sampling | None,
-    out: Path | None,
+    output: "Output | None",
     as_json: bool,
 ) -> None:
     from ..analysis import compare_methods
 
-    check_writable(out)
     result = compare_methods(model, data, methods, **given(sampling or Sampling()))
-    finish(replace(result, command=command()), out, as_json, ["methods"])
+    finish(replace(result, command=command()), output, as_json, ["methods"])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Parameter
 
 from .options import Cleaning, Flag, Json, Reading, Selection, numbers, pairs, read
-from .output import check_writable, command, finish, print_json, print_table, say
+from .output import Overwrite, command, destination, finish, print_json, print_table, say
 
 if TYPE_CHECKING:
     from ..data import Lists
@@ -28,6 +28,7 @@ def norms(
     citation: str = "",
     reference: str | None = None,
     words_only: Flag = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Turn a fit into a small file of norms that describes no one person.
@@ -56,18 +57,14 @@ def norms(
         Keep only the prior on words. Any list model's fit will do for that.
     """
     from ..analysis import make_norms
-    from ..data import SwirlError
-    from ..data.netcdf import is_marked
-    from ..data.norms.file import MARKER
     from ..inference import load
 
-    if out.is_file() and not is_marked(out, MARKER):
-        raise SwirlError(f"{out} exists, and is not a norms file. Give --out another name.")
-    check_writable(out.parent, out.name)
+    output = destination(out, "norms", overwrite)
     about: dict[str, Any] = {"category": category, "language": language, "time_limit": time_limit}
     about |= {"mode": mode, "description": description, "citation": citation}
     result = make_norms(load(saved), reference=reference, words_only=words_only, **about)
-    result.save(out)
+    with output.writing() as scratch:
+        result.save(scratch / out.name)
     found = result.to_json() | {"bytes": out.stat().st_size}
     if as_json:
         print_json(found)
@@ -95,6 +92,7 @@ def score(
     base_rate: str = "",
     out: Path | None = None,
     seed: Annotated[int | None, Parameter(show_default=False)] = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     selection: Selection | None = None,
     reading: Reading | None = None,
@@ -136,8 +134,6 @@ def score(
     options: dict[str, Any] = {"language": language, "time_limit": time_limit, "mode": mode}
     options |= {"reference": reference, "base_rates": numbers(base_rate, "--base-rate", "SZ=0.01")}
     selection = selection or Selection()
-    if out is not None and (out / "fit.nc").resolve() == saved.resolve():
-        raise SwirlError(f"{out} holds the fit and its report. Give --out another folder.")
     if table is None:
         if not lists:
             raise SwirlError("score takes norms or a fit, and then the lists. Or give --table.")
@@ -150,7 +146,7 @@ def score(
         )
     files = [saved, *(lists or [])] if table else lists or []
     data = _chosen(read(files, selection, reading, cleaning, allow_empty=True), subject, details)
-    check_writable(out)
+    output = destination(out, "score", overwrite)
 
     # Not through `page_of`, since the other reports' libraries take longer to load than this runs.
     if table is None:
@@ -164,7 +160,7 @@ def score(
 
         result = score_table(table, data, table_sheet=table_sheet)
         report = table_page(replace(result, command=command()))
-    finish(report, out, as_json, list(report.grids))
+    finish(report, output, as_json, list(report.grids))
 
 
 def _open(saved: Path) -> tuple[Any, str | None]:

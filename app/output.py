@@ -9,8 +9,23 @@ import subprocess
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, overload
+
+from cyclopts import Parameter
+
+if TYPE_CHECKING:
+    from ..data.outputs import Output
+
+Overwrite = Annotated[
+    bool,
+    Parameter(
+        negative=(),
+        help="Replace another command's results: never an input, or a file of your own.",
+    ),
+]
+WRITTEN_TO = ("--out", "--suggest")
 
 SPELLINGS = {"−": "-", "–": "-", "—": "--", "‐": "-", "×": "x", "·": "*", "±": "+/-", "…": "..."}
 SPELLINGS |= {"≥": ">=", "≤": "<=", "≈": "~", "∞": "inf", "√": "sqrt", "²": "^2", "†": "+"}
@@ -104,10 +119,31 @@ def _column_widths(lines: list[list[str]], room: int) -> list[int]:
     return widths
 
 
-def check_writable(folder: Path | None, file: str = "report.html") -> None:
-    from ..data import files
+@overload
+def destination(out: Path, kind: str, overwrite: bool = False, **options: Any) -> "Output": ...
+@overload
+def destination(
+    out: Path | None, kind: str, overwrite: bool = False, **options: Any
+) -> "Output | None": ...
+def destination(
+    out: Path | None, kind: str, overwrite: bool = False, **options: Any
+) -> "Output | None":
+    """Where a command's results go, once it is certain that they can. `kind` is among `KINDS`."""
+    if out is None:
+        return None
+    from ..data.output_names import KINDS
+    from ..data.outputs import Output
 
-    files.check_writable(folder, file)
+    folder, file = (out, "") if KINDS[kind].names else (out.parent, out.name or ".")
+    return Output(folder, kind, file, inputs(), overwrite, **options).check()
+
+
+def inputs() -> tuple[Path, ...]:
+    """Every file that the command names, other than as one to write."""
+    from ..data.files import files_among
+
+    words = [x for word in sys.argv for x in (word.split("=", 1) if word[:2] == "--" else [word])]
+    return files_among([word for flag, word in pairwise(words) if flag not in WRITTEN_TO])
 
 
 def shell_line(*arguments: str) -> str:
@@ -117,28 +153,30 @@ def shell_line(*arguments: str) -> str:
 
 def command() -> str:
     """What the user typed, for the report to repeat."""
-    return shell_line(*sys.argv[1:])
+    from ..data.commands import without_folders
+
+    return without_folders(shell_line(*sys.argv[1:]))
 
 
 def finish(
     result: Any,
-    out: Path | None,
+    output: "Output | None",
     as_json: bool,
     tables: Sequence[str] = (),
-    shareable: bool = False,
     **questions: Any,
 ) -> None:
     """Write a result's files if there is a folder for them, and print its findings and `tables`."""
     from ..analysis.reports.page import Page
+    from ..data.output_names import SHAREABLE
     from ..data.progress import stage
 
     report = result
     if not isinstance(result, Page):
         from ..analysis.reports.output import page_of
 
-        report = page_of(result, shareable=shareable, **questions)
-    with stage("Writing the report" if out else "Summarising"):
-        found = report.write_all(out) if out else report.summary()
+        report = page_of(result, bool(output and output.kind == SHAREABLE), **questions)
+    with stage("Writing the report" if output else "Summarising"):
+        found = report.write_all(output) if output else report.summary()
     if as_json:
         print_json(found)
         return
@@ -159,6 +197,5 @@ def finish(
         is_sound = all(fit.diagnostics.ok for fit in report.fits)
         which = "The" if not report.parts else "Every" if is_sound else "A"
         verdict = f"{which} fit {'passed' if is_sound else 'FAILED'} its checks. "
-    say(
-        f"\n{verdict}" + (f"Open {out / 'report.html'}" if out else "For a report, give --out DIR.")
-    )
+    where = f"Open {output.folder / 'report.html'}" if output else "For a report, give --out DIR."
+    say(f"\n{verdict}{where}")

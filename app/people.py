@@ -20,7 +20,7 @@ from .options import (
     parallel_settings,
     read,
 )
-from .output import check_writable, command, finish, warn
+from .output import Overwrite, command, destination, finish, warn
 
 Method = Literal["map", "laplace", "advi", "nuts"]
 
@@ -37,6 +37,7 @@ def compare(
     language: Language = "en",
     workers: Workers = None,
     scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     selection: Selection | None = None,
     predictors: Predictors | None = None,
@@ -77,12 +78,12 @@ def compare(
     chosen = predictors.specifications(
         names, within=selection.within if selection else None, language=language
     )
-    check_writable(out)
+    output = destination(out, "compare", overwrite)
     settings: Any = given(sampling or Sampling()) | parallel_settings(workers, scheduler)
     result = compare_models(
         chosen, data, folds=folds, method=method, open_vocabulary=open_vocabulary, **settings
     )
-    finish(replace(result, command=command()), out, as_json, ["models"])
+    finish(replace(result, command=command()), output, as_json, ["models"])
 
 
 def classify(
@@ -98,6 +99,7 @@ def classify(
     language: Language = "en",
     workers: Workers = None,
     scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     selection: Selection | None = None,
     predictors: Predictors | None = None,
@@ -132,11 +134,11 @@ def classify(
     specification = (predictors or Predictors()).specification(
         model, within=within, by_group=True, language=language
     )
-    check_writable(out)
+    output = destination(out, "classify", overwrite)
     settings: Any = (
         given(sampling or Sampling()) | parallel_settings(workers, scheduler) | {"method": method}
     )
     result = classify_people(
         data, contrast, rule=rule, model=specification, folds=folds, **settings
     )
-    finish(replace(result, command=command()), out, as_json, ["rules"])
+    finish(replace(result, command=command()), output, as_json, ["rules"])

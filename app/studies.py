@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Group, Parameter
 
 from .options import Flag, Json, Model, Scheduler, Workers, given
-from .output import check_writable, command, finish, warn
+from .output import Overwrite, command, destination, finish, warn
 
 if TYPE_CHECKING:
     from ..analysis import Scenario
@@ -93,6 +93,7 @@ class StudyDesign:
 class Running:
     out: Path | None = None
     """A folder for the report. Finished fits are kept there, so the same command resumes."""
+    overwrite: Overwrite = False
     workers: Workers = None
     scheduler: Scheduler = None
     seed: int = 1
@@ -104,7 +105,6 @@ class Running:
     def _execution(self) -> "Execution":
         from ..inference import Execution
 
-        check_writable(self.out)
         if self.out is None:
             warn("With no --out folder, nothing is kept if this is interrupted.", "Note")
         store = self.out and self.out / "replicates.sqlite"
@@ -152,10 +152,11 @@ def validate(
     from .. import analysis
 
     running = running or Running()
+    output = destination(running.out, "validate", running.overwrite)
     result = analysis.validate(
         models, methods, quick=quick, replicates=replicates, **running.keywords()
     )
-    finish(replace(result, command=command()), running.out, as_json, ["agreement", "calibration"])
+    finish(replace(result, command=command()), output, as_json, ["agreement", "calibration"])
     return 0 if result.passed else 1
 
 
@@ -194,6 +195,7 @@ def recover(
     from .. import analysis
 
     running = running or Running()
+    output = destination(running.out, "recover", running.overwrite)
     result = analysis.recover(
         (truth or Truth()).scenario(pilot),
         None if people is None else _people(people),
@@ -204,7 +206,7 @@ def recover(
         **given(fitting),
         **running.keywords(),
     )
-    finish(replace(result, command=command()), running.out, as_json, ["parameters", "confusion"])
+    finish(replace(result, command=command()), output, as_json, ["parameters", "confusion"])
 
 
 def power(
@@ -246,6 +248,7 @@ def power(
     from .. import analysis
 
     running = running or Running()
+    output = destination(running.out, "power", running.overwrite)
     result = analysis.power(
         (truth or Truth()).scenario(pilot, **given(design)),
         [_people(design) for design in people.split(",")],
@@ -257,7 +260,7 @@ def power(
         **given(fitting),
         **running.keywords(),
     )
-    finish(replace(result, command=command()), running.out, as_json, ["power"])
+    finish(replace(result, command=command()), output, as_json, ["power"])
 
 
 def _people(text: str) -> tuple[int, ...]:

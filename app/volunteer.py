@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 from cyclopts import Group, Parameter
 
 from .options import Flag, Json, given, pairs
-from .output import check_writable, command, finish, warn
+from .output import Overwrite, command, destination, finish, warn
+
+MOST_SHEETS = 100
 
 Classifier = Literal["ge/swirl", "ge/equal", "ge/schapire", "idp/swirl", "idp/settles", "vote"]
 
@@ -83,6 +85,7 @@ def volunteer(
     suggest: int = 20,
     rename: Annotated[str, Parameter(show_default=False)] = "",
     ignore_truth: Flag = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
     training: Training | None = None,
     list_reading: ListReading | None = None,
@@ -119,9 +122,8 @@ def volunteer(
         documents = documents.renamed(dict.fromkeys(documents.labels, ""))
     for message in (*listed.log.warnings, *documents.log.warnings):
         warn(message)
-    if out is not None:
-        _protect_answers(out / "tables" / "to_label.csv", labelled)
-    check_writable(out)
+    sheet, filled_in = _sheets(out, labelled)
+    output = destination(out, "volunteer", overwrite, kept=filled_in)
 
     from ..analysis import classify_documents
 
@@ -133,20 +135,13 @@ def volunteer(
         suggest=suggest,
         **given(training),
     )
-    finish(replace(result, command=command()), out, as_json, ["accuracy"])
+    finish(replace(result, command=command(), sheet=sheet), output, as_json, ["accuracy"])
 
 
-def _protect_answers(sheet: Path, labelled: tuple[Path, ...]) -> None:
-    """Refuse to write over labels that someone typed, unless this run carries them forward."""
-    from ..data import SwirlError
-    from ..data.volunteering.labelled import read_answered
-
-    def answers(path: Path) -> set[tuple[str, str, str]]:
-        rows = read_answered(path)
-        return set(zip(rows["kind"], rows["item"], rows["label"].str.casefold(), strict=True))
-
-    if sheet.exists() and answers(sheet).difference(*map(answers, labelled)):
-        raise SwirlError(
-            f"{sheet} holds labels that this run would write over. Use them with --labelled "
-            f"{sheet}, or give another --out."
-        )
+def _sheets(out: Path | None, labelled: tuple[Path, ...]) -> tuple[str, list[str]]:
+    """The next sheet's name, and the earlier ones: those up to the last that this run reads."""
+    names = ["to_label", *(f"to_label_{k}" for k in range(2, MOST_SHEETS))]
+    files, read = [f"tables/{name}.csv" for name in names], {path.resolve() for path in labelled}
+    used = [k + 1 for k, file in enumerate(files[:-1]) if out and (out / file).resolve() in read]
+    count = max(used, default=0)
+    return names[count], files[:count]

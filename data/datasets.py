@@ -142,7 +142,7 @@ def _fetch(name: str, file: str) -> Path:
     try:
         # pooch would blame the network, or on Windows try for ever.
         if not os.path.exists(cache / file):  # noqa: PTH110 (never raises)
-            check_writable(cache, file)
+            check_writable(cache)
     except OSError as error:
         raise SwirlError(
             f"Downloads cannot be kept in {cache} ({error.strerror}). Download {dataset.address}"

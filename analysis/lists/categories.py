@@ -1,6 +1,7 @@
 """Several categories, each fitted apart, for a report that shows them side by side."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,14 +16,11 @@ from ...models.lists.binding import for_categories
 class CategoryFits:
     fits: dict[str, ListFit]
 
-    @property
-    def folders(self) -> dict[str, str]:
-        """A safe and distinct folder name for each category's own report."""
-        safe = (re.sub(r"[^\w]+", "-", name).strip("-")[:40] for name in self.fits)
-        return {
-            name: f"{k}-{text}"
-            for k, (name, text) in enumerate(zip(self.fits, safe, strict=True), 1)
-        }
+
+def folders_of(categories: Collection[str]) -> dict[str, str]:
+    """A safe and distinct folder name for each category's own report."""
+    safe = {name: re.sub(r"[^\w]+", "-", name).strip("-")[:40] for name in categories}
+    return {name: f"{k}-{text}" for k, (name, text) in enumerate(safe.items(), 1)}
 
 
 def by_category(lists: Lists) -> dict[str, Lists]:

@@ -15,7 +15,7 @@ from ...models import ResponseModel
 from ..choices.curves import Simulation
 from ..choices.results import ChoiceResults
 from ..comparison import Comparison
-from ..lists.categories import CategoryFits
+from ..lists.categories import CategoryFits, folders_of
 from ..lists.classification import Classification
 from ..lists.results import Results, examine
 from ..lists.scoring import Scoring
@@ -81,13 +81,16 @@ def report(
     return page_of(fit, shareable, **asked).write(path)
 
 
-def write_results(fit: Any, folder: FilePath, **questions: Any) -> dict[str, Any]:
+def write_results(
+    fit: Any, folder: FilePath, *, overwrite: bool = False, **questions: Any
+) -> dict[str, Any]:
     """Write report.html, results.json, fit.nc, tables/ and figures/: all of them, or none.
 
-    They replace an earlier analysis in that folder. Takes the keywords of `report`. Returns what
-    results.json holds.
+    They replace earlier results of the same kind in that folder, and with `overwrite` those of any
+    kind. Takes the keywords of `report`. Returns what results.json holds.
     """
-    return page_of(fit, **questions).write_all(folder)
+    whole = page_of(fit, **questions)
+    return whole.write_all(whole.output(folder, overwrite=overwrite))
 
 
 def page_of(result: Any, shareable: bool = False, **questions: Any) -> Page:
@@ -125,7 +128,7 @@ page.register(Volunteering, volunteering_page.page)
 @page.register
 def _of_categories(result: CategoryFits, progress: Listener = True, **asked: Any) -> Page:
     pages = {name: _of_fit(fit, progress, **asked) for name, fit in result.fits.items()}
-    return categories_page.page(pages, result.folders)
+    return categories_page.page(pages, folders_of(result.fits))
 
 
 @page.register(Fit)

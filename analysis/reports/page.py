@@ -4,18 +4,19 @@ import base64
 import json
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
-import pandas as pd
 
-from ...data.files import FilePath, replacing, staged, write_tables
+from ...data.commands import without_folders
+from ...data.files import FilePath, write_file, write_tables
+from ...data.output_names import HTML, SHAREABLE
+from ...data.outputs import Output
 from . import formats
-from .earlier import earlier_files, refuse_saved_fits, remove
 from .lists.labels import category_name, column_name, group_name
 from .references import data_sentence, reference_list, references_of
 
@@ -24,6 +25,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from ...inference import Fit
+
+# The command whose results each template lays out.
+COMMANDS = {"lists": "analyze", "categories": "analyze", "choices": "choices fit"}
+COMMANDS |= {"curves": "choices simulate", "comparison": "compare", "methods": "methods"}
+COMMANDS |= {"classification": "classify", "volunteering": "volunteer", "power": "power"}
+COMMANDS |= {"recovery": "recover", "validation": "validate"}
+COMMANDS |= dict.fromkeys(["person", "scoring", "table"], "score")
 
 
 @dataclass(frozen=True)
@@ -65,8 +73,7 @@ class Page:
         return template.render(**shared, **self.context, tables=tables, figures=sources)
 
     def write(self, path: FilePath) -> Path:
-        with replacing(path) as scratch:
-            scratch.write_text(self.html(), encoding="utf-8")
+        write_file(self.html().encode(), path, HTML)
         return Path(path)
 
     def summary(self) -> dict[str, Any]:
@@ -78,21 +85,18 @@ class Page:
     def fits(self) -> list["Fit[Any, Any]"]:
         return [page.fit for page in (self, *self.parts.values()) if page.fit is not None]
 
-    def write_all(self, folder: FilePath) -> dict[str, Any]:
-        folder, pages = Path(folder), {"": self, **self.parts}
-        if self.is_shareable:
-            refuse_saved_fits(folder)
-        tables = {name: page.results.tables() for name, page in pages.items()}
-        names = {name for own in tables.values() for name in own}
-        earlier = earlier_files(folder, names, with_fits=bool(self.fits))
-        with staged(folder) as scratch:
-            for name, page in pages.items():
-                page._write_into(scratch / name, tables[name])
-            written = {folder / file.relative_to(scratch) for file in scratch.rglob("*")}
-        remove([file for file in earlier if file not in written], folder)
+    def output(self, folder: FilePath, *, overwrite: bool = False) -> Output:
+        kind = SHAREABLE if self.is_shareable else COMMANDS[self.template.removesuffix(".html")]
+        inputs = [path for fit in self.fits for path in getattr(fit.data, "inputs", ())]
+        return Output(Path(folder), kind, inputs=inputs, overwrite=overwrite)
+
+    def write_all(self, output: Output) -> dict[str, Any]:
+        with replace(output, parts=list(self.parts)).writing() as scratch:
+            for name, page in {"": self, **self.parts}.items():
+                page._write_into(scratch / name)
         return self.summary()
 
-    def _write_into(self, folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
+    def _write_into(self, folder: Path) -> None:
         (folder / "figures").mkdir(parents=True)
         with ThreadPoolExecutor(1) as pool:
             # Compressing a large fit's draws is slow, and can use another core.
@@ -101,7 +105,7 @@ class Page:
             (folder / "report.html").write_text(self.html(), encoding="utf-8")
             summary = json.dumps(self.summary(), indent=2, allow_nan=False)
             (folder / "results.json").write_text(summary)
-            write_tables(tables, folder / "tables")
+            write_tables(self.results.tables(), folder / "tables")
             for name, image in self._images.items():
                 (folder / "figures" / f"{name}.svg").write_text(image, encoding="utf-8")
         if saving:
@@ -135,5 +139,5 @@ def _templates() -> jinja2.Environment:
     environment.filters["category_name"] = category_name
     environment.filters |= {"column_name": column_name, "group_name": group_name}
     environment.filters |= {"quoted": formats.quoted, "upper_first": formats.upper_first}
-    environment.filters["lower_first"] = formats.lower_first
+    environment.filters |= {"lower_first": formats.lower_first, "without_folders": without_folders}
     return environment

@@ -46,6 +46,8 @@ class Volunteering:
     seed: int
     warnings: tuple[str, ...]
     command: str | None = None
+    # The name of the table to label. An earlier one that was filled in keeps its own.
+    sheet: str = "to_label"
 
     @property
     def labels(self) -> list[str]:
@@ -183,7 +185,7 @@ class Volunteering:
             "phrases": self.phrases,
             "accuracy": self.table3,
             "paired_tests": self.tests,
-            "to_label": self.to_label,
+            self.sheet: self.to_label,
         }
 
     def to_json(self) -> dict[str, Any]:

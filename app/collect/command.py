@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter, validators
 
 from ..options import Flag, Json
-from ..output import print_json, say, shell_line, warn
+from ..output import Overwrite, destination, print_json, say, shell_line, warn
 
 app = App(name="collect", help="Serve a task to participants in the browser, and export the data.")
 
@@ -106,6 +106,7 @@ def export(
     out: Path | None = None,
     database: Path | None = None,
     finished_only: Flag = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Write what has been collected as CSV files. The server may be running.
@@ -127,7 +128,8 @@ def export(
     database = database or _database_of(study)
     with closing(Store(database)) as store:
         found = exports.export(store, finished_only=finished_only)
-    written = found.write(out or database.with_name(f"{database.stem}-data"))
+    out = out or database.with_name(f"{database.stem}-data")
+    written = found.write(destination(out, "collect export", overwrite))
     for caution in found.cautions:
         warn(caution)
     if as_json:
@@ -216,14 +218,10 @@ def example(
     out
         The file to write (default: TASK.toml).
     """
-    from ...data import SwirlError
-    from ...data.files import replacing
-
     out = out or Path(f"{task}.toml")
-    if out.exists():
-        raise SwirlError(f"{out} exists already. Name a new file with --out.")
-    with replacing(out) as scratch:
-        scratch.write_bytes((files(__package__) / "examples" / f"{task}.toml").read_bytes())
+    with destination(out, "collect example").writing() as scratch:
+        example = files(__package__) / "examples" / f"{task}.toml"
+        (scratch / out.name).write_bytes(example.read_bytes())
     if as_json:
         print_json({"study": str(out)})
     else:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...data import SwirlError, write_csv
 from ...data.errors import counted, some
-from ...data.files import staged
+from ...data.outputs import Output
 from .store import Store, latest_settings, task_of
 from .words import locate
 
@@ -54,11 +54,11 @@ class Export:
     def cautions(self) -> list[str]:
         return cautions(self.tables["participants"], self.task)
 
-    def write(self, folder: Path) -> list[Path]:
-        with staged(folder) as scratch:
+    def write(self, output: Output) -> list[Path]:
+        with output.writing() as scratch:
             for name, table in self.tables.items():
                 write_csv(table, scratch / f"{name}.csv")
-        return [folder / f"{name}.csv" for name in self.tables]
+        return [output.folder / f"{name}.csv" for name in self.tables]
 
 
 def file_names(task: str) -> list[str]:

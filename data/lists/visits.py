@@ -150,12 +150,11 @@ def with_stated_order(lists: Lists, order: Sequence[str], within: str | None) ->
 def visit_numbers(lists: Lists, within: str | None = None, usual: Sequence[str] = ()) -> pd.Series:
     """Each list's number among its person's lists of that category, from 1."""
     table, column = lists.table, within or next(iter(lists.orders), None)
-    table["visit"] = unify(lists.variable(column) if column else table["trial"])
-    order = VisitOrder(lists, table["visit"].rename(column and lists.variable(column).name), usual)
-    in_order = cache(order.sorted)
+    visits = unify(lists.variable(column) if column else table["trial"])
+    in_order = cache(VisitOrder(lists, visits, usual).sorted)
     numbers = pd.Series(1, table.index)
     has_several = table.duplicated(["subject", "category"], keep=False)
-    for _, own in table["visit"][has_several].groupby([table["subject"], table["category"]]):
+    for _, own in visits[has_several].groupby([table["subject"], table["category"]]):
         places = own.map(in_order(tuple(own.unique())).index)
         numbers[own.index] = places.rank(method="first").astype(int)
     return numbers
@@ -186,7 +185,7 @@ def _date(name: str, order: str) -> datetime | None:
         return None
     import dateparser
 
-    return dateparser.parse(
+    date: datetime | None = dateparser.parse(
         name,
         settings={
             "PARSERS": ["absolute-time"],
@@ -196,6 +195,7 @@ def _date(name: str, order: str) -> datetime | None:
             "RETURN_AS_TIMEZONE_AWARE": False,
         },
     )
+    return date
 
 
 @cache
@@ -220,7 +220,7 @@ def _days_in(duration: str) -> float | None:
         return None
     import dateparser
 
-    start = dateparser.parse(
+    start: datetime | None = dateparser.parse(
         duration, settings={"PARSERS": ["relative-time"], "RELATIVE_BASE": EPOCH}
     )
     if start is None:
