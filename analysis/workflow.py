@@ -22,7 +22,9 @@ from ..inference.result import ListFit
 from ..models import Swirl
 from ..models.lists.binding import for_categories
 from .lists.categories import CategoryFits, by_category, folders_of
+from .lists.group_sizes import refuse_small
 from .lists.results import Questions
+from .lists.shareable import WHAT
 from .reports.formats import Finding
 from .reports.output import page, page_of
 from .reports.page import Page
@@ -95,10 +97,10 @@ def analyze(
     """Fit `model` with a λ and an α for each group, check the fit, and compare the groups.
 
     This is the command `analyze`. Several categories are fitted apart unless the model is joint.
-    `out` and `overwrite` are as for `write_results`. `method` and `settings` are those of `fit`, and
-    the questions from `reference` on are those of `report`. `keep_columns` is as for `Fit.save`.
-    `progress` may be a function, which is given each `Progress` (its `stage`, `detail`, share
-    `done` and `seconds_left`).
+    `out` and `overwrite` are as for `write_results`. `method` and `settings` are those of `fit`,
+    and the questions from `reference` on are those of `report`. `keep_columns` is as for
+    `Fit.save`. `progress` may be a function, which is given each `Progress` (its `stage`,
+    `detail`, share `done` and `seconds_left`).
     """
     if not isinstance(lists, Lists):
         raise SwirlError("analyze takes what read_lists returns, and then the model.")
@@ -115,6 +117,8 @@ def analyze(
     for name, own in studies.items():
         models[name].check_method(own, method)
         questions.check(models[name], own, method)
+        if shareable:
+            refuse_small(own, models[name].design(own), WHAT)
     kept = [str(lists.variable(name).name) for name in split_names(keep_columns)]
     output = None if out is None else checked_output(lists, model, out, shareable, overwrite)
 

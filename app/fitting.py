@@ -241,9 +241,11 @@ def _analyze(
     keep_columns: str = "",
 ) -> None:
     from ..analysis import analyze as analyze_lists
+    from ..data.output_names import SHAREABLE
 
     options = (comparisons or Comparisons()).questions() | given(sampling or Sampling())
-    result = analyze_lists(data, specification, method=method, keep_columns=keep_columns, **options)
+    options |= {"keep_columns": keep_columns, "shareable": output.kind == SHAREABLE}
+    result = analyze_lists(data, specification, method=method, **options)
     for one in result.fits:
         one.analysis["command"] = command()
     finish(result, output, as_json)

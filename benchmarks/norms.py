@@ -1,13 +1,14 @@
 """What norms gain, and whether they can be trusted.
 
-python benchmarks/norms.py [prior] [curve] [claims] [files] [tails] [table] [classify] [open] runs
-only those named.
+python benchmarks/norms.py [prior] [curve] [claims] [files] [tails] [members] [table] [classify]
+[open] runs only those named.
 """
 
 import sys
 import tempfile
 import warnings
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,12 @@ import pandas as pd
 from measure import show
 
 from swirlmc.analysis import Scenario, classify, compare, make_norms, power, score_people
-from swirlmc.analysis.intervals import wilson
 from swirlmc.analysis.lists import held_out
 from swirlmc.analysis.norms.published import percentile
+from swirlmc.analysis.norms.score_norms import against, score_norms
 from swirlmc.data import load_dataset, load_norms, read_lists
-from swirlmc.data.norms.words import shared_items
+from swirlmc.data.lists.visits import visit_numbers
+from swirlmc.data.norms.words import ReferenceWords
 from swirlmc.inference import fit
 from swirlmc.inference.cross_validation import fit_folds
 from swirlmc.models import Swirl
@@ -92,48 +94,64 @@ def claims():
 
 def files():
     """Scores of people whom the fit has not seen, from it and from its norms."""
-    lundin, timed = load_dataset("lundin2020"), load_dataset("hills2012_timed", category="animals")
-    studies = {"hierarchical": (lundin, (lundin.table["group"] == "").to_numpy())}
-    studies["foraging"] = timed, np.arange(len(timed)) >= len(timed) - 25
-    for name, (lists, is_new) in studies.items():
-        result = fit(Swirl.preset(name), lists.take(~is_new), seed=1, progress=False)
-        with tempfile.TemporaryDirectory() as folder:
-            make_norms(result, category="animals").save(path := Path(folder, "norms.nc"))
-            show(f"{name}: megabytes", path.stat().st_size / 1e6, most=5)
-            norms = load_norms(path)
-        new = lists.take(is_new)
-        # The same lists, with the words that the norms leave out made new to the fit as well.
-        kept, frame = np.array(result.data.items)[shared_items(result.data)], new.to_frame()
-        frame["item"] = frame["item"].where(frame["item"].isin(kept), frame["item"] + "qq")
-        for title, people in [("as said", new), ("no left-out word", read_lists(frame))]:
-            of_fit, again, of_norms = (
-                score_people(source, people, seed=seed, progress=False).people
-                for source, seed in [(result, 1), (result, 2), (norms, 1)]
-            )
-            columns = of_fit.filter(regex=r"percentile$|^p\[").columns
-            gaps = {"norms": of_norms[columns] - of_fit[columns]}
-            gaps["another seed"] = again[columns] - of_fit[columns]
-            largest = pd.DataFrame({k: x.abs().max() for k, x in gaps.items()})
-            print(f"  Largest difference from the fit, {title}:\n{largest.round(3).to_string()}")
+    lists = load_dataset("lundin2020")
+    is_new = (lists.table["group"] == "").to_numpy()
+    result = fit(Swirl.preset("hierarchical"), lists.take(~is_new), seed=1, progress=False)
+    with tempfile.TemporaryDirectory() as folder:
+        make_norms(result, category="animals").save(path := Path(folder, "norms.nc"))
+        show("megabytes", path.stat().st_size / 1e6, most=5)
+        norms = load_norms(path)
+    of_fit, of_norms = (
+        score_people(x, lists.take(is_new), progress=False) for x in (result, norms)
+    )
+    gaps = (of_norms.people.filter(like="p[") - of_fit.people.filter(like="p[")).abs().max(axis=1)
+    print(f"A group's probability differs by {gaps.median():.3f}, and at most {gaps.max():.3f}")
+    gaps = (of_norms.scores["percentile"] - of_fit.scores["percentile"]).abs()
+    print(f"A percentile differs by at most {gaps.max():.1f}")
+
+
+def _splits(lists, people, count):
+    """Marks for a random sample of so many people."""
+    rng = np.random.default_rng(0)
+    return (rng.permutation(len(lists)) < people for _ in range(count))
 
 
 def tails():
-    """Each tenth of hills2012 against norms made from the rest."""
-    lists, people, scores = load_dataset("hills2012"), [], []
-    tenth = np.random.default_rng(0).permutation(len(lists)) % 10
-    for k in range(10):
-        result = fit(
-            Swirl.preset("hierarchical"), lists.take(tenth != k), seed=1, progress=False, draws=250
-        )
-        found = score_people(
-            make_norms(result, category="animals"), lists.take(tenth == k), progress=False
-        )
-        people.append(found.people)
-        scores.append(found.scores.query("score == 'correct'"))
-    columns = dict(pd.concat(people).filter(regex="percentile$").items())
-    for name, values in (columns | {"correct words": pd.concat(scores)["percentile"]}).items():
-        share, lower, upper = wilson(name, (values < 5).to_numpy()).values()
-        print(f"Below the 5th percentile in {name}: {share:.1%} [{lower:.1%}, {upper:.1%}]")
+    """The rest of hills2012_timed's people, against norms from a few, adjusted for age."""
+    model = Swirl(covariates="age")
+    lists = model.prepare(load_dataset("hills2012_timed", category="animals"))
+    for people in (20, 60):
+        found = []
+        for is_in in _splits(lists, people, 100):
+            sample, new = lists.take(is_in), lists.take(~is_in)
+            design = model.design(sample)
+            norms = list(score_norms(sample, design, visit_numbers(sample), to_share=True))
+            found.append(against(norms, new, design.of_new(new, None), visit_numbers(new))[0])
+        places = pd.concat(found).groupby("score")["percentile"]
+        shares = {"given": places.count() / places.size()}
+        for end in (5, 10, 25, 50, 75, 90, 95):
+            shares[f"<{end}"] = places.apply(lambda x, end=end: (x.dropna() < end).mean())
+        print(f"Norms from {people}:\n{pd.DataFrame(shares).round(3).to_string()}")
+
+
+def members():
+    """How often someone who holds a list could tell that it was in the norms' sample."""
+    for name, people in product(("hills2012", "lundin2020"), (20, 40)):
+        lists, rows = load_dataset(name), []
+        for is_in, is_public in product(_splits(lists, people, 20), (False, True)):
+            sample = lists.take(is_in)
+            words = ReferenceWords.of(sample, np.zeros(len(sample.items)), is_public=is_public)
+            for said, is_member in zip(lists, is_in, strict=True):
+                pairs = [(k, k + lag) for lag in (1, 2, 3) for k in range(len(said) - lag)]
+                row = {"public": is_public, "member": is_member}
+                row["by words"] = (words.places(said) >= 0).mean()
+                row["by pairs"] = words.associations(said, np.array(pairs or [(0, 0)])).mean()
+                rows.append(row)
+        for is_public, own in pd.DataFrame(rows).groupby("public"):
+            clues = own.filter(like="by ")
+            found = (clues[own["member"]] > clues[~own["member"]].quantile(0.99)).mean()
+            kept = "rare words and pairs kept" if is_public else "as shared"
+            print(f"{name}, {people}, {kept}: found at 1% false alarms: {found.round(3).to_dict()}")
 
 
 def table():
@@ -174,6 +192,6 @@ def open_():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for job in (prior, curve, claims, files, tails, table, classify_, open_):
+    for job in (prior, curve, claims, files, tails, members, table, classify_, open_):
         if job.__name__.rstrip("_") in sys.argv[1:] or not sys.argv[1:]:
             job()

@@ -3,7 +3,7 @@
 import warnings
 
 import numpy as np
-from scipy import special, stats
+from scipy import stats
 
 from swirlmc.analysis import score_people
 from swirlmc.inference import fit
@@ -15,7 +15,7 @@ LENGTH, ALPHA, FITTED, NEW, ALONE = 21, 0.05, 1000, 400, 20
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    (sample, _), (new, truth) = (
+    (sample, _), (new, _) = (
         simulate_study({"control": SimulatedGroup(n, LENGTH, ALPHA)}, BETA, seed=seed, **TAUS)
         for seed, n in enumerate([FITTED, NEW])
     )
@@ -27,13 +27,6 @@ if __name__ == "__main__":
     )
     print(f"  by fifths: {np.histogram(words, 5, (0, 100))[0]}")
     print(f"  Kolmogorov–Smirnov p = {stats.kstest(words / 100, 'uniform').pvalue:.2f}")
-    for name, link, centre in [("lambda", np.log, LENGTH), ("alpha", special.logit, ALPHA)]:
-        true = 100 * special.ndtr((link(truth[name]) - link(centre)) / TAUS[f"tau_{name}"])
-        mean, lower, upper = (found[f"{name}_percentile{end}"] for end in ("", "_lower", "_upper"))
-        print(
-            f"{name}: intervals hold {true.between(lower, upper).mean():.1%}; the estimates have "
-            f"the mean {mean.mean():.1f} and the SD {mean.std():.1f} (uniform: 50 and 28.9)"
-        )
     columns = found.filter(like="percentile").columns
     gaps = [
         score_people(norms, new.take(np.arange(NEW) == k), progress=False).people[columns].iloc[0]

@@ -46,7 +46,7 @@ def starts(path: Path, pattern: bytes) -> bool:
 
 
 def check_writable(folder: Path) -> None:
-    """By writing, since Windows says that any folder can be, and a full disk takes an empty file."""
+    """By writing: Windows says that any folder can be, and a full disk takes an empty file."""
     trial = folder / f".swirlmc-{secrets.token_hex(4)}"
     try:
         write_file(bytes(8192), trial)

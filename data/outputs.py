@@ -109,7 +109,10 @@ class Output:
                 page = (here / "report.html").read_bytes() if "report.html" in marks else b""
                 parts = map(unquote, re.findall(rb'href="([^"/]+)/report.html"', page))
                 return [Written(name, kind) for name in self._present(kind, parts) - recorded]
-        return []
+        # A fit that was saved from Python, or whose report has gone.
+        is_fit = "fit.nc" not in recorded and starts(here / "fit.nc", KINDS["fit"].marks[""])
+        is_replaced = is_fit and "fit.nc" in KINDS[self.kind].names and self.kind != SHAREABLE
+        return [Written("fit.nc", self.kind)] if is_replaced else []
 
     def _present(self, kind: str, parts: Iterable[str]) -> set[str]:
         """What is in the folder under the names that this kind of result may write."""
@@ -177,7 +180,9 @@ def _recorded(folder: Path) -> list[Written]:
         raise SwirlError(f"A later swirlmc wrote in {folder}. Upgrade, or give another --out.")
     # A folder may come from someone else, and its record must not reach outside it.
     return [
-        one for one in files if one.kind in KINDS and not re.search(r"^[/\\]|:|\.\.[/\\]", one.name)
+        one
+        for one in files
+        if one.kind in KINDS and not re.search(r"^[/\\]|^\w:|\.\.[/\\]", one.name)
     ]
 
 

@@ -5,7 +5,7 @@
 3  Foraging.
 4  A prior from norms.
 5  Annotators' terms and groups.
-6  The witness of a user's own code.
+6  The witness of a user's own code, and the order of visits.
 """
 
 import warnings
@@ -17,7 +17,10 @@ import numpy as np
 import xarray as xr
 
 from ..data import SwirlWarning
+from ..data.lists.visits import in_time
+from ..data.text import find_name
 from ..models.backend.density import SAMPLE, Density
+from ..models.regression.design import TASK
 from .diagnostics import diagnose
 from .result import Fit
 from .witness import Witness, few_draws, has_own_code, total
@@ -31,11 +34,11 @@ type AnyFit = Fit[Any, Any]
 class Migration:
     """`of_parts` edits what the file says. `of_fit` mends the fit that is then made of it."""
 
-    of_parts: Callable[[Parts], None] = lambda parts: None
+    of_parts: Callable[[Parts, xr.DataTree], None] = lambda parts, tree: None
     of_fit: Callable[[AnyFit], AnyFit] = lambda fit: fit
 
 
-def _parts_of_2(parts: Parts) -> None:
+def _parts_of_2(parts: Parts, tree: xr.DataTree) -> None:
     # Before this option, covariates had no slopes in κ.
     if parts["model"].get("personal_sizes") and parts["model"].get("covariates"):
         parts["model"].setdefault("personal_slopes", False)
@@ -44,10 +47,19 @@ def _parts_of_2(parts: Parts) -> None:
         parts["fit"].setdefault("analysis", {}).setdefault("keep_columns", columns)
 
 
-def _parts_of_5(parts: Parts) -> None:
+def _parts_of_5(parts: Parts, tree: xr.DataTree) -> None:
     # Before this setting, ADVI had no other form.
     if parts["fit"]["method"] == "advi":
         parts["fit"]["settings"].setdefault("mean_field", True)
+    # Visits were sorted by their first digits. The draws keep that order, and changes start from
+    # the visit that came first.
+    if len(levels := list(map(str, np.ravel(tree["posterior"].coords.get("level", []))))) > 1:
+        columns = parts["data"]["variables"]
+        column = find_name(columns, parts["model"].get("within") or TASK)
+        parts["data"]["levels"] = {column: levels}
+        asked = parts["fit"].setdefault("analysis", {}).setdefault("questions", {})
+        if column != TASK and not asked.get("baseline") and in_time(levels)[0] != levels[0]:
+            asked["baseline"] = in_time(levels)[0]
 
 
 def _fit_of_5(fit: AnyFit) -> AnyFit:

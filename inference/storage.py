@@ -103,7 +103,7 @@ def load(path: FilePath) -> Fit[Any, Any]:
     names = "fit", "model", "data", "derived"
     parts = {name: json.loads(tree.attrs.pop(f"swirlmc_{name}", "{}")) for name in names}
     for step in steps:
-        step.of_parts(parts)
+        step.of_parts(parts, tree)
     result = _assembled(parts, tree, path)
     for step in steps:
         result = step.of_fit(result)

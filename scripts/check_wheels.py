@@ -18,7 +18,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 SUPPORTED, NEXT = ("3.12", "3.13", "3.14"), "3.15"
-EXTRAS = ("frequencies", "sound", "notebooks", "collect", "cluster")
+EXTRAS = ("sound", "notebooks", "collect", "cluster")
 
 
 @dataclass(frozen=True)

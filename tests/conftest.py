@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -63,24 +64,39 @@ def write(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def check_promised_keys():
-    """A promise lists the keys at the top, under "", and those inside some of them."""
-    promises = json.loads((ROOT / "tests/promises/json_keys.json").read_text())
+def check_shown_keys():
+    """The manual's table of commands gives each one's main JSON keys, or names another's."""
+    table = (ROOT / "docs/commands.md").read_text("utf-8")
+    shown = dict(
+        re.findall(r"^\| `([a-z ]+?(?: --table)?)(?: [A-Z[].*?)?` \|.*\| (.*) \|$", table, re.M)
+    )
 
     def check(words, found):
-        for name, keys in (promises.get(" ".join(words[:2])) or promises[words[0]]).items():
-            part = found[name] if name else found
-            for row in part if isinstance(part, list) else [part]:
-                assert set(keys.split()) - row.keys() == set(), f"keys of '{name}' have gone"
+        names = " ".join(words[:2]), f"{words[0]} --table" * ("--table" in words), words[0]
+        keys = next(shown[name] for name in names if name in shown)
+        keys = shown[other[1]] if (other := re.fullmatch(r"As `(\w+)`", keys)) else keys
+        for own in found.get("categories", {}).values() if words[0] == "analyze" else ():
+            found = own | found
+        assert set(re.findall(r"`(\w+)`", re.sub(r"\(.*?\)", "", keys))) - found.keys() == set()
 
     return check
 
 
+def check_names(folder):
+    from swirlmc.data.output_names import KINDS
+
+    for record in folder.glob(".swirlmc/written.json"):
+        for file in json.loads(record.read_text())["files"]:
+            names = KINDS[file["kind"]].names
+            assert not names or any(map(Path(file["name"]).match, names)), file
+
+
 @pytest.fixture
-def cli(capsys, monkeypatch, check_promised_keys):
+def cli(capsys, monkeypatch, check_shown_keys):
     """Run a command in this process. Returns its status, standard output and standard error.
 
-    Whatever JSON it prints or writes must have the keys that its command has promised.
+    Whatever JSON it prints or writes must have the keys that the manual shows, and its files
+    must have names that are known beforehand.
     """
     from swirlmc.app.cli import main
 
@@ -91,10 +107,12 @@ def cli(capsys, monkeypatch, check_promised_keys):
         status = main()
         out, errors = capsys.readouterr()
         if status == 0 and "--json" in words:
-            check_promised_keys(words, json.loads(out))
+            check_shown_keys(words, json.loads(out))
         elif status == 0 and "--out" in words:
             for written in Path(words[words.index("--out") + 1]).glob("results.json"):
-                check_promised_keys(words, json.loads(written.read_text("utf-8")))
+                check_shown_keys(words, json.loads(written.read_text("utf-8")))
+        if status == 0 and "--out" in words:
+            check_names(Path(words[words.index("--out") + 1]))
         return status, out, errors
 
     return run

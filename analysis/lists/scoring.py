@@ -29,7 +29,7 @@ from ...models.lists.terms.personal import PersonalSizes
 from ...models.lists.terms.waits import Waits
 from ...models.parameters import LINKS
 from ...models.regression.design import Design
-from ..intervals import flat, summarise
+from ..intervals import TAILS
 from ..norms import matching
 from ..norms.reference import Reference
 from ..norms.score_norms import against
@@ -68,6 +68,7 @@ class Scoring:
     changes: pd.DataFrame
     new_words: pd.DataFrame
     visits: pd.Series
+    _for_switches: pd.DataFrame
 
     def tables(self) -> dict[str, pd.DataFrame]:
         found = {"people": self.people, "scores": self.scores, "changes": self.changes}
@@ -99,8 +100,8 @@ class Scoring:
         if fitted.model.term(Foraging) is None:
             return None
         people = _newcomers(self.against, self.lists, self.procedure, self.reference)
-        names = (p.name for p in fitted.model.parameters("person"))
-        own = {name: self.people[name].to_numpy()[people.design.subject_index] for name in names}
+        of_lists = self._for_switches.loc[self.lists.table["subject"]]
+        own = {str(name): values.to_numpy() for name, values in of_lists.items()}
         return switch_probabilities(fitted, self.against.draws, people, own)
 
 
@@ -116,7 +117,7 @@ def score_people(
     seed: int | None = None,
     progress: Listener = True,
 ) -> Scoring:
-    """Each new person's scores and parameters, their percentiles, and each group's probability.
+    """Each new person's scores, their percentiles, and each group's probability.
 
     `fit` is a fit, or `Norms`. Percentiles are among people of the `reference` group with the same
     covariates. `base_rates` are the groups' probabilities before the list is seen; groups that it
@@ -142,9 +143,10 @@ def score_people(
             people = _newcomers(sample, batch, procedure, group)
             parts.append(_score(sample, batch, people, rates))
             new_words.append(people.new_words_in(batch, len(sample.fitted.lists.items)))
-            done += len(parts[-1])
+            done += len(batch.subjects)
             update(f"{done:,} of {len(lists.subjects):,} people", done / len(lists.subjects))
-    table = pd.concat(parts).set_index("subject").loc[list(lists.subjects)].reset_index()
+    table, own = map(pd.concat, zip(*parts, strict=True))
+    table = table.set_index("subject").loc[list(lists.subjects)].reset_index()
     shares = people.mean_unseen_share(sample.draws)
     new = pd.concat(new_words, ignore_index=True)
     try:
@@ -156,7 +158,7 @@ def score_people(
     norms = [norm for norm in sample.scores if norm.group == group]
     scores, changes = against(norms, lists, _design(sample, lists, group), visits)
 
-    unseen = {str(who): list(own.unique()) for who, own in new.groupby("subject")["item"]}
+    unseen = {str(who): list(said.unique()) for who, said in new.groupby("subject")["item"]}
     cautions += matching.cautions(sample, lists, group, procedure)
     cautions += matching.unseen_cautions(sample.own_words, table, unseen)
     for message in cautions:
@@ -175,6 +177,7 @@ def score_people(
         changes=changes,
         new_words=new[["subject", "item", "probability"]],
         visits=visits,
+        _for_switches=own,
     )
 
 
@@ -217,38 +220,40 @@ def _base_rates(design: Design, given: Mapping[str, float]) -> Floats:
     return np.where(is_free, max(rest, 0) / max(1, is_free.sum()), rates)
 
 
-def _score(sample: Reference, lists: Lists, people: Newcomers, rates: Floats) -> pd.DataFrame:
-    """The `people`'s design has them in the reference group."""
+def _score(
+    sample: Reference, lists: Lists, people: Newcomers, rates: Floats
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each person's row, and their parameters under foraging. The design has them as controls.
+
+    Those parameters are pulled towards the reference, so they serve only to mark switches.
+    """
     fitted, draws, design = sample.fitted, sample.draws, people.design
-    found = evidence_in_each_group(fitted, draws, people, np.random.default_rng([sample.seed, 6]))
-    with np.errstate(divide="ignore"):
-        log_rates = np.log(rates)
     counts = {"words": lists.lengths, "repeats": lists.repeats}
     counts["unseen_words"] = (people.padded >= len(fitted.lists.items)).sum(axis=1)
     table = pd.DataFrame(counts).groupby(design.subject_index).sum()
     table.insert(0, "lists", np.bincount(design.subject_index))
     table.insert(0, "subject", design.subjects)
+    # The person's own count, with its exact Poisson interval, and where each lies among controls'.
+    words = table["words"].to_numpy()
+    lower, upper = special.gammaincinv([words, words + 1], np.array(TAILS)[:, None])
+    totals = np.column_stack([words, np.nan_to_num(lower), upper])
+    places = length_percentiles(fitted, draws, people, totals, sample.seed)
+    for k, end in enumerate(("", "_lower", "_upper")):
+        table[f"lambda{end}"] = totals[:, k] / table["lists"]
+        table[f"lambda_percentile{end}"] = places[:, k]
+    table["words_percentile"], own = places[:, 0], pd.DataFrame(index=list(design.subjects))
+    if len(rates) == 1 and fitted.model.term(Foraging) is None:
+        return table, own
 
-    medians = {}
-    for name, link in ((p.name, LINKS[p.link]) for p in fitted.model.parameters("person")):
-        # Each is groups × draws × nodes × people.
-        own = np.array([one.own[name] for one in found])
-        joint = np.array([one.log_joint[name] for one in found])
-        weights = special.softmax(joint + log_rates[:, None, None, None], axis=(0, 1, 2))
-        typical, tau = found[design.group_index[0]].typical[name], flat(draws[f"tau_{name}"])
-        percentile = 100 * special.ndtr((own - typical[:, None]) / tau[:, None, None])
-        for column, values in [(name, link.back(own)), (f"{name}_percentile", percentile)]:
-            each = (_summary(values[..., k], weights[..., k]) for k in range(len(table)))
-            table[[column, f"{column}_lower", f"{column}_upper"]] = pd.DataFrame(each).to_numpy()
-        medians[f"{name}_reference"] = link.back(np.median(typical, axis=0))
-    table["words_percentile"] = length_percentiles(fitted, draws, people, sample.seed)
+    found = evidence_in_each_group(fitted, draws, people, np.random.default_rng([sample.seed, 6]))
+    with np.errstate(divide="ignore"):
+        log_rates = np.log(rates)
     if len(rates) > 1:
         log_p = np.array([one.log_predictive() for one in found]) + log_rates[:, None]
         table[[f"p[{group}]" for group in design.groups]] = special.softmax(log_p, axis=0).T
-    return table.assign(**medians)
-
-
-def _summary(values: Floats, weights: Floats) -> dict[str, Any]:
-    """Most nodes have no weight to speak of, and sorting them would take most of the time."""
-    matters = weights >= min(1e-12, np.partition(weights, -2, axis=None)[-2])
-    return summarise(values[matters], weights[matters])
+    for p in fitted.model.parameters("person") if fitted.model.term(Foraging) else ():
+        # Each is groups × draws × nodes × people.
+        values = LINKS[p.link].back(np.array([one.own[p.name] for one in found]))
+        joint = np.array([one.log_joint[p.name] for one in found]) + log_rates[:, None, None, None]
+        own[p.name] = (values * special.softmax(joint, axis=(0, 1, 2))).sum(axis=(0, 1, 2))
+    return table, own

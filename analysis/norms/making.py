@@ -6,24 +6,23 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from ...data import SwirlError, SwirlWarning
-from ...data.errors import some
 from ...data.lists.corpus import corpus_frequencies
+from ...data.lists.visits import visit_numbers
 from ...data.norms.file import Norms
 from ...data.norms.sample import Procedure, is_same_category
 from ...data.norms.words import ReferenceWords, shared_items
+from ...data.privacy import LEAST_SAYING
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists import population
-from ...models.regression.design import Design
+from ...models.regression.design import WHOLE_SAMPLE
+from ..lists.group_sizes import refuse_small
 from ..lists.reference_group import find_level
 from .reference import Reference, rare_share, sample_of
-
-# With fewer, a group's parameters and frequencies would come close to describing its members.
-LEAST_PEOPLE, LEAST_WITH_VALUE = 10, 5
+from .score_norms import score_norms
 
 
 def make_norms(
@@ -67,15 +66,10 @@ def make_norms(
         # A problem may name the person or word whose parameter failed.
         problems=("Its estimates may be unreliable.",) if known.problems else (),
     )
-    groups = {"the sample": len(lists.subjects)} if words_only else sample.people
-    if small := [f"{name} has {count}" for name, count in groups.items() if count < LEAST_PEOPLE]:
-        raise SwirlError(
-            f"Norms need {LEAST_PEOPLE} people or more in each group, or they would describe "
-            f"individuals, and {some(small)}. Fit the larger groups alone, as with --only-group."
-        )
+    refuse_small(lists, fit.model.design(lists), "Norms", by_group=not words_only)
     if len(kept := shared_items(lists)) < 2:
         raise SwirlError(
-            "Fewer than two words were said by two people, so there is nothing to keep."
+            f"Fewer than two words were said by {LEAST_SAYING} people, so none is kept."
         )
 
     sizes = fit.posterior["sizes"].mean(["chain", "draw"]).to_numpy()
@@ -83,7 +77,9 @@ def make_norms(
     about = {"category": category, "language": language, "citation": sample.citation}
     norms = Norms(sample, ReferenceWords.of(lists, log_sizes, **about))
     if words_only:
-        norms = replace(norms, sample=replace(sample, ranges={}))
+        norms = replace(
+            norms, sample=replace(sample, people={WHOLE_SAMPLE: len(lists.subjects)}, ranges={})
+        )
     else:
         norms = Norms(sample, norms.words, *_population(fit, kept, language, reference))
     for message in _cautions(fit, norms):
@@ -102,33 +98,21 @@ def _population(
         )
     whole = Reference.of_fit(fit, language)
     groups = whole.fitted.design.groups
-    _refuse_rare_values(whole.fitted.design)
     model = fit.model.for_design(whole.fitted.design)
     about, draws = population.store(model, whole.fitted, whole.draws, kept)
+    visits = visit_numbers(fit.data, fit.model.within, whole.fitted.design.levels)
+    scores = score_norms(fit.data, whole.fitted.design, visits, to_share=True)
     stored = {
         "model": about,
         "group": groups[find_level(groups, group or whole.group, "group", "--reference")],
-        # A word that two people said would not be kept if either were a new person.
-        "own_words": rare_share(fit.data, 2),
-        "scores": [asdict(one) for one in whole.scores],
+        # A word that was only just kept would not be, were one of those who said it a new person.
+        "own_words": rare_share(fit.data, LEAST_SAYING),
+        "scores": [asdict(one) for one in scores],
         # A prior's words are not stored: those missing would reveal what the sample said.
         "new_words": asdict(replace(whole.new_words()[0], borrowed={})),
         "seed": fit.seed,
     }
     return stored, draws
-
-
-def _refuse_rare_values(design: Design) -> None:
-    """The slope for a level that few people have, or a covariate that few differ in, is theirs."""
-    for covariate, values in zip(design.covariates, design.values.T, strict=True):
-        people = pd.Series(design.subject_index).groupby(values).nunique()
-        is_level = covariate.level is not None
-        total = len(set(design.subject_index[~np.isnan(values)]))
-        if (people.min() if is_level else total - people.max()) < LEAST_WITH_VALUE:
-            raise SwirlError(
-                f"Fewer than {LEAST_WITH_VALUE} people differ from the rest in {covariate.label}, "
-                "so the norms would describe them. Merge its rare values, or fit without it."
-            )
 
 
 def _cautions(fit: ListFit, norms: Norms) -> list[str]:

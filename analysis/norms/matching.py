@@ -109,9 +109,9 @@ def cautions(reference: Reference, lists: Lists, group: str, procedure: Procedur
         outside = values[(values < least) | (values > most)]
         if people := dict(zip(lists.table["subject"][outside.index], outside, strict=True)):
             yield (
-                f"The reference's {name} runs from {least:g} to {most:g}, and that of "
-                f"{some(f'{who} ({value:g})' for who, value in people.items())} lies outside it. "
-                "The reference has nobody like that, so these percentiles may be far off."
+                f"Nearly all of the reference's {name} runs from {least:g} to {most:g}, and "
+                f"that of {some(f'{who} ({value:g})' for who, value in people.items())} lies "
+                "outside it. With few people like that or none, these percentiles may be far off."
             )
     yield from procedure.differences(sample.procedure)
     limit = sample.procedure.time_limit

@@ -127,7 +127,10 @@ def _placed(
                 row = {key: own[key] for key in ("subject", "list", "category", "visit")}
                 row |= {"score": score, "value": float(value), "band": found[0].band}
                 norm = {key: getattr(found[0], key) for key in ("mean", "sd", "n")}
-                rows.append(row | norm | percentile(value, **norm))
+                place = percentile(value, **norm)
+                if norm["mean"] < LEAST_SDS * norm["sd"]:
+                    place |= {name: np.nan for name in place if name.startswith("percentile")}
+                rows.append(row | norm | place)
     if unplaced:
         raise SwirlError(f"{name}: {'; '.join(list(unplaced)[:5])}. {_remedy(len(unplaced))}")
     return rows, list(unscored), list(constant)
@@ -232,10 +235,10 @@ def _remedy(count: int) -> str:
 
 def _cautions(scores: pd.DataFrame, lists: Lists) -> list[str]:
     cautions = []
-    if skewed := list(scores["score"][scores["mean"] < LEAST_SDS * scores["sd"]].unique()):
+    if skewed := list(scores["score"][scores["percentile"].isna()].unique()):
         cautions.append(
-            f"The table's SD of {some(skewed)} is large beside its mean, so that score is skewed. "
-            "Its percentiles assume a normal distribution, and may be far off."
+            f"The table's SD of {some(skewed)} is large beside its mean, so that score is skewed, "
+            "and a mean and SD cannot give its percentile."
         )
     used, letters = set(scores["category"]), lists.table.query("letter != ''")
     used |= set(letters["category"]) if used - set(lists.categories) else set()

@@ -9,11 +9,13 @@ import numpy as np
 import xarray as xr
 
 from ...data import Lists, SwirlError
+from ...data.arrays import Floats
 from ...data.lists.dataset import people_by_item
 from ...data.lists.visits import visit_numbers
 from ...data.norms.file import Norms
 from ...data.norms.fingerprints import Fingerprints
 from ...data.norms.sample import Procedure, Sample
+from ...data.privacy import LEAST_PEOPLE
 from ...data.text import blank_missing, mostly_numbers, to_numbers
 from ...models.lists import population
 from ...models.lists.binding import predictions
@@ -22,7 +24,7 @@ from ...models.lists.predict import Predictions
 from ...models.lists.terms.waits import Waits
 from ...models.regression.design import TASK
 from ..lists.reference_group import choose_reference
-from .score_norms import LEAST_PEOPLE, ScoreNorm, score_norms
+from .score_norms import ScoreNorm, score_norms
 
 if TYPE_CHECKING:
     from ...inference.result import ListFit
@@ -71,7 +73,7 @@ class Reference:
             draws_up_to(fit.posterior, most),
             design.groups[choose_reference(design, named)],
             rare_share(lists, 1),
-            list(score_norms(lists, design, visit_numbers(lists, fit.model.within))),
+            list(score_norms(lists, design, visit_numbers(lists, fit.model.within, design.levels))),
             Fingerprints.of(lists),
             cache(lambda: by_category(lists, design, language, fit.model.prior_from)),
             fit.seed,
@@ -112,6 +114,14 @@ def rare_share(lists: Lists, people: int) -> float:
     )
 
 
+def _usual_range(values: Floats) -> list[float]:
+    """Two SDs either side of the mean, rounded. The least and greatest values are two people's."""
+    mean, reach = float(values.mean()), 2 * float(values.std())
+    places = -int(np.floor(np.log10(reach / 5 or 1)))
+    lower = mean - reach if values.min() < 0 else max(mean - reach, 0.0)
+    return [round(lower, places), round(mean + reach, places)]
+
+
 def sample_of(fit: "ListFit") -> Sample:
     """The description of the sample, as far as the fit itself records it."""
     from ...inference.storage import stored_columns
@@ -127,7 +137,7 @@ def sample_of(fit: "ListFit") -> Sample:
             known = lists.table.assign(group=groups, value=to_numbers(text)).dropna(subset="value")
             for group, own in known.groupby("group"):
                 if own["subject"].nunique() >= LEAST_PEOPLE:
-                    ranges[str(group)][name] = own["value"].agg(["min", "max"]).tolist()
+                    ranges[str(group)][name] = _usual_range(own["value"].to_numpy())
     return Sample(
         people=dict(zip(design.groups, design.people_in_group.tolist(), strict=True)),
         category=", ".join(lists.categories) or lists.table["letter"].iloc[0],

@@ -1,6 +1,6 @@
 """A reference sample's classic scores as tables of frequencies, and a person's place in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -12,15 +12,16 @@ from scipy import special
 from ...data import Lists
 from ...data.arrays import Floats
 from ...data.norms.sample import is_same_category
+from ...data.privacy import LEAST_IN_CELL, LEAST_PEOPLE
 from ...models.regression.design import Design
 from ..intervals import TAILS
 from ..lists.scores import SCORES, classic_scores
 
-LEAST_PEOPLE, LEAST_RETESTED = 5, 10
+LEAST_SCORED, LEAST_RETESTED = 5, 10
 MOST_AT_FLOOR = 0.2
 SHARES = np.linspace(0, 1, 2001)
 SCORE_COLUMNS = ["subject", "list", "category", "visit", "score", "value", "reference"]
-SCORE_COLUMNS += ["percentile", "percentile_lower", "percentile_upper"]
+SCORE_COLUMNS += ["percentile", "percentile_lower", "percentile_upper", "at_least"]
 CHANGE_COLUMNS = ["subject", "category", "score", "first", "second", "change", "retested"]
 CHANGE_COLUMNS += ["usual", "usual_lower", "usual_upper", "exceeds_retest"]
 
@@ -42,13 +43,23 @@ class ScoreNorm:
     counts: Sequence[int]
     retest: Sequence[float] = ()
 
+    @property
+    def is_at_floor(self) -> bool:
+        """Whether so many have none, or clusters of one, that a percentile cannot be uniform."""
+        return self.steps[0] * self.step <= 1 and self.counts[0] > MOST_AT_FLOOR * sum(self.counts)
+
     def place(self, value: float, covariates: Floats) -> dict[str, float]:
-        """The percentile with ties as half, and its interval (Crawford, Garthwaite & Slick)."""
+        """The percentile with ties as half, and its interval (Crawford, Garthwaite & Slick).
+
+        `at_least` is the percentage of the reference who had this value or a higher one.
+        """
         shift, counts = float(covariates @ self.slopes), np.array(self.counts)
         signs = np.sign(np.array(self.steps) - round((value - shift) / self.step))
         median = float(np.median(np.repeat(self.steps, counts))) * self.step + shift
-        ranks = (int(x) for x in (counts[signs < 0].sum(), counts[signs == 0].sum(), counts.sum()))
-        return dict(zip(SCORE_COLUMNS[-4:], (max(0, median), *_percentile(*ranks)), strict=True))
+        below, tied, total = (int(counts[x].sum()) for x in (signs < 0, signs == 0, signs < 2))
+        ends = [np.nan] * 3 if self.is_at_floor else _percentile(below, tied, total)
+        found = max(0, median), *ends, 100 * (1 - below / total)
+        return dict(zip(SCORE_COLUMNS[-5:], found, strict=True))
 
 
 @lru_cache(4096)
@@ -60,24 +71,24 @@ def _percentile(below: int, tied: int, total: int) -> tuple[float, float, float]
     return 100 * ranks.mean() / (total + 1), lower, upper
 
 
-def score_norms(lists: Lists, design: Design, visits: pd.Series) -> Iterator[ScoreNorm]:
+def score_norms(
+    lists: Lists, design: Design, visits: pd.Series, *, to_share: bool = False
+) -> Iterator[ScoreNorm]:
+    """With `to_share`, they hold nobody's own highest or lowest value."""
+    veil, least = (_without_extremes, LEAST_PEOPLE) if to_share else (np.sort, LEAST_SCORED)
     scores = classic_scores(lists).assign(visit=visits)
     scores["group"] = np.array(design.groups)[design.group_index]
     for (group, category), own in scores.groupby(["group", "category"]):
         for name in own.filter(SCORES).columns:
             first, second = (own[own["visit"] == k].dropna(subset=name) for k in (1, 2))
-            if len(first) < LEAST_PEOPLE:
+            if len(first) < least:
                 continue
-            values, matrix = first[name].to_numpy(float), design.matrix[first.index]
-            slopes = np.linalg.lstsq(matrix - matrix.mean(axis=0), values - values.mean())[0]
-            # Adjusting would rank the many people who have none by their covariates alone.
-            if (values == values.min()).mean() > MOST_AT_FLOOR:
-                slopes = np.zeros_like(slopes)
+            values = first[name].to_numpy(float)
+            slopes, adjusted = _adjusted(values, design.matrix[first.index])
+            # Finer steps would leave gaps, by which a person's own value could be looked for.
             is_count = bool((values == values.round()).all())
-            step = 1.0 if is_count else 10 ** np.floor(np.log10(values.std() / 5 or 1))
-            steps, counts = np.unique(
-                np.rint((values - matrix @ slopes) / step), return_counts=True
-            )
+            step = 1.0 if is_count else float(f"{values.std() / 5 or 1:.0e}")
+            steps, counts = np.unique(np.rint(veil(adjusted) / step), return_counts=True)
             change = second.set_index("subject")[name] - first.set_index("subject")[name]
             yield ScoreNorm(
                 str(group),
@@ -87,11 +98,38 @@ def score_norms(lists: Lists, design: Design, visits: pd.Series) -> Iterator[Sco
                 float(step),
                 steps.astype(int).tolist(),
                 counts.tolist(),
-                _retest(change.dropna().to_numpy(float), step),
+                _retest(change.dropna().to_numpy(float), step, veil),
             )
 
 
-def _retest(changes: Floats, step: float) -> list[float]:
+def _adjusted(values: Floats, matrix: Floats) -> tuple[Floats, Floats]:
+    """The slopes, and each value at the mean covariates.
+
+    A new person had no part in the slopes, so each value is adjusted as if theirs had had none.
+    """
+    # Adjusting would rank the many people who have none by their covariates alone.
+    if (values == values.min()).mean() > MOST_AT_FLOOR:
+        return np.zeros(matrix.shape[1]), values
+    centred = matrix - matrix.mean(axis=0)
+    solver = np.linalg.pinv(centred, rtol=1e-9)
+    slopes, leverage = solver @ values, (centred * solver.T).sum(axis=1)
+    adjusted, others = values - matrix @ slopes, 1 - 1 / len(values)
+    widening = others / np.maximum(others - leverage, 0.1)
+    return slopes, adjusted + (adjusted - adjusted.mean()) * (widening - 1)
+
+
+def _without_extremes(values: Floats) -> Floats:
+    """Sorted, with each tail's last few values spread about their mean as a normal tail's are."""
+    ordered, median = np.sort(values), np.median(values)
+    normal = special.ndtri((np.arange(len(values)) + 0.5) / len(values))
+    for tail in (slice(LEAST_IN_CELL), slice(-LEAST_IN_CELL, None)):
+        ordered[tail] = (
+            median + normal[tail] * (ordered[tail].mean() - median) / normal[tail].mean()
+        )
+    return ordered if values.min() < 0 else np.maximum(ordered, 0)
+
+
+def _retest(changes: Floats, step: float, veil: Callable[[Floats], Floats]) -> list[float]:
     """Student's prediction interval, widened to the sample's own 95% if it has heavier tails.
 
     One `step` is always within it, though nobody in a small sample may have changed at all.
@@ -101,7 +139,7 @@ def _retest(changes: Floats, step: float) -> list[float]:
     spread = changes.std(ddof=1) * np.sqrt(1 + 1 / count)
     normal = changes.mean() + special.stdtrit(count - 1, TAILS) * spread
     ends = np.concatenate(
-        [normal, np.quantile(changes, TAILS), np.median(changes) + np.array([-step, step])]
+        [normal, np.quantile(veil(changes), TAILS), np.median(changes) + np.array([-step, step])]
     )
     return [count, float(changes.mean()), float(ends.min()), float(ends.max())]
 

@@ -96,3 +96,10 @@ class Grid:
 
 def rows_of(table: pd.DataFrame) -> list[Row]:
     return list(table.to_dict("records"))
+
+
+NO_CLAIM = Finding(
+    "The model was fitted as a single point, so it claims no difference, change or association.",
+    "A point estimate cannot tell one from chance. The tables give the estimates, and a fit by "
+    "NUTS gives findings.",
+)

@@ -15,11 +15,11 @@ from ...models import ResponseModel
 from ..choices.curves import Simulation
 from ..choices.results import ChoiceResults
 from ..comparison import Comparison
-from ..lists.categories import CategoryFits, folders_of
+from ..lists.categories import CategoryFits
 from ..lists.classification import Classification
 from ..lists.results import Results, examine
 from ..lists.scoring import Scoring
-from ..lists.shareable import shareable as without_people
+from ..lists.shareable import SharedResults
 from ..methods import MethodComparison
 from ..norms.published import TableScoring
 from ..studies.power import Power
@@ -66,7 +66,8 @@ def report(
     level that changes start from. `rope` gives half-widths of regions of practical equivalence, by
     parameter. `language` is wordfreq's code. `bayes_factors` adds them. A clear difference in α
     costs a short second fit, unless `personal_check` is False. Each defaults to what was saved
-    with the fit. A `shareable` report names no person, file or rare word.
+    with the fit. A `shareable` report names no person, file or rare word, and needs
+    ten people in each group.
 
     The response model takes `reference`, and a `reliability` for which to count the answers needed.
     """
@@ -105,7 +106,9 @@ def _shareable(whole: Page) -> Page:
         return replace(plain, is_shareable=True)
     if not isinstance(whole.results, Results):
         raise SwirlError("Only the report of a list model's fit can be made --shareable.")
-    return _of_results(without_people(whole.results))
+    plain = _of_results(SharedResults(whole.results))
+    drawn = {name: draw for name, draw in plain.figures.items() if name in figures.SHAREABLE}
+    return replace(plain, figures=drawn)
 
 
 @singledispatch
@@ -128,7 +131,7 @@ page.register(Volunteering, volunteering_page.page)
 @page.register
 def _of_categories(result: CategoryFits, progress: Listener = True, **asked: Any) -> Page:
     pages = {name: _of_fit(fit, progress, **asked) for name, fit in result.fits.items()}
-    return categories_page.page(pages, folders_of(result.fits))
+    return categories_page.page(pages, result.folders)
 
 
 @page.register(Fit)

@@ -46,8 +46,9 @@ class Lists:
     _usual_cues: tuple[str, ...] = ()
     # For each response: 1 if a participant or a rater marked it as a switch, 0 if not, or NaN.
     marked_switches: Floats | None = None
-    # For a column of visits or conditions: its values, first to last.
+    # For a column of visits: the order that the user stated, and that of a fit's draws.
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # The files that these were read from, which no output may replace. They are not saved.
     inputs: tuple[Path, ...] = ()
 
@@ -258,6 +259,7 @@ class Lists:
             "cues": {name: cue.to_dict() for name, cue in self.cues.items()},
             "usual_cues": self._usual_cues,
             "orders": dict(self.orders),
+            "levels": dict(self.levels),
             "lexicon": asdict(self.lexicon),
             "log": asdict(self.log),
             "similarity": self.similarity and self.similarity.to_dict(),
@@ -284,6 +286,7 @@ class Lists:
             _usual_cues=tuple(stored.get("usual_cues", ())),
             marked_switches=marks,
             orders={name: tuple(order) for name, order in stored.get("orders", {}).items()},
+            levels={name: tuple(order) for name, order in stored.get("levels", {}).items()},
         )
 
 

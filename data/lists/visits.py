@@ -35,12 +35,29 @@ class UnclearOrderError(SwirlError):
 
 
 class VisitOrder:
-    """Which of two visits came first. `visits` names each list's, in the order of the file."""
+    """Which of two visits came first.
 
-    def __init__(self, lists: Lists, visits: pd.Series, usual: Sequence[str] = ()) -> None:
-        """`usual` is an order to follow where the names do not settle it, as a reference's is."""
-        self._lists, self._visits, self._usual = lists, visits, _places(usual)
-        self._stated = _places(lists.orders.get(str(visits.name), ()))
+    `visits` names each list's, in the order of the file, and `owners` says whose list it is.
+    `usual` is an order to follow where the names do not settle it, as a reference's is.
+    """
+
+    def __init__(
+        self,
+        visits: Sequence[str],
+        owners: Sequence[object] = (),
+        stated: Sequence[str] = (),
+        usual: Sequence[str] = (),
+    ) -> None:
+        self._visits, self._owners = visits, owners
+        self._stated, self._usual = _places(stated), _places(usual)
+
+    @classmethod
+    def of(
+        cls, lists: Lists, visits: pd.Series, stated: Sequence[str] = (), usual: Sequence[str] = ()
+    ) -> "VisitOrder":
+        owners = zip(lists.table["subject"], lists.table["category"], strict=True)
+        stated = stated or lists.orders.get(str(visits.name), ())
+        return cls(list(visits), list(owners), stated, usual)
 
     def sorted(self, names: Iterable[str]) -> list[str]:
         earlier = dict.fromkeys(names, 0)
@@ -51,9 +68,9 @@ class VisitOrder:
         for a, b in pairwise(ordered):
             if earlier[a] == earlier[b] or not self._is_before(a, b):
                 raise UnclearOrderError(
-                    f"{self._lists.log.source}: it is not clear whether '{a}' or '{b}' comes "
-                    "first, from their names or from the order of the lists. Name them all, "
-                    f'first to last, as in --order "{",".join(earlier)}".'
+                    f"It is not clear whether '{a}' or '{b}' comes first, from their names or from "
+                    "the order of the lists. Name them all, first to last, as in "
+                    f'--order "{",".join(earlier)}".'
                 )
         return ordered
 
@@ -89,7 +106,7 @@ class VisitOrder:
     @cached_property
     def _date_orders(self) -> list[str]:
         """Day or month first, unless some date, such as 28/11/2024, rules one out."""
-        names = self._visits.map(normalise_word).unique()
+        names = set(map(normalise_word, set(self._visits)))
         starts = {name: int(x[1]) for name in names if (x := re.match(r"(\d\d?)\W\d\d?\W\d", name))}
         return [
             order
@@ -98,27 +115,38 @@ class VisitOrder:
         ]
 
     @cached_property
-    def _rows(self) -> dict[str, dict[tuple[str, str], int]]:
-        """For each visit, where each person's first list of each category is."""
-        table, found = self._lists.table, dict[str, dict[tuple[str, str], int]]()
-        each = zip(self._visits, table["subject"], table["category"], strict=True)
-        for row, (visit, subject, category) in enumerate(each):
-            found.setdefault(visit, {}).setdefault((subject, category), row)
+    def _rows(self) -> dict[str, dict[object, int]]:
+        """For each visit, where each owner's first list is."""
+        found: dict[str, dict[object, int]] = {}
+        for row, (visit, owner) in enumerate(zip(self._visits, self._owners, strict=True)):
+            found.setdefault(visit, {}).setdefault(owner, row)
         return found
+
+
+def in_time(levels: Sequence[str]) -> list[str]:
+    """By their meaning, or as they are if that does not settle it."""
+    try:
+        return VisitOrder(levels, usual=levels).sorted(levels)
+    except UnclearOrderError:
+        return list(levels)
 
 
 def levels_of(lists: Lists, column: str) -> list[str]:
     """The values of a column of visits or conditions, first to last."""
     visits = unify(lists.variable(column))
-    return VisitOrder(lists, visits).sorted(visits[blank_missing(visits) != ""].unique())
+    names, settled = (
+        visits[blank_missing(visits) != ""].unique(),
+        lists.levels.get(str(visits.name), ()),
+    )
+    return VisitOrder.of(lists, visits, stated=settled).sorted(names)
 
 
 def with_levels(lists: Lists, column: str, levels: Sequence[str]) -> Lists:
     """With a column's order settled, so that a saved fit's draws stay with their visits."""
     name = str(lists.variable(column).name)
-    if lists.orders.get(name) == tuple(levels):
+    if lists.levels.get(name) == tuple(levels):
         return lists
-    return replace(lists, orders={**lists.orders, name: tuple(levels)})
+    return replace(lists, levels={**lists.levels, name: tuple(levels)})
 
 
 def starting_from(lists: Lists, column: str, baseline: str) -> Lists:
@@ -140,7 +168,8 @@ def with_stated_order(lists: Lists, order: Sequence[str], within: str | None) ->
         values = [value for value in blank_missing(lists.variable(column)).unique() if value]
         lacking[column] = [value for value in values if normalise_word(value) not in stated]
         if values and not lacking[column]:
-            lists = with_levels(lists, column, order)
+            name = str(lists.variable(column).name)
+            lists = replace(lists, orders={**lists.orders, name: tuple(order)})
     if not lists.orders:
         cause = f"lacks {some(map(repr, lacking[within]))}" if within else "fits no column"
         raise SwirlError(f"--order must name every visit in {lists.log.source}, and it {cause}.")
@@ -151,7 +180,7 @@ def visit_numbers(lists: Lists, within: str | None = None, usual: Sequence[str] 
     """Each list's number among its person's lists of that category, from 1."""
     table, column = lists.table, within or next(iter(lists.orders), None)
     visits = unify(lists.variable(column) if column else table["trial"])
-    in_order = cache(VisitOrder(lists, visits, usual).sorted)
+    in_order = cache(VisitOrder.of(lists, visits, usual=usual).sorted)
     numbers = pd.Series(1, table.index)
     has_several = table.duplicated(["subject", "category"], keep=False)
     for _, own in visits[has_several].groupby([table["subject"], table["category"]]):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,11 @@ import xarray as xr
 from ..errors import SwirlError
 from ..files import FilePath, write_netcdf
 from ..netcdf import open_stored
+from .migrations import MIGRATIONS
 from .sample import Procedure, Sample
 from .words import BUILT_IN, ReferenceWords
 
-FORMAT_VERSION, MARKER = 1, "swirlmc_norms_format"
+FORMAT_VERSION, MARKER = 2, "swirlmc_norms_format"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,7 +34,7 @@ class Norms:
     draws: xr.Dataset = field(default_factory=xr.Dataset)
 
     def save(self, path: FilePath) -> None:
-        """Write one small file, which holds no id, no person's row and no word of one person's."""
+        """Write one small file, which describes no one person."""
         about = {"sample": asdict(self.sample), "words": self.words.to_dict()}
         text = json.dumps(about | {"population": self.population})
         attributes = {MARKER: FORMAT_VERSION, "swirlmc_norms": text}
@@ -73,13 +74,16 @@ def load_norms(source: FilePath) -> Norms:
             f"{path.name} is damaged, or was changed after it was made. Copy it again."
         )
     about = json.loads(text)
+    for version in range(tree.attrs[MARKER], FORMAT_VERSION):
+        MIGRATIONS[version](about)
     sample = about["sample"] | {
         "procedure": Procedure(**about["sample"]["procedure"]),
         "problems": tuple(about["sample"]["problems"]),
     }
-    words = ReferenceWords.from_dict(about["words"])
-    named = replace(words, name=path.stem if built_in else path.name)
-    return Norms(Sample(**sample), named, about["population"], draws)
+    words = ReferenceWords.from_dict(
+        about["words"] | {"name": path.stem if built_in else path.name}
+    )
+    return Norms(Sample(**sample), words, about["population"], draws)
 
 
 def _checksum(text: str, draws: xr.Dataset) -> str:

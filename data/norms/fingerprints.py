@@ -2,6 +2,7 @@
 
 Each run of five words leaves a hash so short that one guess in a thousand matches by chance. That
 is too many for lists to be recovered by guessing, and few enough for a whole list to be known.
+So they confirm that a person took part, and are kept only of public lists.
 """
 
 from collections.abc import Sequence
@@ -13,14 +14,12 @@ from ..lists.dataset import Lists
 from ..text import compact
 
 RUN, ODDS = 5, 1024
-# A shareable report cuts the caution off here.
-IDS = " Their ids are: "
 
 
 @dataclass(frozen=True)
 class Fingerprints:
-    modulus: int
-    hashes: tuple[int, ...]
+    modulus: int = 1
+    hashes: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, lists: Lists) -> "Fingerprints":
@@ -46,8 +45,8 @@ class Fingerprints:
         return (
             f"The reference was made from what seem to be the very lists of "
             f"{counted(len(people), 'person', 'people')} here. Their data count twice, so the "
-            f"results are too confident. Leave them out, or use another reference.{IDS}"
-            f"{some(people, 50)}."
+            f"results are too confident. Leave them out, or use another reference. Their ids "
+            f"are: {some(people, 50)}."
         )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import SwirlError, some
 from ..lists.dataset import Lists
 from ..tables import Table, TableSource, read_table
-from ..text import find_name, name_key, normalise_word, to_numbers
+from ..text import find_name, name_key, normalise_word, to_numbers, unify
 from .bands import EVERYONE, SEXES, Band
 
 STATISTICS = dict.fromkeys(["mean", "m", "average"], "mean") | {"n": "n"}
@@ -31,6 +31,11 @@ FILLER_WORDS = frozenset(
     {"total", "words", "score", "raw", "number", "no", "of", "named", "fluency"}
 )
 FILLER_WORDS |= {"responses", "errors", "category", "letter", "letters"}
+# Words in the heading of a column that describes a row's people or scores, and does not pick them.
+DESCRIPTIVE = re.compile(
+    r"n|mean|sd|median|mdn|min(imum)?|max(imum)?|range|iqr|sem?|ci|skew\w*|kurt\w*|p?\d+(th|st|nd)?"
+    r"|\w*centiles?|cut\w*|(fe)?males?|(wo)?men|notes?|comments?"
+)
 
 
 @dataclass(frozen=True)
@@ -96,11 +101,14 @@ def read_published(
     if len(set(banded.values())) < len(banded):
         raise table.error(f"two of the columns {some(banded)} hold the same variable. Keep one.")
     headings = [name for name in columns if name in (*labels, *banded)]
-    blocks = _blocks(table, [name for name in columns if name not in headings])
+    others = [name for name in columns if name not in {*headings, *_counts_by_sex(columns)}]
+    blocks = _blocks(table, others)
     used = {column for block in blocks.values() for column in block.values()}
     unused = [name for name in columns if name not in {*used, *headings}]
     notes = [f"{table.name}: these columns were not used: {some(unused)}."] if unused else []
     body, sections = _with_headings_repeated(table, body, headings, used)
+    for name in (name for name in others if name not in used):
+        _refuse_unused_label(table, name, body[name])
 
     norms = []
     for row, cells in body.iterrows():
@@ -158,6 +166,27 @@ def _statistics(text: str) -> set[str]:
     return {STATISTICS[word] for word in _words(text) if word in STATISTICS}
 
 
+def _counts_by_sex(columns: Sequence[str]) -> list[str]:
+    """Beside 'F' or 'W', 'M' is the number of men, and no mean."""
+    keys = {name: name_key(name).removeprefix("n").removesuffix("n") for name in columns}
+    both = [name for name in columns if re.search(r"\b(m[/:][fw]|[fw][/:]m)\b", name.lower())]
+    has_women = bool({"f", "w"} & set(keys.values()))
+    return both + [name for name, key in keys.items() if has_women and key in ("m", "f", "w")]
+
+
+def _refuse_unused_label(table: Table, column: str, cells: pd.Series) -> None:
+    """A column that says whom each row is of, such as controls or patients, cannot be ignored."""
+    values = unify(cells[cells != ""]).drop_duplicates()
+    is_measured = values.str.match(r"[\d.,]+\s*[(±%]|\d+[.,](?!5$)\d").any()
+    is_described = "%" in column or any(DESCRIPTIVE.fullmatch(word) for word in _words(column))
+    if len(values) > 1 and not (is_measured or is_described):
+        raise table.error(
+            f"the column '{column}' tells its rows apart ({some(values, 4)}), and was not used. "
+            f"Which rows are the norms? Say so, as in --details '{column}={values.iloc[0]}', "
+            "or delete the other rows. If the column does not matter, delete it."
+        )
+
+
 def _blocks(table: Table, columns: Sequence[str]) -> dict[str, dict[str, str]]:
     """The columns of each mean, SD and n, by the rest of their names, as in "Animals SD"."""
     blocks: dict[str, dict[str, str]] = {}
@@ -172,7 +201,11 @@ def _blocks(table: Table, columns: Sequence[str]) -> dict[str, dict[str, str]]:
         if variable_of(stem):
             continue
         for statistic in _statistics(column):
-            blocks.setdefault(stem, {})[statistic] = column
+            if (first := blocks.setdefault(stem, {}).setdefault(statistic, column)) != column:
+                raise table.error(
+                    f"which column holds the {statistic.replace('sd', 'SD')}, '{first}' or "
+                    f"'{column}'? Rename or delete the other."
+                )
     shared = {"n": blocks[""]["n"]} if "n" in blocks.get("", {}) else {}
     blocks = {stem: shared | block for stem, block in blocks.items() if block.keys() - {"n"}}
     for stem, block in blocks.items():
@@ -267,7 +300,7 @@ def _numbers(
     if block["mean"] == block["sd"]:
         mean, sd, *_ = *re.split(r"\(|±|\+/?-", mean, maxsplit=1), ""
     mean, sd, n = to_numbers(
-        pd.Series([mean, sd.strip("() "), re.sub(r"[,. ](?=\d{3}$)", "", n)]).str.strip()
+        pd.Series([mean, sd.strip("() "), re.sub(r"[,.'’\s](?=\d{3}$)", "", n)]).str.strip()
     )
     for problem in _problems(mean, sd, n):
         given = some(dict.fromkeys(f"'{cells[column]}'" for column in block.values()))

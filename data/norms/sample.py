@@ -49,8 +49,8 @@ class Procedure:
 
 @dataclass(frozen=True, kw_only=True)
 class Sample:
-    """`people` counts each group. `ranges` has each group's least and greatest value of each
-    numeric covariate. `problems` are the checks that the sample's fit failed."""
+    """`people` counts each group. `ranges` says, in round numbers, where nearly all of each group
+    lie in each numeric covariate. `problems` are the checks that the fit failed."""
 
     people: Mapping[str, int]
     category: str = ""
@@ -75,7 +75,7 @@ class Sample:
         found = {
             "Category": self.category,
             "Sample": ". ".join(filter(None, [self.size, self.description])),
-            "Range": "; ".join(ranges),
+            "Mostly": "; ".join(ranges),
             "Procedure": str(self.procedure),
             "Model": f"{self.model}, by {self.method.upper()}",
             "Source": self.citation,

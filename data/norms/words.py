@@ -13,6 +13,7 @@ from scipy import sparse
 from ..arrays import Floats, Integers
 from ..lists.dataset import Lists, people_by_item
 from ..lists.lexicon import look_up
+from ..privacy import LEAST_IN_CELL, LEAST_SAYING
 from .fingerprints import Fingerprints
 
 # Associations are kept among so many of the commonest words, in steps of this size.
@@ -29,27 +30,33 @@ BUILT_IN = {path.stem: path for path in Path(__file__).parent.glob("*.nc")}
 
 @dataclass(frozen=True)
 class ReferenceWords:
-    """The `words` that two people or more said, commonest first, with their centred log sizes."""
+    """The `words` that several people said, commonest first, with their centred log sizes.
+
+    Only a built-in sample, whose lists are public, has `fingerprints` to recognise them by.
+    """
 
     words: tuple[str, ...] = field(repr=False)
     log_sizes: tuple[float, ...] = field(repr=False)
     # The upper triangle, a byte for each pair.
     packed_associations: bytes = field(repr=False)
-    fingerprints: Fingerprints = field(repr=False)
+    fingerprints: Fingerprints = field(default=Fingerprints(), repr=False)
     name: str = ""
     category: str = ""
     language: str = "en"
     citation: str = ""
 
     @classmethod
-    def of(cls, lists: Lists, log_sizes: Floats, **about: str) -> "ReferenceWords":
-        shared = shared_items(lists)
-        steps = np.clip(np.rint(_associations(lists, shared[:MOST_ASSOCIATED]) / STEP), -127, 127)
+    def of(
+        cls, lists: Lists, log_sizes: Floats, *, is_public: bool = False, **about: str
+    ) -> "ReferenceWords":
+        shared = shared_items(lists, 2 if is_public else LEAST_SAYING)
+        found = _associations(lists, shared[:MOST_ASSOCIATED], is_public)
+        steps = np.clip(np.rint(found / STEP), -127, 127)
         return cls(
             tuple(lists.items[item] for item in shared),
             tuple(np.round(log_sizes[shared] - log_sizes[shared].mean(), 2).tolist()),
             steps[np.triu_indices(len(steps), 1)].astype(np.int8).tobytes(),
-            Fingerprints.of(lists),
+            Fingerprints.of(lists) if is_public else Fingerprints(),
             **about,
         )
 
@@ -88,23 +95,26 @@ class ReferenceWords:
         prints, packed = stored["fingerprints"], base64.b64decode(stored["packed_associations"])
         fields: dict[str, Any] = {name: tuple(stored[name]) for name in ("words", "log_sizes")}
         fields["packed_associations"] = zlib.decompress(packed)
-        fields["fingerprints"] = Fingerprints(prints["modulus"], tuple(prints["hashes"]))
+        fields["fingerprints"] = Fingerprints()
+        if stored["name"] in BUILT_IN:
+            fields["fingerprints"] = Fingerprints(prints["modulus"], tuple(prints["hashes"]))
         return cls(**stored | fields)
 
 
-def shared_items(lists: Lists) -> Integers:
-    """Those that two people or more said, commonest first. Ties go by spelling, since the order in
+def shared_items(lists: Lists, least: int = LEAST_SAYING) -> Integers:
+    """Those that so many people said, commonest first. Ties go by spelling, since the order in
     which words were read would show the first person's list."""
     people = people_by_item(lists)
     order = np.lexsort((np.array(lists.items), -people))
-    return np.asarray(order[people[order] > 1], dtype=np.int64)
+    return np.asarray(order[people[order] >= least], dtype=np.int64)
 
 
-def _associations(lists: Lists, items: Integers) -> Floats:
+def _associations(lists: Lists, items: Integers, is_public: bool) -> Floats:
     """The log of how much more often than chance two words come near each other.
 
     It is a Poisson rate's posterior mean, under a prior centred on how many neighbours the two
-    share. A pair's own count is used only if two people said it, so that it shows nobody's list.
+    share. Of private lists, only pairs that several people said count at all. Rarer ones, even
+    through the prior, would let anyone who holds a list confirm that it was in the sample.
     """
     count, number = len(items), np.full(len(lists.items), -1)
     number[items] = np.arange(count)
@@ -117,9 +127,18 @@ def _associations(lists: Lists, items: Integers) -> Floats:
         np.add.at(counts, (low, high), weight)
         said.append(np.column_stack([low, high, person[lag:][is_pair]]))
     low, high, _ = np.unique(np.vstack(said), axis=0).T
-    is_shared = sparse.coo_array((np.ones(len(low)), (low, high)), counts.shape).toarray() > 1
-    counts, is_shared = counts + counts.T, is_shared | is_shared.T
-    totals = counts.sum(axis=1) + 1e-9
-    by_chance = np.outer(totals, totals) / totals.sum()
-    guess = ((counts / totals) @ counts + GUESS_FLOOR) / (by_chance + GUESS_FLOOR)
-    return np.log((counts * is_shared + GUESS_WEIGHT * guess) / (by_chance + GUESS_WEIGHT))
+    people = sparse.coo_array((np.ones(len(low)), (low, high)), counts.shape).toarray()
+    counts = counts + counts.T
+    shared = counts * (people + people.T >= (2 if is_public else LEAST_IN_CELL))
+    known = counts if is_public else shared
+    guess = (known / _totals(known)) @ known + GUESS_FLOOR
+    guess /= _by_chance(known) + GUESS_FLOOR
+    return np.asarray(np.log((shared + GUESS_WEIGHT * guess) / (_by_chance(counts) + GUESS_WEIGHT)))
+
+
+def _totals(counts: Floats) -> Floats:
+    return np.asarray(counts.sum(axis=1) + 1e-9)
+
+
+def _by_chance(counts: Floats) -> Floats:
+    return np.asarray(np.outer(_totals(counts), _totals(counts)) / _totals(counts).sum())

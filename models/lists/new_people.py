@@ -42,8 +42,6 @@ class Evidence:
     # Draws × nodes × people: log p(their lists, and this node), and the node's link value.
     log_joint: dict[str, Floats]
     own: dict[str, Floats]
-    # Draws × people: the link value of the group's median person with the same covariates.
-    typical: dict[str, Floats]
 
     def log_predictive(self, *, words: bool = True) -> Floats:
         """For each person, over all the draws."""
@@ -51,7 +49,7 @@ class Evidence:
         return np.asarray(logsumexp(by_draw, axis=0) - np.log(len(by_draw)))
 
     def of_people(self, which: slice) -> "Evidence":
-        by_name = (self.log_joint, self.own, self.typical)
+        by_name = (self.log_joint, self.own)
         parts = ({name: x[..., which] for name, x in one.items()} for one in by_name)
         return Evidence(self.of_lengths[:, which], self.of_lists[:, which], *parts)
 
@@ -82,7 +80,7 @@ def evidence(
     if people.waits is not None:
         known = np.isfinite(people.waits[:, 1:]).sum(axis=(1, 2))
     has_waits = design.total(known.astype(float)) > 0
-    totals, joint, own, typical = [], [], [], []
+    totals, joint, own = [], [], []
     for draw in each_draw(draws):
         rates = _nodes(fitted, parameters[:1], LENGTH_NODES, draw, design, rng)
         means = np.minimum(np.exp(rates.values["lambda"]), LONGEST_MEAN_LENGTH)
@@ -101,12 +99,12 @@ def evidence(
         totals.append([of_lengths, _log_product(np.ones(len(prior)), by_rate)])
         joint.append([by_rate, *[by_other] * len(parameters[1:])])
         each = np.array([predictor.expected(p, draw, design) for p in parameters])
-        typical.append(design.total(each) / np.bincount(design.subject_index))
+        typical = design.total(each) / np.bincount(design.subject_index)
         departures = (rates.departures | others.departures).values()
-        own.append([usual + x[:, None] for usual, x in zip(typical[-1], departures, strict=True)])
+        own.append([usual + x[:, None] for usual, x in zip(typical, departures, strict=True)])
     by_name = (
         {p.name: np.array([row[k] for row in rows]) for k, p in enumerate(parameters)}
-        for rows in (joint, own, typical)
+        for rows in (joint, own)
     )
     return Evidence(*np.swapaxes(totals, 0, 1), *by_name)
 
@@ -137,13 +135,13 @@ def switch_probabilities(
 
 
 def length_percentiles(
-    fitted: Predictions, draws: xr.Dataset, people: Newcomers, seed: int
+    fitted: Predictions, draws: xr.Dataset, people: Newcomers, totals: Floats, seed: int
 ) -> Floats:
-    """Where each person's count of words lies among those of their group's people with the same
-    covariates and lists. Ties count as half."""
+    """Where each person's row of `totals` lies among the counts of words of their group's people
+    with the same covariates and lists. Ties count as half."""
     values = as_arrays(draws)
     shape = (-(-SIMULATED_PEOPLE // draws.sizes["draw"]), *values["tau_lambda"].shape, 1)
-    design, counts, found = people.design, (people.padded >= 0).sum(axis=1), []
+    design, found = people.design, []
     for person in range(len(design.subjects)):
         # The same draws for everyone, so that nobody's result depends on who else is scored.
         rng, own = np.random.default_rng(seed), design.take(design.subject_index == person)
@@ -154,9 +152,7 @@ def length_percentiles(
         logs = fitted.model.predictor.of_lists(LAMBDA, values, own, departure, changes)
         rates = np.minimum(np.exp(logs), LONGEST_MEAN_LENGTH)
         others = lengths.draw(rng, rates, fitted.dispersion(values, own)).sum(axis=-1)
-        found.append(
-            50 + 50 * np.sign(counts[design.subject_index == person].sum() - others).mean()
-        )
+        found.append(50 + 50 * np.sign(totals[person] - others.reshape(-1, 1)).mean(axis=0))
     return np.array(found)
 
 

@@ -199,6 +199,9 @@ class Predictions:
         values, found = as_arrays(draws), self.natural_values(draws, person)
         lam, dispersion = found["lambda"], self.dispersion(values, person)
         reached = lengths.reached(lam, None if dispersion is None else dispersion.ravel())
+        if self.lists.item_counts.all():
+            # The urn holds only words that were said. A list longer than any would run out of them.
+            reached = reached[:, : self.lists.lengths.max()]
         alpha, urn = found.get("alpha", np.ones(len(lam))), int(person.urn_index[0])
         count = min(max(LEAST_LISTS_EACH, SIMULATED_LISTS // len(lam)), MOST_LISTS_EACH)
         rows = []

@@ -339,7 +339,7 @@ def within_levels(lists: Lists, name: str) -> tuple[str, ...]:
             f"'{name}' has {count} values, and --within takes up to {MOST_LEVELS} visits or "
             "conditions. Pass a number that changes from list to list under --covariates."
         )
-    if name == TASK and TASK not in lists.orders:
+    if name == TASK and TASK not in lists.levels:
         # Tasks do not follow one another in time, so any order will do.
         return tuple(values.unique())
     return tuple(levels_of(lists, name))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import integrate, stats
+from scipy import stats
 
 from swirlmc.analysis import score_people
 from swirlmc.data import SwirlWarning, read_lists
@@ -39,25 +39,16 @@ def test_company_changes_nothing(name):
 
 
 @pytest.mark.parametrize("length", [0, 1])
-def test_a_severely_impaired_person_against_quadrature(length, cli, write, tmp_path):
+def test_a_severely_impaired_person_is_not_pulled_towards_the_reference(
+    length, cli, write, tmp_path
+):
     lists = simulate_study({"all": SimulatedGroup(30, 36, 0.05)}, np.zeros(90), seed=1)[0]
-    result = fit(Swirl(by_person=True), lists, "map", seed=1)
-    result.save(tmp_path / "fit.nc")
-    centre, tau = (result.posterior[name].item() for name in ("log_lambda", "tau_lambda"))
-
-    def total(of):
-        def weighted(z):
-            return of(z) * stats.norm.pdf(z) * stats.poisson.pmf(length, np.exp(centre + tau * z))
-
-        return integrate.quad(weighted, -12, 4, epsabs=0)[0]
-
+    fit(Swirl(by_person=True), lists, "map", seed=1).save(tmp_path / "fit.nc")
     path = write(f"id,item\nN,{'item1' * length}\n")
     (found,) = json.loads(cli("score", tmp_path / "fit.nc", path, "--json")[1])["people"]
-    assert found["words"] == length
-    assert found["lambda_percentile"] == pytest.approx(
-        100 * total(stats.norm.cdf) / total(np.ones_like), 0.01
-    )
-    assert found["lambda_percentile"] < 5
+    assert found["words"] == found["lambda"] == length
+    assert stats.poisson.cdf(length, found["lambda_upper"]) == pytest.approx(0.025)
+    assert found["lambda_percentile_upper"] < 0.1
     assert found["words_percentile"] < 0.1
 
 

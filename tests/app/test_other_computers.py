@@ -16,7 +16,8 @@ import xarray as xr
 
 from swirlmc.app import output
 from swirlmc.data import SwirlError
-from swirlmc.data.files import check_writable, staged
+from swirlmc.data.files import check_writable
+from swirlmc.data.outputs import Output
 from swirlmc.inference import load
 from swirlmc.inference.runner import run_jobs
 
@@ -56,21 +57,19 @@ def test_a_table_lines_up_once_spelled_out(monkeypatch):
 def test_the_scratch_folder_is_as_open_as_any_other(tmp_path):
     """On Windows, mode 0o700 is an owner-only list, which files keep when they move."""
     (tmp_path / "plain").mkdir()
-    with staged(tmp_path) as scratch:
+    with Output(tmp_path, "describe").writing() as scratch:
         assert scratch.stat().st_mode == (tmp_path / "plain").stat().st_mode
 
 
 def test_a_folder_that_cannot_be_written_is_tried_once(tmp_path, monkeypatch):
     """Windows says that every folder may be written, and then refuses."""
-    tried, mkdir = [], os.mkdir
+    tried = []
 
-    def refuse(path, *arguments):
-        if Path(path).parent != tmp_path:
-            return mkdir(path, *arguments)
+    def refuse(path, content):
         tried.append(path)
         raise PermissionError(13, "Access is denied", str(path))
 
-    monkeypatch.setattr(os, "mkdir", refuse)
+    monkeypatch.setattr(Path, "write_bytes", refuse)
     with pytest.raises(PermissionError) as caught:
         check_writable(tmp_path)
     assert (len(tried), caught.value.filename) == (1, str(tmp_path))
@@ -80,11 +79,11 @@ def test_a_folder_that_cannot_be_written_is_tried_once(tmp_path, monkeypatch):
 WRITING = """
 import sys, time
 from swirlmc.app import cli
-from swirlmc.data.files import staged
+from swirlmc.app.output import Path, destination
 
 @cli.app.command
 def write():
-    with staged(".") as scratch:
+    with destination(Path("."), "analyze").writing() as scratch:
         (scratch / "report.html").write_text("half")
         print("writing", flush=True)
         time.sleep(60)
@@ -101,26 +100,15 @@ def started(script, folder):
 
 @posix
 def test_scratch_files_last_as_long_as_their_run(tmp_path):
-    with started(WRITING, tmp_path) as stopped, started(WRITING, tmp_path) as killed:
-        assert stopped.stdout.readline() == killed.stdout.readline() == "writing\n"
-        check_writable(tmp_path)
-        assert len(list(tmp_path.glob("*/report.html"))) == 2
-        stopped.terminate()
-        killed.kill()
-        assert (stopped.wait(), killed.wait()) == (143, -signal.SIGKILL)
-    assert len(list(tmp_path.glob("*/report.html"))) == 1
-    check_writable(tmp_path)
-    assert not list(tmp_path.iterdir())
-
-
-def test_another_computers_scratch_folder_is_left_for_a_day(tmp_path):
-    hours = {".swirlmc-00000000-0000000a": 1, ".swirlmc-notes": 99}
-    hours |= {".swirlmc-00000000-0000000b": 25, ".swirlmc-y8szdov9": 25}
-    for name, age in hours.items():
-        (tmp_path / name).mkdir()
-        os.utime(tmp_path / name, (time.time() - age * 3600,) * 2)
-    check_writable(tmp_path)
-    assert sorted(os.listdir(tmp_path)) == list(hours)[:2]  # noqa: PTH208
+    for number, status, left in [(signal.SIGTERM, 143, 0), (signal.SIGKILL, -signal.SIGKILL, 1)]:
+        with started(WRITING, tmp_path) as run:
+            assert run.stdout.readline() == "writing\n"
+            run.send_signal(number)
+            assert run.wait() == status
+        assert len(list(tmp_path.glob(".*/*/report.html"))) == left
+    with Output(tmp_path, "analyze").writing():
+        pass
+    assert not list(tmp_path.rglob("report.html"))
 
 
 WORKING = """
@@ -174,9 +162,9 @@ except OSError as error:
 @posix
 def test_a_full_disk_is_an_error_and_keeps_the_earlier_file(tmp_path, python):
     (tmp_path / "out").mkdir()
-    (tmp_path / "out/fit.nc").write_text("earlier")
-    assert python("-c", FILLING, cwd=tmp_path) == "out\n"
-    assert [file.read_text() for file in (tmp_path / "out").iterdir()] == ["earlier"]
+    (tmp_path / "out/fit.nc").write_bytes(b"\x89HDF earlier")
+    assert python("-c", FILLING, cwd=tmp_path) == "out/fit.nc\n"
+    assert [file.read_bytes() for file in (tmp_path / "out").iterdir()] == [b"\x89HDF earlier"]
 
 
 IMPORTING = """

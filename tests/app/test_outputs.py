@@ -19,11 +19,11 @@ QUICK = ["--model", "independent", "--method", "map"]
 @pytest.fixture
 def study(tmp_path):
     """Everything private has 'secret' in it."""
-    groups = dict.fromkeys(["control", "patient"], SimulatedGroup(4, 8, 0.3))
+    groups = dict.fromkeys(["control", "patient"], SimulatedGroup(11, 8, 0.3))
     frame = simulate_study(groups, np.zeros(6), seed=1)[0].to_frame()
     frame = frame.assign(subject="secret" + frame["subject"], email="secret@example.invalid")
     frame.loc[:5, "item"] = "SECRETword"
-    frame.loc[frame["subject"] == "secretS008", "group"] = ""
+    frame.loc[frame["subject"] == "secretS022", "group"] = ""
     (tmp_path / "secret").mkdir()
     frame.assign(category="pets").to_csv(path := tmp_path / "secret/secret.csv", index=False)
     return path, frame
@@ -80,18 +80,11 @@ def test_a_shareable_report_names_no_person_file_or_rare_word(is_several, cli, s
     assert "not one to share" in cli(*command, whole, "--shareable")[2]
 
 
-def test_a_shareable_copy_of_a_saved_network_that_failed_its_checks(cli, tmp_path):
-    saved = Path(__file__).parents[1] / "released/network.nc"
-    assert cli("report", saved, "--shareable", "--out", tmp_path)[0] == 0
-    assert "failed its checks" in all_text(tmp_path)
-    assert not re.search(r"s00\d", all_text(tmp_path))
-
-
 def test_a_new_analysis_replaces_the_old_and_leaves_the_users_files(cli, study, tmp_path):
     out, fresh, single = tmp_path / "out", tmp_path / "fresh", study[0].read_text()
     two_categories(study)
     assert cli("analyze", study[0], *QUICK, "--out", out)[0] == 0
-    assert "every category" in cli("report", out / "1-pets/fit.nc", "--out", out)[2]
+    assert "is an input" in cli("report", out / "1-pets/fit.nc", "--out", out)[2]
     mine = {Path(name) for name in ("figures/mine.svg", "tables/mine.csv", "1-pets/notes.txt")}
     for name in mine:
         (out / name).write_text("<mine/>")

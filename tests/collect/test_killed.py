@@ -31,7 +31,7 @@ def command(lab):
             process.kill()
 
 
-def test_what_was_acknowledged_is_stored_once(lab, check_promised_keys):
+def test_what_was_acknowledged_is_stored_once(lab, check_shown_keys):
     lab.write('[fluency]\ncategories = ["animals"]\n[limits]\nrequests_per_second = 1000')
     acknowledged, enough = [], threading.Event()
 
@@ -47,7 +47,7 @@ def test_what_was_acknowledged_is_stored_once(lab, check_promised_keys):
                 enough.set()
 
     with ThreadPoolExecutor(6) as pool, command(lab) as process:
-        check_promised_keys(["collect"], lab.about)
+        check_shown_keys(["collect"], lab.about)
         people = [lab.begin(f"p{number}") for number in range(6)]
         typing = pool.map(type_until_cut_off, people)
         assert enough.wait(60)

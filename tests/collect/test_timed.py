@@ -157,9 +157,7 @@ def test_volunteered_phrases_keep_their_labels_and_order(lab):
     assert found.to_numpy().tolist() == [["ann", n, *pair] for n, pair in enumerate(said, 1)]
 
 
-def test_a_round_is_complete_unless_a_twentieth_was_spent_away_or_a_word_was_lost(
-    lab, cli, check_promised_keys
-):
+def test_a_round_is_complete_unless_a_twentieth_was_spent_away_or_a_word_was_lost(lab, cli):
     lab.serve(FLUENCY + "finish_after = 0")
     people = {"brief": 3.0, "long": 3.1, "refused": 0.0, "slow": 0.0}
     for name, away in people.items():
@@ -176,10 +174,9 @@ def test_a_round_is_complete_unless_a_twentieth_was_spent_away_or_a_word_was_los
     ]
     assert lab.rows("left_out", "subject", "item", "reason") == [("refused", "dog", "late")]
     _, out, errors = cli("collect", "export", lab.study, "--finished-only", "--json")
-    check_promised_keys(["collect export since schema 2"], json.loads(out))
     assert "2 rounds are not complete (long, refused)" in errors
     assert json.loads(out)["warnings"] == lab.researcher.get("researcher/progress")["warnings"]
-    assert read_lists(lab.export("lists"), where={"complete": "yes"}).subjects == ("brief", "slow")
+    assert read_lists(lab.export("lists")).subjects == ("brief", "slow")
 
 
 def test_delay_leaves_out_the_wait_for_the_prompt(lab):

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from swirlmc.data import SwirlError, limits, read_lists, read_table, write_csv
-from swirlmc.data.files import staged
 
 
 @pytest.mark.parametrize(
@@ -86,16 +85,16 @@ def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
 
 
 def test_a_failed_write_changes_nothing(tmp_path):
-    (tmp_path / "a.txt").write_text("old")
+    def write(text):
+        with Output(tmp_path, "describe").writing() as scratch:
+            (scratch / "scores.csv").write_text(text)
+            if text == "new":
+                raise KeyboardInterrupt
 
-    def interrupted():
-        with staged(tmp_path) as scratch:
-            (scratch / "a.txt").write_text("new")
-            raise KeyboardInterrupt
-
+    write("old")
     with pytest.raises(KeyboardInterrupt):
-        interrupted()
-    assert {p.name: p.read_text() for p in tmp_path.iterdir()} == {"a.txt": "old"}
+        write("new")
+    assert [path.read_text() for path in tmp_path.rglob("*.csv")] == ["old"]
 
 
 def test_lists_cannot_be_changed(inputs):

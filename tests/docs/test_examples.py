@@ -55,7 +55,7 @@ def files(hurried, tmp_path_factory):
     """Simulated files, under the names that the manual uses."""
     folder, rng = tmp_path_factory.mktemp("files"), np.random.default_rng(1)
     animals = ANIMALS.split()[:30]
-    groups = {"control": SimulatedGroup(6, 14, 0.05), "patient": SimulatedGroup(6, 10, 0.2)}
+    groups = {"control": SimulatedGroup(10, 14, 0.05), "patient": SimulatedGroup(10, 10, 0.2)}
     beta = -np.log(np.arange(2, 32))
     visits = simulate_study(groups, beta, items=animals, visits=["before", "after"], seed=1)[0]
     visits = visits.to_frame()[["subject", "group", "age", "visit", "item"]]
@@ -80,7 +80,7 @@ def files(hurried, tmp_path_factory):
         "answers.csv": pd.DataFrame(
             [[*s["word"], *s.sort_values("mean")["word"].iloc[[-1, 0]]] for s in sets],
             columns=["Item1", "Item2", "Item3", "Item4", "BestItem", "WorstItem"],
-        ).assign(participant=list(people["subject"].iloc[2:]) * 4),
+        ).assign(participant=list(people["subject"].iloc[6:16]) * 4),
     }
     for name, table in tables.items():
         table.to_csv(folder / name, index=False)

@@ -16,6 +16,21 @@ def among_the_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def plain_reports():
+    """Drawing and shuffling take most of a small report's time, and other tests cover them."""
+    from swirlmc.analysis.lists import checks, paper
+    from swirlmc.analysis.reports import drawing
+
+    needed = ("findings", "checks", "paper", "_estimates", "_sizes")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(drawing, "svg", lambda draw, _: "<svg/>" * (draw.__name__ in needed))
+        patch.setattr(paper.divergence_table, "__defaults__", (2,))
+        for simulations in (checks.predictive_checks, checks.prior_predictions):
+            patch.setattr(simulations, "__defaults__", (10,))
+        yield
+
+
 @pytest.fixture
 def run(cli):
     """The JSON of a command that must succeed."""

@@ -1,10 +1,11 @@
 from itertools import permutations
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from swirlmc.analysis import analyze
-from swirlmc.data import SwirlError, read_lists
+from swirlmc.data import SwirlError, load_norms, read_lists
 from swirlmc.data.lists.visits import levels_of, visit_numbers
 from swirlmc.inference import load
 from swirlmc.models import Swirl
@@ -107,6 +108,29 @@ def test_a_stated_order_is_saved_with_the_fit(run):
     saved = load("f.nc")
     assert saved.model.design(saved.data).levels == ("1 year", "6 months")
     assert saved.posterior["level"].to_numpy().tolist() == ["1 year", "6 months"]
+
+
+def test_a_fit_of_format_5_keeps_its_draws_with_their_visits_and_reports_the_decline(run):
+    """Its visits are in the order "1 year", "6 months"."""
+    saved = Path(__file__).with_name("visits_format_5.nc")
+    found = run("report --out o", saved)
+    means = (
+        pd.read_csv("visits_months.csv")
+        .groupby(["visit", "subject"])
+        .size()
+        .groupby("visit")
+        .mean()
+    )
+    fitted = {
+        x["level"]: x["mean"]
+        for x in found["estimates"]
+        if x["parameter"] == "lambda" and x["level"]
+    }
+    assert fitted == pytest.approx(means.to_dict(), abs=1)
+    (change,) = (x for x in found["effects"] if (x["kind"], x["parameter"]) == ("change", "lambda"))
+    assert (change["a"], change["b"], change["mean"] < 0) == ("1 year", "6 months", True)
+    run("norms --category animals --out n.nc", saved)
+    assert load_norms("n.nc").population["scores"][0]["retest"][1] < 0
 
 
 def test_counterbalanced_conditions_need_only_a_baseline():

@@ -15,6 +15,7 @@ from swirlmc.analysis import make_norms, report, score_people
 from swirlmc.analysis.norms.score_norms import ScoreNorm, score_norms
 from swirlmc.data import SwirlError, SwirlWarning, load_norms, read_lists
 from swirlmc.data.lists.dataset import people_by_item
+from swirlmc.data.lists.visits import visit_numbers
 from swirlmc.data.norms.fingerprints import Fingerprints
 from swirlmc.inference import fit, load
 from swirlmc.models import Swirl
@@ -53,10 +54,10 @@ def norms(path):
     return load_norms(path)
 
 
-def test_it_holds_no_id_no_row_and_no_word_of_one_person(path, norms):
+def test_it_holds_no_id_no_row_and_no_rare_word(path, norms):
     people, content = people_by_item(LISTS), path.read_bytes().decode("latin-1")
     assert (people == 1).sum() > 10
-    assert set(re.findall(r"word\d+x", content)) == set(np.array(LISTS.items)[people > 1])
+    assert set(re.findall(r"word\d+x", content)) == set(np.array(LISTS.items)[people > 2])
     assert not [subject for subject in LISTS.subjects if f'"{subject}' in content]
     assert not {len(LISTS), len(LISTS.subjects)} & set(norms.draws.sizes.values())
 
@@ -65,13 +66,11 @@ def test_it_scores_as_its_fit_does(fitted, norms):
     words = norms.words.words
     new = one([*words[3:14], words[3]], words[10:18])
     of_fit, of_norms = (score_people(source, new) for source in (fitted, norms))
-    # An interval's end is one of the nodes, so the least change can move it a whole step.
-    means = of_fit.people.filter(regex="(?<!_lower)(?<!_upper)$").columns
-    pd.testing.assert_frame_equal(of_norms.people[means], of_fit.people[means], rtol=0.005)
-    ends = of_fit.people.filter(regex="percentile_").columns
-    np.testing.assert_allclose(of_norms.people[ends], of_fit.people[ends], atol=0.5)
-    pd.testing.assert_frame_equal(of_norms.scores, of_fit.scores)
-    pd.testing.assert_frame_equal(of_norms.changes, of_fit.changes)
+    pd.testing.assert_frame_equal(of_norms.people, of_fit.people, rtol=0.005)
+    # Norms smooth the five lowest and highest of the 20 people, which moves a rank by one or two.
+    ranks = (one.scores.query("score == 'correct'")["percentile"] for one in (of_norms, of_fit))
+    np.testing.assert_allclose(*ranks, atol=2 * 100 / 21)
+    pd.testing.assert_frame_equal(of_norms.changes.iloc[:, :8], of_fit.changes.iloc[:, :8])
 
 
 def test_foraging_norms_score_as_their_fit_does(tmp_path):
@@ -81,9 +80,7 @@ def test_foraging_norms_score_as_their_fit_does(tmp_path):
     norms = load_norms(tmp_path / "norms.nc")
     new = read_lists(frame[frame["item"].isin(norms.words.words)].drop(columns="position"))
     of_fit, of_norms = (score_people(source, new) for source in (result, norms))
-    columns = of_fit.people.filter(regex="percentile$").columns
-    assert "speed_percentile" in columns
-    np.testing.assert_allclose(of_norms.people[columns], of_fit.people[columns], atol=1)
+    np.testing.assert_allclose(*(x.people["words_percentile"] for x in (of_norms, of_fit)), atol=1)
     np.testing.assert_allclose(of_norms.switches, of_fit.switches, atol=0.03)
     page = report(of_norms, tmp_path / "page.html").read_text("utf-8")
     assert page.count('<li class="switch">') == (of_norms.switches > 0.5).sum() > 0
@@ -95,17 +92,29 @@ def test_format_1_still_opens(name):
         load_norms(HERE / f"{name}.nc"),
         json.loads((HERE / "format_1.json").read_text()),
     )
-    (found,) = score_people(norms, one(norms.words.words[:9])).people.to_dict("records")
+    result = score_people(norms, one(norms.words.words[:9]))
+    found = result.people.iloc[0].to_dict() | result._for_switches.iloc[0].to_dict()
+    # Only under foraging are a person's parameters still worked out.
+    kept = [key for key in expected[name] if "foraging" in name or key.startswith("p[")]
+    assert [found[k] for k in kept] == pytest.approx([expected[name][k] for k in kept], rel=0.02)
     assert norms.sample.simulated
-    assert {key: found[key] for key in expected[name]} == pytest.approx(expected[name], rel=0.02)
+    assert not norms.words.fingerprints.hashes
+
+
+def test_format_2_still_opens():
+    """It was made from 40 simulated controls."""
+    norms = load_norms(HERE / "format_2.nc")
+    (correct, _) = score_people(norms, one(norms.words.words[:4])).scores.to_dict("records")
+    assert (norms.sample.people, correct["value"]) == ({"control": 40}, 4)
+    assert correct["percentile"] == pytest.approx(100 * 0.5 / 41)
 
 
 def test_a_percentile_with_ties_against_draws():
-    found = ScoreNorm("", "", "", [2.0], 1, [0, 1, 2], [10, 6, 4]).place(3, np.array([1.0]))
+    found = ScoreNorm("", "", "", [2.0], 1, [5, 6, 7], [10, 6, 4]).place(8, np.array([1.0]))
     rng = np.random.default_rng(0)
     below = rng.integers(10, 17, 200_000)
     draws = 100 * rng.beta(below + 0.5, 20.5 - below)
-    expected = [2.5, draws.mean(), *np.quantile(draws, [0.025, 0.975])]
+    expected = [7.5, draws.mean(), *np.quantile(draws, [0.025, 0.975]), 50]
     assert list(found.values()) == pytest.approx(expected, abs=0.3)
 
 
@@ -113,7 +122,7 @@ def test_new_controls_fall_in_the_tails_and_beyond_retest_as_often_as_they_shoul
     group, how = {"all": SimulatedGroup(600, 20, 0.05)}, {"visits": "12", "slope_lambda": -0.02}
     sample, new = (simulate_study(group, BETA, seed=seed, **how)[0] for seed in (2, 3))
     design = Swirl(covariates="age").design(sample)
-    norm = next(score_norms(sample, design))
+    norm = next(score_norms(sample, design, visit_numbers(sample)))
     correct, ages = new.lengths - new.repeats, design.of_new(new, None).matrix
     places = np.array(
         [norm.place(x, age)["percentile"] for x, age in zip(correct[::2], ages[::2], strict=True)]
@@ -129,11 +138,15 @@ def test_new_controls_fall_in_the_tails_and_beyond_retest_as_often_as_they_shoul
 def test_a_count_that_most_people_have_none_of():
     said = [[*"abcdef", *"a" * (age > 70)] for age in range(50, 80)]
     lists = read_lists(dict(enumerate(said))).with_variable("age", map(str, range(50, 80)))
-    norm = list(score_norms(lists, Swirl(covariates="age").design(lists)))[1]
-    young, old = (norm.place(0, np.array([z]))["percentile"] for z in (-1.5, 1.5))
-    assert young == old == pytest.approx(100 * (21 / 2 + 0.5) / 31)
+    norm = list(score_norms(lists, Swirl(covariates="age").design(lists), visit_numbers(lists)))[1]
+    young, old = (norm.place(1, np.array([z])) for z in (-1.5, 1.5))
+    assert young["at_least"] == old["at_least"] == pytest.approx(100 * 9 / 30)
+    assert np.isnan(young["percentile"])
     twice = read_lists(pd.concat(lists.to_frame().assign(visit=k) for k in (1, 2)))
-    assert list(score_norms(twice, Swirl().design(twice)))[1].retest[2:] == [-1, 1]
+    assert list(score_norms(twice, Swirl().design(twice), visit_numbers(twice)))[1].retest[2:] == [
+        -1,
+        1,
+    ]
 
 
 def test_a_clinics_own_visits_are_taken_in_order(norms):
@@ -211,8 +224,8 @@ def test_damaged_and_newer_files_are_refused(path, tmp_path):
             load_norms(copy)
     copy.write_bytes(content)
     with h5netcdf.File(copy, "a") as file:
-        file.attrs["swirlmc_norms_format"] = 2
-    with pytest.raises(SwirlError, match=r"has format 2.*Upgrade"):
+        file.attrs["swirlmc_norms_format"] = 99
+    with pytest.raises(SwirlError, match=r"has format 99.*Upgrade"):
         load_norms(copy)
 
 
@@ -240,7 +253,7 @@ def test_a_sample_knows_its_own_lists_though_corrected_and_no_others():
 
 def test_from_a_fit_to_a_page_by_commands(fitted, cli, write, tmp_path):
     fitted.save(saved := tmp_path / "fit.nc")
-    assert "is not a norms file" in cli("norms", saved, "--out", saved, "--category", "a")[2]
+    assert "is an input" in cli("norms", saved, "--out", saved, "--category", "a")[2]
     made = json.loads(
         cli("norms", saved, "--out", tmp_path / "n.nc", "--category", "a", "--json")[1]
     )

@@ -4,7 +4,6 @@ import pandas as pd
 
 from ....data.errors import some
 from ....models.choices.annotator_parameters import PARAMETERS
-from ...choices.careless import CARELESS_BELOW
 from ...choices.results import ChoiceResults
 from ...intervals import is_clear
 from ..formats import Finding, Grid, Row, amount, estimate, listing, number, percent, rows_of
@@ -21,12 +20,10 @@ TERMS = {
 
 
 def flagged(results: ChoiceResults) -> pd.DataFrame:
-    """The annotators who were probably careless, or from a point those who look it."""
+    """The annotators who were probably careless. A point estimate accuses nobody."""
     people = results.annotators
-    if "consistency" not in people:
+    if "p_careless" not in people:
         return people[:0]
-    if results.fit.is_point:
-        return people[people["consistency"] < CARELESS_BELOW].sort_values("consistency")
     return people[people["p_careless"] > 0.5].sort_values("consistency")
 
 
@@ -47,17 +44,12 @@ def spread_findings(results: ChoiceResults) -> list[Finding]:
 
 
 def careless_findings(results: ChoiceResults) -> list[Finding]:
-    return [_careless(results)] if "consistency" in results.annotators else []
+    return [_careless(results)] if "p_careless" in results.annotators else []
 
 
 def _careless(results: ChoiceResults) -> Finding:
     people, found = results.annotators, flagged(results)
     meaning = "answers beat chance by less than half as much as a typical annotator’s"
-    if results.fit.is_point:
-        return Finding(
-            f"Of the {len(people):,} annotators, {len(found) or 'none'} may have been careless.",
-            f"That means that their {meaning}. A point estimate gives this no probability.",
-        )
     detail = f"Careless means that their {meaning}."
     if found.empty:
         highest = f" The highest probability of that was {percent(people['p_careless'].max())}."
@@ -74,8 +66,7 @@ def _careless(results: ChoiceResults) -> Finding:
 def careless_names(results: ChoiceResults) -> str:
     """Kept out of the findings, so that a pasted paragraph names nobody."""
     names = [
-        row["annotator"] + (f" ({percent(row['p_careless'])})" if "p_careless" in row else "")
-        for row in rows_of(flagged(results))
+        f"{row['annotator']} ({percent(row['p_careless'])})" for row in rows_of(flagged(results))
     ]
     return some(names, 30)
 
@@ -87,10 +78,10 @@ def _scale(results: ChoiceResults, name: str) -> Row:
 def term_findings(results: ChoiceResults) -> list[Finding]:
     model, found, is_point = results.fit.model, [], results.fit.is_point
     typical = " for a typical annotator" if model.annotators else ""
-    if model.worst_scale:
+    if model.worst_scale and not is_point:
         row = _scale(results, "worst_scale")
         how = "less" if row["mean"] < 1 else "more"
-        is_stated = is_point or row["upper"] < 1 or row["lower"] > 1
+        is_stated = row["upper"] < 1 or row["lower"] > 1
         found.append(
             Finding(
                 f"Picks of the worst were {how} consistent than picks of the best."
@@ -100,7 +91,7 @@ def term_findings(results: ChoiceResults) -> list[Finding]:
                 "are as consistent as the best.",
             )
         )
-    if model.position_bias:
+    if model.position_bias and not is_point:
         found.append(_position(results))
     if model.lapses:
         row = _scale(results, "lapse")
@@ -117,7 +108,7 @@ def term_findings(results: ChoiceResults) -> list[Finding]:
 
 
 def _position(results: ChoiceResults) -> Finding:
-    rows = [r for r in rows_of(results.position_bias) if is_clear(r) or results.fit.is_point]
+    rows = [r for r in rows_of(results.position_bias) if is_clear(r)]
     if not rows:
         return Finding("No place in a set was clearly favoured.", "")
     row = max(rows, key=lambda row: abs(row["mean"]))

@@ -10,6 +10,7 @@ from ...choices.results import ChoiceResults
 from ...intervals import is_clear
 from .. import fit_text
 from ..formats import (
+    NO_CLAIM,
     Finding,
     Grid,
     Row,
@@ -54,7 +55,10 @@ def page(results: ChoiceResults) -> Page:
 
 
 def _main(results: ChoiceResults) -> list[Finding]:
-    found, table = group_text.item_findings(results), results.utilities
+    found, table = (
+        [] if results.fit.is_point else group_text.item_findings(results),
+        results.utilities,
+    )
     if results.has_item_terms:
         top, bottom = rows_of(table.iloc[[0, -1]])
         detail = f"Their utilities are {amount(top)}, and {amount(bottom)}."
@@ -71,15 +75,15 @@ def _main(results: ChoiceResults) -> list[Finding]:
             f"The highest estimate is for “{top['item']}”, and the lowest for “{bottom['item']}”."
         )
         found.append(Finding(answer, detail))
-    for row in rows_of(results.slopes.head(8)):
-        is_stated = is_clear(row) or results.fit.is_point
+    found += [NO_CLAIM] if results.fit.is_point else []
+    for row in rows_of(results.slopes.head(0 if results.fit.is_point else 8)):
         effect = f"goes with {'higher' if row['mean'] > 0 else 'lower'} utility"
-        pd_ = "" if results.fit.is_point else f", pd {percent(row['p_direction'])}"
         found.append(
             Finding(
                 f"The attribute “{row['attribute']}” "
-                f"{effect if is_stated else 'has no clear effect on utility'}.",
-                f"The slope for one unit of it is {amount(row, 3)}{pd_}.",
+                f"{effect if is_clear(row) else 'has no clear effect on utility'}.",
+                f"The slope for one unit of it is {amount(row, 3)}, "
+                f"pd {percent(row['p_direction'])}.",
             )
         )
     return [

@@ -41,8 +41,6 @@ def _items(results: ChoiceResults, table: pd.DataFrame) -> Finding:
         f"The largest {kind} ({first['a']} minus {first['b']}) "
         f"was for “{first['item']}”: {amount(first)}."
     )
-    if results.fit.is_point:
-        return Finding(f"{groups} differed most on “{first['item']}”.", largest)
     if clear.empty:
         return Finding(
             f"{groups} did not clearly differ on any of the {len(table):,} items.", largest

@@ -27,7 +27,6 @@ DOUBTS = {
     "doubted": "that may only reflect how much people keep to their own favourite words",
     "unchecked": "keeping to a few favourite words can have that effect, and was not ruled out",
 }
-BY_CHANCE = ", by point estimates that may be chance"
 # Unadjusted, α has had no check, so the findings give only these.
 COUNTED = ("lambda", "repeats")
 
@@ -52,8 +51,7 @@ class EffectText:
         return [
             name
             for name, row in self.rows.items()
-            if name != "distinct_words"
-            and (not standings or standing_of(row, self.results) in standings)
+            if name != "distinct_words" and (not standings or row["standing"] in standings)
         ]
 
     def _signs(self, standing: str) -> list[str]:
@@ -64,8 +62,7 @@ class EffectText:
         """The sentence on what was clear, if anything was."""
         if not (signs := self._signs("clear")):
             return ""
-        doubt = BY_CHANCE if self.results.fit.is_point else ""
-        return f"{upper_first(self._frames(listing(signs))[0])}{self._conditions}{doubt}."
+        return f"{upper_first(self._frames(listing(signs))[0])}{self._conditions}."
 
     def denial(self, topics: str) -> str:
         return f"{upper_first(self._frames(topics)[1])}{self._conditions}."
@@ -122,8 +119,7 @@ class EffectText:
 
     @property
     def _unadjusted_signs(self) -> list[str]:
-        is_point = self.results.fit.is_point
-        return [_sign(r, self.results) for r in self._unadjusted_rows if is_point or is_clear(r)]
+        return [_sign(row, self.results) for row in self._unadjusted_rows if is_clear(row)]
 
     @property
     def _conditions(self) -> str:
@@ -237,10 +233,6 @@ def _amounts(rows: Iterable[Row], results: Results) -> str:
 
 def _equals(text: str) -> str:
     return text if text.startswith((">", "<")) else f"=\u00a0{text}"
-
-
-def standing_of(row: Row, results: Results) -> str:
-    return "clear" if results.fit.is_point else str(row["standing"])
 
 
 def _sign(row: Row, results: Results) -> str:

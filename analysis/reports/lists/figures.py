@@ -209,7 +209,7 @@ def people(results: Results) -> Figure | None:
         ("alpha", "repeats_per_list", "Repeats per list"),
     ]
     pairs = [pair for pair in pairs if pair[0] in results.own_parameters]
-    if not pairs or results.is_shareable:
+    if not pairs:
         return None
     figure = Figure((WIDTH, 3.4))
     jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(table)) / table["lists"]
@@ -255,3 +255,5 @@ def curves(results: Results) -> Figure | None:
 FIGURES: dict[str, Any] = {"findings": findings, "checks": checks, "paper": paper, "people": people}
 FIGURES |= {"network": network, "curves": curves}
 FIGURES |= {"time_line": time_line, "around_switches": around_switches}
+# Those that a copy to share may have.
+SHAREABLE = ("findings", "checks", "paper", "network", "curves", "around_switches")

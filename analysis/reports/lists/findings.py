@@ -11,7 +11,7 @@ from ...intervals import is_clear
 from ...lists.confound import deleted_repeats
 from ...lists.effects import KEYS
 from ...lists.results import Results
-from ..formats import Finding, Row, bounds, listing, number, rows_of, sentences
+from ..formats import NO_CLAIM, Finding, Row, bounds, listing, number, rows_of, sentences
 from . import clusters, reliability
 from .effect_text import EffectText, adjusted_for, amount, over_levels
 from .interaction_text import InteractionText
@@ -21,7 +21,7 @@ from .scores import NAMES, WAYS
 
 def findings(results: Results) -> list[Finding]:
     """One or more for each headline effect; with one group, a description of the sample first."""
-    found = list(_of_the_sample(results))
+    found = [*_of_the_sample(results), *_no_claim(results)]
     for own, of_groups in _effects(results):
         foraging = {name: own.rows[name] for name in results.of_foraging}
         if foraging:
@@ -44,6 +44,7 @@ def findings(results: Results) -> list[Finding]:
 def at_a_glance(results: Results) -> list[Finding]:
     """One short answer to each question that the study asks, with no intervals."""
     found = [replace(one, detail="") for one in _of_the_sample(results)]
+    found += _no_claim(results)
     for own, of_groups in _effects(results):
         answer = sentences(own.claim, of_groups.claim)
         unclear = own.topics("unclear") + of_groups.topics("unclear")
@@ -63,8 +64,15 @@ def at_a_glance(results: Results) -> list[Finding]:
     return [*found, *_doubts_about_repeats(results)]
 
 
+def _no_claim(results: Results) -> list[Finding]:
+    has_effects = results.headline or len(results.interactions)
+    return [NO_CLAIM] if results.fit.is_point and has_effects else []
+
+
 def _effects(results: Results) -> Iterator[tuple[EffectText, EffectText]]:
     """Each headline effect in two parts, since covariates adjust only people's own parameters."""
+    if results.fit.is_point:
+        return
     table = results.effect_table
     table = table[(table["kind"] != "contrast") | (table["b"] == results.reference)]
     for rows in _by_effect(pd.concat([table, results.typicality])):
@@ -80,7 +88,8 @@ def _by_effect(table: pd.DataFrame) -> Iterator[dict[str, Row]]:
 
 
 def _interactions(results: Results) -> list[InteractionText]:
-    return [InteractionText(rows, results) for rows in _by_effect(results.interactions)]
+    each = () if results.fit.is_point else _by_effect(results.interactions)
+    return [InteractionText(rows, results) for rows in each]
 
 
 def _of_the_sample(results: Results) -> Iterator[Finding]:
@@ -89,7 +98,11 @@ def _of_the_sample(results: Results) -> Iterator[Finding]:
     rows = {r["parameter"]: r for r in rows_of(results.estimates.query("level == ''"))}
     mean = {n: number(row["mean"], results.measures[n].decimals) for n, row in rows.items()}
     foraging = {name: rows.pop(name) for name in results.of_foraging}
-    answers = [(f"listed {mean['lambda']} words, of which {mean['repeats']} were repeats", rows)]
+    listed = f"listed {mean['lambda']} words, of which {mean['repeats']} were repeats"
+    if not results.lists.repeats.any():
+        listed = f"listed {mean['lambda']} words, and nobody repeated one"
+        del rows["repeats"], rows["distinct_words"]
+    answers = [(listed, rows)]
     if foraging:
         pace = f", at {mean['seconds_per_word']} seconds a word" if "speed" in mean else ""
         did = f"switched {mean['switches']} times in a list, and said {mean['cluster_size']} words"
@@ -147,10 +160,3 @@ def _doubts_about_repeats(results: Results) -> Iterator[Finding]:
             "were recorded or cleaned in different ways, their differences in repeats, "
             "perseverations and α mean nothing.",
         )
-    if 2 * (lists.lengths - lists.repeats).mean() > len(lists.items):
-        detail = (
-            f"The average list holds over half of the {len(lists.items)} known words, so the model "
-            "expects a longer one to run out of words. Unless the category is really that small, "
-            "give more lists or a fuller --vocabulary."
-        )
-        yield Finding("The expected repeats are probably too high.", detail)

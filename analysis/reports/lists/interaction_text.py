@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...lists.results import Results
 from ..formats import Finding, Row, listing, quoted, sentences, upper_first
-from .effect_text import BY_CHANCE, DOUBTS, EffectText, amount, level_name, standing_of
+from .effect_text import DOUBTS, EffectText, amount, level_name
 from .labels import column_name, groups_name
 
 
@@ -62,14 +62,14 @@ class InteractionText:
         return upper_first(f"{among}the association of {what} with {topics}")
 
     def _statements(self, *standings: str) -> Iterator[str]:
-        moderator, is_point = self._moderator, self.results.fit.is_point
+        moderator = self._moderator
         for name, row in self.rows.items():
-            if (standing := standing_of(row, self.results)) not in standings:
+            if (standing := row["standing"]) not in standings:
                 continue
             subject = self._association(self.results.named[name].topic)
             slope = f"the slope was {'lower' if row['mean'] < 0 else 'higher'} {moderator.where}"
             if standing == "clear":
-                yield f"{subject} {moderator.past}: {slope}{BY_CHANCE if is_point else ''}."
+                yield f"{subject} {moderator.past}: {slope}."
             else:
                 yield f"{subject} seemed to {moderator.verb} ({slope}), but {DOUBTS[standing]}."
 

@@ -43,6 +43,8 @@ class Word:
 
 def place(percentile: float, lower: float, upper: float) -> str:
     """'12 [4, 25]'. Nobody is at 0 or 100."""
+    if pd.isna(percentile):
+        return NOTHING
     middle, low, high = (
         "<\u00a01" if x < 1 else ">\u00a099" if x > 99 else f"{x:.0f}"
         for x in (percentile, lower, upper)

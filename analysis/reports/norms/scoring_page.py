@@ -5,23 +5,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ....models import Parameter
 from ...lists.scoring import NOT_A_DIAGNOSIS, Scoring
-from ..formats import Finding, Grid, Row, estimate, listing, number, percent, rows_of, sentences
+from ..formats import Finding, Grid, Row, listing, number, percent, rows_of, sentences
 from ..lists.labels import column_name, group_name
 from ..lists.scores import NAMES
 from ..page import Page
-from .person import Standing, amount, marked_lists, measure_name, place, standing, standings_grid
+from .person import amount, marked_lists, measure_name, place, standing, standings_grid
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_DRAWN = 40
 HEADING = "Reference median"
-PULLED_IN = (
-    "The model’s estimates describe the person and not one list. One list says little about a "
-    "person, so they are uncertain, and are pulled towards the reference’s average."
-)
 
 
 def page(result: Scoring) -> Page:
@@ -34,7 +29,9 @@ def page(result: Scoring) -> Page:
     among += f", adjusted for {listing(map(column_name, columns))}." if columns else "."
     own = (norm for norm in result.against.scores if norm.group == result.reference)
     if columns and (
-        plain := dict.fromkeys(NAMES[n.score].lower() for n in own if not any(n.slopes))
+        plain := dict.fromkeys(
+            NAMES[n.score].lower() for n in own if not (any(n.slopes) or n.is_at_floor)
+        )
     ):
         among += f" Those for {listing(plain)} are not adjusted, since so many people tie."
     context: dict[str, Any] = {"log": result.lists.log, "simulated": result.is_simulated}
@@ -43,33 +40,27 @@ def page(result: Scoring) -> Page:
         "among": among if has_groups or columns else "",
         "facts": _facts(result),
     }
-    key = {p.symbol: p.explanation for p in _parameters(result).values() if p.explanation}
-    key["Percentile"] = PULLED_IN
     if len(result.people) > 1:
         grids: dict[str, Any] = {
-            "people": _people,
             "groups": _groups,
             "scores": _scores,
             "changes": _changes,
         }
-        context["parameters"] = _parameters(result).values()
         figures = {"percentiles": _percentiles}
         rates = (
             f"The probability of each group assumes {_base_rates(result)}." if has_groups else ""
         )
         findings = [Finding(NOT_A_DIAGNOSIS, sentences(among, rates))]
-        return Page("scoring.html", result, figures, grids, context, findings, key=key)
+        return Page("scoring.html", result, figures, grids, context, findings)
 
     (person,) = rows_of(result.people)
     scores = [standing(r, result.scores, _median(r)) for r in rows_of(result.scores)]
-    parameters = [_of_parameter(person, p) for p in _parameters(result).values()]
     groups = _group_probabilities(result, person) if has_groups else ""
     context |= {
         "against": result.against.name,
         "heading": HEADING,
         "standings": scores,
-        "parameters": parameters,
-        "explanations": listing(p.more for p in _parameters(result).values()),
+        "without_percentile": (tied := _without_percentile(result)),
         "lists": list(
             marked_lists(result.lists, result.visits, result.new_words["item"], result.switches)
         ),
@@ -78,11 +69,11 @@ def page(result: Scoring) -> Page:
         "has_model_switches": result.switches is not None,
     }
     grids = {
-        "standings": lambda _: standings_grid(scores + parameters, HEADING),
+        "standings": lambda _: standings_grid(scores, HEADING),
         "changes": _changes,
     }
-    findings = [Finding(NOT_A_DIAGNOSIS, sentences(among, groups)), *_change_findings(result)]
-    return Page("person.html", result, {}, grids, context, findings, key=key)
+    findings = [Finding(NOT_A_DIAGNOSIS, sentences(among, tied, groups)), *_change_findings(result)]
+    return Page("person.html", result, {}, grids, context, findings)
 
 
 def _base_rates(result: Scoring) -> str:
@@ -108,51 +99,36 @@ def _facts(result: Scoring) -> list[tuple[str, str]]:
     ]
 
 
-def _parameters(result: Scoring) -> dict[str, Parameter]:
-    return {p.name: p for p in result.against.fitted.model.parameters("person")}
+def _without_percentile(result: Scoring) -> str:
+    rows = rows_of(result.scores[result.scores["percentile"].isna()])
+    if not rows:
+        return ""
+    names = listing(dict.fromkeys(NAMES[row["score"]].lower() for row in rows))
+    return sentences(
+        f"There is no percentile for {names}, since too many of the reference tie at the lowest "
+        "value.",
+        *(
+            f"{measure_name(row, result.scores)}: "
+            f"{f'about {share:.0f}%' if share else 'none'} of the reference had "
+            f"{amount(row['value'])} or more."
+            for row in rows
+            if (share := row["at_least"]) < 100
+        ),
+    )
 
 
 def _median(row: Row) -> str:
     return amount(round(row["reference"], 0 if row["value"] == round(row["value"]) else 2))
 
 
-def _cell(row: Row, name: str, decimals: int) -> str:
-    ends = (name, f"{name}_lower", f"{name}_upper")
-    return estimate({end: round(row[end], decimals + 3) for end in ends}, decimals, name)
-
-
-def _of_parameter(row: Row, p: Parameter) -> Standing:
-    ends = (row[f"{p.name}_percentile{end}"] for end in ("", "_lower", "_upper"))
-    median = number(row[f"{p.name}_reference"], p.decimals)
-    return Standing(p.label, _cell(row, p.name, p.decimals), median, *ends)
-
-
-def _people(result: Scoring) -> Grid:
-    parameters = _parameters(result).values()
-    rows = [
-        [
-            r["subject"],
-            *(
-                x
-                for p in parameters
-                for one in [_of_parameter(r, p)]
-                for x in (one.value, one.place)
-            ),
-        ]
-        for r in rows_of(result.people)
-    ]
-    return Grid(["Person", *(t for p in parameters for t in (p.symbol, "Percentile"))], rows)
-
-
 def _groups(result: Scoring) -> Grid:
     groups = list(result.base_rates) if len(result.base_rates) > 1 else []
     rows = [
-        [r["subject"], r["lists"], r["words"], percent(r["words_percentile"] / 100)]
-        + [r["repeats"], r["unseen_words"]]
+        [r["subject"], r["lists"], r["words"], r["repeats"], r["unseen_words"]]
         + [percent(r[f"p[{group}]"]) for group in groups]
         for r in rows_of(result.people)
     ]
-    head = ["Person", "Lists", "Words", "Percentile", "Repeats", "Words not in the reference"]
+    head = ["Person", "Lists", "Words", "Repeats", "Words not in the reference"]
     return Grid([*head, *(f"P({g})" for g in groups)], rows)
 
 
@@ -206,20 +182,19 @@ def _change_findings(result: Scoring) -> list[Finding]:
     return [Finding(answer, detail)]
 
 
-def _percentiles(result: Scoring) -> "Figure":
+def _percentiles(result: Scoring) -> "Figure | None":
     from matplotlib.figure import Figure
 
     from ..drawing import GREY, INK, WIDTH, label
 
-    table, names = result.people.head(MOST_DRAWN), _parameters(result)
+    table = result.scores.query("score == 'correct'").dropna(subset="percentile").head(MOST_DRAWN)
+    if table.empty:
+        return None
     figure, y = Figure((WIDTH, 1 + 0.22 * len(table))), -np.arange(len(table))
-    axes = figure.subplots(1, len(names), sharey=True, squeeze=False)[0]
-    for ax, name in zip(axes, names, strict=True):
-        column = f"{name}_percentile"
-        ax.hlines(y, table[f"{column}_lower"], table[f"{column}_upper"], color=INK)
-        ax.plot(table[column], y, "o", color=INK, markersize=4)
-        ax.axvline(50, color=GREY, linewidth=0.8, zorder=0)
-        title = names[name].label if len(names) < 4 else names[name].symbol
-        ax.set(title=title, xlabel="Percentile", xlim=(-2, 102), ylim=(y[-1] - 0.7, 0.7))
-    axes[0].set_yticks(y, [label(subject) for subject in table["subject"]])
+    ax = figure.subplots()
+    ax.hlines(y, table["percentile_lower"], table["percentile_upper"], color=INK)
+    ax.plot(table["percentile"], y, "o", color=INK, markersize=4)
+    ax.axvline(50, color=GREY, linewidth=0.8, zorder=0)
+    ax.set(xlabel="Percentile in correct words", xlim=(-2, 102), ylim=(y[-1] - 0.7, 0.7))
+    ax.set_yticks(y, [label(name) for name in table["list"]])
     return figure

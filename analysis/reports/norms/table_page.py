@@ -28,7 +28,7 @@ def page(result: TableScoring) -> Page:
     context |= {
         "against": result.table,
         "standings": standings,
-        "parameters": [],
+        "without_percentile": "",
         "groups": "",
         "lists": list(marked_lists(lists, visit_numbers(lists), pd.Series(), None)),
         "facts": [
