@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from swirlmc.data import SwirlError, limits, read_lists, read_table, write_csv
+from swirlmc.data.outputs import Output
 
 
 @pytest.mark.parametrize(
