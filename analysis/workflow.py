@@ -118,7 +118,7 @@ def analyze(
         models[name].check_method(own, method)
         questions.check(models[name], own, method)
         if shareable:
-            refuse_small(own, models[name].design(own), WHAT)
+            refuse_small(models[name], own, WHAT)
     kept = [str(lists.variable(name).name) for name in split_names(keep_columns)]
     output = None if out is None else checked_output(lists, model, out, shareable, overwrite)
 

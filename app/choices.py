@@ -79,7 +79,7 @@ class AnswerReading:
     groups_sheet: str | None = None
     """The sheet of the --groups workbook."""
     missing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
-    """Codes that mean 'no value' in the annotators' columns, as 999,NA."""
+    """Codes that mean 'no value' in the annotators' columns, as NA or age=999."""
 
 
 @Parameter(name="*", group=Group.create_ordered("How people answer"))

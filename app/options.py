@@ -124,7 +124,7 @@ class Reading:
     encoding: str | None = None
     """The text encoding, such as cp1250."""
     missing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
-    """Codes that mean 'no value', as 99,NA."""
+    """Codes that mean 'no value', as 99,NA; or in one column only, as age=999."""
 
 
 @Parameter(name="*", group=Group.create_ordered("Cleaning and scoring"))

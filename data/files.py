@@ -65,7 +65,9 @@ def files_among(*things: object) -> tuple[Path, ...]:
 
 def write_netcdf(stored: Any, path: FilePath, encoding: Mapping[Any, Any] | None = None) -> None:
     """An xarray data set or tree. It is made in memory, since HDF5 crashes if a write fails."""
-    write_file(stored.to_netcdf(engine="h5netcdf", encoding=encoding), path, NETCDF)
+    marker = "".join(name for name in stored.attrs if name.endswith("format"))
+    content = stored.to_netcdf(engine="h5netcdf", encoding=encoding)
+    write_file(content, path, NETCDF + b".*" + marker.encode())
 
 
 def write_csv(frame: pd.DataFrame, path: FilePath) -> None:

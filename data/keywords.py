@@ -28,7 +28,7 @@ KEYWORDS |= {"--no-header": "header=False", "--base-rate": "base_rates", "--mode
 KEYWORDS |= {"--details": "Lists.with_variable"}
 KEYWORDS |= {"--no-times": "times=False"}
 KEYWORDS |= {"--published-bound": "centred=False"}
-KEYWORDS |= {"--out": "Execution.store", "--rename": "Corpus.renamed"}
+KEYWORDS |= {"--out": "out", "--rename": "Corpus.renamed"}
 KEYWORDS |= {"--ignore-truth": "a corpus with no truth"}
 # The words that messages give as an option's value. Any other word just goes on with the sentence.
 VALUES = "nuts|advi|map|long|list-in-cell|drop|scheme|swirl|personal|foraging|onset|interval|ms|s"

@@ -52,8 +52,8 @@ class ReadingLog:
     first_seconds: float | None = None
     # Those of the lists' files that were given no role. Some can still be named as covariates.
     unused_columns: tuple[str, ...] = ()
-    # The user has said that no number is a code for "no value".
-    has_no_codes: bool = False
+    # Those whose codes for "no value" the user has named. None: no column is in doubt.
+    columns_with_codes: tuple[str, ...] | None = ()
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "ReadingLog":
@@ -67,7 +67,7 @@ class ReadingLog:
             for step in stored["cleaning"]
         )
         # What was saved has been fitted, so its values are past asking about.
-        fields["has_no_codes"] = True
+        fields["columns_with_codes"] = None
         return cls(**fields)
 
 

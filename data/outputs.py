@@ -73,7 +73,11 @@ class Output:
         earlier += self._unrecorded({one.name for one in earlier})
         # A folder holds one report or set of tables, beside any number of single files.
         whole = {one.name for one in earlier if KINDS[one.kind].names}
-        names = {*wanted, *(whole if whole & wanted or not self.file else ())} - {*self.kept}
+        whole |= {one.name for one in earlier if whole and one.name == "fit.nc"}
+        names = {*wanted, *(whole if whole & wanted or not self.file else ())}
+        if self.kind == SHAREABLE:
+            names |= {one.name for one in earlier if one.kind != "norms"}
+        names -= {*self.kept}
         for name in sorted(names):
             self._refuse(name, [one for one in earlier if one.name == name])
         return earlier, [one for one in earlier if one.name in names]
@@ -85,7 +89,7 @@ class Output:
         if path.is_file() and any(x.exists() and path.samefile(x) for x in self.inputs):
             raise SwirlError(f"{path} is an input, and would be lost. Give another --out.")
         if not earlier or not path.is_file():
-            raise SwirlError(f"{path} is in the way, and is not a result of this folder. {remedy}")
+            raise SwirlError(f"{path} is {'a folder' if path.is_dir() else 'in the way'}. {remedy}")
         if not {None, _digest(path)} & {one.sha256 for one in earlier}:
             raise SwirlError(f"{path} has been changed since swirlmc wrote it. {remedy}")
         if (kind := earlier[-1].kind) != self.kind and self.kind == SHAREABLE:
@@ -101,8 +105,8 @@ class Output:
     def _unrecorded(self, recorded: set[str]) -> list[Written]:
         """The first kind of result whose marks are here, as in the folders of swirlmc 0.1."""
         here = self.folder.resolve()
-        if any(one.name.startswith(f"{here.name}/") for one in _recorded(here.parent)):
-            return []
+        if any(one.name == f"{here.name}/report.html" for one in _recorded(here.parent)):
+            raise SwirlError(f"{here.name} is part of the results above it. Give another --out.")
         for kind in KINDS:
             marks = {name or self.file: start for name, start in KINDS[kind].marks.items()}
             if marks and all(n not in recorded and starts(here / n, x) for n, x in marks.items()):

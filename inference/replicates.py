@@ -30,7 +30,7 @@ FORMAT_VERSION = len(MIGRATIONS)
 # A replicate is read for a few quantities, and its noise averages out over the study.
 SHORT_RUN = {"chains": 2, "tune": 300, "draws": 500}
 MOST_REPLICATES = 1_000_000
-CHEAPER = "For a rougher answer, give fewer --replicates. Those that finish under --out are kept."
+CHEAPER = "For a rougher answer, give fewer --replicates. Those that are stored need no repeating."
 
 
 @dataclass(frozen=True)

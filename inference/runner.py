@@ -23,7 +23,7 @@ CONNECT_SECONDS = 10
 WATCH_SECONDS = 0.5
 STOPPED = (
     "A worker process was stopped, perhaps for lack of memory. Run the command again with fewer "
-    "workers. Replicates that finished under --out are kept."
+    "workers. Finished replicates that were stored are kept."
 )
 # A Dask worker may have several threads, and PyTensor builds graphs in one at a time.
 _ONE_AT_A_TIME = threading.RLock()

@@ -8,11 +8,13 @@ import pandas as pd
 from ...data import Lists, SwirlError
 from ...data.errors import some
 from ...data.privacy import LEAST_IN_CELL, LEAST_PEOPLE
+from ...models import Swirl
 from ...models.regression.design import Design
 
 
-def refuse_small(lists: Lists, design: Design, what: str, *, by_group: bool = True) -> None:
+def refuse_small(model: Swirl, lists: Lists, what: str, *, by_group: bool = True) -> None:
     """`what` would be shared. Unless `by_group`, it holds nothing of any one group."""
+    design = model.design(lists)
     table = lists.table.assign(level=np.array(design.levels or [""])[design.level_index])
     table["group"] = table["group"].replace("", "no group") if by_group and lists.groups else ""
     if small := _small(table, ["group", "category"], LEAST_PEOPLE):
@@ -25,6 +27,13 @@ def refuse_small(lists: Lists, design: Design, what: str, *, by_group: bool = Tr
             f"{what} would describe individuals: each visit needs {LEAST_IN_CELL} people or more "
             f"in each group, and {small}. Leave that visit out with --where."
         )
+    if by_group and model.foraging and model.times and lists.times is not None:
+        timed = table.iloc[np.unique(lists.list_index[~np.isnan(lists.times)])]
+        if small := _small(timed, ["group", "category", "level"], LEAST_IN_CELL):
+            raise SwirlError(
+                f"{what} would describe individuals: speeds need {LEAST_IN_CELL} people or more "
+                f"with times, and {small}. Give --no-times."
+            )
     if by_group and (rare := list(_rare_slopes(design))):
         raise SwirlError(
             f"{what} would describe individuals. Fewer than {LEAST_IN_CELL} people differ from the "

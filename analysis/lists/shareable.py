@@ -35,7 +35,7 @@ class SharedResults(Results):
     is_shareable = True
 
     def __init__(self, whole: Results) -> None:
-        refuse_small(whole.lists, whole.design, WHAT)
+        refuse_small(whole.fit.model, whole.lists, WHAT)
         # So that the tables which wait to be asked for are there to be sifted.
         whole.tables()
         vars(self).update(_sifted(vars(whole)))

@@ -66,7 +66,7 @@ def make_norms(
         # A problem may name the person or word whose parameter failed.
         problems=("Its estimates may be unreliable.",) if known.problems else (),
     )
-    refuse_small(lists, fit.model.design(lists), "Norms", by_group=not words_only)
+    refuse_small(fit.model, lists, "Norms", by_group=not words_only)
     if len(kept := shared_items(lists)) < 2:
         raise SwirlError(
             f"Fewer than two words were said by {LEAST_SAYING} people, so none is kept."

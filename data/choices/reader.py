@@ -104,7 +104,7 @@ def read_answers(
         groups_sheet=groups_sheet,
         missing=missing,
     )
-    log = replace(log, has_no_codes=options.has_no_codes)
+    log = replace(log, columns_with_codes=tuple(name for name, _ in options.column_codes))
     people = read_annotators(sheet, records, groups, options, messages)
     if sheet is not None:
         account_for_columns(sheet, records, messages)

@@ -13,6 +13,7 @@ from ..log import ReadingMessages
 from ..text import (
     ERROR_VALUES,
     blank_missing,
+    find_name,
     map_distinct,
     mostly_numbers,
     normalise_word,
@@ -52,7 +53,7 @@ def assemble(
         cells[role] = label(cells[role], options) if role in cells else ""
         cells[role] = without_slips(cells[role], role, messages)
     cells["category"] = map_distinct(cells["category"], str.lower)
-    for name in other.columns if options.missing else ():
+    for name in other.columns:
         other[name] = _without_codes(other[name], options)
     for name in responses.list_columns:
         other[name] = label(other[name], options)
@@ -99,9 +100,9 @@ def label(values: pd.Series, options: ReadOptions) -> pd.Series:
 
 def _without_codes(values: pd.Series, options: ReadOptions) -> pd.Series:
     """Empty where a cell is one of the user's codes for 'no value'. 999.0 is 999."""
-    if not options.missing:
+    own = (code for column, code in options.column_codes if find_name([str(values.name)], column))
+    if (codes := pd.Series([*(options.missing or ()), *own])).empty:
         return values
-    codes = pd.Series(options.missing)
     is_code = map_distinct(values.astype(str), normalise_word).isin(codes.map(normalise_word))
     return values.mask(is_code | to_numbers(values).isin(to_numbers(codes).dropna()), "")
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import SwirlError, counted, some
-from ..text import blank_missing, find_name, name_key
+from ..text import find_name, name_key, to_numbers
 from .dataset import Lists
 from .options import ReadOptions
 
 REASON = "a list marked as not complete"
-YES, NO = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0"}
+YES, NO = {"yes", "y", "true", "t"}, {"no", "n", "false", "f"}
 COMPLETE = {"complete", "completed", "finished"}
-CUT_SHORT = {"incomplete", "notcomplete", "unfinished", "interrupted", "aborted"}
+CUT_SHORT = {"incomplete", "notcomplete", "unfinished", "interrupted", "aborted", "partial"}
 
 
 def without_incomplete(lists: Lists, options: ReadOptions) -> Lists:
@@ -36,12 +36,10 @@ def without_incomplete(lists: Lists, options: ReadOptions) -> Lists:
 
 def _marked(lists: Lists, column: str) -> np.ndarray:
     key = name_key(column).removeprefix("is").removeprefix("list").removeprefix("round")
-    if key in COMPLETE:
-        cut, whole = NO | CUT_SHORT, YES | COMPLETE
-    elif key in CUT_SHORT:
-        cut, whole = YES | CUT_SHORT, NO | COMPLETE
-    else:
-        return np.zeros(len(lists), bool)
-    marks = blank_missing(lists.variable(column)).map(name_key)
-    # Other codes, such as REDCap's 0, 1 and 2, do not mean no and yes.
-    return marks.isin(cut).to_numpy() & marks.isin({"", *cut, *whole}).all()
+    marks, numbers = lists.variable(column).map(name_key), to_numbers(lists.variable(column))
+    is_cut = marks.isin(CUT_SHORT) & (key in {*COMPLETE, *CUT_SHORT, "status"})
+    if key in COMPLETE | CUT_SHORT:
+        is_cut |= marks.isin(NO if key in COMPLETE else YES)
+        # Other codes, such as REDCap's 0, 1 and 2, do not mean no and yes.
+        is_cut |= (numbers == (key in CUT_SHORT)) & numbers.dropna().isin([0, 1]).all()
+    return is_cut.to_numpy()

@@ -38,6 +38,8 @@ class ReadOptions:
     separator: str | None = None
     encoding: str | None = None
     missing: Sequence[str] | None = None
+    # Those of `missing` that name their column, as age=999. A column may have none, as in age=.
+    column_codes: Sequence[tuple[str, str]] = ()
 
     subject_column: str | None = None
     item_column: str | None = None
@@ -66,10 +68,6 @@ class ReadOptions:
     vocabulary: TableSource | Sequence[str] | None = None
     similarity: VectorSource | None = None
 
-    @property
-    def has_no_codes(self) -> bool:
-        return self.missing is not None and not any(self.missing)
-
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
@@ -89,6 +87,10 @@ class ReadOptions:
         ]:
             if getattr(self, name) not in (None, *get_args(kind)):
                 raise SwirlError(f"{name} must be one of: {', '.join(get_args(kind))}.")
+        if own := [code.partition("=")[::2] for code in self.missing or () if "=" in code]:
+            rest = tuple(code for code in self.missing or () if "=" not in code)
+            object.__setattr__(self, "column_codes", tuple(own))
+            object.__setattr__(self, "missing", rest or None)
         object.__setattr__(self, "where", as_where(self.where) or None)
         if self.split_at is not None and (
             not self.split_at or self.layout not in (None, "list-in-cell")

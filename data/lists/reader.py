@@ -115,7 +115,7 @@ def _read(
         time_doubts=tuple(messages.time_doubts),
         first_seconds=settings.first_seconds,
         unused_columns=tuple(unused),
-        has_no_codes=settings.has_no_codes,
+        columns_with_codes=tuple(column for column, _ in settings.column_codes),
         only_in_lists=tuple(unmatched[0]),
         only_in_groups=tuple(unmatched[1]),
         simulated=simulated is not None and bool((draft.variables[simulated] == "yes").any()),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property
 from itertools import combinations, pairwise
+from typing import Any
 
 import pandas as pd
 
@@ -13,15 +14,17 @@ from ..errors import SwirlError, some
 from ..text import blank_missing, normalise_word, unify
 from .dataset import Lists
 
-# Stages of a study, in order. Conditions that others are compared with stand with the baseline.
+# Stages of a study, in order. Placebo, which others are compared with, stands with the baseline.
 STAGES = (
-    "screening",
-    "baseline|bl|pre ?(test|treatment|op)?|before|placebo|control",
+    "screening|sc",
+    "baseline|bl|pre ?(test|treatment|op)?|before|placebo",
     "during|mid",
     "post ?(test|treatment|op)?|after",
     "follow ?up|fu",
 )
 BASELINE = 1
+# Numbers that may not be what they seem: T-2, or a date as 281124 or 24-11-28.
+DOUBTFUL = re.compile(r"^[a-z]-\d|\d{6}|^\d\d?\W\d\d?\W\d\d$|\b(before|pre|prior)\W+\w")
 NUMBER = re.compile(r"(?:(?<!\S)[-−])?\d+(?:[.,](?:\d|25|75)(?!\d))?")
 BACKWARDS = re.compile(r"\b(before|pre|prior|ago)\b")
 # Clinical shorthand. To a parser of dates, "m" is a minute, and "v" or "t" is Finnish.
@@ -78,30 +81,36 @@ class VisitOrder:
         first, second = normalise_word(a), normalise_word(b)
         if first in self._stated and second in self._stated:
             return self._stated[first] < self._stated[second]
-        if (by_meaning := self._by_meaning(first, second)) is not None:
+        by_meaning, is_certain = self._by_meaning(first, second)
+        if by_meaning is not None and is_certain:
             return by_meaning
         if first in self._usual and second in self._usual:
             return self._usual[first] < self._usual[second]
         rows = self._rows[a], self._rows[b]
-        return _agreed(rows[0][who] < rows[1][who] for who in rows[0].keys() & rows[1].keys())
+        by_file = _agreed(rows[0][who] < rows[1][who] for who in rows[0].keys() & rows[1].keys())
+        return _agreed(verdict for verdict in (by_meaning, by_file) if verdict is not None)
 
-    def _by_meaning(self, a: str, b: str) -> bool | None:
+    def _by_meaning(self, a: str, b: str) -> tuple[bool | None, bool]:
+        """Whether `a` is the earlier, and whether that stands even against the file's order."""
+        stages = _stage(a), _stage(b)
+        if None not in stages:
+            return _less(*stages), True
+        numbers, is_plain = (_numbers(a), _numbers(b)), not any(map(DOUBTFUL.search, (a, b)))
         is_alike = NUMBER.sub("#", a) == NUMBER.sub("#", b)
-        by_numbers = None
-        if is_alike:
-            by_numbers = _agreed(
-                x < y for x, y in zip(*map(_numbers, (a, b)), strict=True) if x != y
-            )
-        if is_alike and len(_numbers(a)) == 1 and not BACKWARDS.search(a):
-            return by_numbers
+        if is_alike and len(numbers[0]) == 1 and not BACKWARDS.search(a):
+            return _less(*numbers), is_plain
         if _date(a, "DMY") and _date(b, "DMY"):
             each = ((_date(a, order), _date(b, order)) for order in self._date_orders)
-            return _agreed(x < y for x, y in each if x and y)
-        for x, y in (map(measure, (a, b)) for measure in (_days, _stage)):
-            if x is not None and y is not None and x != y:
-                return x < y
-        starts = [(stage := _stage(name)) is not None and stage <= BASELINE for name in (a, b)]
-        return starts[0] if starts[0] != starts[1] else by_numbers
+            return _agreed(x < y for x, y in each if x and y), is_plain
+        if (by_days := _less(_days(a), _days(b))) is not None:
+            # Beside hours, m may be minutes.
+            return by_days, is_plain and not re.search(r"\d ?h\b", f"{a} {b}")
+        if is_alike:
+            return _agreed(x < y for x, y in zip(*numbers, strict=True) if x != y), is_plain
+        starts = [stage is not None and stage <= BASELINE for stage in stages]
+        if any(starts):
+            return starts[0], is_plain and (any(numbers) or "placebo" in (a, b))
+        return _less(b == "control", a == "control"), False
 
     @cached_property
     def _date_orders(self) -> list[str]:
@@ -184,7 +193,14 @@ def visit_numbers(lists: Lists, within: str | None = None, usual: Sequence[str] 
     numbers = pd.Series(1, table.index)
     has_several = table.duplicated(["subject", "category"], keep=False)
     for _, own in visits[has_several].groupby([table["subject"], table["category"]]):
-        places = own.map(in_order(tuple(own.unique())).index)
+        try:
+            names = in_order(tuple(own.unique()))
+        except UnclearOrderError:
+            if column:
+                raise
+            # Nobody said that these are visits. They may be forms, which people took in turn.
+            names = VisitOrder(list(own), [0] * len(own)).sorted(own.unique())
+        places = own.map(names.index)
         numbers[own.index] = places.rank(method="first").astype(int)
     return numbers
 
@@ -202,10 +218,13 @@ def _numbers(name: str) -> list[float]:
     return [float(x.replace(",", ".").replace("−", "-")) for x in NUMBER.findall(name)]
 
 
+def _less(a: Any, b: Any) -> bool | None:
+    return None if a is None or b is None or a == b else bool(a < b)
+
+
 def _stage(name: str) -> int | None:
-    plain = re.sub(r"[\W\d]+", " ", name).strip()
-    found = [k for k, stage in enumerate(STAGES) if re.search(rf"\b({stage})\b", plain)]
-    return found[0] if len(found) == 1 else None
+    plain = re.sub(r"\W+", " ", name)
+    return next((k for k, stage in enumerate(STAGES) if re.fullmatch(stage, plain)), None)
 
 
 @cache
@@ -235,11 +254,13 @@ def _days(name: str) -> float | None:
         is_spelt_out = re.fullmatch(r"\w+ (day|week|month|year)s?", name)
         return _days_in(name) if is_spelt_out else 0 if _stage(name) == BASELINE else None
     between = [re.findall(r"[^\W\d]+", text) for text in NUMBER.split(name)]
-    for side in ([words[:1] for words in between[1:]], [words[-1:] for words in between[:-1]]):
+    after, before = [words[:1] for words in between[1:]], [words[-1:] for words in between[:-1]]
+    for side in (after, before):
         units = [_days_in(f"1 {UNITS.get(x[0], x[0])}") if x else None for x in side]
-        if any(units):
+        if any(units) and not re.match(r"[a-z]-\d", name):
             days = sum(amount * (unit or 0) for amount, unit in zip(amounts, units, strict=True))
-            return -abs(days) if BACKWARDS.search(name) else days
+            # 'week 12 pre-dose' is in week 12.
+            return -abs(days) if side is after and BACKWARDS.search(name) else days
     return None
 
 

@@ -34,7 +34,7 @@ FILLER_WORDS |= {"responses", "errors", "category", "letter", "letters"}
 # Words in the heading of a column that describes a row's people or scores, and does not pick them.
 DESCRIPTIVE = re.compile(
     r"n|mean|sd|median|mdn|min(imum)?|max(imum)?|range|iqr|sem?|ci|skew\w*|kurt\w*|p?\d+(th|st|nd)?"
-    r"|\w*centiles?|cut\w*|(fe)?males?|(wo)?men|notes?|comments?"
+    r"|\w*centiles?|cut\w*|(fe)?males?|(wo)?men|m|off"
 )
 
 
@@ -168,20 +168,21 @@ def _statistics(text: str) -> set[str]:
 
 def _counts_by_sex(columns: Sequence[str]) -> list[str]:
     """Beside 'F' or 'W', 'M' is the number of men, and no mean."""
-    keys = {name: name_key(name).removeprefix("n").removesuffix("n") for name in columns}
+    keys = {name: SEXES.get("".join(w for w in _words(name) if w != "n")) for name in columns}
     both = [name for name in columns if re.search(r"\b(m[/:][fw]|[fw][/:]m)\b", name.lower())]
-    has_women = bool({"f", "w"} & set(keys.values()))
-    return both + [name for name, key in keys.items() if has_women and key in ("m", "f", "w")]
+    return both + [name for name, sex in keys.items() if sex and "female" in keys.values()]
 
 
 def _refuse_unused_label(table: Table, column: str, cells: pd.Series) -> None:
     """A column that says whom each row is of, such as controls or patients, cannot be ignored."""
-    values = unify(cells[cells != ""]).drop_duplicates()
-    is_measured = values.str.match(r"[\d.,]+\s*[(±%]|\d+[.,](?!5$)\d").any()
-    is_described = "%" in column or any(DESCRIPTIVE.fullmatch(word) for word in _words(column))
+    values = unify(cells).drop_duplicates().sort_values(key=lambda x: x == "", kind="stable")
+    is_measured = values.str.match(r"[\d.,]+\s*[(±%]|\d+[.,](?![05]0*$)\d").any()
+    words = set(_words(column)) - {*BESIDE, *BANDED}
+    is_described = "%" in column or all(map(DESCRIPTIVE.fullmatch, words))
     if len(values) > 1 and not (is_measured or is_described):
+        shown = some(values.replace("", "blank"), 4)
         raise table.error(
-            f"the column '{column}' tells its rows apart ({some(values, 4)}), and was not used. "
+            f"the column '{column}' tells its rows apart ({shown}), and was not used. "
             f"Which rows are the norms? Say so, as in --details '{column}={values.iloc[0]}', "
             "or delete the other rows. If the column does not matter, delete it."
         )

@@ -22,6 +22,8 @@ from .terms.waits import Waits
 from .urns import Urns
 
 # A vague prior can draw a λ that no memory could hold.
+# The share of responses whose word was said once, which estimates the share that is still unsaid.
+MOST_UNSEEN = 0.2
 LONGEST_MEAN_LENGTH = 2000
 # Simulated lists behind each expected count of repeats, shared among the draws.
 SIMULATED_LISTS = 32_000
@@ -199,8 +201,9 @@ class Predictions:
         values, found = as_arrays(draws), self.natural_values(draws, person)
         lam, dispersion = found["lambda"], self.dispersion(values, person)
         reached = lengths.reached(lam, None if dispersion is None else dispersion.ravel())
-        if self.lists.item_counts.all():
-            # The urn holds only words that were said. A list longer than any would run out of them.
+        counts = self.lists.item_counts
+        if counts.all() and (counts == 1).sum() > MOST_UNSEEN * counts.sum():
+            # Much of the category is not in the urn, and a list longer than any would run it dry.
             reached = reached[:, : self.lists.lengths.max()]
         alpha, urn = found.get("alpha", np.ones(len(lam))), int(person.urn_index[0])
         count = min(max(LEAST_LISTS_EACH, SIMULATED_LISTS // len(lam)), MOST_LISTS_EACH)

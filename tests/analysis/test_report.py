@@ -42,8 +42,6 @@ def test_users_text_stays_text(tmp_path):
 
 
 def test_one_sample_by_a_point_estimate(inputs, tmp_path):
-    (tmp_path / "tables").mkdir()
-    (tmp_path / "tables" / "slopes.csv").write_text("from an earlier run")
     result = fit(Swirl.preset("independent"), read_lists(inputs / "no_header.txt"), "mle")
     found = write_results(result, tmp_path)
     assert (found["contrasts"], found["slopes"]) == ([], [])

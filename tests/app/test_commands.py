@@ -49,8 +49,9 @@ def test_describe(cli, inputs, tmp_path):
     ]
     assert found["groups"] == {"control": 2, "patient": 2}
     assert list(pd.read_csv(tmp_path / "scores.csv")["responses"]) == [4, 4, 4, 3]
+    (tmp_path / "fix.csv").write_text("my edits")
     status, _, error = cli(*arguments)
-    assert (status, "may hold your edits" in error) == (1, True)
+    assert (status, "has been changed" in error) == (1, True)
 
 
 def test_fit_by_mle(cli, shared_data, reference, tmp_path):
@@ -151,7 +152,9 @@ def test_a_saved_fit_gives_the_same_files(lundin, cli, tmp_path):
     assert cli("report", lundin[1] / "fit.nc", "--out", tmp_path)[0] == 0
     before, after = contents(lundin[1]), contents(tmp_path)
     assert before.keys() == after.keys()
-    assert [name for name in before if name.suffix != ".nc" and before[name] != after[name]] == []
+    # The record holds the fit's hash.
+    differing = {name.name for name in before if before[name] != after[name]}
+    assert differing <= {"fit.nc", "written.json"}
 
 
 def test_bayes_factors_on_request(lundin):

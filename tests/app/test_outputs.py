@@ -39,11 +39,11 @@ def two_categories(study, names=("pets", "foods")):
 
 
 def test_a_saved_fit_holds_only_the_columns_used_or_asked_for(cli, study, tmp_path):
-    saved = tmp_path / "fit.nc"
     for options, columns in [
         (["--covariates", "AGE"], ["age"]),
         (["--keep-columns", "email"], ["email"]),
     ]:
+        saved = tmp_path / f"{columns[0]}.nc"
         assert cli("fit", study[0], *QUICK, *options, "--out", saved)[0] == 0
         load(saved).save(saved)
         assert list(load(saved).data.variables) == columns
@@ -60,7 +60,9 @@ def test_saving_an_older_fit_again_loses_no_column(tmp_path):
 
 
 def all_text(folder):
-    text = "".join(path.read_text("utf-8") for path in folder.rglob("*.*") if path.suffix != ".nc")
+    text = "".join(
+        path.read_text("utf-8") for path in folder.rglob("[!.]*.*") if path.suffix != ".nc"
+    )
     images = (base64.b64decode(found).decode() for found in re.findall(r'base64,([^"]+)', text))
     return (re.sub(r'base64,[^"]+', "", text) + "".join(images)).lower()
 

@@ -22,7 +22,7 @@ def plain_reports():
     from swirlmc.analysis.lists import checks, paper
     from swirlmc.analysis.reports import drawing
 
-    needed = ("findings", "checks", "paper", "_estimates", "_sizes")
+    needed = ("findings", "checks", "paper", "curves", "_estimates", "_sizes")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(drawing, "svg", lambda draw, _: "<svg/>" * (draw.__name__ in needed))
         patch.setattr(paper.divergence_table, "__defaults__", (2,))

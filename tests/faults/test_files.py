@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from swirlmc.analysis import analyze, report, write_results
-from swirlmc.data import SwirlError, SwirlWarning, read_lists
+from swirlmc.data import SwirlError, SwirlWarning, load_norms, read_lists
 from swirlmc.data.commands import without_folders
 from swirlmc.data.outputs import Output
 from swirlmc.inference import load
@@ -91,6 +91,7 @@ def test_nor_is_it_in_python(a):
         lambda: analyze(read_lists("study.csv", **groups), out=a),
         lambda: result.save("study.csv"),
         lambda: report(result, "study.csv"),
+        lambda: load_norms("english-animals").save(a / "fit.nc"),
     ):
         with pytest.raises(SwirlError, match=r"is an input|another kind of file"):
             write()
@@ -100,7 +101,7 @@ def test_nor_is_it_in_python(a):
 @pytest.mark.parametrize("name", ["report.html", "tables/edges.csv", "tables", "fit.nc/x"])
 def test_a_users_file_in_the_way_stops_the_command(stops, name):
     put(f"o/{name}")
-    assert "is in the way" in stops(f"{ANALYZE} o --overwrite")
+    assert "Move it" in stops(f"{ANALYZE} o --overwrite")
 
 
 def test_so_does_a_file_that_was_edited(stops, a):
@@ -135,6 +136,14 @@ def test_single_files_are_replaced_only_by_their_like(stops, run):
     run("describe study.csv --suggest s.csv")
     put("s.csv", "my edits")
     assert "has been changed" in stops("describe study.csv --suggest s.csv")
+
+
+def test_a_fit_that_has_been_reported_belongs_with_its_report(stops, run):
+    run("fit study.csv --method mle --out o/fit.nc")
+    run("report o/fit.nc --out o")
+    assert "--overwrite" in stops("fit controls.csv --method mle --out o/fit.nc")
+    run("fit study.csv --method mle --out p/mine.nc")
+    assert "not one to share" in stops(f"{ANALYZE} p --shareable")
 
 
 def test_a_folder_with_no_record_is_written_again_and_loses_nothing(stops, cli, a):

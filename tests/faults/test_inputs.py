@@ -36,6 +36,9 @@ def test_incomplete_lists_are_left_out_and_named(run):
         ("completed", "", "n", ["A"]),
         ("complete", "Complete", "Incomplete", ["A"]),
         ("interrupted", "no", "yes", ["A"]),
+        ("complete", "1.0", "0.0", ["A"]),
+        ("complete", "unknown", "no", ["A"]),
+        ("Status", "complete", "incomplete", ["A"]),
         ("complete", "2", "0", ["A", "B"]),
         ("smoker", "yes", "no", ["A", "B"]),
     ],
@@ -50,8 +53,8 @@ def test_the_usual_ways_of_marking_a_list(column, whole, cut, kept):
 def test_a_code_among_ages_stops_the_fit_with_a_question(run, refused):
     line = "fit age_999.csv --model hierarchical --covariates age --method map"
     assert "'age' is 999 for P001" in refused(line)
-    assert [one["subject"] for one in run(line, "--missing=999")["left_out"]] == ["P001"]
-    assert run(line, "--missing", "", "--out", "f.nc")["left_out"] == []
+    assert [one["subject"] for one in run(line, "--missing", "age=999")["left_out"]] == ["P001"]
+    assert run(line, "--missing", "age=", "--out", "f.nc")["left_out"] == []
     assert run("report f.nc --out o")["left_out"] == []
     assert "'age' is 999" in refused("score --table table.csv patient.csv --details age=999")
 
@@ -62,6 +65,10 @@ def test_a_code_among_ages_stops_the_fit_with_a_question(run, refused):
         ([61, 70, 85, 99], ""),
         ([61, 70, 85, 88, 998, 999], "998,999"),
         ([8, 12, 20, 99], "99"),
+        ([*range(20, 61, 4), 99], "99"),
+        ([60, 70, 84, 666, 999.9, 9990], "666,999.9,9990"),
+        ([72, 74, 77], ""),
+        ([*range(65, 76), 88], ""),
         ([1, 2, 2, 9], "9"),
         ([61, 70, 85, -1], "-1"),
         ([7, 15, 30, -9], "-9"),
@@ -80,8 +87,15 @@ def test_only_a_code_that_stands_apart_is_asked_about(values, codes):
         assert refuse_codes(lists, "x") is None
 
 
+def test_a_code_of_one_column_leaves_the_others_alone(write):
+    path = write("id,sex,education,item\nA,9,12,dog\nA,9,12,NA\nB,1,9,cat\nB,1,9,cow\n")
+    plain, found = read_lists(path), read_lists(path, missing="Sex=9")
+    assert found.variables.to_dict("list") == {"sex": ["", "1"], "education": ["12", "9"]}
+    assert list(found) == list(plain)
+
+
 def test_a_code_among_annotators_ages_is_asked_about_too():
-    rows = [(who, item, "yes") for who in "ABCD" for item in ("good", "bad")]
+    rows = [(who, *said) for who in "ABCD" for said in (("good", "yes"), ("bad", "no"))]
     table = pd.DataFrame(rows, columns=["annotator", "item", "label"])
     people = pd.DataFrame({"subject": list("ABCD"), "age": [20, 31, 25, 999]})
     model = ResponseModel(annotators=True, covariates=["age"])

@@ -25,6 +25,12 @@ def test_a_count_of_men_is_no_mean(run):
     assert (row["mean"], round(row["percentile"])) == (16.1, 49)
 
 
+def test_nor_when_the_table_has_no_other():
+    table = pd.DataFrame({"n": [40], "M": [19], "Women": [21], "Median": [16], "SD": [4]})
+    with pytest.raises(SwirlError, match="no column of mean"):
+        score_table(table, read_lists("patient.csv"))
+
+
 def test_a_row_of_patients_is_not_taken_for_norms(run, refused):
     line = "score --table table_with_patient_row.csv patient.csv --details"
     assert "'Group' tells its rows apart (Controls, AD)" in refused(line, "age=85")
@@ -43,9 +49,12 @@ def test_a_thousand_may_be_set_off_by_any_space(run):
     [
         ("M", ["55", "60"], "holds the mean, 'Mean' or 'M'"),
         ("Sample size", ["99", "98"], "holds the n, 'n' or 'Sample size'"),
-        ("St. dev.", ["4.4", "4.1"], None),
         ("Std", ["4.4", "4.1"], "holds the SD"),
         ("CDR", ["0", "0.5"], "'CDR' tells its rows apart"),
+        ("CDR", ["0.0", "1.0"], "tells its rows apart"),
+        ("Diagnosis", ["", "AD"], r"apart \(AD, blank\)"),
+        ("Note", ["controls", "patients"], "tells its rows apart"),
+        ("MMSE range", ["27-30", "10-20"], "tells its rows apart"),
         ("Language", ["English", "Spanish"], "tells its rows apart"),
         ("Language", ["English", "english"], None),
         ("M/F", ["55/65", "60/80"], None),

@@ -48,6 +48,14 @@ def test_nor_a_visit_or_a_level_that_few_people_have():
             analyze(read_lists(rows), Swirl.preset("hierarchical", **options), shareable=True)
 
 
+def test_nor_the_speed_of_a_group_in_which_one_person_was_timed():
+    table = pd.read_csv("study.csv")
+    table.loc[(table["group"] == "patient") & (table["subject"] != "P002"), "onset"] = np.nan
+    model = Swirl.preset("foraging", cues=["spelling"])
+    with pytest.raises(SwirlError, match="with times, and patient has 1"):
+        analyze(read_lists(table), model, shareable=True)
+
+
 def test_a_shared_copy_has_no_file_no_rare_pair_and_no_new_table(monkeypatch):
     table = pd.read_csv("study.csv")
     table.loc[table["subject"] != "P001", "onset"] = np.nan

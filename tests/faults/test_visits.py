@@ -6,7 +6,7 @@ import pytest
 
 from swirlmc.analysis import analyze
 from swirlmc.data import SwirlError, load_norms, read_lists
-from swirlmc.data.lists.visits import levels_of, visit_numbers
+from swirlmc.data.lists.visits import UnclearOrderError, in_time, levels_of, visit_numbers
 from swirlmc.inference import load
 from swirlmc.models import Swirl
 
@@ -45,7 +45,8 @@ def study(*people, **options):
         "0.5|1|10",
         "28/11/2024|03/05/2025|02/06/2025",
         "11/28/2024|05/03/2025|06/02/2025",
-        "28.11.24|3.5.25",
+        "sc|bl|m06",
+        "placebo|drug",
         "2024-11-28|2025-02-03|2025-03-02",
         "November 2024|March 2025",
         "11/2024|03/2025",
@@ -67,6 +68,36 @@ def test_names_that_do_not_settle_it_follow_the_file_if_everyone_agrees_and_else
     with pytest.raises(SwirlError, match=r"not clear whether .* `order`"):
         levels_of(study([a, b], [b, a]), "visit")
     assert levels_of(study([a, b], [b, a], order=[b.upper(), a]), "visit") == [b, a]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "week 1 pre-dose|week 12 pre-dose",
+        "baseline|week 12 pre-dose",
+        "day 1 pre|day 1 post|day 2 pre|day 2 post",
+        "session 1 pre|session 1 post|session 2 pre",
+        "admission|pre-discharge",
+        "admission|baseline",
+        "surgery|control",
+        "28112024|03012025",
+        "24-11-28|25-01-03",
+        "28.11.24|3.5.25",
+        "D-7|D-1|D1",
+        "30m|2h",
+    ],
+)
+def test_a_name_that_could_be_misread_never_overrules_the_file(names):
+    names = names.split("|")
+    try:
+        found = levels_of(study(names, names), "visit")
+    except UnclearOrderError:
+        found = levels_of(study(names, names, order=names), "visit")
+    assert found == in_time(names) == names
+
+
+def test_forms_that_people_took_in_turn_go_by_each_persons_own_rows():
+    assert visit_numbers(study(["form a", "form b"], ["form b", "form a"])).tolist() == [1, 2, 1, 2]
 
 
 def test_two_visits_that_nobody_had_both_of_are_asked_about():

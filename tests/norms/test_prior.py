@@ -106,12 +106,13 @@ def test_fit_format_4_still_opens():
     ).all()
 
 
-def test_people_in_the_reference_are_named_but_not_in_a_shareable_report(words, tmp_path):
-    lists = LARGE.take(np.arange(150) < 6)
-    with pytest.warns(SwirlWarning, match=r"very lists of \d people here.*S001"):
+def test_people_in_a_public_reference_are_named_but_not_in_a_shareable_report(tmp_path):
+    words = ReferenceWords.of(LARGE, np.zeros(len(LARGE.items)), is_public=True)
+    lists = LARGE.take(np.arange(150) < 10)
+    with pytest.warns(SwirlWarning, match=r"very lists of \d+ people here.*S001"):
         analyze(lists, Swirl(prior_from=words), method="map", out=tmp_path, shareable=True)
     for file in ("report.html", "results.json"):
-        assert "very lists" in (text := (tmp_path / file).read_text("utf-8"))
+        assert "This copy leaves out" in (text := (tmp_path / file).read_text("utf-8"))
         assert "S001" not in text
 
 
@@ -129,8 +130,9 @@ def test_the_prior_goes_only_to_the_category_that_it_knows(words):
 
 def test_the_built_in_prior_is_of_hills2012_and_helps_lundin2020(shared_data, cli, tmp_path):
     hills, built_in = load_dataset("hills2012"), load_norms("english-animals").words
-    again = ReferenceWords.of(hills, np.log(hills.item_counts))
+    again = ReferenceWords.of(hills, np.log(hills.item_counts), is_public=True)
     assert (again.words, again.fingerprints) == (built_in.words, built_in.fingerprints)
+    assert again.packed_associations == built_in.packed_associations
     assert stats.spearmanr(again.log_sizes, built_in.log_sizes).statistic > 0.98
     lundin = load_dataset("lundin2020").take(np.arange(111) < 16).to_frame().drop(columns="group")
     lundin.to_csv(tmp_path / "lists.csv", index=False)

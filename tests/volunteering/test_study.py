@@ -238,9 +238,11 @@ def test_the_command_round_after_round(cli, tmp_path):
     asked.to_csv(sheet, index=False, sep=";")
     status, _, error = cli(*command)
     assert status == 1
-    assert "would write over" in error
+    assert "has been changed" in error
 
     found = json.loads(cli(*command, "--labelled", sheet, "--json")[1])
     assert (found["labelled_phrases"], found["labelled_documents"]) == (1, 1)
     assert found["accuracy"]["vote"] == 1
-    assert pd.read_csv(sheet).dropna(subset="label")["item"].tolist() == ["ice", "6"]
+    assert sheet.read_text() == asked.to_csv(index=False, sep=";")
+    carried = pd.read_csv(sheet.with_stem("to_label_2")).dropna(subset="label")
+    assert carried["item"].tolist() == ["ice", "6"]
