@@ -29,7 +29,7 @@ class CompiledModel:
 
     @cached_property
     def density(self) -> Density:
-        return Density(self.model, checks=not is_built_in(self.specification))
+        return Density(self.model)
 
     def function(self, method: str, progress: Listener = False) -> Any:
         """The log density and gradient that the method follows."""

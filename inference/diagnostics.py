@@ -57,6 +57,9 @@ def diagnose(method: str, idata: xr.DataTree, model: Any = None) -> Diagnostics:
     if method == "nuts":
         return _of_chains(reported(idata["posterior"].to_dataset(), model), idata)
     attrs = idata["posterior"].attrs
+    if "converged" not in attrs:
+        problem = "Nothing shows how near this result from PyMC is to the posterior. Use pm.sample."
+        return Diagnostics(problems=(problem,))
     converged, pareto_k = bool(attrs["converged"]), attrs.get("pareto_k")
     problems = []
     if not converged:

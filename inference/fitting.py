@@ -20,7 +20,7 @@ from ..models.backend.density import top_level
 from ..models.backend.function import evaluate
 from ..models.backend.marks import is_standardised
 from ..models.specification import Specification, is_built_in
-from . import advi, deferred, laplace, nuts
+from . import advi, deferred, from_pymc, laplace, nuts
 from .backend import Run
 from .choices import closed_form, ep
 from .compiled_model import CompiledModel
@@ -64,13 +64,27 @@ def fit[Model: Specification, Data](
     With no `seed`, one is drawn and recorded. Reasons for care are raised as `SwirlWarning`, and
     kept in the result's `warnings` and `diagnostics.problems`.
     """
+    compiled = _with_data(model, data)
+    return _with_warnings(fit_compiled(compiled, method, seed, progress, settings))
+
+
+def fit_of(model: Specification, data: Any, found: Any, seed: int) -> Fit[Any, Any]:
+    """See `Fit.of`."""
+    compiled = _with_data(model, data)
+    method, run, settings = from_pymc.as_run(compiled, found)
+    return _with_warnings(_checked_fit(compiled, method, run, seed, settings), depth=4)
+
+
+def _with_data(model: Specification, data: Any) -> CompiledModel:
     if isinstance(model, Swirl) and model.terms:
         # The fit keeps the terms' options as they are now, whatever becomes of the caller's.
         model = replace(model, terms=copy.deepcopy(model.terms))
-    compiled = CompiledModel(model, model.prepare(data))
-    result = fit_compiled(compiled, method, seed, progress, settings)
+    return CompiledModel(model, model.prepare(data))
+
+
+def _with_warnings(result: Fit[Any, Any], depth: int = 3) -> Fit[Any, Any]:
     for message in (*result.warnings, *result.diagnostics.problems):
-        warnings.warn(message, SwirlWarning, stacklevel=2)
+        warnings.warn(message, SwirlWarning, stacklevel=depth)
     return result
 
 
@@ -98,30 +112,34 @@ def fit_compiled(
     """As `fit`, but silent. A fit that holds data out has no pointwise densities."""
     settings = checked_settings(method, seed, settings, compiled.specification, compiled.data)
     seed = secrets.randbits(31) if seed is None else int(seed)
-    model, data = compiled.specification, compiled.data
-    model.check_method(data, method)
-    is_whole = compiled.fold is None or not compiled.fold.held_out.any()
-    cautions = tuple(model.cautions(data))
-
+    compiled.specification.check_method(compiled.data, method)
     run = METHODS[method][0](compiled, seed, progress, **settings)
     with stage("Checking the fit", progress):
-        people = {"subject": list(data.subjects)} if data.subjects else {}
-        groups = {
-            "posterior": run.posterior.assign_coords(people),
-            "observed_data": model.observed(data),
-        }
-        has_witness = is_whole and has_own_code(model)
-        witness = Witness.of(model, data, groups["posterior"]) if has_witness else None
-        later = partial(deferred.log_likelihood, model, witness=witness)
-        pointwise = later if is_built_in(model) else model.log_likelihood
-        if is_whole and (log_likelihood := pointwise(data, run.posterior)):
-            groups["log_likelihood"] = log_likelihood
-        if run.sample_stats is not None:
-            groups["sample_stats"] = run.sample_stats
-        if is_whole and method != "mle":
-            groups["log_prior"] = log_prior(compiled.model, run.posterior)
-        idata = xr.DataTree.from_dict(groups)
-        diagnostics = diagnose(method, idata, compiled.model if method == "nuts" else None)
+        return _checked_fit(compiled, method, run, seed, settings)
+
+
+def _checked_fit(
+    compiled: CompiledModel, method: str, run: Run, seed: int, settings: dict[str, Any]
+) -> Fit[Any, Any]:
+    model, data = compiled.specification, compiled.data
+    is_whole = compiled.fold is None or not compiled.fold.held_out.any()
+    people = {"subject": list(data.subjects)} if data.subjects else {}
+    groups = {
+        "posterior": run.posterior.assign_coords(people),
+        "observed_data": model.observed(data),
+    }
+    has_witness = is_whole and has_own_code(model)
+    witness = Witness.of(model, data, groups["posterior"]) if has_witness else None
+    later = partial(deferred.log_likelihood, model, witness=witness)
+    pointwise = later if is_built_in(model) else model.log_likelihood
+    if is_whole and (log_likelihood := pointwise(data, run.posterior)):
+        groups["log_likelihood"] = log_likelihood
+    if run.sample_stats is not None:
+        groups["sample_stats"] = run.sample_stats
+    if is_whole and method != "mle":
+        groups["log_prior"] = log_prior(compiled.model, run.posterior)
+    idata = xr.DataTree.from_dict(groups)
+    diagnostics = diagnose(method, idata, compiled.model if method == "nuts" else None)
     return Fit(
         model,
         data,
@@ -132,7 +150,7 @@ def fit_compiled(
         settings,
         {"compile": run.compile_seconds, "run": run.run_seconds},
         dict(_versions()),
-        cautions,
+        tuple(model.cautions(data)),
         witness=witness,
     )
 

@@ -56,6 +56,17 @@ class Fit(Generic[Model, Data]):
     analysis: dict[str, Any] = field(default_factory=dict)
     witness: Witness | None = None
 
+    @staticmethod
+    def of[M: Specification, D](model: M, data: D, idata: Any, *, seed: int = 1) -> "Fit[M, D]":
+        """What PyMC's own functions found for `model.build(data)`, ready to report or save.
+
+        `idata` comes from `pm.sample`, `pm.find_MAP` or `pm.fit(...).sample()`. Chains are checked
+        as `fit` checks them. `seed` is for whatever is simulated from the result.
+        """
+        from .fitting import fit_of
+
+        return fit_of(model, data, idata, seed)
+
     @property
     def posterior(self) -> xr.Dataset:
         return self.idata["posterior"].to_dataset()

@@ -81,6 +81,20 @@ def _priors(priors: pd.DataFrame) -> str:
     )
 
 
+def _by_pymc(fit: Fit) -> str:
+    """For `Fit.of`, which knows less of the method."""
+    if fit.method == "map":
+        return "maximum a posteriori estimation, at the joint mode of all the parameters"
+    if fit.method == "advi":
+        return "an approximation to the posterior"
+    settings = fit.settings
+    warm_up = f" after {settings['tune']:,} warm-up draws each" if "tune" in settings else ""
+    return (
+        f"the No-U-Turn sampler (Hoffman & Gelman, 2014), with {settings['chains']} chains of "
+        f"{settings['draws']:,} draws{warm_up}"
+    )
+
+
 def method_sentence(fit: Fit) -> str:
     settings = fit.settings
     marginal = "with scales at the mode of their Laplace-approximate marginal posterior"
@@ -106,6 +120,8 @@ def method_sentence(fit: Fit) -> str:
         f"{settings.get('chains')} chains of "
         f"{settings.get('draws', 0):,} draws after {settings.get('tune', 0):,} warm-up draws each",
     }[fit.method]
+    if "fitted_by" in fit.posterior.attrs:
+        how = _by_pymc(fit)
     software = f"swirlmc {fit.versions['swirlmc']}"
     if fit.method in ("map", "laplace", "advi", "nuts"):
         software += f" and PyMC {fit.versions['pymc']} (Abril-Pla et al., 2023)"

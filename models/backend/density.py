@@ -15,9 +15,10 @@ from pymc.logprob.transforms import IntervalTransform, LogTransform
 from pymc.pytensorf import collect_default_updates, reseed_rngs
 from pytensor.graph.traversal import ancestors
 
+from ...data import SwirlError
 from ...data.arrays import Floats, Integers
 from .function import Function, evaluate
-from .marks import is_standardised
+from .marks import are_vouched, is_standardised
 from .tape import split
 from .transforms import ScaleTransform
 
@@ -28,13 +29,15 @@ type Mask = NDArray[np.bool_]
 
 
 class Density:
-    """A model's log density, over the unconstrained values of its free variables, end to end.
+    """A model's log density, over the unconstrained values of its free variables, end to end."""
 
-    A model whose transforms keep every parameter in bounds needs no `checks` of them.
-    """
-
-    def __init__(self, model: Any, checks: bool = True) -> None:
-        self.model, self.checks = model, checks
+    def __init__(self, model: Any) -> None:
+        if discrete := model.discrete_value_vars:
+            raise SwirlError(
+                f"The variable {discrete[0].name} is discrete, and swirlmc's methods follow "
+                "gradients. Sum over its values, as pm.Mixture does."
+            )
+        self.model, self._vouched = model, are_vouched(model.basic_RVs + model.potentials)
         graphs = make_initial_point_expression(
             free_rvs=model.free_RVs,
             rvs_to_transforms=model.rvs_to_transforms,
@@ -49,7 +52,7 @@ class Density:
     @cached_property
     def posterior(self) -> Function:
         """The log density, then its gradient."""
-        return Function(self._shapes, [self.model.logp()], gradient=True, checks=self.checks)
+        return Function(self._shapes, [self.model.logp()], gradient=True, vouched=self._vouched)
 
     @cached_property
     def for_mode(self) -> Function:
@@ -62,7 +65,7 @@ class Density:
         rest = [rv for rv in model.basic_RVs + model.potentials if rv not in bounded]
         logp = model.logp(rest) + (model.logp(bounded, jacobian=False) if bounded else 0)
         held = self.mask([] if self.personal and not self.has_many_of_items else self.scales)
-        return Function(self._shapes, [logp], gradient=True, held=held, checks=self.checks)
+        return Function(self._shapes, [logp], gradient=True, held=held, vouched=self._vouched)
 
     @cached_property
     def for_gaussian(self) -> Function:
@@ -75,7 +78,7 @@ class Density:
         if not errors:
             return self.posterior
         logp = self.model.logp() + sum(self.model.replace_rvs_by_values(errors))
-        return Function(self._shapes, [logp], gradient=True, checks=self.checks)
+        return Function(self._shapes, [logp], gradient=True, vouched=self._vouched)
 
     @property
     def scales(self) -> list[Any]:
@@ -140,8 +143,9 @@ class Density:
         """From chains × draws × vector: every free variable, or else the variables in `names`."""
         model = self.model
         variables = [model[name] for name in names] or model.free_RVs
-        function = Function(self._shapes, model.replace_rvs_by_values(variables))
-        return _labelled(model, variables, split(function(vectors), function.shapes))
+        graphs = model.replace_rvs_by_values(variables)
+        function = Function(self._shapes, graphs, vouched=are_vouched(variables))
+        return labelled(model, variables, split(function(vectors), function.shapes))
 
     def vectors(self, draws: xr.Dataset) -> Floats:
         """The inverse of `free_draws`, with a row for each draw of each chain."""
@@ -157,7 +161,9 @@ class Density:
 
     def log_prior_at(self, draws: xr.Dataset) -> Floats:
         """At each of a few draws, what the log density has beside the log-likelihood."""
-        function = Function(self._shapes, [self.model.varlogp])
+        function = Function(
+            self._shapes, [self.model.varlogp], vouched=are_vouched(self.model.free_RVs)
+        )
         return function(self.vectors(draws))[:, 0]
 
     def _transformed_by(self, kind: Any) -> list[Any]:
@@ -165,12 +171,15 @@ class Density:
         return [rv for rv in self.model.free_RVs if isinstance(transforms[rv], kind)]
 
 
-def at_draws(model: Any, draws: xr.Dataset, outputs: Sequence[Any]) -> list[Floats]:
+def at_draws(
+    model: Any, draws: xr.Dataset, outputs: Sequence[Any], vouched: bool = False
+) -> list[Floats]:
     """Each of these graphs of the model's free variables, as chains × draws × its own shape."""
     needed = set(ancestors(outputs, blockers=model.free_RVs))
     arrays = {rv: draws[rv.name].to_numpy() for rv in model.free_RVs if rv in needed}
     batch = tuple(draws.sizes[dim] for dim in SAMPLE)
-    function = Function({rv: array.shape[2:] for rv, array in arrays.items()}, outputs)
+    shapes = {rv: array.shape[2:] for rv, array in arrays.items()}
+    function = Function(shapes, outputs, vouched=vouched)
     flat = [array.reshape(*batch, -1) for array in arrays.values()]
     points = np.concatenate([np.empty((*batch, 0)), *flat], axis=-1)
     return split(function(points), function.shapes)
@@ -181,7 +190,7 @@ def with_deterministics(model: Any, draws: xr.Dataset) -> xr.Dataset:
     missing = [variable for variable in model.deterministics if variable.name not in draws]
     if not missing:
         return draws
-    derived = _labelled(model, missing, at_draws(model, draws, missing))
+    derived = labelled(model, missing, at_draws(model, draws, missing, are_vouched(missing)))
     return draws.assign(derived.assign_coords({dim: draws[dim] for dim in SAMPLE}).data_vars)
 
 
@@ -190,7 +199,7 @@ def pointwise(model: Any, draws: xr.Dataset, values: Mapping[Any, Any]) -> xr.Da
     if not values:
         return xr.Dataset()
     graphs = [pm.logp(rv, value, warn_rvs=False) for rv, value in values.items()]
-    found = _labelled(model, list(values), at_draws(model, draws, graphs))
+    found = labelled(model, list(values), at_draws(model, draws, graphs, are_vouched(values)))
     return found.assign_coords({dim: draws[dim] for dim in SAMPLE})
 
 
@@ -218,7 +227,7 @@ def top_level(model: Any) -> list[Any]:
     return [rv for rv in model.free_RVs if not free & set(ancestors(rv.owner.inputs))]
 
 
-def _labelled(model: Any, variables: Sequence[Any], arrays: Sequence[Floats]) -> xr.Dataset:
+def labelled(model: Any, variables: Sequence[Any], arrays: Sequence[Floats]) -> xr.Dataset:
     found, coords = {}, {dim: np.arange(n) for dim, n in zip(SAMPLE, arrays[0].shape, strict=False)}
     for variable, array in zip(variables, arrays, strict=True):
         named = [*model.named_vars_to_dims.get(variable.name, ()), *[None] * array.ndim]

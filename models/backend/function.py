@@ -1,12 +1,13 @@
 """A PyTensor graph as a function of one flat vector, ready at once for any data.
 
 The graph is recorded for the interpreter, so nothing is compiled for a model or a study. A graph
-with an operation that the interpreter lacks is compiled by PyTensor instead, which is slower.
+with an operation that the interpreter lacks is compiled by PyTensor instead, with a warning.
 """
 
 import ctypes
 import math
 import threading
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,11 +17,12 @@ import pymc as pm
 import pytensor
 import pytensor.tensor as pt
 from pymc.pytensorf import rewrite_pregrad
-from pytensor.graph import graph_replace
+from pytensor.graph import clone_replace, graph_replace
 
+from ...data import SwirlWarning
 from ...data.arrays import Floats
 from .assembly import assembled
-from .interpreter import Do, interpreter
+from .interpreter import interpreter
 from .pointers import BYTES
 from .tape import LINE, Tape, split
 from .translation import Translation, Varying
@@ -44,8 +46,8 @@ class Function:
     """`inputs` gives each input's shape. Outputs are joined into one vector, and have `shapes`.
 
     With `gradient`, the one output is a log density, and its gradient follows it. That may be left
-    at 0 in the coordinates that are `held`. With `checks`, the density is −∞ where a distribution's
-    parameters are out of bounds.
+    at 0 in the coordinates that are `held`. Graphs that are not `vouched` for are first put into
+    stable forms by PyTensor, as PyMC's are, and keep their checks of parameters.
     """
 
     def __init__(
@@ -55,13 +57,21 @@ class Function:
         *,
         gradient: bool = False,
         held: Any = False,
-        checks: bool = True,
+        vouched: bool = False,
     ) -> None:
         self.size = sum(map(math.prod, inputs.values()))
         graphs = [pt.as_tensor(output) for output in outputs]
+        if not vouched:
+            inputs, graphs = _stabilised(inputs, graphs)
         try:
-            self._program: Any = _Recorded(inputs, graphs, gradient, held, checks, self.size)
-        except NotImplementedError:
+            self._program: Any = _Recorded(inputs, graphs, gradient, held, vouched, self.size)
+        except NotImplementedError as lacking:
+            warnings.warn(
+                f"swirlmc has no fast form of {lacking}, so PyTensor compiles this model. The "
+                "results are the same, but they take longer, and the chains share one core.",
+                SwirlWarning,
+                stacklevel=1,
+            )
             self._program = _Compiled(inputs, graphs, gradient, self.size)
         self.shapes: list[Shape] = self._program.shapes
         self._own = self.callback()
@@ -93,6 +103,19 @@ def evaluate(outputs: Sequence[Any], inputs: Mapping[Any, Any] | None = None) ->
     return Translation(Tape(0)).values([pt.as_tensor(output) for output in outputs], inputs or {})
 
 
+def _stabilised(inputs: Mapping[Any, Shape], outputs: list[Any]) -> tuple[dict[Any, Shape], Any]:
+    """A copy, after the rewrites by which PyMC turns log(1 + exp(x)) and the like into safe forms.
+
+    Its inputs have no ancestors, so the rewrites cannot reach behind them.
+    """
+    fresh = {variable: variable.type() for variable in inputs}
+    # The rewrites work in place, and must leave the model's own graph alone.
+    copies = clone_replace(graph_replace(outputs, fresh, strict=False))
+    shapes = {fresh[variable]: shape for variable, shape in inputs.items()}
+    with np.errstate(all="ignore"):
+        return shapes, list(rewrite_pregrad(copies))
+
+
 class _Recorded:
     def __init__(
         self,
@@ -100,19 +123,16 @@ class _Recorded:
         outputs: list[Any],
         gradient: bool,
         held: Any,
-        checks: bool,
+        vouched: bool,
         size: int,
     ) -> None:
-        tape = Tape(size)
+        tape = Tape(size, is_literal=not vouched)
         translation = Translation(tape)
         given = zip(inputs, map(Varying, split(tape.inputs, list(inputs.values()))), strict=True)
         found = [translation.slots(x) for x in translation.values(outputs, dict(given))]
         with np.errstate(all="ignore"):
             if gradient:
-                conditions = [tape.constant([1.0]), *(translation.conditions if checks else ())]
-                is_valid = translation.all_hold(np.concatenate([x.ravel() for x in conditions]))
-                value = tape.apply(Do.SELECT, is_valid, found[0], -np.inf)
-                found = [value, np.where(held, tape.constant(0.0), tape.gradient(found[0]))]
+                found = [found[0], np.where(held, tape.constant(0.0), tape.gradient(found[0]))]
         self.shapes = [slots.shape for slots in found]
         self._result = tape.side_by_side(np.concatenate([slots.ravel() for slots in found]))
         self._code, self._integers = assembled(tape, self._result)
@@ -145,7 +165,7 @@ class _Compiled:
             parts[variable] = variable.type.filter_variable(part.astype(variable.dtype))
         outputs = graph_replace(outputs, parts, strict=False)
         if gradient:
-            outputs = [logp := rewrite_pregrad(outputs[0]), pytensor.grad(logp, vector)]
+            outputs = [outputs[0], pytensor.grad(outputs[0], vector, disconnected_inputs="ignore")]
         with pytensor.config.change_flags(numba__fastmath=False):
             self._function = pm.compile([vector], outputs, on_unused_input="ignore")
         self._lock = threading.Lock()
@@ -153,9 +173,13 @@ class _Compiled:
 
     def callback(self) -> Callback:
         def run(size: int, point: int, rest: int, first: int, _: Any) -> int:
-            with self._lock:
-                found = self._function(np.frombuffer(ctypes.string_at(point, BYTES * size)).copy())
-                flat = np.concatenate([np.ravel(part) for part in found], dtype=float)
+            vector = np.frombuffer(ctypes.string_at(point, BYTES * size)).copy()
+            with self._lock, np.errstate(all="ignore"):
+                try:
+                    flat = np.concatenate(self._function(vector), axis=None, dtype=float)
+                except (ValueError, AssertionError, ArithmeticError):
+                    # An exception cannot cross into C, which would take the last point's values.
+                    flat = np.full(sum(map(math.prod, self.shapes)), np.nan)
             ctypes.memmove(first, flat.ctypes.data, BYTES)
             ctypes.memmove(rest, flat.ctypes.data + BYTES, flat.nbytes - BYTES)
             return 0 if np.isfinite(flat).all() else 3
@@ -166,6 +190,8 @@ class _Compiled:
 
 def _shapes(outputs: list[Any], vector: Any, size: int) -> Any:
     shapes = [output.shape for output in outputs]
-    function = pytensor.function([vector], shapes, mode="FAST_COMPILE", on_unused_input="ignore")
+    # The shapes alone are wanted, and 0 may fail a check.
+    mode = pytensor.compile.get_mode("FAST_COMPILE").including("local_remove_all_assert")
+    function = pytensor.function([vector], shapes, mode=mode, on_unused_input="ignore")
     with np.errstate(all="ignore"):
         return function(np.zeros(size))

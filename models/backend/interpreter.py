@@ -40,6 +40,8 @@ class Do(IntEnum):
     SQRT = auto()
     SIGMOID = auto()
     SOFTPLUS = auto()
+    TANH = auto()
+    ERF = auto()
     ERFC = auto()
     GAMMALN = auto()
     DIGAMMA = auto()
@@ -76,6 +78,18 @@ def _with_number(do: int, n: int, out: Any, a: Any, b: float) -> None:
     else:
         for i in range(n):
             out[i] = a[i] * b
+
+
+@inlined  # type: ignore[untyped-decorator]
+def _from_library(do: int, a: float, b: float) -> Any:
+    """The rare operations, for which a call to the C library is quick enough."""
+    if do == Do.POWER:
+        return a**b
+    if do == Do.TANH:
+        return math.tanh(a)
+    if do == Do.ERF:
+        return math.erf(a)
+    return math.erfc(a) if do == Do.ERFC else np.expm1(a)
 
 
 @inlined  # type: ignore[untyped-decorator]
@@ -136,13 +150,18 @@ def _elementwise(do: int, n: int, out: Any, a: Any, b: Any, c: Any) -> None:
     elif do == Do.GAMMALN:
         for i in range(n):
             out[i] = gammaln(a[i])
+        for i in range(n):
+            if a[i] < 0 or a[i] == np.inf:
+                out[i] = math.lgamma(a[i]) if abs(a[i]) < np.inf else a[i]
     elif do == Do.DIGAMMA:
         for i in range(n):
-            out[i] = digamma(a[i])
+            out[i] = digamma(a[i] if a[i] >= 0 else 1 - a[i])
+        for i in range(n):
+            if a[i] < 0:
+                out[i] -= np.pi / math.tan(np.pi * (a[i] - np.rint(a[i])))
     else:
         for i in range(n):
-            x = a[i]
-            out[i] = math.erfc(x) if do == Do.ERFC else x ** b[i] if do == Do.POWER else np.expm1(x)
+            out[i] = _from_library(do, a[i], b[i])
 
 
 @inlined  # type: ignore[untyped-decorator]
@@ -187,7 +206,8 @@ def _run(size: int, point: Any, rest: Any, first: Any, header: Any) -> int:
                     return 1
             elif do == Do.KEEP_LARGEST:
                 for i in range(n):
-                    out[i * step[5]] = max(out[i * step[5]], a[i])
+                    if a[i] > out[i * step[5]] or a[i] != a[i]:
+                        out[i * step[5]] = a[i]
             elif step[5] == 0:
                 out[0] += dot(a, b, n)
             else:

@@ -1,5 +1,6 @@
-"""How a model says that a variable is only a helper. Any other is reported, and so is checked."""
+"""What a model says of its variables. One with no mark is reported, and so is diagnosed."""
 
+from collections.abc import Iterable
 from typing import Any
 
 
@@ -29,6 +30,26 @@ def helpers(model: Any) -> set[str]:
         for variable in model.unobserved_RVs
         if is_standardised(variable) or getattr(variable.tag, "is_restated", False)
     }
+
+
+def vouch_for(model: Any) -> Any:
+    """Mark the variables so far as swirlmc's own, whose graphs the tests hold to PyMC's.
+
+    They are written in stable forms and keep their parameters in bounds, so are recorded as they
+    stand. A variable that holds a user's code must have been given to `disown`.
+    """
+    for variable in model.named_vars.values():
+        variable.tag.is_vouched = getattr(variable.tag, "is_vouched", True)
+    return model
+
+
+def disown[V](variable: V) -> V:
+    _tag(variable).is_vouched = False
+    return variable
+
+
+def are_vouched(variables: Iterable[Any]) -> bool:
+    return all(getattr(variable.tag, "is_vouched", False) for variable in variables)
 
 
 def _tag(variable: Any) -> Any:

@@ -38,7 +38,7 @@ SLOPES: dict[Do, Callable[..., Any]] = {
         Do.MULTIPLY, f(Do.MULTIPLY, y, -1.0) if k else 1.0, f(Do.DIVIDE, 1.0, b)
     ),
     Do.POWER: lambda f, k, y, a, b: (
-        f(Do.CHAIN, y, f(Do.LOG, a), 0.0)
+        f(Do.SELECT, f(Do.EQUAL, a, 0.0), 0.0, f(Do.CHAIN, y, f(Do.LOG, a), 0.0))
         if k
         else f(Do.CHAIN, b, f(Do.POWER, a, f(Do.SUBTRACT, b, 1.0)), 0.0)
     ),
@@ -50,6 +50,8 @@ SLOPES: dict[Do, Callable[..., Any]] = {
     Do.SQRT: lambda f, k, y, a: f(Do.DIVIDE, 0.5, y),
     Do.SIGMOID: lambda f, k, y, a: f(Do.MULTIPLY, y, f(Do.SUBTRACT, 1.0, y)),
     Do.SOFTPLUS: lambda f, k, y, a: f(Do.SIGMOID, a),
+    Do.TANH: lambda f, k, y, a: f(Do.SUBTRACT, 1.0, f(Do.MULTIPLY, y, y)),
+    Do.ERF: lambda f, k, y, a: f(Do.MULTIPLY, SLOPES[Do.ERFC](f, k, y, a), -1.0),
     Do.ERFC: lambda f, k, y, a: f(
         Do.DIVIDE, -2 / math.sqrt(math.pi), f(Do.EXP, f(Do.MULTIPLY, a, a))
     ),
@@ -70,8 +72,10 @@ class Step:
 
 
 class Tape:
-    def __init__(self, inputs: int) -> None:
-        self.size = 0
+    """One that `is_literal` takes none of the short cuts that need values to be moderate."""
+
+    def __init__(self, inputs: int, is_literal: bool = False) -> None:
+        self.size, self.is_literal = 0, is_literal
         # Each constant's value, and NaN in the slots that vary.
         self.memory = np.empty(0)
         self.tables: list[Integers] = [np.zeros(1, np.int64)]
@@ -225,6 +229,10 @@ class Tape:
     ) -> None:
         """Add `gradient` × `slope` to the gradient in `slots`, which may repeat."""
         distinct, index = np.unique(slots, return_inverse=True)
+        if self.is_literal and not isinstance(slope, float):
+            # A branch that is not taken may hold anything, and must pass nothing back.
+            fixed = self.known(slope)
+            is_finite = fixed is not None and bool(np.isfinite(fixed).all())
         if len(distinct) == slots.size:
             before = np.asarray(self._gradient[slots])
             if is_finite and (before == self.constant(0.0)).all():
@@ -296,7 +304,7 @@ class Tape:
             return f(Do.MULTIPLY, f(Do.MULTIPLY, a.ravel()[:1], number), float(a.size))
         if number != self.constant(1.0):
             return f(Do.MULTIPLY, total(a, 1.0), number)
-        do, operands = self.operands_of(a, *LINEAR)
+        do, operands = self.operands_of(a, *([Do.MULTIPLY] if self.is_literal else LINEAR))
         if do is None:
             return None
         return total(*operands) if do == Do.MULTIPLY else f(do, *(total(x, 1.0) for x in operands))

@@ -7,7 +7,7 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from ...data import Answers
-from ..backend.marks import standardised
+from ..backend.marks import standardised, vouch_for
 from ..folds import Fold
 from ..priors import declare
 from .annotator_parameters import PARAMETERS, declare_parameter
@@ -85,7 +85,7 @@ def build(spec: "ResponseModel", answers: Answers, fold: Fold | None = None) -> 
                 observed=design.label_value,
                 dims="labelling",
             )
-    return model
+    return vouch_for(model)
 
 
 def _position_bias(study: ChoiceStudy) -> Any:

@@ -14,6 +14,7 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from ...data import Lists
+from ..backend.marks import vouch_for
 from ..folds import Fold
 from ..parameters import Parameter
 from ..priors import PriorSlot
@@ -73,7 +74,7 @@ class ListModel:
 
             likelihood.length("length", observed=inputs.lists.lengths, dims="list")
             likelihood.responses("responses", dims=("list", "position"))
-        return model
+        return vouch_for(model)
 
     def inputs(self, lists: Lists, design: Design, fold: Fold | None = None) -> Inputs:
         priors = {name: slot.default for name, slot in self.slots.items()} | dict(self.overrides)

@@ -1,6 +1,6 @@
 """How one item cues another: by their similarity, or as a pair that a network links."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -53,7 +53,7 @@ class Relations:
         return replace(self, similarity=np.pad(self.similarity, ((0, rows), (0, count))))
 
     def cueings(
-        self, eta: Any, strength: Any, lag_weights: Sequence[Any], edges: Any
+        self, eta: Any, strength: Any, lag_weights: Iterable[Any], edges: Any
     ) -> list[Callable[[Integers, Integers], Any]]:
         """For each lag: the cueing of every item, from urns and the words said that far back."""
 

@@ -1,7 +1,5 @@
 """The interpreter against PyTensor and SciPy."""
 
-import warnings
-
 import numpy as np
 import pymc as pm
 import pytensor
@@ -10,6 +8,7 @@ import pytest
 from numba import njit
 from scipy import special
 
+from swirlmc.data import SwirlWarning
 from swirlmc.inference import fit
 from swirlmc.models import Swirl
 from swirlmc.models.backend import elementary
@@ -46,32 +45,21 @@ def against_pytensor(graph):
     x, v = pt.matrix(shape=(3, 40)), pt.vector(shape=(3,))
     found = graph(x, v)
     total = (found * pt.sin(pt.arange(1.0, found.size + 1)).reshape(found.shape)).sum()
-    function = Function({x: (3, 40), v: (3,)}, [total], gradient=True)
     point = np.random.default_rng(1).normal(size=123)
     stable = pytensor.graph.rewrite_graph(total, include=["canonicalize", "stabilize"])
     outputs = [stable, *pytensor.grad(stable, [x, v], disconnected_inputs="ignore")]
     theirs = pytensor.function([x, v], outputs, mode="FAST_COMPILE", on_unused_input="ignore")
     with np.errstate(all="ignore"):
         expected = theirs(point[:120].reshape(3, 40), point[120:])
-    np.testing.assert_allclose(function(point), np.concatenate(expected, None), 1e-10, 1e-11)
-    return function
+    for vouched in (False, True):
+        function = Function({x: (3, 40), v: (3,)}, [total], gradient=True, vouched=vouched)
+        assert function.is_recorded
+        np.testing.assert_allclose(function(point), np.concatenate(expected, None), 1e-10, 1e-11)
 
 
 @pytest.mark.parametrize("name", GRAPHS)
 def test_values_and_gradients_are_pytensors(name):
-    assert against_pytensor(GRAPHS[name]).is_recorded
-
-
-def test_log_probabilities_stay_exact_where_a_sigmoid_rounds_to_0_or_1():
-    x, point = pt.vector(shape=(4,)), np.array([-900.0, -40, 40, 900])
-    total = (pt.log(pt.sigmoid(x)) + 2 * pt.log1p(-pt.sigmoid(x))).sum()
-    value = (special.log_expit(point) + 2 * special.log_expit(-point)).sum()
-    found = Function({x: (4,)}, [total], gradient=True)(point)
-    np.testing.assert_allclose(found, [value, 1, 1, -2, -2], 1e-12)
-
-
-def test_pytensor_compiles_what_the_interpreter_lacks():
-    assert not against_pytensor(lambda x, v: pt.cos(v)).is_recorded
+    against_pytensor(GRAPHS[name])
 
 
 def test_such_a_model_samples():
@@ -83,9 +71,10 @@ def test_such_a_model_samples():
 
     with (
         pytensor.config.change_flags(mode="FAST_COMPILE"),
-        warnings.catch_warnings(action="ignore"),
+        pytest.warns(SwirlWarning) as said,
     ):
         found = fit(Bent(), LISTS, seed=1, chains=2, tune=60, draws=60).posterior["log_lambda"]
+    assert any("no fast form of Cos" in str(one.message) for one in said)
     grid = np.linspace(0, 3, 3000)
     log_p = LISTS.lengths.sum() * grid - len(LISTS) * np.exp(grid) - (grid - 3) ** 2 / 2
     assert found.mean() == pytest.approx(

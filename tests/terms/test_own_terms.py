@@ -5,7 +5,9 @@ import json
 
 import numpy as np
 import pandas as pd
+import pymc as pm
 import pytest
+import xarray as xr
 from scipy import special, stats
 
 from swirlmc.analysis import Scenario, analyze, compare, power, recover, score_people
@@ -13,6 +15,7 @@ from swirlmc.data import SwirlError, read_lists
 from swirlmc.inference import Execution, fit, load
 from swirlmc.models import Parameter, Prior, Swirl, Term
 from swirlmc.models.backend.density import Density, pointwise, with_deterministics
+from swirlmc.models.backend.function import evaluate
 from swirlmc.models.draws import each_draw
 from swirlmc.models.lists.binding import predictions
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
@@ -119,6 +122,36 @@ def test_the_simulator_follows_the_literal_probabilities(at_a_point):
     found, is_common = np.bincount(said @ [16, 4, 1], minlength=64), expected > 5
     pooled = ([*x[is_common], x[~is_common].sum()] for x in (found, expected))
     assert stats.chisquare(*pooled).pvalue > 1e-3
+
+
+def test_pymc_draws_lists_by_the_literal_probabilities(at_a_point):
+    model, density, _, draws = at_a_point
+    built, draw, count = density.model, next(each_draw(draws)), 400
+    node, values = built["responses"].owner, {rv: draw[rv.name] for rv in built.free_RVs}
+    parameters, rng = evaluate(node.inputs[2:], values), np.random.default_rng(1)
+    drawn = np.array([node.op.rng_fn(rng, *parameters, None) for _ in range(count)])
+    assert ((drawn >= 0) == (TINY.padded() >= 0)).all()
+    pairs = np.array(list(itertools.product(range(4), repeat=2)))
+    expected = (
+        count * np.exp([[literal(row, draw, k, model) for row in pairs] for k in range(4)]).ravel()
+    )
+    found = np.bincount((drawn[:, :4, :2] @ [4, 1] + 16 * np.arange(4)).ravel(), minlength=64)
+    pooled = ([*x[expected > 5], x[expected <= 5].sum()] for x in (found, expected))
+    assert stats.chisquare(*pooled).pvalue > 1e-3
+
+
+def test_both_of_pymcs_predictives_take_a_term():
+    built = Swirl(terms=[FirstWord()], priors={"boost": "Normal(1000, 1)"}).build(TINY)
+    plain = {"random_seed": 1, "compile_kwargs": {"mode": "FAST_COMPILE"}}
+    prior = pm.sample_prior_predictive(5, built, **plain)
+    trace = xr.DataTree.from_dict({"posterior": prior["prior"].to_dataset()})
+    again = pm.sample_posterior_predictive(trace, built, progressbar=False, **plain)
+    # With such a boost, every list starts with the largest word.
+    largest = prior["prior"]["beta"].argmax("item")
+    for drawn in (prior["prior_predictive"], again["posterior_predictive"]):
+        assert (drawn["responses"].isel(position=0) == largest).all()
+    with pytest.raises(ValueError, match="only the observed lists have a density"):
+        pointwise(built, trace["posterior"].to_dataset(), {built["responses"]: TINY.padded()[::-1]})
 
 
 @pytest.fixture(scope="module")

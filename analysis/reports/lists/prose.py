@@ -134,7 +134,7 @@ def misfit(results: Results) -> list[str]:
 
 
 def mode_caution(fit: ListFit) -> str:
-    """For a MAP fit that was saved before people's own parameters were integrated out."""
+    """For a MAP fit from PyMC or an early release, which did not integrate people out."""
     model, lists = fit.model, fit.data
     if fit.method != "map" or "people_integrated_out" in fit.posterior.attrs:
         return ""
@@ -142,8 +142,8 @@ def mode_caution(fit: ListFit) -> str:
     if not (model.by_person and model.discount) or (repeats > 0).mean() >= 0.5:
         return ""
     return (
-        "Most people never repeated a word. The release that made this MAP fit then overstates α "
-        "and predicts too many repeats, so fit again."
+        "Most people never repeated a word. The joint mode that this MAP fit found then overstates "
+        "α and predicts too many repeats, so fit again with swirlmc."
     )
 
 

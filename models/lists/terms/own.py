@@ -18,6 +18,7 @@ from ..choice import Choice, OwnUtility
 from ..inputs import Inputs
 from ..relations import Relations
 from ..urns import Urns
+from .own_distribution import ListsWithTerms
 from .part import Likelihood, Part
 
 _TERMS: dict[str, type["Term"]] = {}
@@ -160,27 +161,17 @@ class OwnTerms(Part):
         own.log_probabilities(
             *places, design.urn_index, flat, -trial, [], {p.name: trial for p in self.parameters}
         )
-        before, after = own.log_probabilities(
-            *places,
-            *(given["urn"], given["beta"], given["log_alpha"]),
-            _cueings(given, len(own.items)),
-            {parameter.name: _for_each_list(parameter, inputs) for parameter in self.parameters},
-        )
+        values = {p.name: _for_each_list(p, inputs) for p in self.parameters}
+        relations, cueing = _cueing(given, len(own.items))
+        cueings = relations.cueings(*cueing) if relations else []
+        urn, beta, gamma = given["urn"], given["beta"], given["log_alpha"]
+        before, after = own.log_probabilities(*places, urn, beta, gamma, cueings, values)
         said = row, lists[owner, position]
         log_p = pm.logp(plain, lists[:, : inputs.lists.lengths.max()])
         log_p = log_p[owner].inc(after[said] - before[said])
-
-        def responses(name: str, **keywords: Any) -> Any:
-            # Its density holds for the observed lists alone, and PyMC cannot draw from it.
-            return pm.CustomDist(
-                *(name, log_p, np.arange(lists.shape[1])),
-                logp=lambda value, log_p, positions: log_p,
-                signature="(),(p)->(p)",
-                dtype="int64",
-                **keywords,
-            )
-
-        return replace(likelihood, responses=partial(responses, observed=lists))
+        responses = ListsWithTerms(lists, urn, own, relations, tuple(values))
+        declare = partial(responses.declare, log_p, gamma, values.values(), beta, cueing)
+        return replace(likelihood, responses=partial(declare, observed=lists))
 
     def _utility(self, choice: Choice, values: Mapping[str, Any]) -> Any:
         shape, total = (len(choice.position), len(choice.items)), 0.0
@@ -214,15 +205,19 @@ def _for_each_list(parameter: Parameter, inputs: Inputs) -> Any:
     value = inputs.declare(parameter)
     if parameter.per == "person":
         return LINKS[parameter.link].back_in_graph(inputs.for_each_list(parameter))
-    return pt.broadcast_to(value, [len(inputs.design.groups)])[inputs.design.group_index]
+    if parameter.per == "group":
+        return value[inputs.design.group_index]
+    return pt.broadcast_to(value, [len(inputs.lists)])
 
 
-def _cueings(given: Mapping[str, Any], n_items: int) -> list[Any]:
+def _cueing(given: Mapping[str, Any], n_items: int) -> tuple[Relations | None, list[Any]]:
+    """As `Urns` holds them."""
     if "lag_weights" not in given:
-        return []
+        return None, []
     relations = Relations(
         given.get("similarity", np.empty((0, n_items))), given.get("pairs", np.empty((0, 2), int))
     )
-    urns = [given["beta"].shape[0]]
-    eta, strength = (pt.broadcast_to(given.get(name, 1.0), urns) for name in ("eta", "strength"))
-    return relations.cueings(eta, strength, list(given["lag_weights"]), given.get("edges"))
+    eta, strength = (
+        given.get(name, pt.ones(given["beta"].shape[0])) for name in ("eta", "strength")
+    )
+    return relations, [eta, strength, given["lag_weights"], given.get("edges", pt.zeros(0))]
