@@ -228,7 +228,7 @@ class Sampling:
     tune: int | None = None
     """Warm-up draws in each chain (default: 1000)."""
     draws: int | None = None
-    """Draws in each chain (default: 1000; for an approximation, 2000 in all)."""
+    """Draws in each chain (default: 500 to 4000, as the checks need; approximations, 2000)."""
     target_accept: float | None = None
     """Raise it towards 1 if draws diverge (default: 0.9; 0.85 for foraging with no groups)."""
     cores: int | None = None

@@ -2,18 +2,26 @@
 
 import time
 from dataclasses import dataclass, field
+from typing import Any
 
 import xarray as xr
+
+from .diagnostics import Diagnostics
 
 
 @dataclass
 class Run:
-    """What a method hands back. It sets `converged` on the posterior's attrs unless it samples."""
+    """What a method hands back. It sets `converged` on the posterior's attrs unless it samples.
+
+    One that checked its own draws gives those `diagnostics`, and the settings that it `chose`.
+    """
 
     posterior: xr.Dataset
     compile_seconds: float
     run_seconds: float
     sample_stats: xr.Dataset | None = None
+    diagnostics: Diagnostics | None = None
+    chose: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass

@@ -95,6 +95,12 @@ def _explained(name: str) -> str:
     return f"{name} ({kind})" if kind else name
 
 
+def needs_more_draws(found: Diagnostics) -> bool:
+    """Whether chains have failed a check that longer ones could pass, and none has diverged."""
+    ess = min(found.min_ess_bulk or 0, found.min_ess_tail or 0)
+    return not found.divergences and ((found.max_rhat or 0) > MOST_RHAT or ess < LEAST_ESS)
+
+
 def is_roughly_mixed(draws: Any, divergences: int) -> bool:
     """Whether a short run's chain × draw array can be trusted."""
     with warnings.catch_warnings():

@@ -54,8 +54,9 @@ def fit[Model: Specification, Data](
 ) -> Fit[Model, Data]:
     """Fit `model` to `data` by `mle`, `map`, `laplace`, `advi`, `nuts`, `closed-form` or `ep`.
 
-    NUTS takes `chains` (4), `tune` (1000), `draws` (1000), `cores` and `target_accept` (0.9); the
-    manual names two models whose defaults differ. Laplace's takes `draws` (2000). ADVI takes
+    NUTS takes `chains` (4), `tune` (1000), `draws` (from 500 to 4000, until the checks pass),
+    `cores` and `target_accept` (0.9, then 0.99 if draws diverge); the manual names two models
+    whose defaults differ. Laplace's takes `draws` (2000). ADVI takes
     `draws` (2000), `max_steps` (60,000) and `mean_field` (True leaves out every correlation). The
     closed form takes `draws` (2000) and `centred` (False gives the published bound). Expectation
     propagation (`ep`) takes `draws` (2000). Those two fit only the response model. A method
@@ -110,12 +111,14 @@ def fit_compiled(
     settings: Mapping[str, Any],
 ) -> Fit[Any, Any]:
     """As `fit`, but silent. A fit that holds data out has no pointwise densities."""
+    unstated = [name for name in nuts.DEFAULTS if settings.get(name) is None]
     settings = checked_settings(method, seed, settings, compiled.specification, compiled.data)
     seed = secrets.randbits(31) if seed is None else int(seed)
     compiled.specification.check_method(compiled.data, method)
-    run = METHODS[method][0](compiled, seed, progress, **settings)
+    freedom = {"unstated": unstated} if method == "nuts" else {}
+    run = METHODS[method][0](compiled, seed, progress, **freedom, **settings)
     with stage("Checking the fit", progress):
-        return _checked_fit(compiled, method, run, seed, settings)
+        return _checked_fit(compiled, method, run, seed, settings | run.chose)
 
 
 def _checked_fit(
@@ -139,7 +142,8 @@ def _checked_fit(
     if is_whole and method != "mle":
         groups["log_prior"] = log_prior(compiled.model, run.posterior)
     idata = xr.DataTree.from_dict(groups)
-    diagnostics = diagnose(method, idata, compiled.model if method == "nuts" else None)
+    marks = compiled.model if method == "nuts" else None
+    diagnostics = run.diagnostics or diagnose(method, idata, marks)
     return Fit(
         model,
         data,

@@ -1,7 +1,6 @@
 """One chain of nutpie's NUTS on a `Function`. It runs in native code, without Python's lock."""
 
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +16,8 @@ from .function import Callback, Function
 from .interpreter import copier
 
 STATISTICS = ["diverging", "energy", "logp", "n_steps", "depth", "step_size", "maxdepth_reached"]
+# How often a chain is looked at, and so about how long it runs past a checkpoint.
+MILLISECONDS = 25
 
 
 @dataclass(frozen=True)
@@ -50,31 +51,53 @@ class _Model(CompiledModel):  # type: ignore[misc]
         return _lib.PySampler.from_pymc(settings, cores, model, *rest)
 
 
-def sample_chain(
-    density: Function,
-    start: Floats,
-    jitter: float,
-    count: Callable[[int], None],
-    stop: threading.Event,
-    **settings: Any,
-) -> tuple[Floats, xr.Dataset]:
-    """The draws and their statistics. `count` is told how many are done, warm-up included."""
-    # Blocking, nutpie would answer Ctrl-C with the draws so far, as if it had finished.
-    sampler = nutpie.sample(
-        _Model({"point": ("coordinate",)}, density.callback(), start, jitter),
-        chains=1,
-        cores=1,
-        **settings,
-        save_warmup=False,
-        blocking=False,
-        progress_bar=False,
-        progress_callback=lambda chains: count(chains[0].finished_draws),
-    )
-    while not stop.is_set():
-        with suppress(TimeoutError):
-            trace = sampler.wait(timeout=0.1)
-            return trace["posterior"]["point"][0].to_numpy(), trace["sample_stats"].to_dataset()[
-                STATISTICS
-            ]
-    sampler.cancel()
-    raise InterruptedError
+class Chain:
+    """It runs only within `advance`, and its first draws are the same however far it goes.
+
+    `draws` is the most that it will be asked for. `done` counts the warm-up too.
+    """
+
+    def __init__(self, density: Function, start: Floats, jitter: float, **settings: Any) -> None:
+        self._model = _Model({"point": ("coordinate",)}, density.callback(), start, jitter)
+        self._settings, self.done = settings, 0
+        self._sampler: Any = None
+        self._whole: xr.DataTree | None = None
+
+    def advance(self, draws: int, stop: threading.Event) -> tuple[Floats, xr.Dataset]:
+        """Its first so many draws, and their statistics."""
+        trace = self._run_to(draws, stop) if self._whole is None else self._whole
+        trace = trace.isel(draw=slice(draws))
+        stats = trace["sample_stats"].to_dataset()[STATISTICS]
+        return trace["posterior"]["point"][0].to_numpy(), stats
+
+    def close(self) -> None:
+        if self._sampler is not None:
+            self._sampler.cancel()
+        self._sampler = self._whole = None
+
+    def _run_to(self, draws: int, stop: threading.Event) -> Any:
+        if self._sampler is None:
+            # Blocking, nutpie would answer Ctrl-C with the draws so far, as if it had finished.
+            self._sampler = nutpie.sample(
+                self._model,
+                chains=1,
+                cores=1,
+                **self._settings,
+                save_warmup=False,
+                blocking=False,
+                progress_bar=False,
+                progress_rate=MILLISECONDS,
+                progress_callback=lambda chains: setattr(self, "done", chains[0].finished_draws),
+            )
+        else:
+            self._sampler.resume()
+        while not stop.is_set():
+            with suppress(TimeoutError):
+                self._whole = self._sampler.wait(timeout=MILLISECONDS / 1000)
+                self._sampler = None
+                return self._whole
+            # One more, since a draw is counted before it is stored.
+            if self._settings["tune"] + draws < self.done and draws < self._settings["draws"]:
+                self._sampler.pause()
+                return self._sampler.inspect()
+        raise InterruptedError

@@ -126,11 +126,10 @@ class ResponseModel:
 
     def _usual_settings(self, answers: Answers | None) -> dict[str, Any]:
         # With thousands of utilities, NUTS takes 31 leapfrog steps a draw at a target_accept of
-        # 0.9, where 15 would do. They need little warm-up, and more draws keep the largest of so
-        # many R-hats in bounds.
+        # 0.9, where 15 would do. They need little warm-up.
         has_terms = self.worst_scale or self.position_bias or self.lapses
         if has_terms and answers and not self.annotators and len(answers.items) > MANY_ITEMS:
-            return {"target_accept": 0.7, "tune": 500, "draws": 1500}
+            return {"target_accept": 0.7, "tune": 500}
         return {}
 
     def check_method(self, answers: Answers, method: str) -> None:

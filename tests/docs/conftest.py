@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from swirlmc.analysis.lists import checks, paper
 from swirlmc.data import SwirlWarning
-from swirlmc.inference import advi, ascent
+from swirlmc.inference import advi, ascent, nuts
 from swirlmc.inference import map as map_method
 from swirlmc.models.lists import predict
 from swirlmc.models.lists.terms import own
@@ -45,6 +45,7 @@ def hurried():
             # For the examples that call PyMC themselves.
             pytensor.config.change_flags(mode="FAST_COMPILE"),
             patch.object(nutpie, "sample", sample),
+            patch.object(nuts, "CHECKPOINTS", (25,)),
             patch.multiple(map_method, optimize=SimpleNamespace(minimize=minimize), MOST_EXACT=0),
             patch.multiple(ascent, optimize=SimpleNamespace(minimize=minimize), RESTARTS=1),
             patch.dict(advi.DEFAULTS, max_steps=20, draws=50),
