@@ -31,11 +31,16 @@ def timed(function, *arguments, **options):
     return function(*arguments, **options), time.perf_counter() - start
 
 
+def as_first_seen(lists):
+    """Each item's number if they are counted as they appear, which makes Stan much quicker."""
+    return np.argsort(pd.unique(lists.codes))
+
+
 def sample_stan(model, lists, seed):
     data = {
         "T": len(lists.codes),
         "V": len(lists.items),
-        "item": lists.codes + 1,
+        "item": as_first_seen(lists)[lists.codes] + 1,
         "seen": pd.Series(lists.codes)
         .groupby([lists.list_index, lists.codes])
         .cumcount()
@@ -60,7 +65,7 @@ def compare_sampling(model):
     lists, ratios = load_dataset("hills2012"), []
     for seed in range(1, 6):
         stan, stan_seconds = sample_stan(model, lists, seed)
-        theirs = stan.draws_xr(SHARED_PARAMETERS)
+        theirs = stan.draws_xr(SHARED_PARAMETERS).isel(beta_dim_0=as_first_seen(lists))
         ours = fit(
             Swirl(),
             lists,
