@@ -94,7 +94,8 @@ def _until_checks_pass(
         chosen = {"draws": draws, "target_accept": settings["target_accept"]}
         return Run(posterior, 0.0, 0.0, stats, diagnose("nuts", chains, compiled.model), chosen)
 
-    with _running(compiled, seed, JITTER, **settings | {"draws": last}) as advance:
+    longest: dict[str, Any] = settings | {"draws": last}
+    with _running(compiled, seed, JITTER, **longest) as advance:
         for draws in earlier:
             run = checked(draws)
             if run.diagnostics and not needs_more_draws(run.diagnostics):

@@ -61,14 +61,13 @@ class Chain:
         self._model = _Model({"point": ("coordinate",)}, density.callback(), start, jitter)
         self._settings, self.done = settings, 0
         self._sampler: Any = None
-        self._whole: xr.DataTree | None = None
+        self._whole: Any = None
 
     def advance(self, draws: int, stop: threading.Event) -> tuple[Floats, xr.Dataset]:
         """Its first so many draws, and their statistics."""
         trace = self._run_to(draws, stop) if self._whole is None else self._whole
-        trace = trace.isel(draw=slice(draws))
-        stats = trace["sample_stats"].to_dataset()[STATISTICS]
-        return trace["posterior"]["point"][0].to_numpy(), stats
+        stats = trace["sample_stats"].to_dataset()[STATISTICS].isel(draw=slice(draws))
+        return trace["posterior"]["point"].to_numpy()[0, :draws], stats
 
     def close(self) -> None:
         if self._sampler is not None:

@@ -177,7 +177,7 @@ class Urns:
         values: Values,
     ) -> tuple[Floats, Floats]:
         assert self.own is not None
-        cueings = self.relations.cueings(*self.cueing) if self.relations else []  # type: ignore[arg-type]
+        cueings = self.relations.cueings(*self.cueing) if self.relations else []
         finite = np.maximum(self.beta, ABSENT), np.maximum(gamma, PRESENT)
         return self.own.log_probabilities(lists, owner, position, urn, *finite, cueings, values)
 

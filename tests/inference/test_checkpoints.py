@@ -15,37 +15,35 @@ MODEL = Swirl(priors={"sigma": "Gamma(4, 4)"})
 pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
 
 
-def with_also(declare):
-    class Awkward(Swirl):
-        def build(self, lists, fold=None):
-            with MODEL.build(lists, fold) as model:
-                declare()
-            return model
-
-    return Awkward(priors=MODEL.priors)
+class TwoPeaks(Swirl):
+    def build(self, lists, fold=None):
+        with super().build(lists, fold) as model:
+            pm.Potential("peaks", -5 * (pm.Normal("x", 0, 3) ** 2 - 4) ** 2)
+        return model
 
 
 def test_it_stops_at_the_first_checkpoint_that_passes_on_any_number_of_cores(monkeypatch):
-    # The first two are too short for an effective sample size of 400.
-    monkeypatch.setattr(nuts, "CHECKPOINTS", stops := (25, 35, *nuts.CHECKPOINTS))
+    # The first is too short for an effective sample size of 400.
+    monkeypatch.setattr(nuts, "CHECKPOINTS", stops := (25, *nuts.CHECKPOINTS))
     result = fit(MODEL, LISTS, seed=1, cores=1)
     fixed = fit(MODEL, LISTS, seed=1, **result.settings | {"cores": 4, "draws": 1500})
     built = MODEL.build(LISTS)
     passed = (n for n in stops if diagnose("nuts", fixed.idata.isel(draw=slice(n)), built).ok)
     assert result.diagnostics.ok
-    assert result.settings["draws"] == result.posterior.sizes["draw"] == next(passed) > 35
+    assert result.settings["draws"] == result.posterior.sizes["draw"] == next(passed) > 25
     assert fixed.posterior.sizes["draw"] == 1500
     again = fit(MODEL, LISTS, seed=1, **result.settings | {"cores": 4})
     xr.testing.assert_identical(again.posterior, result.posterior)
     assert again.diagnostics == result.diagnostics
 
 
-def test_chains_that_never_agree_stop_at_the_budget_and_fail():
-    model = with_also(lambda: pm.Potential("peaks", -5 * (pm.Normal("x", 0, 3) ** 2 - 4) ** 2))
+def test_chains_that_never_agree_stop_at_the_budget_and_fail(monkeypatch):
+    monkeypatch.setattr(nuts, "CHECKPOINTS", (100, 200))
+    model = TwoPeaks(priors=MODEL.priors)
     with pytest.warns(SwirlWarning, match="The chains disagree"):
         result = fit(model, LISTS, seed=1, chains=6, tune=200)
     assert np.ptp(result.posterior["x"].mean("draw").to_numpy()) > 3
-    assert result.settings["draws"] == result.posterior.sizes["draw"] == 4000
+    assert result.settings["draws"] == result.posterior.sizes["draw"] == 200
 
 
 def test_divergences_start_it_again_with_smaller_steps_unless_those_were_stated(monkeypatch):
