@@ -194,7 +194,10 @@ def test_choices_simulate(cli, tmp_path):
 
 def test_simulate_runs_on_vader_with_no_extra(cli, monkeypatch):
     monkeypatch.setattr("swirlmc.data.vectors.has_minilm", lambda: False)
-    status, printed, errors = cli("choices", "simulate", "--budget", 3, "--runs", 1, "--json")
+    command = "choices", "simulate", "--budget", 3, "--runs", 1, "--json"
+    status, printed, _ = cli(*command, "--vectors", "spelling")
     found = json.loads(printed)
     assert (status, found["lexicon"], found["vectors"]) == (0, "VADER", "spelling")
-    assert "only by their spelling" in errors
+    status, printed, errors = cli(*command)
+    assert (status != 0, printed) == (True, "")
+    assert "vectors" in errors
