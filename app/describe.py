@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .options import Cleaning, Json, Reading, Selection, read
+from .options import Cleaning, Json, Language, Reading, Selection, read
 from .output import Overwrite, destination, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ def describe(
     out: Path | None = None,
     suggest: Path | None = None,
     overwrite: Overwrite = False,
+    language: Language = None,
     as_json: Json = False,
     selection: Selection | None = None,
     reading: Reading | None = None,
@@ -35,19 +36,21 @@ def describe(
         A new file for suggested corrections, to edit and pass back with --corrections.
     """
     from ..analysis.lists.scores import score_tables
+    from ..analysis.reports.lists.review import review_sentence
     from ..data import suggest_corrections, write_csv
     from ..data.files import records, write_tables
 
     output = destination(out, "describe", overwrite)
     suggestions = destination(suggest, "describe --suggest")
-    data = read(lists, selection, reading, cleaning)
+    data = read(lists, selection, reading, cleaning, language=language)
     tables = score_tables(data, selection.within if selection else None)
+    review = suggest_corrections(data)
     if output:
         with output.writing() as scratch:
             write_tables({**tables, "cleaned_lists": data.to_frame()}, scratch)
     if suggestions:
         with suggestions.writing() as scratch:
-            write_csv(suggest_corrections(data), scratch / suggestions.file)
+            write_csv(review, scratch / suggestions.file)
 
     if as_json:
         people = data.table.query("group != ''").groupby("group")["subject"].nunique()
@@ -57,9 +60,13 @@ def describe(
             | {"groups": people.to_dict(), "categories": data.categories}
             | {name: records(tables[name]) for name in ("scores", "group_scores", "letter_totals")}
             | {name: records(tables[name]) for name in ("level_scores", "curves")}
+            | {"to_review": records(review)}
         )
         return
     _print_reading(data)
+    if len(review):
+        hint = "" if suggest else " For a table of them to edit, give --suggest FILE."
+        say(f"{review_sentence(review, 10)}{hint}")
     _print_scores(tables)
     if out is not None:
         say(f"\nWrote the tables to {out}")

@@ -49,7 +49,7 @@ def fit(
     model: Model = "swirl",
     method: Method = "nuts",
     out: Path | None = None,
-    language: Language = "en",
+    language: Language = None,
     keep_columns: KeepColumns = "",
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -70,11 +70,11 @@ def fit(
     out
         A file in which to save the fit, such as fit.nc.
     """
-    data = read(lists, selection, reading, cleaning)
+    data = read(lists, selection, reading, cleaning, language=language)
     output = destination(out, "fit", overwrite)
     within = selection.within if selection else None
     specification = (predictors or Predictors()).specification(
-        model, within=within, language=language
+        model, within=within, language=data.spelling.language
     )
 
     from .. import inference
@@ -141,10 +141,11 @@ def analyze(
     tasks
         With --joint, a task and its categories, as letters=F,A,S. May be repeated.
     """
-    data = read(lists, selection, reading, cleaning)
+    language = comparisons.language if comparisons else None
+    data = read(lists, selection, reading, cleaning, language=language)
     options: dict[str, Any] = {"within": selection.within if selection else None}
     options |= {"joint": joint, "tasks": pairs(tasks, "--tasks")}
-    options["language"] = (comparisons or Comparisons()).language or "en"
+    options["language"] = data.spelling.language
     if len(data.groups) > 1:
         # Here, so that priors on what differs between groups are accepted.
         options["by_group"] = True

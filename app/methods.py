@@ -38,7 +38,7 @@ def of_lists(
     model: Model = "swirl",
     methods: str | None = None,
     out: Path | None = None,
-    language: Language = "en",
+    language: Language = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
     selection: Selection | None = None,
@@ -62,9 +62,11 @@ def of_lists(
     """
     from ..analysis.workflow import warn_of_left_out
 
-    data = read(lists, selection, reading, cleaning)
+    data = read(lists, selection, reading, cleaning, language=language)
     within = selection.within if selection else None
-    chosen = (predictors or Predictors()).specification(model, within=within, language=language)
+    chosen = (predictors or Predictors()).specification(
+        model, within=within, language=data.spelling.language
+    )
     warn_of_left_out(data := chosen.prepare(data))
     _compare(chosen, data, methods, sampling, destination(out, "methods", overwrite), as_json)
 

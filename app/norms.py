@@ -105,7 +105,8 @@ def score(
     saved
         A norms file, or a fit.nc of a hierarchical model. With --table, leave it out.
     lists
-        The new people's lists, with any covariates that the reference has. Clean them alike.
+        The new people's lists, with any covariates that the reference has. They are cleaned by
+        its rules, but need your own --corrections and --scheme file again.
     table
         Published norms: columns of mean, SD and n, with any bands of age, education or sex.
     table_sheet
@@ -115,7 +116,7 @@ def score(
     details
         For one person, what the file does not say, as age=72,sex=F.
     language
-        The lists' language, to be checked against the norms'.
+        The lists' language (default: the reference's), for plurals and fillers.
     time_limit
         The seconds that these people had, to be checked against the norms'.
     mode
@@ -139,13 +140,15 @@ def score(
             raise SwirlError("score takes norms or a fit, and then the lists. Or give --table.")
         sample, within = _open(saved)
         selection = replace(selection, within=selection.within or within)
-    elif any(options.values()) or saved.suffix == ".nc":
+        cleaning, reading, language = _as_theirs(sample, cleaning, reading, language)
+    elif any((options | {"language": None}).values()) or saved.suffix == ".nc":
         raise SwirlError(
             "--table takes only the lists. It cannot go with a fit or norms file, or with "
-            "--language, --time-limit, --mode, --reference or --base-rate."
+            "--time-limit, --mode, --reference or --base-rate."
         )
     files = [saved, *(lists or [])] if table else lists or []
-    data = _chosen(read(files, selection, reading, cleaning, allow_empty=True), subject, details)
+    data = read(files, selection, reading, cleaning, language=language, allow_empty=True)
+    data = _chosen(data, subject, details)
     output = destination(out, "score", overwrite)
 
     # Not through `page_of`, since the other reports' libraries take longer to load than this runs.
@@ -177,6 +180,26 @@ def _open(saved: Path) -> tuple[Any, str | None]:
 
     fit = load(saved)
     return fit, getattr(fit.model, "within", None)
+
+
+def _as_theirs(
+    sample: Any, cleaning: Cleaning | None, reading: Reading | None, language: str | None
+) -> tuple[Cleaning, Reading, str | None]:
+    """With the reference's rules that must be known while reading. Scoring adds the rest."""
+    from ..data import Norms
+
+    cleaning, reading = cleaning or Cleaning(), reading or Reading()
+    if isinstance(sample, Norms):
+        rules, stated = sample.sample.cleaning, sample.sample.procedure.language
+    else:
+        rules, stated = getattr(sample.data, "rules", None), getattr(sample.model, "language", None)
+    if rules is None:
+        return cleaning, reading, language or stated
+    scheme = cleaning.scheme or (Path(rules.scheme) if rules.scheme else None)
+    cleaning = replace(cleaning, as_written=cleaning.as_written or rules.as_written, scheme=scheme)
+    if reading.missing is None and rules.missing is not None:
+        reading = replace(reading, missing=",".join(rules.missing))
+    return cleaning, reading, language or rules.language
 
 
 def _chosen(lists: "Lists", subject: str | None, details: str) -> "Lists":

@@ -37,7 +37,8 @@ Shareable = Annotated[
     ),
 ]
 Language = Annotated[
-    str, Parameter(help="The lists' language, for the foraging model's cues of meaning and sound.")
+    str | None,
+    Parameter(help="The lists' language, as de: for plurals, fillers and any cues (default: en)."),
 ]
 Label = Literal["category", "visit", "group", "subject"]
 Model = Literal["independent", "swirl", "hierarchical", "personal", "runs", "network", "foraging"]
@@ -124,24 +125,27 @@ class Reading:
     encoding: str | None = None
     """The text encoding, such as cp1250."""
     missing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
-    """Codes that mean 'no value', as 99,NA; or in one column only, as age=999."""
+    """Other codes that mean 'no value', as 88,skip; or in one column only, as age=999."""
 
 
 @Parameter(name="*", group=Group.create_ordered("Cleaning and scoring"))
 @dataclass(kw_only=True)
 class Cleaning:
+    as_written: Flag = False
+    """Do not merge plurals or spellings, and do not drop fillers or codes such as NA."""
     corrections: Path | None = None
     """A corrections file (see describe --suggest), or a SNAFU spell file."""
     drop_fillers: Flag = False
-    """Drop um, uh, er, hmm and the like."""
+    """Drop um, uh, er, hmm and the like, even with --as-written."""
     fillers: str = ""
     """Your own words to drop, as A,B."""
     drop_duplicates: Flag = False
     """Drop rows that repeat an earlier row's position or time as well as its word."""
-    intrusions: Literal["keep", "drop"] = "keep"
-    """What to do with words outside the scheme or with the wrong initial."""
+    intrusions: Literal["keep", "count", "drop"] = "keep"
+    """What to do with words outside the scheme or with the wrong initial. Words that the built-in
+    scheme lacks are intrusions only with count or drop."""
     scheme: Path | None = None
-    """A category,item file, as SNAFU's, for clusters and intrusions."""
+    """For clusters and intrusions: animals (built in, English), or a category,item file."""
     letter: str | None = None
     """The letter of a letter task whose file has no category."""
     cluster_letters: int = 2
@@ -249,7 +253,7 @@ class Comparisons:
     rope: str | None = None
     """The largest differences too small to matter (a ROPE), as lambda=2,repeats=0.5."""
     language: str | None = None
-    """The lists' language, for corpus frequencies and the foraging model's cues (default: en)."""
+    """The lists' language, as de: for plurals, fillers, frequencies and cues (default: en)."""
     bayes_factors: bool | None = None
     """Add Bayes factors for the group differences, at three prior widths."""
     personal_check: bool | None = None

@@ -34,7 +34,7 @@ def compare(
     folds: int = 5,
     method: Method = "map",
     open_vocabulary: Flag = False,
-    language: Language = "en",
+    language: Language = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
@@ -69,14 +69,14 @@ def compare(
     from ..data.text import split_names
     from ..models.lists.preparation import WORKABLE_ITEMS
 
-    data = read(lists, selection, reading, cleaning)
+    data = read(lists, selection, reading, cleaning, language=language)
     predictors = predictors or Predictors()
     if models is None and method == "nuts" and predictors.network_items is None:
         warn(f"Under NUTS, the network links only the {WORKABLE_ITEMS} commonest words.", "Note")
         predictors = replace(predictors, network_items=WORKABLE_ITEMS)
     names = usual_models(data) if models is None else split_names(models.lower())
     chosen = predictors.specifications(
-        names, within=selection.within if selection else None, language=language
+        names, within=selection.within if selection else None, language=data.spelling.language
     )
     output = destination(out, "compare", overwrite)
     settings: Any = given(sampling or Sampling()) | parallel_settings(workers, scheduler)
@@ -96,7 +96,7 @@ def classify(
     out: Path | None = None,
     folds: int = 10,
     method: Method = "nuts",
-    language: Language = "en",
+    language: Language = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
@@ -129,10 +129,10 @@ def classify(
     """
     from ..analysis import classify as classify_people
 
-    data = read(lists, selection, reading, cleaning)
+    data = read(lists, selection, reading, cleaning, language=language)
     within = selection.within if selection else None
     specification = (predictors or Predictors()).specification(
-        model, within=within, by_group=True, language=language
+        model, within=within, by_group=True, language=data.spelling.language
     )
     output = destination(out, "classify", overwrite)
     settings: Any = (

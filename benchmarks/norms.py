@@ -22,6 +22,7 @@ from swirlmc.analysis.norms.score_norms import against, score_norms
 from swirlmc.data import load_dataset, load_norms, read_lists
 from swirlmc.data.lists.visits import visit_numbers
 from swirlmc.data.norms.words import ReferenceWords
+from swirlmc.data.spelling import Spelling
 from swirlmc.inference import fit
 from swirlmc.inference.cross_validation import fit_folds
 from swirlmc.models import Swirl
@@ -144,8 +145,10 @@ def members():
             for said, is_member in zip(lists, is_in, strict=True):
                 pairs = [(k, k + lag) for lag in (1, 2, 3) for k in range(len(said) - lag)]
                 row = {"public": is_public, "member": is_member}
-                row["by words"] = (words.places(said) >= 0).mean()
-                row["by pairs"] = words.associations(said, np.array(pairs or [(0, 0)])).mean()
+                row["by words"] = (words.places(said, Spelling()) >= 0).mean()
+                row["by pairs"] = words.associations(
+                    said, np.array(pairs or [(0, 0)]), Spelling()
+                ).mean()
                 rows.append(row)
         for is_public, own in pd.DataFrame(rows).groupby("public"):
             clues = own.filter(like="by ")

@@ -6,7 +6,7 @@ import re
 SWITCHES = "all-entries annotators balance drop-bad-rows drop-duplicates joint shareable"
 SWITCHES += " all-findings patients-only open-vocabulary words-only mean-field"
 SWITCHES += " keep-incomplete overwrite"
-SWITCHES += " worst-scale position-bias lapses tastes item-effects"
+SWITCHES += " as-written worst-scale position-bias lapses tastes item-effects"
 WITH_VALUES = """
 annotator-column attributes baseline budget categorical category chosen-column cluster-letters
 contrast covariates draws encoding exclude first-seconds folds frequencies group-column groups
@@ -31,7 +31,8 @@ KEYWORDS |= {"--published-bound": "centred=False"}
 KEYWORDS |= {"--out": "out", "--rename": "Corpus.renamed"}
 KEYWORDS |= {"--ignore-truth": "a corpus with no truth"}
 # The words that messages give as an option's value. Any other word just goes on with the sentence.
-VALUES = "nuts|advi|map|long|list-in-cell|drop|scheme|swirl|personal|foraging|onset|interval|ms|s"
+VALUES = "nuts|advi|map|long|list-in-cell|drop|count|animals|scheme|swirl|personal|foraging"
+VALUES += "|onset|interval|ms|s"
 VALUES += "|none|space|category|visit|column-per-person|bound|laplace"
 _FLAG = r"(?<![^\s(])(--[a-z-]*[a-z])(?![\w-])"
 _OPTION = re.compile(rf"{_FLAG}(?:[ =](?:(\d+(?:\.\d+)?)(?![,.]?\w)|({VALUES})(?![\w-])))?")

@@ -5,7 +5,7 @@ import itertools
 import re
 import warnings
 import zlib
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -19,7 +19,7 @@ from . import limits
 from .errors import SwirlError, SwirlWarning, first_marked, some
 from .progress import stage
 from .tables import Table
-from .text import mostly_numbers, name_key, normalise_word, to_numbers, unclear_commas
+from .text import mostly_numbers, name_key, to_numbers, unclear_commas
 from .words import is_hashtag, refuse_totals
 
 ITEM_NAMES = frozenset({"word", "words", "item", "items", "term", "id", "stimulus", "alternative"})
@@ -53,10 +53,10 @@ def glove_length(path: Path) -> int:
 
 
 def glove_rows(
-    path: Path, length: int, wanted: Mapping[str, str] | None
+    path: Path, length: int, wanted: Mapping[str, str] | None, key_of: Callable[[str], str]
 ) -> Iterator[tuple[str, Any]]:
-    """Each word and its vector. `wanted` maps normalised words to their spellings; None is all."""
-    absent = dict(wanted or {})
+    """Each word and its vector. `wanted` maps keys to the words that need them; None is all."""
+    absent = dict.fromkeys((wanted or {}).values())
     undecoded: list[int] = []
     beyond_ascii, is_first = 0, True
     with stage(f"Reading {path.name}", path.stat().st_size > limits.FILE_BYTES) as update:
@@ -78,10 +78,10 @@ def glove_rows(
                     undecoded.append(number)
                     continue
                 beyond_ascii += 1
-            key = normalise_word(word)
+            key = key_of(word)
             if spaces >= length and wanted is not None and key not in wanted:
                 continue
-            absent.pop(key, None)
+            absent.pop((wanted or {}).get(key, key), None)
             try:
                 yield word, np.array(numbers.split(), dtype=float).reshape(length)
             except ValueError:
@@ -90,7 +90,7 @@ def glove_rows(
                     "word2vec's binary format, save it as text."
                 ) from None
     if undecoded and (absent or wanted is None):
-        _report_undecoded(path.name, undecoded, list(absent.values()), beyond_ascii)
+        _report_undecoded(path.name, undecoded, list(absent), beyond_ascii)
 
 
 def _report_undecoded(name: str, rows: list[int], absent: list[str], beyond_ascii: int) -> None:

@@ -17,8 +17,9 @@ from . import limits
 from .arrays import Floats
 from .errors import SwirlError, install_command, some
 from .progress import stage
+from .spelling import Spelling
 from .tables import TableSource, read_table
-from .text import normalise_word
+from .text import normalise_word, tidy
 from .vector_files import glove_length, glove_rows, table_numbers
 
 type VectorSource = TableSource | Mapping[str, Any] | Vectors
@@ -42,7 +43,9 @@ class Vectors:
 
     @cached_property
     def _index(self) -> dict[str, int]:
-        return {normalise_word(word): row for row, word in enumerate(self.words)}
+        """A word's own spelling comes first, so that 'maße' and 'masse' can both be here."""
+        folded = {normalise_word(word): row for row, word in enumerate(self.words)}
+        return folded | {word: row for row, word in enumerate(self.words)}
 
     def __contains__(self, word: str) -> bool:
         return normalise_word(word) in self._index
@@ -50,7 +53,8 @@ class Vectors:
     def of(self, words: Sequence[str]) -> Floats:
         if absent := [word for word in words if word not in self]:
             raise SwirlError(f"{self.source} has no vector for {some(map(repr, absent))}.")
-        return self.matrix[[self._index[normalise_word(word)] for word in words]]
+        index = self._index
+        return self.matrix[[index[x if x in index else normalise_word(x)] for x in words]]
 
     def extended(self, words: Sequence[str], source: "VectorSource | None" = None) -> Floats:
         """As `of`, but other words come from `source`, or from the named model that made these."""
@@ -97,19 +101,21 @@ class Vectors:
         )
 
 
-def has_minilm() -> bool:
-    return find_spec("fastembed") is not None
-
-
 def read_vectors(
-    source: VectorSource, words: Iterable[str] | None = None, *, attributes: bool = False
+    source: VectorSource,
+    words: Iterable[str] | None = None,
+    *,
+    attributes: bool = False,
+    spelling: Spelling | None = None,
 ) -> Vectors:
     """The vectors that `source` has for `words` (by default, all of them).
 
     `source` is "minilm", "multilingual", "spelling", a GloVe or word2vec text file, a dict, or a
     table with a word and its numbers in each row. With `attributes`, its columns keep their names.
+    Words match whatever their letter case, or else by the `spelling` of fluency lists.
     """
-    wanted = None if words is None else {normalise_word(word): word for word in words}
+    exact = spelling.exact if spelling else normalise_word
+    wanted = None if words is None else {exact(word): word for word in words}
     columns: tuple[str, ...] = ()
     rows: Iterable[tuple[str, Any]]
     if isinstance(source, Vectors):
@@ -122,22 +128,35 @@ def read_vectors(
             raise SwirlError(f"'{name}' makes vectors for given words. Pass the words too.")
         rows = zip(wanted.values(), BY_NAME[name](list(wanted)), strict=True)
     elif not isinstance(source, pd.DataFrame) and (length := glove_length(Path(source))):
-        name, rows = Path(source).name, glove_rows(Path(source), length, wanted)
+        keys = wanted
+        if spelling and wanted:
+            keys = {form: word for word in wanted.values() for form in spelling.forms(word)}
+        name = Path(source).name
+        rows = glove_rows(
+            Path(source), length, keys, spelling.loose if spelling else normalise_word
+        )
     else:
         table = read_table(source)
         name, numbers = table.name, table_numbers(table)
         columns = tuple(map(str, numbers.columns)) if attributes else ()
         rows = zip(numbers.index, numbers.to_numpy(), strict=True)
-    return replace(_collect(name, rows, wanted), columns=columns)
+    if spelling and wanted:
+        rows = spelling.look_up(wanted.values(), _plainest_first(rows)).items()
+    return replace(_collect(name, rows, wanted, exact), columns=columns)
 
 
-def _collect(name: str, rows: Iterable[tuple[str, Any]], wanted: dict[str, str] | None) -> Vectors:
+def _collect(
+    name: str,
+    rows: Iterable[tuple[str, Any]],
+    wanted: dict[str, str] | None,
+    key_of: Callable[[str], str],
+) -> Vectors:
     """Of several tokens that fold to one word, the nearest to it wins, and then the first."""
     found: dict[str, Any] = {}
     distances: dict[str, tuple[bool, bool]] = {}
     for word, vector in rows:
         token = str(word)
-        key = normalise_word(token)
+        key = key_of(token)
         if not (key if wanted is None else key in wanted):
             continue
         distance = _distance(token, (wanted or {}).get(key, key))
@@ -154,6 +173,14 @@ def _collect(name: str, rows: Iterable[tuple[str, Any]], wanted: dict[str, str] 
     if (bad := ~np.isfinite(matrix).all(axis=1)).any():
         raise SwirlError(f"{name}: the vector of {some(np.array(keys)[bad])} has a missing value.")
     return Vectors(name, tuple((wanted or {}).get(key, key) for key in keys), matrix)
+
+
+def _plainest_first(rows: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Each token's first vector, with 'dog' before 'Dog' and 'dog_'."""
+    first: dict[str, Any] = {}
+    for token, vector in rows:
+        first.setdefault(str(token), vector)
+    return {token: first[token] for token in sorted(first, key=lambda x: _distance(x, tidy(x)))}
 
 
 def _distance(token: str, word: str) -> tuple[bool, bool]:
@@ -187,8 +214,12 @@ def _minilm(name: str, words: list[str]) -> Floats:
 
 @cache
 def _minilm_model(name: str) -> Any:
-    if not has_minilm():
-        raise SwirlError(f"MiniLM needs the vectors extra. Run: {install_command('vectors')}")
+    if find_spec("fastembed") is None:
+        raise SwirlError(
+            f"MiniLM needs the vectors extra. Run: {install_command('vectors')} , or give "
+            "--similarity or --vectors a file or 'spelling'. --similarity also takes 'scheme' and "
+            "'none'."
+        )
     import pooch
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType

@@ -12,7 +12,6 @@ from ...data import Lists, SwirlError
 from ...data.arrays import Floats
 from ...data.lists.corpus import corpus_frequencies
 from ...data.lists.dataset import people_by_item
-from ...data.lists.lexicon import look_up
 from ...inference.mle import Estimate, NoMaximumError, maximum_likelihood
 from ...inference.result import ListFit
 from ...models.regression.design import Design
@@ -59,7 +58,11 @@ def corpus(
     """The user's counts, or else wordfreq's, if they know most of the commonly said items."""
     people, nothing = people_by_item(lists), np.zeros(len(lists.items))
     is_common = people >= max(3, LEAST_SHARE * len(lists.subjects))
-    counts = lists.lexicon.frequencies if frequencies is None else look_up(lists.items, frequencies)
+    counts = (
+        lists.lexicon.frequencies
+        if frequencies is None
+        else lists.spelling.look_up(lists.items, frequencies)
+    )
     name = "your counts"
     if counts is None:
         name = f"wordfreq, language '{language}'"

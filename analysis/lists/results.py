@@ -13,6 +13,7 @@ import pandas as pd
 from ...data import Lists, SwirlError, SwirlWarning, suggest_corrections
 from ...data.files import records
 from ...data.lists.corrections import NOT_IN_SCHEME
+from ...data.lists.dataset import language_of
 from ...data.progress import Listener, stage
 from ...inference.result import ListFit
 from ...models import Swirl
@@ -87,7 +88,9 @@ class Results:
         self.mle_sizes: dict[str, np.ndarray] = {}
         if not design.categories:
             self.mle, self.mle_sizes = paper.group_mle(fit)
-            self.corpus = paper.corpus(self.lists, language=questions.language)
+            self.corpus = paper.corpus(
+                self.lists, language=language_of(self.lists, questions.language)
+            )
             self.divergences = paper.divergence_table(
                 fit, self.mle_sizes, self.corpus, questions.reference
             )
@@ -102,7 +105,10 @@ class Results:
         self.scores = score_tables(self.lists, None if design.compares_tasks else within)
         self.score_contrasts = score_contrasts(self.scores["scores"], design, reference)
         self.reliability = reliability([fit])
-        self.suggestions = int((suggest_corrections(self.lists)["reason"] != NOT_IN_SCHEME).sum())
+        review = suggest_corrections(self.lists)
+        # Those outside the user's own scheme are listed as intrusions.
+        self.review = review[review["reason"] != NOT_IN_SCHEME]
+        self.words_to_review = len(self.review)
 
     @property
     def own_parameters(self) -> list[str]:

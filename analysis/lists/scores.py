@@ -28,9 +28,9 @@ def classic_scores(lists: Lists) -> pd.DataFrame:
     """A row for each list. A score that needs a scheme, norms or times appears only with them."""
     table, lexicon = lists.table, lists.lexicon
     rows = [
-        _score(words, letter, dropped, lists)
-        for words, letter, dropped in zip(
-            lists, table["letter"], table["intrusions_dropped"], strict=True
+        _score(words, letter, category, dropped, lexicon)
+        for words, (letter, category, dropped) in zip(
+            lists, table[["letter", "category", "intrusions_dropped"]].to_numpy(), strict=True
         )
     ]
     scores = table[ABOUT].join(pd.DataFrame(rows))
@@ -54,36 +54,41 @@ def rule_switches(lists: Lists) -> Floats:
     NaN for a first response, for one beside an intrusion, and with no scheme or letter.
     """
     found = []
-    for words, letter in zip(lists, lists.table["letter"], strict=True):
-        labels = [set(_labels(word, letter, lists.lexicon)) for word in words]
+    for words, (letter, category) in zip(
+        lists, lists.table[["letter", "category"]].to_numpy(), strict=True
+    ):
+        labels = [set(_labels(word, letter, category, lists.lexicon)) for word in words]
         if words:
             found.append(np.nan)
         found += [float(not a & b) if a and b else np.nan for a, b in pairwise(labels)]
     return np.array(found)
 
 
-def _labels(word: str, letter: str, lexicon: Lexicon) -> Collection[str]:
+def _labels(word: str, letter: str, category: str, lexicon: Lexicon) -> Collection[str]:
     """The clusters that a word can belong to."""
-    if lexicon.is_intrusion(word, letter):
+    if lexicon.is_intrusion(word, letter, category):
         return ()
     if letter:
         return [compact(word)[: lexicon.cluster_letters]]
     return () if lexicon.scheme is None else lexicon.scheme[word]
 
 
-def _score(words: tuple[str, ...], letter: str, dropped: int, lists: Lists) -> dict[str, float]:
-    lexicon = lists.lexicon
-    valid = [word for word in words if not lexicon.is_intrusion(word, letter)]
+def _score(
+    words: tuple[str, ...], letter: str, category: str, dropped: int, lexicon: Lexicon
+) -> dict[str, float]:
+    valid = [word for word in words if not lexicon.is_intrusion(word, letter, category)]
     scores: dict[str, float] = {
         "responses": len(words) + dropped,
         "distinct": len(set(words)),
         "correct": len(set(valid)),
         "perseverations": len(valid) - len(set(valid)),
     }
-    if not letter and lexicon.scheme is None:
+    has_clusters = bool(letter) or lexicon.scheme is not None
+    if has_clusters or lexicon.intrusions:
+        scores["intrusions"] = len(words) - len(valid) + dropped
+    if not has_clusters:
         return scores
-    labels = [_labels(word, letter, lexicon) for word in valid]
-    scores["intrusions"] = len(words) - len(valid) + dropped
+    labels = [_labels(word, letter, category, lexicon) for word in valid]
     for kind in ("static", "fluid"):
         clusters = count_clusters(labels, static=kind == "static")
         scores[f"cluster_size_{kind}"] = len(valid) / clusters if clusters else np.nan

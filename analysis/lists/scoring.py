@@ -13,6 +13,7 @@ from scipy import special
 from ...data import Lists, SwirlError, SwirlWarning
 from ...data.arrays import Floats
 from ...data.files import records
+from ...data.lists.alike import cleaned_like
 from ...data.norms.file import Norms
 from ...data.norms.sample import Procedure
 from ...data.progress import Listener, stage
@@ -122,15 +123,19 @@ def score_people(
     `fit` is a fit, or `Norms`. Percentiles are among people of the `reference` group with the same
     covariates. `base_rates` are the groups' probabilities before the list is seen; groups that it
     does not name share the rest equally. `language`, `time_limit` and `mode` say how these people
-    were tested, so that a difference from the reference is pointed out.
+    were tested, so that a difference from the reference is pointed out. The lists are first cleaned
+    by the reference's rules.
     """
+    sample = Reference.of_norms(fit) if isinstance(fit, Norms) else Reference.of_fit(fit)
+    sample, language = (
+        sample.with_seed(seed),
+        language or (lists.rules.language if lists.rules else None),
+    )
+    lists = cleaned_like(lists, sample.sample.cleaning)
     limit = min(filter(None, [time_limit, lists.log.first_seconds]), default=time_limit)
     procedure = Procedure(language=language, time_limit=limit, mode=mode)
     if isinstance(fit, Norms):
-        sample = Reference.of_norms(fit).with_seed(seed)
         matching.refuse_other_task(fit, sample.name, lists, procedure)
-    else:
-        sample = Reference.of_fit(fit).with_seed(seed)
     model, groups = sample.fitted.model, sample.fitted.design.groups
     group = groups[find_level(groups, reference or sample.group, "group", "--reference")]
     rates = _base_rates(sample.fitted.design, base_rates or {})

@@ -9,6 +9,7 @@ from scipy import special
 from ...data import Lists, SwirlError
 from ...data.codes import refuse_codes
 from ...data.errors import some
+from ...data.lists.alike import differences
 from ...data.lists.visits import visit_numbers
 from ...data.norms.bands import Band
 from ...data.norms.file import Norms
@@ -121,6 +122,7 @@ def cautions(reference: Reference, lists: Lists, group: str, procedure: Procedur
             f"The reference had {limit:g} seconds, and {some(late.unique())} went on for longer. "
             f"To use only that much, give --first-seconds {limit:g}."
         )
+    yield from differences(lists, sample.cleaning, reference.fitted.lists.items)
     if sample.has_scheme != (lists.lexicon.scheme is not None):
         yield (
             f"Only {'the reference was' if sample.has_scheme else 'these lists were'} scored with "

@@ -10,7 +10,7 @@ import xarray as xr
 
 from ...data import Lists, SwirlError
 from ...data.arrays import Floats
-from ...data.lists.dataset import people_by_item
+from ...data.lists.dataset import language_of, people_by_item
 from ...data.lists.visits import visit_numbers
 from ...data.norms.file import Norms
 from ...data.norms.fingerprints import Fingerprints
@@ -138,15 +138,17 @@ def sample_of(fit: "ListFit") -> Sample:
             for group, own in known.groupby("group"):
                 if own["subject"].nunique() >= LEAST_PEOPLE:
                     ranges[str(group)][name] = _usual_range(own["value"].to_numpy())
+    asked = fit.analysis.get("questions", {}).get("language")
     return Sample(
         people=dict(zip(design.groups, design.people_in_group.tolist(), strict=True)),
         category=", ".join(lists.categories) or lists.table["letter"].iloc[0],
         procedure=Procedure(
-            language=fit.analysis.get("questions", {}).get("language") or fit.model.language,
+            language=language_of(lists, asked or fit.model.language),
             time_limit=(waits and waits.limit) or lists.log.first_seconds,
         ),
         ranges=ranges,
         citation=lists.log.citation or "",
+        cleaning=lists.rules,
         has_scheme=lists.lexicon.scheme is not None,
         simulated=lists.log.simulated,
         model=fit.model.name,

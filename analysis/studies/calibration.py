@@ -141,7 +141,9 @@ def _setting(name: str) -> tuple[Any, Any]:
         (f"S{person:02}", f"group {person % GROUPS + 1}", trial, word)
         for trial, person, word in product(range(LISTS_EACH), range(PEOPLE), words)
     ]
-    lists = read_lists(pd.DataFrame(rows, columns=["subject", "group", "trial", "item"]))
+    lists = read_lists(
+        pd.DataFrame(rows, columns=["subject", "group", "trial", "item"]), as_written=True
+    )
     model = Swirl.preset(name)
     model = model.with_priors(**{key: prior for key, prior in NARROWER.items() if model.uses(key)})
     lists = lists.with_similarity(vectors)

@@ -59,7 +59,9 @@ def reference_model(name: str) -> ReferenceModel:
         for trial, items in enumerate(own)
         for item, onset in zip(items, _onsets(items), strict=True)
     ]
-    lists = read_lists(pd.DataFrame(rows, columns=["subject", "trial", "item", "onset"]))
+    lists = read_lists(
+        pd.DataFrame(rows, columns=["subject", "trial", "item", "onset"]), as_written=True
+    )
     lists = lists.with_similarity(VECTORS if name in ("runs", "foraging") else "none")
     similarity = lists.similarity.among(lists.items)  # type: ignore[union-attr]
     scale, lengths = "LogNormal(0, 0.5)", Block(1, lambda z: _lengths(z, said))

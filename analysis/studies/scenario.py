@@ -11,6 +11,7 @@ from ...data import SwirlError, limits
 from ...data.arrays import Floats
 from ...data.errors import some
 from ...data.lists.similarity import Similarity, read_similarity
+from ...data.spelling import Spelling
 from ...inference.result import ListFit
 from ...models import Swirl, Term
 from ...models.lists.study import Population
@@ -181,7 +182,8 @@ class Scenario:
         if own is not None and own.table is not None:
             return own
         points = np.random.default_rng(0).normal(size=(len(self.items), VECTOR_LENGTH))
-        return read_similarity(dict(zip(self.items, points, strict=True)), self.items, None)
+        vectors = dict(zip(self.items, points, strict=True))
+        return read_similarity(vectors, self.items, None, Spelling(plurals=False))
 
     @cached_property
     def _pilot_order(self) -> list[int]:

@@ -13,11 +13,14 @@ from numpy.typing import NDArray
 from .. import limits
 from ..arrays import Floats, Integers
 from ..errors import SwirlError, counted, some
-from ..log import LeftOut, ReadingLog
+from ..log import LeftOut, ReadingLog, ReadingMessages
+from ..spelling import Spelling
 from ..text import find_name, normalise_word
 from ..vectors import VectorSource
+from .changes import change
 from .cues import read_cue, usual_cues
 from .lexicon import Lexicon
+from .rules import CleaningRules
 from .similarity import Similarity, read_similarity
 
 OF_RESPONSES = ("times", "marked_switches")
@@ -51,6 +54,8 @@ class Lists:
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # The files that these were read from, which no output may replace. They are not saved.
     inputs: tuple[Path, ...] = ()
+    # None if that was not recorded. The words are then as they were written.
+    rules: CleaningRules | None = None
 
     def __post_init__(self) -> None:
         for array in (self.codes, self.lengths, self.times, self.marked_switches):
@@ -67,6 +72,11 @@ class Lists:
     def variables(self) -> pd.DataFrame:
         """A row for each list: the files' other columns, as text."""
         return self._variables.copy()
+
+    @property
+    def spelling(self) -> Spelling:
+        """The rule by which the items are found in any table of words."""
+        return self.rules.spelling if self.rules else Spelling(plurals=False)
 
     @cached_property
     def subjects(self) -> tuple[str, ...]:
@@ -192,15 +202,21 @@ class Lists:
 
     def with_vocabulary(self, words: Iterable[str]) -> "Lists":
         """The same lists over a fixed vocabulary, which may hold items that nobody said."""
-        items = tuple({normalise_word(word): word for word in words}.values())
-        index = {normalise_word(item): code for code, item in enumerate(items)}
-        recode = np.array(
-            [index.get(normalise_word(item), -1) for item in self.items], dtype=np.int64
-        )
+        items = tuple({self.spelling.exact(word): word for word in words}.values())
+        index = self.spelling.look_up(self.items, {item: code for code, item in enumerate(items)})
+        recode = np.array([index.get(item, -1) for item in self.items], dtype=np.int64)
         if (absent := (recode < 0) & (self.item_counts > 0)).any():
             said = some(np.array(self.items)[absent])
             raise SwirlError(f"The vocabulary lacks items that people said: {said}. Add them.")
-        return replace(self, items=items, codes=recode[self.codes])
+        names = {item: items[code] for item, code in index.items() if item != items[code]}
+        lists = replace(self, items=items, codes=recode[self.codes])
+        if not names:
+            return lists
+        rows = pd.DataFrame({"list": self.list_index, "item": np.array(self.items)[self.codes]})
+        messages = ReadingMessages()
+        change(rows, rows["item"].replace(names), "Spelt words as the vocabulary does", messages)
+        log = replace(self.log, cleaning=(*self.log.cleaning, *messages.cleaning))
+        return replace(lists, lexicon=self.lexicon.renamed(names), log=log)
 
     def with_similarity(self, source: VectorSource) -> "Lists":
         """With a measure of how alike the items are, for the models `runs` and `network`.
@@ -208,7 +224,7 @@ class Lists:
         `source` is "minilm", "spelling", "scheme" or "none"; vectors as `read_vectors` takes them;
         a table of `category,item`; or a matrix with the items along its top and left.
         """
-        similarity = read_similarity(source, self.items, self.lexicon.scheme)
+        similarity = read_similarity(source, self.items, self.lexicon.scheme, self.spelling)
         log = self._log_with_similarity(similarity, "similarity")
         return replace(self, similarity=similarity, log=log, cues={}, _usual_cues=())
 
@@ -231,10 +247,7 @@ class Lists:
 
     def emptied(self, marked: NDArray[np.bool_]) -> "Lists":
         """The same people and vocabulary, with no responses in the marked lists."""
-        kept = ~np.repeat(marked, self.lengths)
-        return replace(
-            self, codes=self.codes[kept], lengths=self.lengths * ~marked, **self._of_responses(kept)
-        )
+        return without_responses(self, np.repeat(marked, self.lengths))
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -261,6 +274,7 @@ class Lists:
             "orders": dict(self.orders),
             "levels": dict(self.levels),
             "lexicon": asdict(self.lexicon),
+            "rules": self.rules and asdict(self.rules),
             "log": asdict(self.log),
             "similarity": self.similarity and self.similarity.to_dict(),
         } | {name: None if x is None else x.tolist() for name, x in each.items()}
@@ -285,9 +299,22 @@ class Lists:
             cues={name: Similarity.from_dict(cue) for name, cue in stored.get("cues", {}).items()},
             _usual_cues=tuple(stored.get("usual_cues", ())),
             marked_switches=marks,
+            rules=CleaningRules.from_dict(stored.get("rules")),
             orders={name: tuple(order) for name, order in stored.get("orders", {}).items()},
             levels={name: tuple(order) for name, order in stored.get("levels", {}).items()},
         )
+
+
+def without_responses(lists: Lists, marked: NDArray[np.bool_]) -> Lists:
+    lengths = np.bincount(lists.list_index[~marked], minlength=len(lists)).astype(np.int64)
+    return replace(
+        lists, codes=lists.codes[~marked], lengths=lengths, **lists._of_responses(~marked)
+    )
+
+
+def language_of(lists: Lists, stated: str) -> str:
+    """English is only a default, so the language that the lists were read in comes before it."""
+    return lists.spelling.language if stated == "en" else stated
 
 
 def people_by_item(lists: Lists) -> Integers:
@@ -342,14 +369,14 @@ def with_details(lists: Lists, details: Mapping[str, str]) -> Lists:
 
 def cue_names(lists: Lists, named: Sequence[str], language: str) -> tuple[str, ...]:
     """A model's cues. If it names none, lists keep those that they were first given."""
-    return tuple(named) or lists._usual_cues or usual_cues(lists, language)
+    return tuple(named) or lists._usual_cues or usual_cues(lists, language_of(lists, language))
 
 
 def with_cues(lists: Lists, named: Sequence[str], language: str) -> Lists:
     limits.check(lists.log.source, len(lists.items), limits.RELATED_ITEMS, "items to relate")
     names = cue_names(lists, named, language)
     for name in (name for name in names if name not in (*lists.cues, "associations")):
-        cue = read_cue(name, lists, names, language)
+        cue = read_cue(name, lists, names, language_of(lists, language))
         log = (
             lists.log
             if cue is lists.similarity

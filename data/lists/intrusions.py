@@ -9,14 +9,22 @@ from .lexicon import DROPPED_INTRUSIONS
 
 
 def intrusions(lists: Lists) -> pd.DataFrame:
-    """A row for each word, commonest first. Its `rule` is "scheme" or "letter"."""
-    lexicon, found = lists.lexicon, Counter[tuple[str, str, bool]]()
-    for words, letter in zip(lists, lists.table["letter"], strict=True):
-        rule = "letter" if letter else "scheme"
-        found.update((word, rule, False) for word in words if lexicon.is_intrusion(word, letter))
+    """A row for each word, commonest first. Its `rule` is "scheme", "letter" or "corrections"."""
+    lexicon, table, found = lists.lexicon, lists.table, Counter[tuple[str, str, bool]]()
+    marked = {word for words in lexicon.intrusions.values() for word in words}
+
+    def rule(word: str, is_letter: bool) -> str:
+        return "corrections" if word in marked else "letter" if is_letter else "scheme"
+
+    for words, letter, category in zip(lists, table["letter"], table["category"], strict=True):
+        found.update(
+            (word, rule(word, bool(letter)), False)
+            for word in words
+            if lexicon.is_intrusion(word, letter, category)
+        )
     for step in (step for step in lists.log.cleaning if step.name == DROPPED_INTRUSIONS):
         for change in step.changes:
-            rule = "scheme" if lexicon.is_intrusion(change.before, "") else "letter"
-            found[change.before, rule, True] += change.count
+            is_letter = not lexicon.is_intrusion(change.before, "", "")
+            found[change.before, rule(change.before, is_letter), True] += change.count
     rows = [(*key, count) for key, count in sorted(found.items(), key=lambda x: (-x[1], x[0]))]
     return pd.DataFrame(rows, columns=["item", "rule", "dropped", "responses"])

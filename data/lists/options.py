@@ -8,10 +8,11 @@ from ..errors import SwirlError
 from ..filters import as_where
 from ..tables import TableSource
 from ..vectors import VectorSource
+from .lexicon import built_in_name
+from .rules import CleaningRules, Intrusions
 
 Layout = Literal["long", "row-per-person", "column-per-person", "list-in-cell"]
 Label = Literal["category", "visit", "group", "subject"]
-Intrusions = Literal["keep", "drop"]
 TimeKind = Literal["onset", "interval"]
 TimeUnit = Literal["s", "ms"]
 
@@ -54,6 +55,8 @@ class ReadOptions:
     time_kind: TimeKind | None = None
     time_unit: TimeUnit | None = None
 
+    language: str | None = None
+    as_written: bool = False
     corrections: TableSource | Mapping[str, str] | None = None
     drop_fillers: bool = False
     fillers: Sequence[str] = ()
@@ -67,6 +70,12 @@ class ReadOptions:
     aoa: TableSource | Mapping[str, float] | None = None
     vocabulary: TableSource | Sequence[str] | None = None
     similarity: VectorSource | None = None
+
+    @property
+    def rules(self) -> CleaningRules:
+        own = {field.name: getattr(self, field.name) for field in fields(CleaningRules)}
+        own["scheme"] = built_in_name(self.scheme)
+        return CleaningRules(**own)
 
     def __post_init__(self) -> None:
         for field in fields(self):

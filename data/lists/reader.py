@@ -17,26 +17,20 @@ from ..files import files_among
 from ..filters import Where, has_value, kept_note
 from ..log import ReadingLog, ReadingMessages
 from ..tables import TableSource
-from ..text import find_name, name_key, normalise_word
+from ..text import find_name, name_key
 from ..words import read_words
 from . import cleaning, timing
 from .assemble import Draft, assemble
+from .changes import drop
 from .checks import check_lists
 from .columns import names_of
-from .corrections import corrected
+from .corrections import Corrections, read_corrections
 from .dataset import Lists, matching
 from .incomplete import without_incomplete
-from .lexicon import (
-    DROPPED_INTRUSIONS,
-    Lexicon,
-    extended,
-    look_up,
-    read_norms,
-    read_scheme,
-    starts_with,
-)
+from .lexicon import Lexicon, match_scheme, read_norms, starts_with
 from .options import ReadOptions
 from .people import GroupSource, join_people, read_people
+from .rules import CleaningRules
 from .sources import ListsSource, is_path, read_source
 from .switch_marks import read_marks
 from .unused import check_unused, note_unused, unused_columns
@@ -95,11 +89,10 @@ def _read(
         draft.said = draft.said[~draft.said["is_unwanted"]]
     if "switch" in draft.said:
         draft.said["switch"] = read_marks(draft.said, responses.columns["switch"], messages)
-    _clean(name, draft, settings, messages)
-    accepted = _correct(draft, settings, messages)
+    corrections = _clean(name, draft, settings, messages)
     if responses.columns:
         check_words(name, draft.said, settings, messages)
-    lexicon = _apply_lexicon(name, draft, settings, accepted, messages)
+    lexicon = _apply_lexicon(name, draft, settings, corrections, messages)
     if draft.said.empty and not settings.allow_empty:
         raise SwirlError(f"{name}: every list is empty. Check --item-column and the filters.")
 
@@ -120,14 +113,14 @@ def _read(
         only_in_groups=tuple(unmatched[1]),
         simulated=simulated is not None and bool((draft.variables[simulated] == "yes").any()),
     )
-    lists = without_incomplete(_finish(draft, lexicon, log), settings)
+    lists = without_incomplete(_finish(draft, lexicon, log, settings.rules), settings)
     warnings = (*lists.log.warnings, *check_lists(lists))
     lists = replace(lists, log=replace(lists.log, warnings=warnings))
     if settings.order:
         lists = with_stated_order(lists, settings.order, settings.within)
     vocabulary = settings.vocabulary
     if isinstance(vocabulary, str | os.PathLike | pd.DataFrame):
-        vocabulary = [normalise_word(word) for word in read_words(vocabulary)]
+        vocabulary = list(map(lists.spelling.lower, read_words(vocabulary)))
     lists = lists if vocabulary is None else lists.with_vocabulary(vocabulary)
     return lists if settings.similarity is None else lists.with_similarity(settings.similarity)
 
@@ -185,49 +178,37 @@ def _filter(source: str, draft: Draft, options: ReadOptions, messages: ReadingMe
         draft.keep(draft.table.index[keep])
 
 
-def _clean(source: str, draft: Draft, options: ReadOptions, messages: ReadingMessages) -> None:
-    said = draft.said
+def _clean(
+    source: str, draft: Draft, options: ReadOptions, messages: ReadingMessages
+) -> Corrections:
+    said, rules = draft.said, options.rules
     if (lengthy := said["item"].str.len() > limits.RESPONSE_CHARACTERS).any():
         raise SwirlError(
             f"{source}, row {said['row'][first_marked(lengthy)]}: a response is longer than "
             f"the limit of {limits.RESPONSE_CHARACTERS} characters. Check --item-column."
         )
     limits.check(source, said["item"].nunique(), limits.ITEMS, "different items")
-    step = "Standardised letter case, spacing and Unicode form"
-    said = cleaning.change(said, cleaning.folded(said["item"]), step, messages)
+    said = cleaning.standardised(said, rules.spelling, messages)
     if options.drop_duplicates:
         before = said["list"].unique()
-        said = cleaning.drop(said, said["is_copy"], "Dropped duplicated rows", messages)
+        said = drop(said, said["is_copy"], "Dropped duplicated rows", messages)
         draft.keep(draft.table.index.difference(list(set(before) - set(said["list"]))))
-    if options.missing is None:
-        cleaning.warn_of_missing_codes(said["item"], messages)
-    else:
-        missing = cleaning.among(said["item"], options.missing)
-        said = cleaning.drop(said, missing, "Dropped codes for 'no response'", messages)
-    if options.first_seconds is not None:
-        late = timing.too_late(source, said, options.first_seconds)
-        step = f"Dropped responses after {options.first_seconds:g} seconds"
-        said = cleaning.drop(said, late, step, messages)
-    fillers = {*options.fillers, *(cleaning.FILLERS if options.drop_fillers else ())}
-    said = cleaning.drop(said, cleaning.among(said["item"], fillers), "Dropped fillers", messages)
-    draft.said = said
-
-
-def _correct(draft: Draft, options: ReadOptions, messages: ReadingMessages) -> dict[str, list[str]]:
-    """Returns the words that the corrections accept into the scheme, with their categories."""
-    if options.corrections is None:
-        return {}
-    categories = draft.said["list"].map(draft.table["category"])
-    items, accepted = corrected(draft.said["item"], categories, options.corrections, messages)
-    draft.said = cleaning.change(draft.said, items, "Applied corrections", messages)
-    return accepted
+    present, categories = list(said["item"].unique()), draft.table["category"]
+    corrections = read_corrections(options.corrections, present, rules.spelling, messages)
+    said = cleaning.without_codes(said, rules, corrections.named, messages)
+    said = cleaning.in_time(source, said, rules, messages)
+    said = cleaning.without_fillers(said, rules, corrections.named, messages)
+    said = corrections.applied(said, categories, messages)
+    draft.said = cleaning.merged(said, categories, rules, corrections.kept, messages)
+    cleaning.note_language(draft.said["item"], rules, messages)
+    return corrections
 
 
 def _letters(draft: Draft, options: ReadOptions) -> pd.Series:
     """Each list's letter: a category such as 'F' or 'letter F' whose words mostly start so."""
     categories = draft.table["category"]
     if options.letter is not None:
-        return pd.Series(options.letter.lower(), index=categories.index)
+        return pd.Series(options.rules.spelling.lower(options.letter), index=categories.index)
     letters = {}
     for category in categories.unique():
         match = re.fullmatch(r"(?:letters?|phonemic|fas)?[\W_]*([^\W\d_])(?:[\W_]words)?", category)
@@ -242,7 +223,7 @@ def _apply_lexicon(
     source: str,
     draft: Draft,
     options: ReadOptions,
-    accepted: dict[str, list[str]],
+    corrections: Corrections,
     messages: ReadingMessages,
 ) -> Lexicon:
     """Look the items up in the scheme and norms, and drop intrusions if asked."""
@@ -255,15 +236,17 @@ def _apply_lexicon(
             f"{source} has several categories ({some(semantic)}), and a scheme describes one. "
             "Choose it with --category."
         )
+    rules = options.rules
+    spelling = rules.spelling
     frequencies, aoa = (
-        None if norms is None else look_up(items, read_norms(norms, kind))
+        None if norms is None else spelling.look_up(items, read_norms(norms, kind, spelling))
         for kind, norms in [("frequencies", options.frequencies), ("aoa", options.aoa)]
     )
-    scheme = None
-    if options.scheme is not None:
-        scheme = look_up(items, extended(read_scheme(options.scheme), accepted, messages))
-    lexicon = Lexicon(scheme, frequencies, aoa, options.cluster_letters)
-    for option, found in [("scheme", scheme), ("frequencies", frequencies), ("aoa", aoa)]:
+    scheme, unlisted = match_scheme(items, options.scheme, corrections.accepted, rules, messages)
+    marked = corrections.intrusions(said, table["category"])
+    lexicon = Lexicon(scheme, frequencies, aoa, options.cluster_letters, unlisted, marked)
+    listed = None if scheme is None else scheme.keys() - unlisted
+    for option, found in [("scheme", listed), ("frequencies", frequencies), ("aoa", aoa)]:
         if found is not None and len(found) < len(items) / 2:
             messages.warnings.append(
                 f"The --{option} file knows only {len(found):,} of the {len(items):,} items. "
@@ -271,24 +254,18 @@ def _apply_lexicon(
             )
 
     table["intrusions_dropped"] = 0
-    if options.intrusions == "drop":
-        if scheme is None and len(semantic):
-            raise SwirlError(
-                "--intrusions drop needs to know what belongs: give a --scheme, or a --letter."
-            )
-        letters = said["list"].map(table["letter"])
-        intruding = pd.Series(
-            [bool(lexicon.is_intrusion(*pair)) for pair in zip(said["item"], letters, strict=True)],
-            index=said.index,
-            dtype=bool,
+    if options.intrusions != "keep" and scheme is None and len(semantic) and not marked:
+        raise SwirlError(
+            f"--intrusions {options.intrusions} needs to know what belongs: give a --scheme, or a "
+            "--letter."
         )
-        dropped = said["list"][intruding].value_counts()
-        table["intrusions_dropped"] = dropped.reindex(table.index, fill_value=0)
-        draft.said = cleaning.drop(said, intruding, DROPPED_INTRUSIONS, messages)
+    if options.intrusions == "drop":
+        draft.said, lost = cleaning.without_intrusions(said, table, lexicon, messages)
+        table["intrusions_dropped"] = lost
     return lexicon
 
 
-def _finish(draft: Draft, lexicon: Lexicon, log: ReadingLog) -> Lists:
+def _finish(draft: Draft, lexicon: Lexicon, log: ReadingLog, rules: CleaningRules) -> Lists:
     said = draft.said
     codes, items = pd.factorize(said["item"], sort=True)
     lengths = said["list"].value_counts().reindex(draft.table.index, fill_value=0)
@@ -303,4 +280,5 @@ def _finish(draft: Draft, lexicon: Lexicon, log: ReadingLog) -> Lists:
         lexicon,
         log,
         marked_switches=said["switch"].to_numpy(dtype=np.float64) if "switch" in said else None,
+        rules=rules,
     )

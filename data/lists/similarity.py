@@ -11,11 +11,12 @@ import pandas as pd
 from .. import limits
 from ..arrays import Floats
 from ..errors import SwirlError
+from ..spelling import Spelling
 from ..tables import read_table
 from ..text import mostly_numbers, normalise_word
 from ..vector_files import glove_length
 from ..vectors import BY_NAME, Vectors, VectorSource, read_vectors
-from .lexicon import look_up, read_scheme
+from .lexicon import read_scheme
 
 NAMES = {"minilm": "all-MiniLM-L6-v2 word vectors", "spelling": "spelling"}
 NAMES["multilingual"] = "paraphrase-multilingual-MiniLM-L12-v2 word vectors"
@@ -46,7 +47,10 @@ class Similarity:
 
 
 def read_similarity(
-    source: VectorSource, items: Sequence[str], scheme: Mapping[str, list[str]] | None
+    source: VectorSource,
+    items: Sequence[str],
+    scheme: Mapping[str, list[str]] | None,
+    spelling: Spelling,
 ) -> Similarity:
     """`source` is as for `Lists.with_similarity`."""
     name = str(source).lower() if isinstance(source, str | Path) else ""
@@ -62,7 +66,8 @@ def read_similarity(
         table = read_table(source).without_comments()  # type: ignore[arg-type]
         cells = table.cells
         if not any(mostly_numbers(cells[column]) for column in cells):
-            return _of_scheme(table.name, look_up(items, read_scheme(source)))  # type: ignore[arg-type]
+            own = read_scheme(source, spelling)  # type: ignore[arg-type]
+            return _of_scheme(table.name, spelling.look_up(items, own))
         top = int(((cells != "").sum(axis=1) >= cells.shape[1] - 1).argmax())
         across = set(map(normalise_word, cells.iloc[top]))
         worded = [column for column in cells if not mostly_numbers(cells[column])]
@@ -70,8 +75,10 @@ def read_similarity(
             normalise_word(cell) for column in worded for cell in cells[column][top + 1 :]
         }
         if len(across) > 2 and len(shared) > (len(across) - 1) / 2:
-            return _of_matrix(read_vectors(source, items, attributes=True))
-    vectors = read_vectors(source, items)
+            return _of_matrix(
+                read_vectors(source, items, attributes=True, spelling=spelling), spelling
+            )
+    vectors = read_vectors(source, items, spelling=spelling)
     centred = vectors.matrix - vectors.matrix.mean(axis=0)
     unit = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
     description = NAMES.get(vectors.source, f"the vectors in {vectors.source}")
@@ -86,11 +93,11 @@ def _of_scheme(name: str, scheme: Mapping[str, list[str]]) -> Similarity:
     return checked(f"shared categories in {name}", tuple(scheme), np.sign(member @ member.T))
 
 
-def _of_matrix(rows: Vectors) -> Similarity:
+def _of_matrix(rows: Vectors, spelling: Spelling) -> Similarity:
     """Centred, and scaled so that the largest departure is 1, as a cosine's is at most."""
-    column = {normalise_word(name): k for k, name in enumerate(rows.columns)}
-    words = [word for word in rows.words if normalise_word(word) in column]
-    matrix = rows.of(words)[:, [column[normalise_word(word)] for word in words]]
+    column = spelling.look_up(rows.words, {name: k for k, name in enumerate(rows.columns)})
+    words = list(column)
+    matrix = rows.of(words)[:, list(column.values())]
     apart = ~np.eye(len(words), dtype=bool)
     if apart.any() and np.ptp(matrix[apart]):
         if matrix.diagonal().mean() < matrix[apart].mean() and matrix.diagonal().any():

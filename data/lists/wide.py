@@ -13,6 +13,7 @@ from ..log import ReadingMessages
 from ..tables import SEPARATORS, Table
 from ..text import MISSING_WORDS, map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
 from .columns import RESPONSE_STEMS, Columns, are_flags, is_off, names_of
+from .non_responses import PROGRAM_CODES
 from .options import ReadOptions
 from .responses import Responses
 
@@ -185,6 +186,8 @@ def _without_padding(
     cells = pd.Series(grid.to_numpy().ravel())
     is_code = map_distinct(cells, normalise_word).isin(codes).to_numpy().reshape(grid.shape)
     if (is_code[:, :-1] & ~is_code[:, 1:]).any():
+        if not options.as_written and cells[is_code.ravel()].isin(PROGRAM_CODES).all():
+            return grid  # Cleaning drops these wherever they stand.
         raise table.error(
             f"{some(map(repr, sorted(codes)))} fills up short lists but also stands inside one. "
             f"Give --missing {','.join(sorted(codes))} if it means 'no response', or "

@@ -8,6 +8,7 @@ import pandas as pd
 from ..errors import SwirlError, counted, first_marked, some
 from ..log import ReadingMessages
 from ..text import ERROR_VALUES, mostly_numbers
+from .corrections import DROP
 from .options import ReadOptions
 from .unused import quoted
 
@@ -52,7 +53,8 @@ def check_words(
         count = counted(int(items.isin(marked).sum()), "response has", "responses have")
         messages.warnings.append(
             f"{count} brackets or quotation marks, which were kept as part of the word: "
-            f"{some(marked, 5)}. Mend or drop them with --corrections."
+            f"{some(marked, 5)}. Mend them with --corrections, or drop them there with "
+            f"the correction {DROP}."
         )
 
 

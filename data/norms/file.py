@@ -12,6 +12,7 @@ import xarray as xr
 
 from ..errors import SwirlError
 from ..files import FilePath, write_netcdf
+from ..lists.rules import CleaningRules
 from ..netcdf import open_stored
 from .migrations import MIGRATIONS
 from .sample import Procedure, Sample
@@ -78,6 +79,7 @@ def load_norms(source: FilePath) -> Norms:
         MIGRATIONS[version](about)
     sample = about["sample"] | {
         "procedure": Procedure(**about["sample"]["procedure"]),
+        "cleaning": CleaningRules.from_dict(about["sample"].get("cleaning")),
         "problems": tuple(about["sample"]["problems"]),
     }
     words = ReferenceWords.from_dict(

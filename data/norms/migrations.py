@@ -1,7 +1,7 @@
 """How norms of each earlier format become those of the next. Nothing else reads their version.
 
 1  With fingerprints of the lists, and the least and greatest value of each covariate.
-2  Without either.
+2  Without either, and with the rules by which the lists were cleaned.
 """
 
 import math

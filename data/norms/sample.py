@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from ..errors import SwirlError, counted
+from ..lists.rules import CleaningRules
 from ..text import name_key
 
 MODES = ("spoken", "typed", "written")
@@ -50,7 +51,8 @@ class Procedure:
 @dataclass(frozen=True, kw_only=True)
 class Sample:
     """`people` counts each group. `ranges` says, in round numbers, where nearly all of each group
-    lie in each numeric covariate. `problems` are the checks that the fit failed."""
+    lie in each numeric covariate. `problems` are the checks that the fit failed. `cleaning` is None
+    if it was not recorded."""
 
     people: Mapping[str, int]
     category: str = ""
@@ -58,6 +60,7 @@ class Sample:
     ranges: Mapping[str, Mapping[str, list[float]]] = field(default_factory=dict)
     description: str = ""
     citation: str = ""
+    cleaning: CleaningRules | None = None
     has_scheme: bool = False
     simulated: bool = False
     model: str = ""
@@ -77,6 +80,7 @@ class Sample:
             "Sample": ". ".join(filter(None, [self.size, self.description])),
             "Mostly": "; ".join(ranges),
             "Procedure": str(self.procedure),
+            "Cleaning": str(self.cleaning or ""),
             "Model": f"{self.model}, by {self.method.upper()}",
             "Source": self.citation,
         }

@@ -12,8 +12,8 @@ from scipy import sparse
 
 from ..arrays import Floats, Integers
 from ..lists.dataset import Lists, people_by_item
-from ..lists.lexicon import look_up
 from ..privacy import LEAST_IN_CELL, LEAST_SAYING
+from ..spelling import Spelling
 from .fingerprints import Fingerprints
 
 # Associations are kept among so many of the commonest words, in steps of this size.
@@ -65,25 +65,26 @@ class ReferenceWords:
         """The name of a built-in one. A file's may not belong in a report that is shared."""
         return self.name if self.name in BUILT_IN else ""
 
-    def places(self, items: Sequence[str]) -> Integers:
+    def places(self, items: Sequence[str], spelling: Spelling) -> Integers:
         """Each item's place among the words, or −1."""
-        found = look_up(items, {word: place for place, word in enumerate(self.words)})
+        found = spelling.look_up(items, {word: place for place, word in enumerate(self.words)})
         return np.array([found.get(item, -1) for item in items], dtype=np.int64)
 
     def known_share(self, lists: Lists) -> float:
-        return float((self.places(lists.items) >= 0) @ lists.item_counts / max(1, len(lists.codes)))
+        is_known = self.places(lists.items, lists.spelling) >= 0
+        return float(is_known @ lists.item_counts / max(1, len(lists.codes)))
 
-    def associations(self, items: Sequence[str], pairs: Integers) -> Floats:
+    def associations(self, items: Sequence[str], pairs: Integers, spelling: Spelling) -> Floats:
         """The log odds by which each pair of these items cue one another, or 0 if not known."""
         count = min(len(self.words), MOST_ASSOCIATED)
         matrix = np.zeros((count + 1, count + 1))
         matrix[np.triu_indices(count, 1)] = STEP * np.frombuffer(self.packed_associations, np.int8)
-        first, second = np.minimum(self.places(items), count)[pairs].T
+        first, second = np.minimum(self.places(items, spelling), count)[pairs].T
         return np.asarray(matrix[first, second] + matrix[second, first])
 
-    def associated(self, items: Sequence[str]) -> Integers:
+    def associated(self, items: Sequence[str], spelling: Spelling) -> Integers:
         """Those of the items that have associations."""
-        places = self.places(items)
+        places = self.places(items, spelling)
         return np.flatnonzero((places >= 0) & (places < MOST_ASSOCIATED))
 
     def to_dict(self) -> dict[str, Any]:

@@ -49,7 +49,8 @@ class Volunteered:
     def lists(self, label: str) -> Lists:
         """One label's sublists, of the people who used it: the data of that label's urn."""
         own = self._table[self._table["label"] == label]
-        return read_lists(own.groupby("subject", sort=False)["phrase"].agg(list).to_dict())
+        phrases = own.groupby("subject", sort=False)["phrase"].agg(list)
+        return read_lists(phrases.to_dict(), as_written=True)
 
     def counts(self) -> dict[str, int]:
         return {

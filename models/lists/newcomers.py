@@ -9,7 +9,6 @@ import xarray as xr
 
 from ...data import Lists
 from ...data.arrays import Floats, Integers
-from ...data.lists.lexicon import look_up
 from ..draws import Draw
 from ..regression.design import Design
 from .open_vocabulary import NewWords
@@ -48,7 +47,9 @@ class Newcomers:
         np.add.at(counts, (fitted.category_index[known.list_index], known.codes), 1)
         unsaid = (counts == 0) & unsaid_in_urn
         # Another lab's 'polarbear' is 'polar bear'.
-        numbers = look_up(lists.items, {word: k for k, word in enumerate(known.items)})
+        numbers = lists.spelling.look_up(
+            lists.items, {word: k for k, word in enumerate(known.items)}
+        )
         codes = np.array([numbers.get(item, -1) for item in lists.items], np.int64)[lists.codes]
         owner = lists.list_index
         is_new = (codes < 0) | ~((counts > 0) | unsaid)[design.category_index[owner], codes]

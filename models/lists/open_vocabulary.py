@@ -21,10 +21,10 @@ from scipy import special
 from ...data import Lists
 from ...data.arrays import Floats
 from ...data.lists.corpus import corpus_language
-from ...data.lists.dataset import people_by_item
+from ...data.lists.dataset import language_of, people_by_item
 from ...data.lists.similarity import NAMES
 from ...data.norms.words import ReferenceWords
-from ...data.text import compact
+from ...data.spelling import Spelling, parts_of
 from ...data.vectors import BY_NAME
 from ..regression.design import Design
 
@@ -61,34 +61,38 @@ class NewWords:
     def of(cls, lists: Lists, language: str, reference: ReferenceWords | None = None) -> "NewWords":
         people, items = people_by_item(lists), np.array(lists.items, object)
         rare, common = list(items[people == people[people > 0].min()]), list(items[people > 1])
-        parts = [part for word in rare for part in word.split()]
-        letters = Counter("".join(common).replace(" ", ""))
-        letters[""] = sum(len(word.split()) for word in common) + 1
+        parts = [part for word in rare for part in parts_of(word)]
+        usual = [part for word in common for part in parts_of(word)]
+        letters = Counter("".join(usual))
+        letters[""] = len(usual) + 1
         rule = cls(
             {letter: count / (letters.total() + 1) for letter, count in sorted(letters.items())},
             (len(parts) - len(rare) + 1) / (len(parts) + 2),
         )
-        if code := corpus_language(language):
+        if code := corpus_language(language_of(lists, language)):
             rule = rule._with_corpus(parts, code)
         if (vectors := _named_vectors(lists)) and min(len(rare), len(common)) >= LEAST_EXAMPLES:
             rule = rule._with_likeness(rare, common, vectors)
-        return rule._with_reference(rare, list(items[people > 0]), reference) if reference else rule
+        if reference is None:
+            return rule
+        return rule._with_reference(rare, list(items[people > 0]), reference, lists.spelling)
 
     def is_listed(self, word: str) -> bool:
         language = self.language
-        return language is not None and all(_band(language, x) is not None for x in word.split())
+        return language is not None and all(_band(language, x) is not None for x in parts_of(word))
 
     def log_probabilities(self, words: Sequence[str]) -> Floats:
         logs = np.array([self._log_base(word) for word in words])
         if self.vectors and len(words):
             logits = BY_NAME[self.vectors](list(words)) @ self.direction + self.offset
             logs += special.log_expit(logits) - np.log(self.usual)
+        borrowed = Spelling(self.language or "en").look_up(words, self.borrowed)
         with np.errstate(divide="ignore"):
-            own = np.log([self.borrowed.get(compact(word), 0.0) for word in words])
+            own = np.log([borrowed.get(word, 0.0) for word in words])
         return np.asarray(np.logaddexp(own, logs + np.log1p(-sum(self.borrowed.values()))))
 
     def _log_base(self, word: str) -> float:
-        parts = word.split()
+        parts = parts_of(word)
         lengths = np.log1p(-self.longer) + (len(parts) - 1) * np.log(self.longer)
         return float(lengths + sum(map(self._log_part, parts)))
 
@@ -123,13 +127,14 @@ class NewWords:
         )
 
     def _with_reference(
-        self, rare: list[str], said: list[str], reference: ReferenceWords
+        self, rare: list[str], said: list[str], reference: ReferenceWords, spelling: Spelling
     ) -> "NewWords":
         sizes = np.exp(reference.log_sizes)
-        sizes[(places := reference.places(said))[places >= 0]] = 0
-        share = ((reference.places(rare) >= 0).sum() + 1) / (len(rare) + 2) / (sizes.sum() or 1)
+        sizes[(places := reference.places(said, spelling))[places >= 0]] = 0
+        known = (reference.places(rare, spelling) >= 0).sum()
+        share = (known + 1) / (len(rare) + 2) / (sizes.sum() or 1)
         each = zip(reference.words, sizes, strict=True)
-        return replace(self, borrowed={compact(word): share * x for word, x in each if x})
+        return replace(self, borrowed={word: share * x for word, x in each if x})
 
     def _draw(self, rng: np.random.Generator, count: int) -> list[str]:
         """Responses by their frequency and spelling alone."""
@@ -188,7 +193,12 @@ def _corpus(language: str) -> list[list[str]]:
 
 @cache
 def _band(language: str, word: str) -> int | None:
-    return next((k for k, band in enumerate(_corpus(language)) if word in band), None)
+    """The corpus holds words in its own form: 'straße' as 'strasse', Serbian in Latin letters."""
+    from langcodes import Language
+    from wordfreq.preprocess import preprocess_text
+
+    token = preprocess_text(word, Language.get(language)).replace("’", "'")
+    return next((k for k, band in enumerate(_corpus(language)) if token in band), None)
 
 
 @cache

@@ -39,9 +39,13 @@ class Relations:
         pairs = _all_pairs(items)
         if reference is None:
             return cls(similarity, pairs)
-        more = _all_pairs(reference.associated(lists.items))
+        more = _all_pairs(reference.associated(lists.items, lists.spelling))
         more = more[~np.isin(more, items).all(axis=1)]
-        return cls(similarity, np.vstack([pairs, more]), reference.associations(lists.items, more))
+        return cls(
+            similarity,
+            np.vstack([pairs, more]),
+            reference.associations(lists.items, more, lists.spelling),
+        )
 
     @property
     def learned(self) -> Integers:

@@ -132,7 +132,9 @@ class Population:
         about = truth.filter([*columns, "visit"] if len(visits) > 1 else columns)
         words = np.array(self.items)
         said = pd.Series([list(words[row[row >= 0]]) for row in drawn])
-        lists = read_lists(about.assign(simulated="yes", item=said).explode("item"))
+        lists = read_lists(
+            about.assign(simulated="yes", item=said).explode("item"), as_written=True
+        )
         return replace(lists, times=None if onsets is None else onsets[drawn >= 0]), truth
 
     def _of_each_person(self, urns: Urns, truth: pd.DataFrame, rng: np.random.Generator) -> Urns:

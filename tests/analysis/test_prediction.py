@@ -148,7 +148,15 @@ def test_the_papers_classifier(cli, shared_data, reference, tmp_path):
     study = shared_data / "lundin2020"
     arguments = [study / "sz_data.txt", "--groups", study / "diagnostic_group_codes.xlsx", "--json"]
     found = json.loads(
-        cli("classify", *arguments, "--contrast", "HC,SZ", "--rule", "likelihood-ratio")[1]
+        cli(
+            "classify",
+            *arguments,
+            "--contrast",
+            "HC,SZ",
+            "--rule",
+            "likelihood-ratio",
+            "--as-written",
+        )[1]
     )
     known = reference["likelihood_ratio_classifier"]["lundin2020/HC,SZ"]
     assert {name: found[name] for name in known} == pytest.approx(known, abs=1e-9)

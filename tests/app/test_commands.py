@@ -62,6 +62,7 @@ def test_fit_by_mle(cli, shared_data, reference, tmp_path):
         *arguments,
         "--only-group",
         "SZ",
+        "--as-written",
         "--method",
         "mle",
         "--json",

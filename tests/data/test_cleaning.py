@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,7 @@ from swirlmc.data import SwirlError, read_lists, suggest_corrections, write_csv
 from swirlmc.data.lists.intrusions import intrusions
 
 
-def test_only_case_form_spaces_and_underscores_are_folded():
+def test_as_written_only_case_form_spaces_and_underscores_are_folded():
     said = [
         "Guinea_Pig",
         " guinea\u00a0 pig",
@@ -21,7 +22,7 @@ def test_only_case_form_spaces_and_underscores_are_folded():
         "dog",
         "ΣΚΎΛΟΣ",
     ]
-    lists = read_lists([said])
+    lists = read_lists([said], as_written=True)
     assert list(lists) == [
         (
             "guinea pig",
@@ -47,7 +48,8 @@ SAID = [
 
 
 def test_suggestions_change_nothing_until_they_are_passed_back(tmp_path):
-    lists = read_lists(SAID)
+    read = partial(read_lists, SAID, as_written=True)
+    lists = read()
     assert [list(words) for words in lists] == SAID
     table = suggest_corrections(lists)
     assert set(table[["response", "correction", "apply"]].itertuples(index=False, name=None)) == {
@@ -58,12 +60,12 @@ def test_suggestions_change_nothing_until_they_are_passed_back(tmp_path):
         ("elephent", "elephant", "no"),
     }
     write_csv(table, tmp_path / "unedited.csv")
-    unedited = read_lists(SAID, corrections=tmp_path / "unedited.csv")
+    unedited = read(corrections=tmp_path / "unedited.csv")
     assert {"angus", "moose", "elephent"} <= set(unedited.items)
     assert list(unedited.repeats) == [1, 0, 1]
 
     write_csv(table.assign(apply="Yes"), tmp_path / "edited.csv")
-    edited = read_lists(SAID, corrections=tmp_path / "edited.csv")
+    edited = read(corrections=tmp_path / "edited.csv")
     assert "angus" in edited.items
     (step,) = edited.log.cleaning
     assert {c.before: c.repeats_added for c in step.changes} == {
@@ -97,11 +99,12 @@ def test_bad_corrections(text, message, write):
         read_lists([["kat"]], corrections=write(text))
 
 
-def test_fillers_and_intrusions_are_dropped_only_on_request(write):
+def test_own_fillers_and_intrusions_are_dropped_on_request(write):
     said = [["dog", "um", "car", "um", "cat", "car", "well"]]
     scheme = write("Pets,dog\nPets,cat")
-    assert read_lists(said, scheme=scheme).counts()["responses"] == 7
-    lists = read_lists(said, scheme=scheme, drop_fillers=True, fillers="well", intrusions="drop")
+    assert read_lists(said, scheme=scheme, as_written=True).counts()["responses"] == 7
+    assert read_lists(said, scheme=scheme).counts()["responses"] == 5
+    lists = read_lists(said, scheme=scheme, fillers="well", intrusions="drop")
     assert list(lists) == [("dog", "cat")]
     assert [(s.name, s.repeats_before, s.repeats_after) for s in lists.log.cleaning] == [
         ("Dropped fillers", 2, 1),
@@ -113,14 +116,14 @@ def test_fillers_and_intrusions_are_dropped_only_on_request(write):
 
 @given(
     st.lists(
-        st.lists(st.sampled_from(["a", "A", "a ", "b", "B", "c", "um", "UM"]), max_size=8),
+        st.lists(st.sampled_from(["cat", "Cat", "cats", "cat,", "b", "c", "um", "NA"]), max_size=8),
         min_size=1,
         max_size=4,
     )
 )
 def test_the_log_accounts_for_every_response_and_repeat(said):
     said = [*said, ["b"]]
-    lists = read_lists(said, drop_fillers=True, corrections={"c": "a"})
+    lists = read_lists(said, corrections={"c": "cats"})
     changes = [change for step in lists.log.cleaning for change in step.changes]
     raw_repeats = sum(len(words) - len(set(words)) for words in said)
     assert raw_repeats + sum(c.repeats_added for c in changes) == lists.counts()["repeats"]
@@ -159,7 +162,7 @@ def rows(*lists):
         (rows("ba", [""], "ca"), "empty and counted as length 0: 2", [2, 0, 2]),
         ("ID,r1,r2\n1,dog,cat\n2,,", "empty and counted as length 0: 2", [2, 0]),
         ("id,item\nP1,dog\np1,cat", "differ only in case", [2]),
-        ("id,item\n1,dog\n1,NA", "Kept 'na' as a response", [2]),
+        ("id,item\n1,dog\n1,nan", "Kept 'nan' as a response", [2]),
     ],
 )
 def test_each_distortion_gets_its_own_warning(text, warning, lengths, write):
@@ -210,7 +213,7 @@ def test_times(column, times, write):
 
 def test_snafu_times_are_intervals_in_milliseconds(write):
     text = "id,listnum,item,rt\n1,0,dog,3000\n1,0,um,500\n1,0,cat,1500\n1,0,cow,9000"
-    assert list(read_lists(write(text), drop_fillers=True).times) == [3, 5, 14]
+    assert list(read_lists(write(text)).times) == [3, 5, 14]
 
 
 def test_first_seconds_needs_times_and_keeps_emptied_lists(write):
@@ -245,25 +248,10 @@ def test_intrusions_are_listed_and_can_be_accepted_into_the_scheme(handling, wri
 def test_suggestions_and_their_corrections_keep_within_a_category(write, tmp_path):
     rows = ["A,foods,chips", "A,tools,chip", "B,tools,chips", "B,foods,pea", "A,tools,peas"]
     path = write("\n".join(["id,category,item", *rows]))
-    table = suggest_corrections(read_lists(path))
+    table = suggest_corrections(read_lists(path, as_written=True))
     assert table[["response", "only_in_category"]].to_numpy().tolist() == [["chips", "tools"]]
     write_csv(table, tmp_path / "edited.csv")
-    frame = read_lists(path, corrections=tmp_path / "edited.csv").to_frame()
-    assert set(frame.query("category == 'foods'")["item"]) == {"chips", "pea"}
-    assert set(frame.query("category == 'tools'")["item"]) == {"chip", "peas"}
-
-
-@pytest.mark.parametrize(("yes", "no"), [("yes", "no"), ("TRUE", "FALSE"), ("1", "0")])
-def test_lists_marked_as_not_complete_are_named_and_can_be_left_out(yes, no, write, cli):
-    rows = [f"a,cat,{yes}", f"a,dog,{yes}", f"b,cat,{no}", f"c,owl,{yes}"]
-    path = write("\n".join(["id,item,Complete", *rows]))
-    errors = cli("describe", path)[2]
-    assert "1 list is marked as not complete: b." in errors
-    offered = re.search(r"--where (\S+)\.", errors)[1]
-    status, out, errors = cli("describe", path, "--where", offered)
-    assert (status, errors) == (0, "")
-    assert "That leaves none for b." in out
-
-
-def test_other_codes_under_complete_mark_nothing(write):
-    assert read_lists(write("id,item,complete\na,cat,0\nb,dog,2")).log.warnings == ()
+    for options in [{"as_written": True, "corrections": tmp_path / "edited.csv"}, {}]:
+        frame = read_lists(path, **options).to_frame()
+        assert set(frame.query("category == 'foods'")["item"]) == {"chips", "pea"}
+        assert set(frame.query("category == 'tools'")["item"]) == {"chip", "peas"}

@@ -139,7 +139,7 @@ def test_advice_on_other_files_of_those_kinds(text, expected, cli, write):
         (rows("id,word,Zeit", "a,2 b,5 c,9 d,15 e,22"), "'Zeit' looks like response times"),
         (rows("id,word,second", "a,p b,q c,r d,s e,t"), "'second' looks like more responses"),
         (rows("id,word,onset", "a,2 b,9 c,30 d,3 e,8"), "clock starts again"),
-        (rows("id,word", "cat [laughs] dog"), r"brackets .*\[laughs\]"),
+        (rows("id,word", "cat [phone] dog"), r"brackets .*\[phone\]"),
         (rows("id,word", "3 7 1"), "responses are numbers"),
         (rows("id,word,group", "a,control", "b,control", "c,contrl"), "'contrl' were kept apart"),
         (rows("id,word,corrected", "a,a b,b um, c,c"), r"empty for 1 response in 'word' \(um\)"),

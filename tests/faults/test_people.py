@@ -13,6 +13,7 @@ from swirlmc.analysis.lists.results import Results
 from swirlmc.analysis.norms.score_norms import _without_extremes
 from swirlmc.data import SwirlError, load_norms, read_lists
 from swirlmc.data.norms.words import ReferenceWords
+from swirlmc.data.spelling import Spelling
 from swirlmc.inference import fit
 from swirlmc.models import Swirl
 
@@ -120,7 +121,7 @@ def test_nor_do_their_associations_show_the_order_of_anyones_words():
     def stored(own):
         lists = read_lists([["x", *common, "y"]] * 8 + [[*common, *own]] * 4)
         words = ReferenceWords.of(lists, np.zeros(len(lists.items)))
-        return words.associations(["x", "y"], np.array([[0, 1]]))[0]
+        return words.associations(["x", "y"], np.array([[0, 1]]), Spelling())[0]
 
     assert stored(["x", "y"]) <= stored(["x", "a", "b", "c", "y"]) + 0.05
 

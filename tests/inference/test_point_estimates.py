@@ -31,7 +31,9 @@ def test_every_reference_mle(shared_data, reference):
     for key, known in reference["swirl_mle"].items():
         name, _, part = key.partition("/")
         lists = load_dataset(
-            name, **{"category" if name == "kumar2024" else "only_group": part or None}
+            name,
+            as_written=True,
+            **{"category" if name == "kumar2024" else "only_group": part or None},
         )
         result = fit(Swirl.preset("swirl"), lists, "mle")
         assert all(

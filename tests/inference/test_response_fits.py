@@ -1,6 +1,7 @@
 """The response model by every method: known answers, recovery, and agreement with NUTS."""
 
 import json
+import sys
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -193,7 +194,7 @@ def test_choices_simulate(cli, tmp_path):
 
 
 def test_simulate_runs_on_vader_with_no_extra(cli, monkeypatch):
-    monkeypatch.setattr("swirlmc.data.vectors.has_minilm", lambda: False)
+    monkeypatch.setitem(sys.modules, "fastembed", None)
     command = "choices", "simulate", "--budget", 3, "--runs", 1, "--json"
     status, printed, _ = cli(*command, "--vectors", "spelling")
     found = json.loads(printed)

@@ -1,5 +1,6 @@
 """The ladder for runs and networks, personal sizes and flexible lengths."""
 
+import sys
 from collections import Counter
 from itertools import product
 
@@ -197,7 +198,7 @@ def test_every_source_of_similarity(write, monkeypatch):
         np.testing.assert_array_equal(
             type(lists).from_dict(lists.to_dict()).similarity.among(lists.items), found
         )
-    monkeypatch.setattr("swirlmc.data.vectors.has_minilm", lambda: False)
+    monkeypatch.setitem(sys.modules, "fastembed", None)
     with pytest.raises(SwirlError, match="needs to know which words are alike"):
         Swirl.preset("runs").prepare(read_lists(said))
     letters = Swirl.preset("runs").prepare(read_lists([["fat", "fate", "fig"]], letter="f"))

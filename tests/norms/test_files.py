@@ -107,6 +107,7 @@ def test_format_2_still_opens():
     (correct, _) = score_people(norms, one(norms.words.words[:4])).scores.to_dict("records")
     assert (norms.sample.people, correct["value"]) == ({"control": 40}, 4)
     assert correct["percentile"] == pytest.approx(100 * 0.5 / 41)
+    assert (norms.sample.cleaning.fillers, norms.sample.cleaning.as_written) == (("well",), False)
 
 
 def test_a_percentile_with_ties_against_draws():

@@ -21,6 +21,7 @@ from swirlmc.data import (
     read_lists,
 )
 from swirlmc.data.norms.words import ReferenceWords
+from swirlmc.data.spelling import Spelling
 from swirlmc.inference import fit, load
 from swirlmc.inference.cross_validation import fit_folds
 from swirlmc.models import Swirl
@@ -82,7 +83,9 @@ def test_associations_show_shared_pairs_and_not_one_persons():
     said += [["c", *rng.permutation(others)[:5], "d"] for _ in range(29)] + [["c", "d"] * 4]
     lists = read_lists([list(map(str, words)) for words in said])
     found = ReferenceWords.of(lists, np.zeros(len(lists.items)))
-    shared, own, unknown = found.associations("abcdz", np.array([[1, 0], [2, 3], [0, 4]]))
+    shared, own, unknown = found.associations(
+        "abcdz", np.array([[1, 0], [2, 3], [0, 4]]), Spelling()
+    )
     assert shared > 1
     assert own < 0
     assert unknown == 0

@@ -17,6 +17,7 @@ from .effect_text import COUNTED
 from .labels import category_name, check_name, effect_name
 from .prose import bayes_factor
 from .reliability import grid as reliability_grid
+from .review import review_grid
 from .scores import NAMES, curve_grid, finest, salience_grid, score_grid
 
 TOP_ITEMS = 10
@@ -174,6 +175,10 @@ def cleaning(results: Results) -> Grid:
         for step in results.lists.log.cleaning
     ]
     return Grid(["Step", "Responses", "Repeats before", "Repeats after"], rows)
+
+
+def review(results: Results) -> Grid:
+    return review_grid(results.review)
 
 
 def changes(results: Results) -> Grid:
@@ -347,7 +352,7 @@ def own_changes(results: Results) -> Grid:
 TABLES = {
     table.__name__: table
     for table in (
-        *(estimates, effects, slopes, cleaning, changes, scores, salience, priors),
+        *(estimates, effects, slopes, cleaning, changes, review, scores, salience, priors),
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
         *(of_groups, alpha_robustness, bayes_factors, edges, letter_totals, own_changes),
         *(unadjusted, score_contrasts, interactions, curves, reliability),

@@ -89,7 +89,7 @@ def marked_lists(
             Word(
                 word,
                 is_repeat,
-                bool(lists.lexicon.is_intrusion(word, row["letter"])),
+                lists.lexicon.is_intrusion(word, row["letter"], row["category"]),
                 bool(np.isin(word, new_words)),
                 switch,
             )

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ....data import suggest_corrections
 from ...lists.scoring import NOT_A_DIAGNOSIS, Scoring
 from ..formats import Finding, Grid, Row, listing, number, percent, rows_of, sentences
 from ..lists.labels import column_name, group_name
+from ..lists.review import review_sentence
 from ..lists.scores import NAMES
 from ..page import Page
 from .person import amount, marked_lists, measure_name, place, standing, standings_grid
@@ -37,6 +39,7 @@ def page(result: Scoring) -> Page:
     context: dict[str, Any] = {"log": result.lists.log, "simulated": result.is_simulated}
     context |= {
         "sample": sample,
+        "review": review_sentence(suggest_corrections(result.lists)),
         "among": among if has_groups or columns else "",
         "facts": _facts(result),
     }

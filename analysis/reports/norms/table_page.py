@@ -2,9 +2,11 @@
 
 import pandas as pd
 
+from ....data import suggest_corrections
 from ....data.lists.visits import visit_numbers
 from ...norms.published import NOT_A_DIAGNOSIS, TableScoring
 from ..formats import Finding, Grid, Row, rows_of
+from ..lists.review import review_sentence
 from ..page import Page
 from .person import marked_lists, standing, standings_grid
 
@@ -17,6 +19,7 @@ def page(result: TableScoring) -> Page:
     bands = "; ".join(scores["band"].unique())
     detail = f"Percentiles are from the means and SDs in {result.table}, with 95% intervals."
     context = {"log": lists.log, "simulated": lists.log.simulated, "heading": HEADING}
+    context["review"] = review_sentence(suggest_corrections(lists))
     if len(lists.subjects) > 1:
         rows = [
             [row["subject"], one.measure, row["band"], one.value, one.reference, one.place]

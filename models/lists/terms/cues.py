@@ -167,7 +167,7 @@ def declare_associations(
 ) -> Any:
     """Associations centred on a reference's times their `weight`, or else on 0."""
     lists = inputs.lists
-    centre = weight * reference.associations(lists.items, pairs) if reference else 0
+    centre = weight * reference.associations(lists.items, pairs, lists.spelling) if reference else 0
     pm.modelcontext(None).add_coord("edge", range(len(pairs)))
     seen = neighbour_counts(lists, pairs)
     by_chance = 2 * lists.item_counts[pairs].prod(axis=1) / max(1, len(lists.codes))

@@ -9,6 +9,7 @@ import pymc as pm
 from ....data import Lists, SwirlError
 from ....data.arrays import Floats, Integers
 from ....data.lists.corpus import corpus_frequencies, corpus_language
+from ....data.lists.dataset import language_of
 from ....data.norms.file import Norms, load_norms
 from ....data.norms.sample import is_same_language
 from ....data.norms.words import LEAST_KNOWN, ReferenceWords
@@ -51,7 +52,7 @@ def reference_words(source: Any) -> ReferenceWords | None:
 
 def suited_categories(reference: ReferenceWords, lists: Lists, language: str) -> list[str]:
     """The categories whose words the reference knows. Raises if there is none. "" is no name."""
-    name = reference.name or "the norms"
+    name, language = reference.name or "the norms", language_of(lists, language)
     # English is only the default, so the words themselves must show whether it is meant.
     if language != "en" and not is_same_language(language, reference.language):
         raise SwirlError(
@@ -72,7 +73,7 @@ def suited_categories(reference: ReferenceWords, lists: Lists, language: str) ->
 def size_predictors(reference: ReferenceWords, lists: Lists, items: Integers) -> Floats:
     """Items × `SIZE_WEIGHTS`. A word that the corpus lacks is as rare as the rarest that it has."""
     words = [lists.items[item] for item in items]
-    places, counts = reference.places(words), lists.lexicon.frequencies
+    places, counts = reference.places(words, lists.spelling), lists.lexicon.frequencies
     if counts is None and corpus_language(reference.language):
         counts = corpus_frequencies(words, reference.language)
     lacks, frequency = places < 0, np.array([(counts or {}).get(word, 0.0) for word in words])

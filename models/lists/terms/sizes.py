@@ -10,7 +10,6 @@ import pytensor.tensor as pt
 
 from ....data import SwirlError
 from ....data.arrays import Floats, Integers
-from ....data.lists.lexicon import look_up
 from ....data.norms.words import LEAST_KNOWN, ReferenceWords
 from ....data.references import in_text
 from ...backend.marks import restated, standardised
@@ -186,7 +185,7 @@ def _prior_centre(inputs: Inputs) -> Floats:
         given = {word: math.log(count) for word, count in counts.items() if count > 0}
     if not isinstance(given, Mapping):
         return np.zeros(len(lists.items))
-    known = look_up(lists.items, given)
+    known = lists.spelling.look_up(lists.items, given)
     if not known:
         raise SwirlError("beta0 knows none of the items. Check its words, or give --frequencies.")
     rarest = min(known.values())
