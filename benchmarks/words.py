@@ -1,7 +1,7 @@
 """The default cleaning against people's corrections, and the built-in scheme against real lists.
 
-The rules were chosen on animals, so the other categories are the fair test. The scheme was written
-before it was compared with any lists, and this prints none of the words that it lacks.
+The rules were chosen on animals, so the other categories are the fair test. So that lundin2020 and
+nour2023 stay a test of the scheme, this prints none of the words that it lacks.
 """
 
 from functools import partial

@@ -39,7 +39,7 @@ ENGLISH_APART = frozenset(
     grits jeans manners mars odds overalls pas shades shorts spectacles spirits summons sweats
     tights trunks wales woods""".split()  # noqa: SIM905
 )
-# A word that the dictionary lacks is a plural by its ending alone, if so many letters are left.
+# A word that the dictionary lacks is a plural by its final s alone, if so many letters are left.
 SHORTEST_UNKNOWN = 4
 # How plurals end. In a language that is not here, any inflected form goes with its lemma.
 PLURAL_ENDINGS = {
@@ -107,7 +107,9 @@ def is_plural_of(word: str, singular: str, language: str) -> bool:
         return ENGLISH_PLURALS.get(word) == singular
     entries = _dictionary(language)
     lemmas = {found.lower() for form in (word, word.capitalize()) if (found := entries.get(form))}
-    return singular in lemmas if lemmas else len(singular) >= SHORTEST_UNKNOWN
+    if lemmas:
+        return singular in lemmas
+    return word.endswith("s") and len(singular) >= SHORTEST_UNKNOWN
 
 
 @cache

@@ -49,6 +49,13 @@ def map_distinct[T](values: pd.Series, function: Callable[[str], T]) -> pd.Serie
     return results.iloc[codes].set_axis(values.index)
 
 
+def where(values: pd.Series, test: Callable[[str], object]) -> pd.Series:
+    """Which values pass a test, which is made once for each distinct value."""
+    codes, distinct = pd.factorize(values)
+    passes = np.array([bool(test(value)) for value in distinct], dtype=bool)
+    return pd.Series(passes[codes], values.index)
+
+
 def unify(values: pd.Series, key: Callable[[str], str] = normalise_word) -> pd.Series:
     """Give values that share a key their most common spelling."""
     spelling: dict[str, str] = {}

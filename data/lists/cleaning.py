@@ -3,6 +3,7 @@
 Each takes and returns `said`, which has a row for each response, with its list and item.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection
 
 import pandas as pd
@@ -11,7 +12,7 @@ from ..errors import some
 from ..inflections import has_dictionary, lemma
 from ..log import ReadingMessages
 from ..spelling import Spelling, without_end_marks
-from ..text import ERROR_VALUES, MISSING_WORDS, map_distinct, tidy, unify
+from ..text import ERROR_VALUES, MISSING_WORDS, map_distinct, tidy, unify, where
 from .animals import are_animals
 from .changes import change, drop
 from .lexicon import DROPPED_INTRUSIONS, Lexicon
@@ -75,7 +76,7 @@ def without_fillers(
 ) -> pd.DataFrame:
     items, spelling = said["item"], rules.spelling
     is_filler = _among(items, rules.fillers, spelling)
-    if not rules.as_written:
+    if rules.fillers and not rules.as_written:
         is_filler |= _among(map_distinct(items, without_end_marks), rules.fillers, spelling)
     if rules.drop_fillers or not rules.as_written:
         is_filler |= are_fillers(said, spelling) & ~_among(items, spared, spelling)
@@ -92,13 +93,15 @@ def merged(
     """With one form of each word in each category. `categories` has that of each list."""
     if rules.as_written:
         return said
+    category = categories.loc[said["list"]].to_numpy()
     for step, targets_of in MERGES.items():
-        items = said["item"].copy()
-        for _, own in said["item"].groupby(said["list"].map(categories)):
-            targets = targets_of(counts_of(own), rules.spelling)
-            kept = {word: word for word in own.unique() if word in spared or word not in targets}
-            items[own.index] = own.map(targets | kept)
-        said = change(said, items, step, messages)
+        items = said["item"].to_numpy(dtype=object, copy=True)
+        for name in categories.unique():
+            own = items[category == name]
+            found = targets_of(Counter(own), rules.spelling)
+            targets = {word: to for word, to in found.items() if word not in spared}
+            items[category == name] = [targets.get(word, word) for word in own]
+        said = change(said, pd.Series(items, said.index, dtype=str), step, messages)
     return said
 
 
@@ -117,7 +120,7 @@ def note_language(items: pd.Series, rules: CleaningRules, messages: ReadingMessa
     """Say so if plurals could not be merged."""
     if rules.as_written:
         return
-    if rules.language is None and _seem_foreign(counts_of(items)):
+    if rules.language is None and _seem_foreign(Counter(items.tolist())):
         messages.notes.append(
             "Most responses are not English words, so their plurals may not have been merged. "
             "Give their --language."
@@ -137,10 +140,6 @@ def _seem_foreign(counts: Counts) -> bool:
     return 2 * sum(lemma(word, "en") is None for word in common) > len(common)
 
 
-def counts_of(items: pd.Series) -> dict[str, int]:
-    return {str(word): int(count) for word, count in items.value_counts(sort=False).items()}
-
-
 def _among(items: pd.Series, words: Collection[str], spelling: Spelling) -> pd.Series:
     wanted = set(map(spelling.exact, words))
-    return items.isin([item for item in items.unique() if spelling.exact(item) in wanted])
+    return where(items, lambda item: spelling.exact(item) in wanted)

@@ -3,13 +3,13 @@
 The lists here are model-written.
 """
 
-import re
 import unicodedata
+from re import fullmatch
 
 import pandas as pd
 
 from ..spelling import Spelling, without_end_marks
-from ..text import map_distinct, mostly_numbers
+from ..text import map_distinct, mostly_numbers, where
 
 # A sound may be drawn out, as in 'ummm'. Each language has its own, since 'um' is a German word.
 FILLERS = {
@@ -35,25 +35,24 @@ WORDLIKE_CODES = frozenset({"na", "NULL", "None"})
 
 
 def are_fillers(said: pd.DataFrame, spelling: Spelling) -> pd.Series:
-    bare = map_distinct(said["item"], without_end_marks)
     sounds = "|".join(filter(None, [HUMS, FILLERS.get(spelling.code)]))
-    is_sure = _match(bare, sounds) | _match(said["item"], NOISES)
-    return is_sure | _unless_letter_task(said, _match(bare, WORDLIKE_FILLERS))
+    items = said["item"]
+    is_sure = where(
+        items, lambda x: fullmatch(sounds, without_end_marks(x)) or fullmatch(NOISES, x)
+    )
+    is_wordlike = where(items, lambda x: fullmatch(WORDLIKE_FILLERS, without_end_marks(x)))
+    return is_sure | _unless_letter_task(said, is_wordlike)
 
 
 def are_codes(said: pd.DataFrame) -> pd.Series:
     """`said` has each response both as its `item` and as it was `written`."""
     items, written = said["item"], said["written"]
-    is_code = _match(items, CODES) | written.isin(PROGRAM_CODES)
-    is_code |= map_distinct(items, _is_punctuation).astype(bool)
-    is_number = _match(items, NUMBER_CODES)
+    is_code = where(items, lambda item: fullmatch(CODES, item) or _is_punctuation(item))
+    is_code |= written.isin(PROGRAM_CODES)
+    is_number = where(items, lambda item: fullmatch(NUMBER_CODES, item))
     if 0 < is_number.sum() < len(items) and not mostly_numbers(items[~is_number]):
         is_code |= is_number
     return is_code | _unless_letter_task(said, written.isin(WORDLIKE_CODES))
-
-
-def _match(items: pd.Series, pattern: str) -> pd.Series:
-    return map_distinct(items, lambda item: bool(re.fullmatch(pattern, item))).astype(bool)
 
 
 def _is_punctuation(item: str) -> bool:

@@ -42,7 +42,7 @@ def test_what_every_scorer_does(said, expected):
 @pytest.mark.parametrize(
     "said",
     [
-        "bass|bas|news|new|glasses|glass|wales|wale|lens|len|caves|cafe",
+        "bass|bas|news|new|glasses|glass|wales|wale|lens|len|caves|cafe|mai|maus",
         "dove|dive|ground|grind|running|run|we'll|well",
         "french fries|grits|elefant|elephant",
         "c|c++|c#|1-2|12|-5|5|liger (a hybrid)|liger",

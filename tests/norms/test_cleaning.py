@@ -46,6 +46,7 @@ def test_norms_carry_their_rules_and_nobodys_words(cli, tmp_path):
     assert scored.people["unseen_words"].item() == 0
 
 
+@pytest.mark.filterwarnings("ignore:Unusually many words")
 def test_norms_of_words_as_written_take_new_lists_so(cli, tmp_path):
     (norms := norms_of(as_written=True)).save(tmp_path / "norms.nc")
     assert correct_words(cli, tmp_path, tmp_path / "norms.nc") == len(PATIENT)

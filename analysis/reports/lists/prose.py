@@ -218,6 +218,9 @@ def _of_the_data(results: Results) -> str:
         data_sentence(log.citation),
         *(f"We excluded {counted(n, what)} with {why}." for (why, what), n in left_out.items()),
         f"Before fitting, we {'; '.join(steps)}." if steps else "",
+        f"Subcategories came from swirlmc’s scheme of {scheme}, which a language model wrote."
+        if (scheme := results.lists.rules and results.lists.rules.scheme)
+        else "",
     )
 
 
