@@ -150,7 +150,7 @@ def score_people(
             new_words.append(people.new_words_in(batch, len(sample.fitted.lists.items)))
             done += len(batch.subjects)
             update(f"{done:,} of {len(lists.subjects):,} people", done / len(lists.subjects))
-    table, own = map(pd.concat, zip(*parts, strict=True))
+    table, own = (pd.concat([part[k] for part in parts]) for k in (0, 1))
     table = table.set_index("subject").loc[list(lists.subjects)].reset_index()
     shares = people.mean_unseen_share(sample.draws)
     new = pd.concat(new_words, ignore_index=True)

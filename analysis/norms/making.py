@@ -74,7 +74,11 @@ def make_norms(
 
     sizes = fit.posterior["sizes"].mean(["chain", "draw"]).to_numpy()
     log_sizes = np.log(np.average(sizes, axis=0, weights=list(sample.people.values())) + 1e-12)
-    about = {"category": category, "language": language, "citation": sample.citation}
+    about: dict[str, Any] = {
+        "category": category,
+        "language": language,
+        "citation": sample.citation,
+    }
     norms = Norms(sample, ReferenceWords.of(lists, log_sizes, **about))
     if words_only:
         norms = replace(

@@ -199,7 +199,7 @@ def test_every_source_of_similarity(write, monkeypatch):
             type(lists).from_dict(lists.to_dict()).similarity.among(lists.items), found
         )
     monkeypatch.setitem(sys.modules, "fastembed", None)
-    with pytest.raises(SwirlError, match="needs to know which words are alike"):
+    with pytest.raises(SwirlError, match=r"needs the vectors extra.*'spelling'"):
         Swirl.preset("runs").prepare(read_lists(said))
-    letters = Swirl.preset("runs").prepare(read_lists([["fat", "fate", "fig"]], letter="f"))
-    assert "spelling" in letters.log.notes[-1]
+    with pytest.raises(SwirlError, match="needs to know which words are alike"):
+        Swirl.preset("runs").prepare(read_lists(said, similarity="none"))
