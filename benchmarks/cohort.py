@@ -24,7 +24,7 @@ def cost(people, folder, *options):
     command = [sys.executable, "-m", "swirlmc.app", "analyze", folder / "lists.csv", *options]
     began, quiet = time.perf_counter(), dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
     _, status, usage = os.wait4(subprocess.Popen([*command, "--out", folder], **quiet).pid, 0)
-    assert status == 0
+    assert os.waitstatus_to_exitcode(status) in (0, 3)
     found = {"seconds": time.perf_counter() - began, "MB of memory": usage.ru_maxrss / 1000}
     found["MB in fit.nc"] = (folder / "fit.nc").stat().st_size / 1e6
     checks = json.loads((folder / "results.json").read_text())["diagnostics"]

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import special
 
 from ...data import Lists
-from ...data.arrays import Floats
+from ...data.arrays import Floats, Integers
 from ...data.norms.sample import is_same_category
 from ...data.privacy import LEAST_IN_CELL, LEAST_PEOPLE
 from ...models.regression.design import Design
@@ -18,7 +18,7 @@ from ..intervals import TAILS
 from ..lists.scores import SCORES, classic_scores
 
 LEAST_SCORED, LEAST_RETESTED = 5, 10
-MOST_AT_FLOOR = 0.2
+MOST_TIED = 0.2
 SHARES = np.linspace(0, 1, 2001)
 SCORE_COLUMNS = ["subject", "list", "category", "visit", "score", "value", "reference"]
 SCORE_COLUMNS += ["percentile", "percentile_lower", "percentile_upper", "at_least"]
@@ -44,9 +44,11 @@ class ScoreNorm:
     retest: Sequence[float] = ()
 
     @property
-    def is_at_floor(self) -> bool:
-        """Whether so many have none, or clusters of one, that a percentile cannot be uniform."""
-        return self.steps[0] * self.step <= 1 and self.counts[0] > MOST_AT_FLOOR * sum(self.counts)
+    def has_many_ties(self) -> bool:
+        """Whether so many have none, or some other one value, that no percentile can be uniform."""
+        counts = np.array(self.counts)
+        is_at_floor = self.steps[0] * self.step <= 1 and counts[0] > MOST_TIED * counts.sum()
+        return bool(is_at_floor or _is_heaped(counts))
 
     def place(self, value: float, covariates: Floats) -> dict[str, float]:
         """The percentile with ties as half, and its interval (Crawford, Garthwaite & Slick).
@@ -57,9 +59,15 @@ class ScoreNorm:
         signs = np.sign(np.array(self.steps) - round((value - shift) / self.step))
         median = float(np.median(np.repeat(self.steps, counts))) * self.step + shift
         below, tied, total = (int(counts[x].sum()) for x in (signs < 0, signs == 0, signs < 2))
-        ends = [np.nan] * 3 if self.is_at_floor else _percentile(below, tied, total)
+        ends = [np.nan] * 3 if self.has_many_ties else _percentile(below, tied, total)
         found = max(0, median), *ends, 100 * (1 - below / total)
         return dict(zip(SCORE_COLUMNS[-5:], found, strict=True))
+
+
+def _is_heaped(counts: Integers) -> bool:
+    """Whether too many share one value, as with times in whole seconds, and not just by chance."""
+    total = counts.sum()
+    return bool(counts.max() > MOST_TIED * total + 2 * np.sqrt(MOST_TIED * (1 - MOST_TIED) * total))
 
 
 @lru_cache(4096)
@@ -107,8 +115,9 @@ def _adjusted(values: Floats, matrix: Floats) -> tuple[Floats, Floats]:
 
     A new person had no part in the slopes, so each value is adjusted as if theirs had had none.
     """
-    # Adjusting would rank the many people who have none by their covariates alone.
-    if (values == values.min()).mean() > MOST_AT_FLOOR:
+    # Adjusting would rank the many people who tie by their covariates alone.
+    counts = np.unique(values, return_counts=True)[1]
+    if counts[0] > MOST_TIED * len(values) or _is_heaped(counts):
         return np.zeros(matrix.shape[1]), values
     centred = matrix - matrix.mean(axis=0)
     solver = np.linalg.pinv(centred, rtol=1e-9)

@@ -111,7 +111,7 @@ def test_format_2_still_opens():
 
 
 def test_a_percentile_with_ties_against_draws():
-    found = ScoreNorm("", "", "", [2.0], 1, [5, 6, 7], [10, 6, 4]).place(8, np.array([1.0]))
+    found = ScoreNorm("", "", "", [2.0], 1, [4, 5, 6, 7], [5, 5, 6, 4]).place(8, np.array([1.0]))
     rng = np.random.default_rng(0)
     below = rng.integers(10, 17, 200_000)
     draws = 100 * rng.beta(below + 0.5, 20.5 - below)
@@ -134,6 +134,11 @@ def test_new_controls_fall_in_the_tails_and_beyond_retest_as_often_as_they_shoul
     assert ((change < norm.retest[2]) | (change > norm.retest[3])).mean() == pytest.approx(
         0.05, abs=0.025
     )
+
+
+def test_a_score_that_most_people_tie_on_has_no_percentile():
+    found = ScoreNorm("", "", "", [], 1, [2, 3, 4], [4, 30, 6]).place(4, np.empty(0))
+    assert (np.isnan(found["percentile"]), found["at_least"]) == (True, pytest.approx(15))
 
 
 def test_a_count_that_most_people_have_none_of():

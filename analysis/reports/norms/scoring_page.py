@@ -32,7 +32,7 @@ def page(result: Scoring) -> Page:
     own = (norm for norm in result.against.scores if norm.group == result.reference)
     if columns and (
         plain := dict.fromkeys(
-            NAMES[n.score].lower() for n in own if not (any(n.slopes) or n.is_at_floor)
+            NAMES[n.score].lower() for n in own if not (any(n.slopes) or n.has_many_ties)
         )
     ):
         among += f" Those for {listing(plain)} are not adjusted, since so many people tie."
@@ -108,8 +108,7 @@ def _without_percentile(result: Scoring) -> str:
         return ""
     names = listing(dict.fromkeys(NAMES[row["score"]].lower() for row in rows))
     return sentences(
-        f"There is no percentile for {names}, since too many of the reference tie at the lowest "
-        "value.",
+        f"There is no percentile for {names}, since too many of the reference share one value.",
         *(
             f"{measure_name(row, result.scores)}: "
             f"{f'about {share:.0f}%' if share else 'none'} of the reference had "
