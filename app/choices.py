@@ -18,7 +18,7 @@ from .options import (
     pairs,
     parallel_settings,
 )
-from .output import Overwrite, command, destination, finish, say, warn
+from .output import Overwrite, command, destination, finish, say, status_of, warn
 
 if TYPE_CHECKING:
     from ..data import Answers
@@ -136,7 +136,7 @@ def fit(
     reading: AnswerReading | None = None,
     form: FileForm | None = None,
     sampling: Sampling | None = None,
-) -> None:
+) -> int:
     """Estimate each item's utility from recorded answers.
 
     Parameters
@@ -192,6 +192,7 @@ def fit(
         reference=reference,
         reliability=reliability,
     )
+    return status_of(result)
 
 
 @app.command

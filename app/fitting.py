@@ -33,6 +33,7 @@ from .output import (
     print_json,
     print_table,
     say,
+    status_of,
     warn,
 )
 
@@ -58,7 +59,7 @@ def fit(
     sampling: Sampling | None = None,
     reading: Reading | None = None,
     cleaning: Cleaning | None = None,
-) -> None:
+) -> int:
     """Fit one model, and print its estimates.
 
     Parameters
@@ -93,7 +94,7 @@ def fit(
     found = summary(result)
     if as_json:
         print_json(found)
-        return
+        return status_of(result)
     simulated = " (simulated data)" if data.log.simulated else ""
     say(f"{model} model, by {result.method}, of {len(result.data)} lists{simulated}")
     head = ["", "Group", "Estimate" if result.is_point else "Mean [95% interval]"]
@@ -104,6 +105,7 @@ def fit(
     if result.is_point:
         say(f"Log-likelihood, without the lengths: {found['log_likelihood']:.4f}")
     say("The fit passed its checks." if result.diagnostics.ok else "The fit FAILED its checks.")
+    return status_of(result)
 
 
 def analyze(
@@ -125,7 +127,7 @@ def analyze(
     sampling: Sampling | None = None,
     reading: Reading | None = None,
     cleaning: Cleaning | None = None,
-) -> None:
+) -> int:
     """Fit a model, compare the groups and write a report.
 
     Parameters
@@ -156,7 +158,9 @@ def analyze(
     output = checked_output(
         replace(data, inputs=inputs()), specification, out, shareable, overwrite
     )
-    _analyze(specification, data, output, comparisons, method, sampling, as_json, keep_columns)
+    return _analyze(
+        specification, data, output, comparisons, method, sampling, as_json, keep_columns
+    )
 
 
 def demo(
@@ -167,7 +171,7 @@ def demo(
     as_json: Json = False,
     comparisons: Comparisons | None = None,
     sampling: Sampling | None = None,
-) -> None:
+) -> int:
     """Analyse a built-in simulated study of patients and controls.
 
     Parameters
@@ -184,7 +188,9 @@ def demo(
     data = demo_study()
     with example.writing() as scratch:
         write_csv(data.to_frame(), scratch / example.file)
-    _analyze(Swirl.preset("hierarchical"), data, output, comparisons, method, sampling, as_json)
+    return _analyze(
+        Swirl.preset("hierarchical"), data, output, comparisons, method, sampling, as_json
+    )
 
 
 def report(
@@ -240,7 +246,7 @@ def _analyze(
     sampling: Sampling | None,
     as_json: bool,
     keep_columns: str = "",
-) -> None:
+) -> int:
     from ..analysis import analyze as analyze_lists
     from ..data.output_names import SHAREABLE
 
@@ -250,3 +256,4 @@ def _analyze(
     for one in result.fits:
         one.analysis["command"] = command()
     finish(result, output, as_json)
+    return status_of(*result.fits)

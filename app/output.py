@@ -25,6 +25,7 @@ Overwrite = Annotated[
         help="Replace another command's results: never an input, or a file of your own.",
     ),
 ]
+FAILED_ITS_CHECKS = 3
 WRITTEN_TO = ("--out", "--suggest")
 
 SPELLINGS = {"−": "-", "–": "-", "—": "--", "‐": "-", "×": "x", "·": "*", "±": "+/-", "…": "..."}
@@ -156,6 +157,11 @@ def command() -> str:
     from ..data.commands import without_folders
 
     return without_folders(shell_line(*sys.argv[1:]))
+
+
+def status_of(*fits: Any) -> int:
+    """A script must not take a fit that failed its checks for one that passed."""
+    return 0 if all(fit.diagnostics.ok for fit in fits) else FAILED_ITS_CHECKS
 
 
 def finish(

@@ -53,6 +53,14 @@ def inputs():
     return ROOT / "tests" / "data" / "inputs"
 
 
+@pytest.fixture(scope="module")
+def short_chains_may_claim():
+    """For tests of what findings say, from chains that are too short to pass their checks."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("swirlmc.analysis.claims.has_failed", lambda fit: False)
+        yield
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(text, name="lists.csv", encoding="utf-8"):
@@ -106,12 +114,12 @@ def cli(capsys, monkeypatch, check_shown_keys):
         capsys.readouterr()
         status = main()
         out, errors = capsys.readouterr()
-        if status == 0 and "--json" in words:
+        if status in (0, 3) and "--json" in words:
             check_shown_keys(words, json.loads(out))
-        elif status == 0 and "--out" in words:
+        elif status in (0, 3) and "--out" in words:
             for written in Path(words[words.index("--out") + 1]).glob("results.json"):
                 check_shown_keys(words, json.loads(written.read_text("utf-8")))
-        if status == 0 and "--out" in words:
+        if status in (0, 3) and "--out" in words:
             check_names(Path(words[words.index("--out") + 1]))
         return status, out, errors
 

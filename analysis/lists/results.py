@@ -1,7 +1,7 @@
 """Every number that a report of a list model shows, computed once."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -22,6 +22,7 @@ from ...models.lists.subclasses import Agrees
 from ...models.lists.terms.foraging import Foraging
 from ...models.lists.terms.sizes import SPREAD
 from ...models.lists.terms.waits import Waits
+from .. import claims
 from ..intervals import flat, summarise
 from ..sensitivity import power_scalings
 from . import checks, confound, effects, paper
@@ -135,17 +136,23 @@ class Results:
     def _standings(self) -> Standings:
         return Standings.of(self.fit, *self.starts)
 
+    def _judged(
+        self, found: Iterable[Effect], rope: Mapping[str, float] | None = None
+    ) -> pd.DataFrame:
+        table = self._standings.table(found, rope)
+        return table.assign(standing="unclear") if claims.has_failed(self.fit) else table
+
     @cached_property
     def effect_table(self) -> pd.DataFrame:
-        return self._standings.table(self.effects, self.questions.rope)
+        return self._judged(self.effects, self.questions.rope)
 
     @cached_property
     def interactions(self) -> pd.DataFrame:
-        return self._standings.table(self._interactions)
+        return self._judged(self._interactions)
 
     @cached_property
     def typicality(self) -> pd.DataFrame:
-        return self._standings.table(effects.typicality_effects(self.person, self.starts[0]))
+        return self._judged(effects.typicality_effects(self.person, self.starts[0]))
 
     @cached_property
     def alpha_robustness(self) -> pd.DataFrame:
@@ -277,6 +284,7 @@ def examine(fit: ListFit, progress: Listener, **asked: Any) -> Results:
     is_checked = (
         questions.personal_check and fit.method == "nuts" and confound.GROUP not in fit.idata
     )
+    is_checked = is_checked and not claims.has_failed(fit)
     is_checked = is_checked and confound.needs_check(fit.model, fit.data, fit.posterior)
     with confound.short_fit(fit.model, fit.data, fit.seed) if is_checked else nullcontext() as wait:
         with stage("Summarising the fit", False if fit.is_point else progress):

@@ -103,3 +103,7 @@ NO_CLAIM = Finding(
     "A point estimate cannot tell one from chance. The tables give the estimates, and a fit by "
     "NUTS gives findings.",
 )
+NO_FINDING = Finding(
+    "The fit failed its checks, so no finding is stated.",
+    "Its estimates are in the tables, and may be far off. Mend what failed, and fit again.",
+)

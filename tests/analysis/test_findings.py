@@ -21,6 +21,7 @@ from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 
 RELEASED = Path(__file__).parents[1] / "released"
 BETA = np.random.default_rng(0).normal(size=60)
+pytestmark = pytest.mark.usefixtures("short_chains_may_claim")
 
 
 def with_scores(seed):

@@ -24,7 +24,10 @@ from swirlmc.models.lists.binding import predictions
 from swirlmc.models.lists.terms.waits import Waits
 from swirlmc.models.regression.predictor import Predictor
 
-pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning"),
+    pytest.mark.usefixtures("short_chains_may_claim"),
+]
 STORED = Path(__file__).parents[1] / "inference" / "format_3.nc"
 MODEL = Swirl.preset("foraging")
 

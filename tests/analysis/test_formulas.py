@@ -12,7 +12,10 @@ from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 
 BETA = np.random.default_rng(0).normal(size=60)
 SHORT = {"chains": 2, "tune": 300, "draws": 400, "progress": False}
-pytestmark = pytest.mark.filterwarnings("ignore:The chains disagree", "ignore:Too few independent")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:The chains disagree", "ignore:Too few independent"),
+    pytest.mark.usefixtures("short_chains_may_claim"),
+]
 
 
 def six_people(**columns):

@@ -20,6 +20,7 @@ from swirlmc.models import Swirl
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 
 BETA = np.random.default_rng(0).normal(0, 1.2, 80)
+pytestmark = pytest.mark.usefixtures("short_chains_may_claim")
 
 
 def row(table, **keys):

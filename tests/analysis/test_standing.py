@@ -16,7 +16,10 @@ from swirlmc.models.lists.study import Population, SimulatedGroup, urns_for
 SHARES = np.exp(np.random.default_rng(0).normal(0, 1.5, 80))
 SHARES /= SHARES.sum()
 SHORT = {"chains": 2, "tune": 300, "draws": 400, "progress": False}
-pytestmark = pytest.mark.filterwarnings("ignore:The chains disagree", "ignore:Too few independent")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:The chains disagree", "ignore:Too few independent"),
+    pytest.mark.usefixtures("short_chains_may_claim"),
+]
 
 
 def study(groups, spread=(1, 1), seed=1, **options):

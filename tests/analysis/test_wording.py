@@ -20,7 +20,10 @@ from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 from swirlmc.models.lists.terms.repeats import ALPHA
 
 RELEASED = Path(__file__).parents[1] / "released"
-pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning"),
+    pytest.mark.usefixtures("short_chains_may_claim"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -25,6 +25,7 @@ brief = pytest.mark.filterwarnings(
     "ignore:The chains disagree", "ignore:Too few independent", "ignore:The fit failed a check"
 )
 PLAIN = {"group_sizes": False, "group_spread": False}
+pytestmark = pytest.mark.usefixtures("short_chains_may_claim")
 
 
 def assert_recovers(draws, truth):

@@ -1,14 +1,16 @@
-"""A point estimate claims nothing, and the urn invents no repeats."""
+"""A point estimate claims nothing, nor does a failed fit, and the urn invents no repeats."""
 
+import json
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from swirlmc.analysis.reports.formats import NO_CLAIM
+from swirlmc.analysis.reports.formats import NO_CLAIM, NO_FINDING
 from swirlmc.analysis.reports.output import page_of
 from swirlmc.data import read_answers
-from swirlmc.inference import fit
+from swirlmc.inference import fit, load
 from swirlmc.models import ResponseModel
 
 pytestmark = pytest.mark.filterwarnings("default::swirlmc.data.SwirlWarning")
@@ -43,3 +45,18 @@ def test_one_person_who_repeated_nothing(run):
     assert any("nobody repeated one" in one["answer"] for one in found["findings"])
     assert not any("repeats" in one["answer"] + one["detail"] for one in found["findings"])
     assert next(x["mean"] for x in found["estimates"] if x["parameter"] == "repeats") < 0.5
+
+
+def test_a_fit_that_fails_its_checks_is_saved_and_states_no_finding(cli):
+    line = "analyze visits_dmy.csv --within visit --chains 2 --tune 60 --draws 20 --out o --json"
+    status, out, _ = cli(*line.split())
+    found = json.loads(out)
+    assert (status, found["diagnostics"]["ok"], load("o/fit.nc").diagnostics.ok) == (
+        3,
+        False,
+        False,
+    )
+    assert [one["answer"] for one in found["findings"]] == [NO_FINDING.answer]
+    assert any(row["upper"] < 0 for row in found["effects"])
+    assert {row["standing"] for row in found["effects"]} == {"unclear"}
+    assert "shorter lists" not in Path("o/report.html").read_text("utf-8")

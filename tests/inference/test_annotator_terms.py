@@ -28,7 +28,10 @@ from swirlmc.inference.fitting import fit_compiled
 from swirlmc.models import ResponseModel
 from swirlmc.models.folds import Fold
 
-pytestmark = pytest.mark.filterwarnings("ignore:The chains disagree", "ignore:Too few independent")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:The chains disagree", "ignore:Too few independent"),
+    pytest.mark.usefixtures("short_chains_may_claim"),
+]
 BRIEF = {"seed": 1, "chains": 1, "tune": 250, "draws": 250, "progress": False}
 SINGLE = "ignore:R-hat cannot be computed"
 WORDS = np.array([f"w{k:02}" for k in range(20)])

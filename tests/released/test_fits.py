@@ -25,6 +25,7 @@ pytestmark = [
     pytest.mark.parametrize("name", RECORD["MODELS"]),
     pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning"),
 ]
+pytestmark = pytest.mark.usefixtures("short_chains_may_claim")
 
 
 def known(name):

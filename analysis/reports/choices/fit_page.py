@@ -5,12 +5,14 @@ from typing import Any
 import pandas as pd
 
 from ....data.errors import counted
+from ... import claims
 from ...choices.checks import STATISTICS
 from ...choices.results import ChoiceResults
 from ...intervals import is_clear
 from .. import fit_text
 from ..formats import (
     NO_CLAIM,
+    NO_FINDING,
     Finding,
     Grid,
     Row,
@@ -37,7 +39,8 @@ MOST_ROWS = 60
 
 
 def page(results: ChoiceResults) -> Page:
-    main, answering = _main(results), _answering(results)
+    has_failed = claims.has_failed(results.fit)
+    main, answering = ([NO_FINDING], []) if has_failed else (_main(results), _answering(results))
     context = {
         "main": main,
         "answering": answering,
@@ -47,7 +50,7 @@ def page(results: ChoiceResults) -> Page:
         "misfit": _misfit(results),
         "sensitivity": _sensitivity(results),
         "terms_to_try": answering_text.terms_to_try(results),
-        "careless": answering_text.careless_names(results),
+        "careless": "" if has_failed else answering_text.careless_names(results),
         "methods": _methods(results),
         "paragraph": _paragraph(results, main + answering),
     }

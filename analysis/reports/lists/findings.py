@@ -7,11 +7,22 @@ import pandas as pd
 
 from ....data.errors import counted
 from ....models.lists.terms.foraging import SPOILT
+from ... import claims
 from ...intervals import is_clear
 from ...lists.confound import deleted_repeats
 from ...lists.effects import KEYS
 from ...lists.results import Results
-from ..formats import NO_CLAIM, Finding, Row, bounds, listing, number, rows_of, sentences
+from ..formats import (
+    NO_CLAIM,
+    NO_FINDING,
+    Finding,
+    Row,
+    bounds,
+    listing,
+    number,
+    rows_of,
+    sentences,
+)
 from . import clusters, reliability
 from .effect_text import EffectText, adjusted_for, amount, over_levels
 from .interaction_text import InteractionText
@@ -21,6 +32,8 @@ from .scores import NAMES, WAYS
 
 def findings(results: Results) -> list[Finding]:
     """One or more for each headline effect; with one group, a description of the sample first."""
+    if claims.has_failed(results.fit):
+        return [NO_FINDING]
     found = [*_of_the_sample(results), *_no_claim(results)]
     for own, of_groups in _effects(results):
         foraging = {name: own.rows[name] for name in results.of_foraging}

@@ -9,10 +9,21 @@ from ....inference.result import ListFit
 from ....models import Swirl
 from ....models.lists.foraging.waits import has_waits
 from ....models.regression.design import WHOLE_SAMPLE
+from ... import claims
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
 from .. import fit_text
-from ..formats import Row, bounds, listing, lower_first, number, quoted, rows_of, sentences
+from ..formats import (
+    NO_FINDING,
+    Row,
+    bounds,
+    listing,
+    lower_first,
+    number,
+    quoted,
+    rows_of,
+    sentences,
+)
 from ..references import data_sentence
 from . import reliability
 from .effect_text import adjusted, amount, over_levels
@@ -22,8 +33,8 @@ from .labels import category_name, column_name, group_name, groups_name
 
 def alpha_robustness(results: Results) -> str:
     """Whether the clear differences in α remain when people have their own favourite words."""
-    parts = []
-    for r in (row for row in rows_of(results.alpha_robustness) if row["was_clear"]):
+    parts, rows = [], [] if claims.has_failed(results.fit) else rows_of(results.alpha_robustness)
+    for r in (row for row in rows if row["was_clear"]):
         verdict = "remained clear" if r["survives"] else "was no longer clear"
         if r["borderline"]:
             verdict = "was borderline"
@@ -317,7 +328,7 @@ def _group_estimates(results: Results) -> str:
 
 
 def comparisons(results: Results) -> str:
-    if results.comparisons < 2 or results.fit.is_point:
+    if results.comparisons < 2 or results.fit.is_point or claims.has_failed(results.fit):
         return ""
     return (
         f"These findings rest on {results.comparisons} comparisons, with no correction for their "
@@ -344,6 +355,8 @@ def _predictive_checks(results: Results) -> str:
 
 def results_paragraph(results: Results) -> str:
     """The results section, with an empty line between paragraphs."""
+    if claims.has_failed(results.fit):
+        return sentences(_simulated(results), fit_text.convergence(results.fit), NO_FINDING.answer)
     return _paragraphs(
         sentences(
             _simulated(results), fit_text.convergence(results.fit), _group_estimates(results)
