@@ -66,8 +66,8 @@ class ReadingLog:
             CleaningStep(**step | {"changes": tuple(Change(**one) for one in step["changes"])})
             for step in stored["cleaning"]
         )
-        # What was saved has been fitted, so its values are past asking about.
-        fields["columns_with_codes"] = None
+        # Before codes were asked about, whatever was fitted stands.
+        fields.setdefault("columns_with_codes", None)
         return cls(**fields)
 
 

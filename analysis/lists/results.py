@@ -279,6 +279,7 @@ def examine(fit: ListFit, progress: Listener, **asked: Any) -> Results:
     A clear effect in α first gets its short second fit, which runs while the rest is computed.
     """
     questions = Questions(**fit.analysis.get("questions", {}) | asked)
+    fit.require_unchanged()
     questions.check(fit.model, fit.data, fit.method)
     fit = replace(fit, analysis=fit.analysis | {"questions": asdict(questions)})
     is_checked = (

@@ -41,5 +41,5 @@ def _marked(lists: Lists, column: str) -> np.ndarray:
     if key in COMPLETE | CUT_SHORT:
         is_cut |= marks.isin(NO if key in COMPLETE else YES)
         # Other codes, such as REDCap's 0, 1 and 2, do not mean no and yes.
-        is_cut |= (numbers == (key in CUT_SHORT)) & numbers.dropna().isin([0, 1]).all()
+        is_cut |= (numbers == (key in CUT_SHORT)) & bool(numbers.dropna().isin([0, 1]).all())
     return is_cut.to_numpy()

@@ -178,7 +178,7 @@ def _refuse_unused_label(table: Table, column: str, cells: pd.Series) -> None:
     values = unify(cells).drop_duplicates().sort_values(key=lambda x: x == "", kind="stable")
     is_measured = values.str.match(r"[\d.,]+\s*[(±%]|\d+[.,](?![05]0*$)\d").any()
     words = set(_words(column)) - {*BESIDE, *BANDED}
-    is_described = "%" in column or all(map(DESCRIPTIVE.fullmatch, words))
+    is_described = "%" in column or all(map(DESCRIPTIVE.fullmatch, words or _words(column)))
     if len(values) > 1 and not (is_measured or is_described):
         shown = some(values.replace("", "blank"), 4)
         raise table.error(

@@ -70,8 +70,9 @@ def test_the_report_finds_who_clusters_less_and_is_slower(fitted, study, tmp_pat
     assert {"time_line", "around_switches"} < {path.stem for path in tmp_path.glob("figures/*")}
 
 
-def test_a_shareable_copy_has_no_response(tmp_path):
-    write_results(load(STORED), tmp_path, shareable=True, personal_check=False)
+def test_a_shareable_copy_has_no_response(fitted, tmp_path):
+    brief = replace(fitted, idata=fitted.idata.isel(chain=[0], draw=slice(10)))
+    write_results(brief, tmp_path, shareable=True, personal_check=False)
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert not {"responses", "time_line"} & {path.stem for path in files}
     assert not any("S001" in path.read_text("utf-8") for path in files)
@@ -141,18 +142,18 @@ def test_a_slow_newcomer_is_scored_alike_alone_or_in_company(fitted):
     slow = pd.DataFrame({"id": "slow", "item": words, "onset": 7.03 * np.arange(1, 9)})
     untimed = pd.DataFrame({"id": "other", "item": [*words, "yeti"]})
     alone, together = (
-        score_people(result, read_lists(rows), progress=False).people
+        score_people(result, read_lists(rows), progress=False)
         for rows in (slow, pd.concat([slow, untimed]))
     )
-    assert alone["speed_percentile"][0] < 5
-    pd.testing.assert_frame_equal(together.head(1), alone)
+    assert alone.scores.set_index("score")["percentile"]["median_wait"] > 95
+    pd.testing.assert_frame_equal(together.people.head(1), alone.people)
+    np.testing.assert_allclose(together.switches[:8], alone.switches)
 
 
-def test_nonsense_says_nothing_of_clustering(fitted):
+def test_nonsense_says_nothing_of_a_group_that_clusters_less(fitted):
     result = replace(fitted, idata=fitted.idata.isel(draw=slice(20)))
     junk = score_people(result, read_lists([[f"blick{k}" for k in range(17)]])).people
-    assert junk["clustering_upper"][0] > 0.7
-    assert junk["clustering_lower"][0] < 0.3
+    assert 0.3 < junk["p[patient]"][0] < 0.7
 
 
 def test_compare_scores_words_and_times_apart_and_classify_uses_both(study):
@@ -219,8 +220,13 @@ def test_a_group_with_no_times_is_refused_and_a_late_limit_pointed_out(study):
 
 def test_flexible_lengths_with_a_covariate_have_a_report(tmp_path):
     model = Swirl(foraging=True, by_group=True, covariates="age", lengths="flexible")
-    result = fit(model, simulated(5, clustering=0.5)[0], "map", progress=False)
-    first, _, of_groups = (one["detail"] for one in write_results(result, tmp_path)["findings"][:3])
+    result = fit(
+        model, simulated(5, clustering=0.5)[0], chains=1, tune=30, draws=20, seed=1, progress=False
+    )
+    first, _, of_groups = (
+        one["detail"]
+        for one in write_results(result, tmp_path, personal_check=False)["findings"][:3]
+    )
     assert ("dispersion" in first, "dispersion" in of_groups) == (False, True)
 
 
@@ -257,7 +263,7 @@ def test_real_lists_agree_with_their_own_marks(cli, shared_data, tmp_path):
     assert methods["model"]["auc"] > 0.79
     assert methods["model"]["accuracy"] > methods["similarity drop"]["accuracy"]
     assert sum(found["waits"].values()) - found["waits"]["lists_past_limit"] == 2574 - 60
-    assert "--cues meaning" in (tmp_path / "report.html").read_text("utf-8")
+    assert "all-MiniLM-L6-v2" in (tmp_path / "report.html").read_text("utf-8")
     result = load(tmp_path / "fit.nc")
     blind = predictions(result.model, replace(result.data, marked_switches=None))
     draw = next(each_draw(result.posterior))

@@ -19,6 +19,7 @@ from swirlmc.models import Swirl
 LISTS = load(Path(__file__).parents[1] / "released/hierarchical.nc").data
 
 
+@pytest.mark.usefixtures("short_chains_may_claim")
 @pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
 def test_one_call_gives_what_the_command_does_and_reports_to_a_function(cli, capsys, tmp_path):
     LISTS.to_frame().to_csv(path := tmp_path / "lists.csv", index=False)

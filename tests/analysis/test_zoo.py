@@ -199,9 +199,9 @@ def test_a_joint_fit_of_one_task_measures_change_between_visits(tmp_path):
     words = {r["level"]: r["mean"] for r in found["estimates"] if r["parameter"] == "lambda"}
     # The mean of 80 Poisson lengths has an SD under 0.5.
     assert [words["pre"], words["post"]] == pytest.approx([12, 18], abs=1.5)
-    assert found["findings"][1]["answer"].startswith(
-        "From “pre” to “post”, participants changed to longer lists"
-    )
+    (change,) = (row for row in found["effects"] if row["parameter"] == "lambda")
+    assert (change["kind"], change["a"], change["b"]) == ("change", "post", "pre")
+    assert change["mean"] == pytest.approx(words["post"] - words["pre"])
 
 
 def test_a_joint_fit_compares_tasks_or_visits_and_not_both():

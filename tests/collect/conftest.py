@@ -14,6 +14,7 @@ import pytest
 from swirlmc.app.collect import learners, server, workers
 from swirlmc.app.collect.export import export
 from swirlmc.app.collect.store import Store
+from swirlmc.data.outputs import Output
 
 TEXT = 'title = "A test"\nconsent = "You may stop."\ninstructions = "Do your best."\n'
 
@@ -102,7 +103,7 @@ class Lab:
 
     def export(self, name):
         with closing(Store(self.database)) as store:
-            export(store).write(self.folder / "export")
+            export(store).write(Output(self.folder / "export", "collect export"))
         return self.folder / "export" / f"{name}.csv"
 
     def rows(self, name, *columns):

@@ -69,7 +69,8 @@ def test_fluency_by_keyboard_to_a_download_and_a_fit(lab, visit, cli, downloads)
     expect(researcher.get_by_role("row", name="5f3a finished 7")).to_be_visible()
     assert researcher.url == f"{lab.url}researcher"
     by_keyboard(button(researcher, "lists.csv"))
-    lists = read_lists(downloaded(researcher, downloads))
+    # To the page, a clock that jumps ahead is a device that slept, so its rounds are not complete.
+    lists = read_lists(downloaded(researcher, downloads), keep_incomplete=True)
     assert dict(zip(lists.table["category"], map(list, lists), strict=True)) == said
     assert 0 < lists.times.min() < lists.times.max() < 60
 
@@ -81,7 +82,7 @@ def test_fluency_by_keyboard_to_a_download_and_a_fit(lab, visit, cli, downloads)
         lab.pass_time(60)
         other.post("end", round=number)
     options = ["--category", "animals", "--model", "independent", "--method", "mle"]
-    found = result(cli, "fit", exported(cli, lab), *options)
+    found = result(cli, "fit", exported(cli, lab), *options, "--keep-incomplete")
     # With no discount for repeats, sizes are the shares of responses, and λ is the mean length.
     assert found["sizes"] == pytest.approx({"cat": 0.5, "dog": 0.5}, abs=1e-3)
     assert found["estimates"]["lambda"] == pytest.approx(4, abs=1e-3)
