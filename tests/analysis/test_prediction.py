@@ -193,7 +193,9 @@ def test_scoring_new_people(with_age):
     assert by_group["p[patient]"]["control"] < 0.35 < 0.65 < by_group["p[patient]"]["patient"]
 
 
-@pytest.mark.filterwarnings("ignore:Unusually many words", "ignore:Nearly all of the reference's age")
+@pytest.mark.filterwarnings(
+    "ignore:Unusually many words", "ignore:Nearly all of the reference's age"
+)
 def test_base_rates_covariates_and_unseen_words(with_age, cli, write, tmp_path):
     words = [f"item{k}" for k in range(9)] + ["yeti", "kraken", "yeti"]
     rows = "".join(

@@ -147,7 +147,7 @@ def test_ids_may_hold_combining_marks_and_joiners(lab):
         lab.begin(name).say("cat")
     assert lab.visitor("é").join() == "id_taken"
     assert lab.visitor("\u0301e").join() == lab.visitor("a\u202eb").join() == "id_invalid"
-    assert read_lists(lab.export("lists")).subjects == tuple(names)
+    assert read_lists(lab.export("lists"), keep_incomplete=True).subjects == tuple(names)
 
 
 def test_windows_gets_the_selector_loop(lab, monkeypatch):

@@ -62,7 +62,7 @@ def test_the_examples_are_studies_however_notepad_saves_them(cli, tmp_path, task
             read_study(path)
     else:
         assert read_study(path) == study
-    assert "exists already" in cli("collect", "example", task, "--out", path)[2]
+    assert "has been changed" in cli("collect", "example", task, "--out", path)[2]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_a_database_of_schema_1_is_exported_and_served(lab, cli):
     found = json.loads(out)
     assert (status, found["participants"], found["finished"], found["responses"]) == (0, 2, 1, 4)
     assert "1 participant has started and not finished" in errors
-    lists = read_lists(found["files"][0])
+    lists = read_lists(found["files"][0], keep_incomplete=True)
     assert list(lists) == [("cat", "dog", "cat"), ("émeu",)]
     assert lists.times.tolist() == [1.5, 3.0, 7.25, 2.0]
     cli("collect", "export", lab.study, "--finished-only")

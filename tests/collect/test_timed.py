@@ -11,6 +11,8 @@ from swirlmc.data import read_lists, read_volunteered
 FLUENCY = '[fluency]\ncategories = ["animals"]\n'
 SEVERAL = '[fluency]\ncategories = ["animals", "foods", "tools"]\nfinish_after = 0\n'
 VOLUNTEERING = '[volunteering]\nlabels = ["golf", "tennis", "cricket"]\n'
+# Of a round that is still going on.
+AS_TYPED = {"as_written": True, "keep_incomplete": True}
 AWKWARD = [
     "<img src=x onerror=alert(1)>",
     "'); drop table responses; --",
@@ -37,7 +39,7 @@ def test_a_repeat_is_data_and_a_resent_request_is_not(lab):
     assert ann.say("dog", uid="first") == "changed"
     assert ann.say("cat", 2.5) == ann.join() == "stored"
 
-    lists = read_lists(lab.export("lists"))
+    lists = read_lists(lab.export("lists"), keep_incomplete=True)
     assert list(lists) == [("cat", "cat")]
     assert lists.times.tolist() == [1.0, 2.5]
     assert lists.subjects == ("ann",)
@@ -121,7 +123,7 @@ def test_what_is_typed_stays_text(lab):
         assert ann.say(text, place) == "stored"
     assert [said["text"] for said in ann.screen["responses"]] == AWKWARD
     assert lab.rows("lists", "item") == [f"'{t}" if t[0] in "=@-" else t for t in AWKWARD]
-    assert list(read_lists(lab.export("lists"))) == [tuple(AWKWARD)]
+    assert list(read_lists(lab.export("lists"), **AS_TYPED)) == [tuple(AWKWARD)]
 
 
 @pytest.mark.parametrize(
@@ -139,7 +141,7 @@ def test_no_response_is_taken_for_a_layout_or_a_code(lab, said):
         person = lab.begin(f"00{number}")
         for place, word in enumerate(words):
             person.say(word, place + 0.5)
-    lists = read_lists(lab.export("lists"))
+    lists = read_lists(lab.export("lists"), **AS_TYPED)
     assert list(map(list, lists)) == said
     assert lists.subjects == tuple(f"00{number}" for number in range(len(said)))
 

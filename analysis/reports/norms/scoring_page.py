@@ -111,7 +111,7 @@ def _without_percentile(result: Scoring) -> str:
         f"There is no percentile for {names}, since too many of the reference share one value.",
         *(
             f"{measure_name(row, result.scores)}: "
-            f"{f'about {share:.0f}%' if share else 'none'} of the reference had "
+            f"{f'about {share:.0f}%' if share else 'hardly any'} of the reference had "
             f"{amount(row['value'])} or more."
             for row in rows
             if (share := row["at_least"]) < 100

@@ -112,7 +112,9 @@ def test_leaving_the_page_makes_a_round_not_complete(lab, visit, cli):
     found = {who: rest for who, *rest in lab.rows("rounds", "subject", "complete", "away")}
     assert [found["stayed"][0], found["left"][0]] == ["yes", "no"]
     assert 50 < float(found["left"][1]) <= 60
-    assert "Left out 1 list marked as not complete: left." in cli("describe", lab.export("lists"))[2]
+    assert (
+        "Left out 1 list marked as not complete: left." in cli("describe", lab.export("lists"))[2]
+    )
     researcher = visit(lab.about["researcher_url"])
     researcher.get_by_label("Only participants who have finished").check()
     expect(researcher.get_by_text("1 round is not complete (left)")).to_be_visible()
