@@ -71,7 +71,7 @@ def test_the_report_finds_who_clusters_less_and_is_slower(fitted, study, tmp_pat
 
 
 def test_a_shareable_copy_has_no_response(fitted, tmp_path):
-    brief = replace(fitted, idata=fitted.idata.isel(chain=[0], draw=slice(10)))
+    brief = replace(fitted, idata=fitted.idata.isel(draw=slice(25)))
     write_results(brief, tmp_path, shareable=True, personal_check=False)
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert not {"responses", "time_line"} & {path.stem for path in files}
@@ -221,7 +221,7 @@ def test_a_group_with_no_times_is_refused_and_a_late_limit_pointed_out(study):
 def test_flexible_lengths_with_a_covariate_have_a_report(tmp_path):
     model = Swirl(foraging=True, by_group=True, covariates="age", lengths="flexible")
     result = fit(
-        model, simulated(5, clustering=0.5)[0], chains=1, tune=30, draws=20, seed=1, progress=False
+        model, simulated(5, clustering=0.5)[0], chains=1, tune=30, draws=25, seed=1, progress=False
     )
     first, _, of_groups = (
         one["detail"]

@@ -48,7 +48,7 @@ def test_one_person_who_repeated_nothing(run):
 
 
 def test_a_fit_that_fails_its_checks_is_saved_and_states_no_finding(cli):
-    line = "analyze visits_dmy.csv --within visit --chains 2 --tune 60 --draws 20 --out o --json"
+    line = "analyze visits_dmy.csv --within visit --chains 2 --tune 60 --draws 25 --out o --json"
     status, out, _ = cli(*line.split())
     found = json.loads(out)
     assert (status, found["diagnostics"]["ok"], load("o/fit.nc").diagnostics.ok) == (
