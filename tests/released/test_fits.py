@@ -24,8 +24,8 @@ NUMBER = r"[+−]?\d+\.\d+"
 pytestmark = [
     pytest.mark.parametrize("name", RECORD["MODELS"]),
     pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning"),
+    pytest.mark.usefixtures("short_chains_may_claim"),
 ]
-pytestmark = pytest.mark.usefixtures("short_chains_may_claim")
 
 
 def known(name):
