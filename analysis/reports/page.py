@@ -98,6 +98,8 @@ class Page:
 
     def _write_into(self, folder: Path) -> None:
         (folder / "figures").mkdir(parents=True)
+        # Before the fit's thread starts: xarray imports Dask on first use, and two threads cannot.
+        tables = self.results.tables()
         with ThreadPoolExecutor(1) as pool:
             # Compressing a large fit's draws is slow, and can use another core.
             fit = None if self.is_shareable else self.fit
@@ -105,7 +107,7 @@ class Page:
             (folder / "report.html").write_text(self.html(), encoding="utf-8")
             summary = json.dumps(self.summary(), indent=2, allow_nan=False)
             (folder / "results.json").write_text(summary)
-            write_tables(self.results.tables(), folder / "tables")
+            write_tables(tables, folder / "tables")
             for name, image in self._images.items():
                 (folder / "figures" / f"{name}.svg").write_text(image, encoding="utf-8")
         if saving:
