@@ -17,7 +17,6 @@ from .lists.categories import fit_categories as fit_categories
 from .lists.checks import predictive_checks as predictive_checks
 from .lists.classification import classify as classify
 from .lists.clusters import switches as switches
-from .lists.confound import check_personal_sizes as check_personal_sizes
 from .lists.contrasts import changes as changes
 from .lists.contrasts import compare_groups as compare_groups
 from .lists.contrasts import group_estimates as group_estimates

@@ -87,7 +87,6 @@ def analyze(
     rope: Mapping[str, float] | None = None,
     language: str = "en",
     bayes_factors: bool = False,
-    personal_check: bool = True,
     keep_columns: Sequence[str] | str = (),
     shareable: bool = False,
     overwrite: bool = False,
@@ -107,7 +106,7 @@ def analyze(
     model = Swirl.preset(model) if isinstance(model, str) else model
     model = replace(model, by_group=True) if len(lists.groups) > 1 else model
     model = replace(model, language=language) if model.foraging and language != "en" else model
-    questions = Questions(reference, baseline, rope, language, bayes_factors, personal_check)
+    questions = Questions(reference, baseline, rope, language, bayes_factors)
     if model.within and baseline:
         lists = starting_from(lists, model.within, baseline)
     is_apart = len(lists.categories) > 1 and not model.joint

@@ -256,8 +256,6 @@ class Comparisons:
     """The lists' language, as de: for plurals, fillers, frequencies and cues (default: en)."""
     bayes_factors: bool | None = None
     """Add Bayes factors for the group differences, at three prior widths."""
-    personal_check: bool | None = None
-    """Check by a second fit whether favourite words explain a difference in α (default: yes)."""
 
     def questions(self) -> dict[str, Any]:
         asked = {name: value for name, value in given(self).items() if value is not None}

@@ -27,7 +27,7 @@ class Truth:
     spread: str | None = None
     """Typicality, as a factor: above 1, a group keeps more to the common words (default: 1)."""
     kappa: str | None = None
-    """Gives each person favourite words; the smaller κ is, the more they differ (default: none)."""
+    """The smaller κ is, the more people keep to favourite words of their own (default: 150)."""
     eta: str | None = None
     """How far words cue similar ones, η (default: not at all)."""
     tau_lambda: float | None = None
@@ -217,7 +217,6 @@ def power(
     lists_each: str = "1",
     replicates: int = 100,
     formula: str = "",
-    personal_check: bool = True,
     all_findings: Flag = False,
     as_json: Json = False,
     truth: Truth | None = None,
@@ -241,9 +240,6 @@ def power(
         The predictors to fit, as "group * score" (default: the groups, and any score).
     all_findings
         Add how typical each group's words are, and the classic scores.
-    personal_check
-        Count a difference in α only if favourite words cannot explain it, as the report does.
-        Without it, the study is several times as quick, and its power for α is too high.
     """
     from .. import analysis
 
@@ -255,7 +251,6 @@ def power(
         _numbers(lists_each, int, "--lists-each", "1,2"),
         replicates=replicates,
         formula=formula,
-        personal_check=personal_check,
         all_findings=all_findings,
         **given(fitting),
         **running.keywords(),

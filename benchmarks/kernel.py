@@ -14,9 +14,9 @@ from measure import peak_bytes, seconds, show
 from swirlmc.data import load_dataset
 from swirlmc.inference import fit
 from swirlmc.models import RunsList, Swirl
-from swirlmc.models.lists.dense import dense_log_probability
-from swirlmc.models.lists.distribution import swirl_log_probability
-from swirlmc.models.lists.simulate import draw_lists
+from swirlmc.models.lists.families.urn.dense import dense_log_probability
+from swirlmc.models.lists.families.urn.distribution import swirl_log_probability
+from swirlmc.models.lists.families.urn.simulate import draw_lists
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 
 LENGTH = 40

@@ -39,7 +39,7 @@ def correlated(
         moves, totals = max(1, steps // (len(mirrors) * together)), dict.fromkeys(LEARNED, 0.0)
         for _ in range(moves):
             noise = np.concatenate(rng.standard_normal((together, 1, len(block))) * mirrors)
-            slopes = flat.for_gaussian(now.at(noise))[:, 1:]
+            slopes = flat.posterior(now.at(noise))[:, 1:]
             is_finite = (abs(slopes) < STEEPEST).reshape(together, -1).all(1).repeat(len(mirrors))
             if is_finite.any():
                 now = _natural_gradient_step(

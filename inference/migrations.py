@@ -6,8 +6,10 @@
 4  A prior from norms.
 5  Annotators' terms and groups.
 6  The witness of a user's own code, and the order of visits.
+7  Favourites and each person's typicality. A joint fit has sizes for each category.
 """
 
+import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -22,6 +24,7 @@ from ..data.text import find_name
 from ..models.backend.density import SAMPLE, Density
 from ..models.regression.design import TASK
 from .diagnostics import diagnose
+from .personal_sizes import with_kappa_as_now, with_log_likelihood
 from .result import Fit
 from .witness import Witness, few_draws, has_own_code, total
 
@@ -96,8 +99,29 @@ def _recorded_witness(fit: AnyFit) -> Witness | None:
         return None
 
 
+def _parts_of_6(parts: Parts, tree: xr.DataTree) -> None:
+    if "personal_sizes" not in (model := parts["model"]):
+        return
+    parts["fit"].get("analysis", {}).get("questions", {}).pop("personal_check", None)
+    # Whole groups had one value of each of these, and by default of a user's parameters.
+    model["alike"] = ["favourites", "spread", "eta", "strength", "kappa"]
+    for term in model.get("terms", ()):
+        for name in re.findall(r"(\w+) ~ [^;]* per group", term["definition"]):
+            model["alike"] += dict.fromkeys([name, re.sub(r"^log(it)?_", "", name)])
+    has_slopes = model.pop("personal_slopes", True)
+    if model["personal_sizes"]:
+        with_kappa_as_now(model, has_slopes, parts["data"], tree)
+        parts["derived"].pop("log_likelihood", None)
+    if model["personal_sizes"] or model.get("joint"):
+        parts["derived"]["posterior"] = []
+
+
 # By the version that each starts from. A version that is not here needs no change.
-MIGRATIONS = {2: Migration(_parts_of_2), 5: Migration(_parts_of_5, _fit_of_5)}
+MIGRATIONS = {
+    2: Migration(_parts_of_2),
+    5: Migration(_parts_of_5, _fit_of_5),
+    6: Migration(_parts_of_6, with_log_likelihood),
+}
 
 
 def since(version: int) -> list[Migration]:

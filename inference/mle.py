@@ -14,7 +14,7 @@ from ..data.errors import some
 from ..data.progress import Listener
 from ..models import Swirl
 from ..models.lists.binding import predictions
-from ..models.lists.kernel import log_likelihood_and_gradient
+from ..models.lists.families.urn.kernel import log_likelihood_and_gradient
 from ..models.lists.subclasses import Agrees
 from ..models.regression.design import WHOLE_SAMPLE
 from .backend import Run, Stopwatch
@@ -86,14 +86,13 @@ def _maximise(
     The likelihood ignores a shift of β. Leaving that direction free, and not pinning the most
     frequent item as the paper does, gives the same sizes from a better conditioned problem.
     """
-    urn, weights = np.zeros(len(padded), dtype=np.int64), np.ones(len(padded))
     scale = np.sqrt(counts)
 
     def loss(values: Floats) -> tuple[float, Floats]:
-        gammas = np.full(len(padded), values[-1] if bounds else -np.inf)
-        beta = (values[:-1] / scale)[None]
-        log_p, d_beta, d_gamma = log_likelihood_and_gradient(padded, beta, gammas, urn, weights)
-        return -log_p.sum(), -np.append(d_beta[0] / scale, d_gamma.sum() if bounds else 0.0)
+        log_p, d_beta, d_gamma = _kernel(
+            padded, values[:-1] / scale, values[-1] if bounds else -np.inf
+        )
+        return -log_p, -np.append(d_beta / scale, d_gamma if bounds else 0.0)
 
     limits: Any = [(None, None)] * len(counts) + [bounds or (gamma, gamma)]
     options: Any = {"factr": 1e-16 / np.finfo(float).eps, "pgtol": tolerance, "m": 20}
@@ -104,6 +103,14 @@ def _maximise(
     )
     converged = bool(np.abs(about["grad"][:-1]).max() < 1e-2)
     return found[:-1] / scale, found[-1] if bounds else -np.inf, -float(least), converged
+
+
+def _kernel(padded: Integers, beta: Floats, gamma: float) -> tuple[float, Floats, float]:
+    """The log-likelihood of lists from one urn, and its gradients in β and γ."""
+    none, urn = np.zeros(len(padded)), np.zeros(len(padded), np.int64)
+    urns = urn, np.empty((len(urn), 0, 2), np.int64), beta[None], np.zeros((1, len(beta)))
+    found = log_likelihood_and_gradient(padded, *urns, none + gamma, none, none, none + 1)
+    return found[0].sum(), found[1][0], found[3].sum()
 
 
 def _always_first(padded: Integers, n_items: int) -> Integers:
@@ -133,8 +140,7 @@ def fit_mle(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
     if specification.priors:
         raise SwirlError("mle uses no priors. Leave them out, or use --method map.")
     watch = Stopwatch()
-    one = np.zeros(1, dtype=np.int64)
-    log_likelihood_and_gradient(one[None], np.zeros((1, 1)), np.zeros(1), one, np.ones(1))
+    _kernel(np.zeros((1, 1), np.int64), np.zeros(1), 0.0)
     compile_seconds = watch.lap()
     with threadpool_limits(1):
         estimate = maximum_likelihood(data, discount=specification.discount)

@@ -4,8 +4,6 @@ Unless told how many draws to take, it stops at the first checkpoint at which th
 are counted in draws, never in seconds, so a seed gives one result.
 """
 
-import os
-import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
 from concurrent import futures
@@ -36,7 +34,6 @@ CAREFUL_ACCEPT = 0.99
 CHEAPER = "For a first look, give --method advi or map, or fewer --tune and --draws."
 # How far from the priors' centres a chain may start. A short run has no time to come from afar.
 JITTER, SHORT_JITTER = 1.0, 0.5
-BACKGROUND_NICENESS = 5
 
 # Chains × draws × coordinates, and their statistics.
 type Draws = tuple[Floats, xr.Dataset]
@@ -113,7 +110,7 @@ def sampling_briefly(
 
     Their attrs hold the number of divergences.
     """
-    with _running(compiled, seed, SHORT_JITTER, _lower_priority, **settings) as advance:
+    with _running(compiled, seed, SHORT_JITTER, **settings) as advance:
         wait = advance(settings["draws"])
 
         def draws(update: Update = lambda *_: None) -> xr.Dataset:
@@ -124,19 +121,11 @@ def sampling_briefly(
         yield draws
 
 
-def _lower_priority() -> None:
-    """Let the caller's own work go first, since only the chains can spread over spare cores."""
-    # On other systems this would slow the whole process, and not just this thread.
-    if sys.platform == "linux":
-        os.nice(BACKGROUND_NICENESS)
-
-
 @contextmanager
 def _running(
     compiled: CompiledModel,
     seed: int,
     jitter: float,
-    prepare_thread: Callable[[], None] | None = None,
     *,
     chains: int,
     cores: int | None = None,
@@ -149,7 +138,7 @@ def _running(
     density, start = compiled.function("nuts"), compiled.density.start
     seeds = np.random.SeedSequence(seed).generate_state(chains).tolist()
     each = [Chain(density, start, jitter, seed=own, **settings) for own in seeds]
-    pool = futures.ThreadPoolExecutor(cores or cpu_count(), initializer=prepare_thread)
+    pool = futures.ThreadPoolExecutor(cores or cpu_count())
     stop = threading.Event()
 
     def advance(draws: int) -> Wait:

@@ -24,7 +24,7 @@ from .fitting import log_prior
 from .result import Fit
 from .witness import Witness
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 WITNESS = "swirlmc_witness"
 PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings", "analysis")
 NEEDED_ATTRIBUTES = {"fit": "settings", "model": "model", "data": "data"}
@@ -129,9 +129,9 @@ def _assembled(parts: migrations.Parts, tree: xr.DataTree, path: FilePath) -> Fi
         if lacking := [rv.name for rv in built.free_RVs if rv.name not in tree["posterior"]]:
             raise _incomplete(path, [f"draws of {some(lacking)}"])
         draws = with_deterministics(built, tree["posterior"].to_dataset())
-        tree["posterior"] = draws.drop_vars(draws.keys()).assign(
-            {n: draws[n] for n in derived["posterior"]}
-        )
+        # A migration names none, and so gets all that the model now has.
+        names = derived["posterior"] or list(draws)
+        tree["posterior"] = draws.drop_vars(draws.keys()).assign({n: draws[n] for n in names})
     if WITNESS in tree:
         about["witness"] = Witness.from_dataset(tree[WITNESS].to_dataset())
         del tree[WITNESS]

@@ -4,9 +4,9 @@ from .choices.annotator import SimulatedAnnotator as SimulatedAnnotator
 from .choices.distribution import Selections as Selections
 from .choices.response import ResponseModel as ResponseModel
 from .lists.choice import Choice as Choice
-from .lists.distribution import SwirlList as SwirlList
-from .lists.foraging.distribution import ForagingList as ForagingList
-from .lists.runs_distribution import RunsList as RunsList
+from .lists.families.cued.distribution import RunsList as RunsList
+from .lists.families.foraging.distribution import ForagingList as ForagingList
+from .lists.families.urn.distribution import SwirlList as SwirlList
 from .lists.swirl import Swirl as Swirl
 from .lists.terms.own import Term as Term
 from .parameters import Parameter as Parameter

@@ -34,8 +34,9 @@ class Parameter:
     name         its name in a fit, in tables and in `priors`
     prior        a `Prior`, or a number that fixes it. With a `link`, it is on that scale
     label        its name in a heading
-    per          one value for the "sample", one for each "group", or one for each "person" too.
-                 A person's value also takes the model's covariates and visits
+    per          one value for the "sample", one for each "group", or by default one for each
+                 "person" too, which also takes the model's covariates and visits. Only that is
+                 compared. A fixed number, or a prior on (0, ∞), is by default a group's
     link         "log" keeps it above 0, and "logit" between 0 and 1
     more, less   what a higher and a lower value mean, after "patients had"
     symbol       its name beside a number (its name)
@@ -45,15 +46,17 @@ class Parameter:
     explanation  a sentence that tells a report's reader how to read it
     decimals     how many to print
     widths       for people: the prior SDs of their spread, a slope, a group's change, the spread
-                 of their own changes, and the spread between categories
+                 of their own changes, and the spread between categories. 0 leaves that part out
     effect       the SD of a plausible difference between groups, which gives it Bayes factors
+    across_categories  whether tasks can be compared in it: "always", "never", or only in the
+                 differences "between groups", if each category has its own zero
     """
 
     name: str
     prior: Prior | float | None
     label: str = ""
     _: KW_ONLY
-    per: Literal["sample", "group", "person"] = "group"
+    per: Literal["sample", "group", "person", ""] = ""
     link: Literal["identity", "log", "logit"] = "identity"
     more: str = ""
     less: str = ""
@@ -65,11 +68,14 @@ class Parameter:
     decimals: int = 2
     widths: tuple[float, float, float, float, float] = (1, 1, 1, 0.5, 0.5)
     effect: float | None = None
+    across_categories: Literal["always", "never", "between groups"] = "always"
     # Whether a number in place of the prior must be above 0. A prior on (0, ∞) implies it.
     is_scale: bool = False
 
     def __post_init__(self) -> None:
         is_scale = self.is_scale or getattr(self.prior, "family", "") in SCALE_FAMILIES
+        can_vary = isinstance(self.prior, Prior) and not is_scale
+        object.__setattr__(self, "per", self.per or ("person" if can_vary else "group"))
         if not self.name.isidentifier() or self.name.endswith("_z"):
             raise SwirlError(
                 f"A parameter's name is one word that does not end in _z: '{self.name}'."

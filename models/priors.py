@@ -110,7 +110,7 @@ def _typical(prior: Prior) -> float:
     return float(evaluate([support_point(prior.distribution())])[0])
 
 
-def declare(name: str, prior: Prior | float, dims: str | None = None) -> Any:
+def declare(name: str, prior: Prior | float, dims: str | tuple[str, ...] | None = None) -> Any:
     """Add a parameter with this prior, or this fixed value, to the current PyMC model."""
     if isinstance(prior, Prior):
         parameters, family = prior.keywords, getattr(pm, prior.family)
@@ -120,5 +120,6 @@ def declare(name: str, prior: Prior | float, dims: str | None = None) -> Any:
         # The transform reaches 700 units, which must do even under a prior that is far too narrow.
         transform = ScaleTransform(max(typical / 4, 0.05))
         return family(name, **parameters, dims=dims, default_transform=transform)
-    shape = () if dims is None else (len(pm.modelcontext(None).coords[dims]),)
+    names = (dims,) if isinstance(dims, str) else dims or ()
+    shape = tuple(len(pm.modelcontext(None).coords[dim]) for dim in names)
     return pm.Deterministic(name, pt.full(shape, prior, dtype="float64"), dims=dims)

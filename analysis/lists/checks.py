@@ -1,22 +1,25 @@
 """Posterior and prior predictive checks, on what psychologists measure."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ...data import Lists
 from ...data.arrays import Floats, Integers
 from ...inference.result import ListFit
 from ...models.lists.binding import predictions
-from ...models.lists.foraging.waits import padded_onsets
-from ...models.lists.terms.foraging import Foraging
-from ...models.regression.design import WHOLE_SAMPLE
+from ...models.lists.families.foraging.onsets import padded_onsets
+from ...models.regression.design import WHOLE_SAMPLE, Design
 from ..intervals import TAILS, flat
 
 SIMULATED_STUDIES = 400
 # Two words are close if they are among this share of pairs, the most alike.
 CLOSE = 0.1
+# A group with fewer repeats than this per response may have had them deleted.
+RARE = 0.005
 STATISTICS = {
     "length": "Words per list",
     "length_sd": "SD of list length",
@@ -91,10 +94,7 @@ def cluster_statistics(
 
 
 def cue_similarity(fit: ListFit) -> Floats | None:
-    """The similarity of a foraging fit's first cue."""
-    term = predictions(fit.model, fit.data).model.term(Foraging) if fit.model.foraging else None
-    cue = fit.data.cues.get(term.cues[0]) if term else None
-    return cue.among(fit.data.items) if cue else None
+    return predictions(fit.model, fit.data).model.family.cue_similarity(fit.data)
 
 
 def simulated_studies(fit: ListFit, draws: int) -> xr.Dataset:
@@ -157,3 +157,13 @@ def prior_predictions(fit: ListFit, draws: int = 200) -> pd.DataFrame:
         )
         rows.append((name, float(fit.idata["observed_data"][name].mean()), median, lower, upper))
     return pd.DataFrame(rows, columns=["statistic", "observed", "median", "lower", "upper"])
+
+
+def deleted_repeats(lists: Lists, design: Design) -> Iterator[tuple[str, int, str, int]]:
+    """Each group with almost no repeats, and the group with the highest rate, with their counts."""
+    repeats, words = (np.bincount(design.group_index, x) for x in (lists.repeats, lists.lengths))
+    rates = repeats / np.maximum(words, 1)
+    most = int(rates.argmax())
+    expected = rates[most] * words
+    for g in np.flatnonzero((rates < RARE) & (expected >= 10) & (repeats <= expected / 10)):
+        yield design.groups[g], int(repeats[g]), design.groups[most], int(repeats[most])

@@ -14,9 +14,9 @@ from ...data.files import records
 from ...inference.result import ListFit
 from ...models.draws import as_arrays, each_draw
 from ...models.lists.binding import predictions
-from ...models.lists.foraging.waits import count_waits, padded_onsets
-from ...models.lists.terms.foraging import Foraging
-from ...models.lists.terms.waits import Waits
+from ...models.lists.families.foraging.family import Foraging
+from ...models.lists.families.foraging.onsets import count_waits, padded_onsets
+from ...models.lists.families.foraging.waits import Waits
 from ..intervals import TAILS, flat, summarise
 from . import switch_rules
 from .checks import cue_similarity, simulated_studies

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...data import SwirlError
 from ...inference.result import ListFit
+from .. import claims
 from .effects import (
     change_effects,
     check_rope,
@@ -13,10 +14,11 @@ from .effects import (
     estimate_table,
     group_pairs,
     slope_table,
+    tabulate,
+    with_standing,
 )
 from .median_person import MedianPerson
 from .reference_group import choose_baseline, choose_reference
-from .standing import Standings
 
 
 def compare_groups(
@@ -28,22 +30,23 @@ def compare_groups(
 ) -> pd.DataFrame:
     """Each group (`a`) minus the reference (`b`), for the median person at mean covariates.
 
-    The parameters are `lambda` (words per list), `distinct_words`, `repeats` and `alpha`, and
-    those of the model's other terms, such as `eta` or `kappa`, with 95% equal-tailed
-    intervals. `rope` gives half-widths of regions of practical equivalence. `standing` says
-    what may be claimed, and `personal` is the estimate of any check behind that.
+    The parameters are `lambda` (words per list), `distinct_words`, `repeats`, `repeats_at_length`,
+    `alpha` and `spread` (typicality), and those of the model's other terms, such as `eta`, with 95%
+    equal-tailed intervals. `rope` gives half-widths of regions of practical equivalence. `standing`
+    is `clear` or `unclear`.
     """
     fit.require_posterior("Comparing groups")
     check_rope(rope, fit.model)
-    person = MedianPerson(fit)
+    person = MedianPerson.of(fit)
     if len(person.design.groups) < 2:
         raise SwirlError(
             "This fit has no groups to compare. Read the lists with two groups or more, and fit "
             "the preset 'hierarchical', or another with by_group=True."
         )
-    pairs = group_pairs(person.design, index := choose_reference(person.design, reference))
+    pairs = group_pairs(person.design, choose_reference(person.design, reference))
     pairs = pairs if all_pairs else pairs[: len(person.design.groups) - 1]
-    table = Standings.of(fit, index).table(contrast_effects(person, pairs), rope)
+    table = tabulate(contrast_effects(person, pairs), rope)
+    table = with_standing(table, person.predictions.model, claims.has_failed(fit))
     return table.drop(columns=["kind", "within", "group"])
 
 
@@ -57,19 +60,16 @@ def changes(
     """Each group's change from the baseline level, and its difference from the reference's."""
     fit.require_posterior("Measuring change")
     check_rope(rope, fit.model)
-    person = MedianPerson(fit)
+    person = MedianPerson.of(fit)
     if not person.design.levels:
         raise SwirlError("This fit has no visits or conditions. Fit it with within='column'.")
     chosen = choose_reference(person.design, reference), choose_baseline(person.design, baseline)
-    return (
-        Standings.of(fit, *chosen)
-        .table(change_effects(person, *chosen), rope)
-        .drop(columns="group")
-    )
+    table = tabulate(change_effects(person, *chosen), rope).drop(columns="group")
+    return with_standing(table, person.predictions.model, claims.has_failed(fit))
 
 
 def slopes(fit: ListFit) -> pd.DataFrame:
-    """Change in log λ and logit α for one unit of each covariate, or for a level.
+    """Change in log λ, logit α and people's other parameters for one unit of each covariate, or for a level.
 
     `group` names those whom a slope is for, unless it is for all.
     """
@@ -79,4 +79,4 @@ def slopes(fit: ListFit) -> pd.DataFrame:
 
 def group_estimates(fit: ListFit) -> pd.DataFrame:
     """Each group's median person: overall (an empty `level`) and at each level."""
-    return estimate_table(MedianPerson(fit))
+    return estimate_table(MedianPerson.of(fit))

@@ -1,7 +1,7 @@
 """Findings: differences between groups, changes within people, and slopes."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -12,12 +12,12 @@ from ...data import SwirlError
 from ...data.arrays import Floats
 from ...inference.result import ListFit
 from ...models import Swirl
+from ...models.lists.model import ListModel
 from ...models.lists.structure import with_every_term
 from ...models.lists.swirl import structure
-from ...models.lists.terms.sizes import SPREAD
 from ...models.regression.design import Design
-from ..intervals import COLUMNS, flat, probability_of_direction, summarise
-from .median_person import Condition, Draws, MedianParameters, MedianPerson
+from ..intervals import COLUMNS, flat, is_clear, probability_of_direction, summarise
+from .median_person import Condition, Draws, MedianPerson
 
 KEYS = ["kind", "a", "b", "within", "group"]
 INTERACTIONS = ("slope_contrast", "interaction", "slope_change")
@@ -51,6 +51,15 @@ class Effect:
     def key(self) -> Key:
         return self.kind, self.a, self.b, self.within, self.group
 
+    def only(self, names: Collection[str]) -> "Effect":
+        return replace(self, draws={name: x for name, x in self.draws.items() if name in names})
+
+
+def stated(names: Collection[str]) -> list[str]:
+    """Those of an effect's measures on which a finding is stated. The rest stand beside them."""
+    beside = ("distinct_words", "repeats", "alpha") if "repeats_at_length" in names else ()
+    return [name for name in names if name not in beside]
+
 
 def check_rope(rope: Mapping[str, float] | None, model: Swirl) -> None:
     names = with_every_term(model.terms).measures
@@ -63,7 +72,7 @@ def check_rope(rope: Mapping[str, float] | None, model: Swirl) -> None:
 
 
 def _minus(a: Draws, b: Draws) -> Draws:
-    return {name: a[name] - b[name] for name in a}
+    return {name: a[name] - b[name] for name in a if name in b}
 
 
 def group_pairs(design: Design, reference: int) -> list[tuple[int, int]]:
@@ -72,9 +81,7 @@ def group_pairs(design: Design, reference: int) -> list[tuple[int, int]]:
     return [(a, reference) for a in others] + [(a, b) for b, a in combinations(others, 2)]
 
 
-def contrast_effects(
-    person: MedianParameters, pairs: Iterable[tuple[int, int]]
-) -> Iterator[Effect]:
+def contrast_effects(person: MedianPerson, pairs: Iterable[tuple[int, int]]) -> Iterator[Effect]:
     groups = person.design.groups
     for a, b in pairs:
         difference = _minus(*(person(Condition(g)) | person.of_group(g) for g in (a, b)))
@@ -91,7 +98,20 @@ def unadjusted_effects(person: MedianPerson, pairs: Iterable[tuple[int, int]]) -
         yield Effect("unadjusted", groups[a], groups[b], "", difference)
 
 
-def change_effects(person: MedianParameters, reference: int, baseline: int) -> Iterator[Effect]:
+def can_change(person: MedianPerson, name: str, kind: str) -> bool:
+    """Whether a measure can have this kind of effect between the design's visits or tasks."""
+    p, predictor = person.measures[name], person.predictions.model.predictor
+    if p.per == "person" and not predictor.parts(p).change:
+        return False
+    allowed = ("always",) if kind == "change" else ("always", "between groups")
+    return not person.design.compares_tasks or p.across_categories in allowed
+
+
+def _within(person: MedianPerson, effect: Effect) -> Effect:
+    return effect.only([name for name in effect.draws if can_change(person, name, effect.kind)])
+
+
+def change_effects(person: MedianPerson, reference: int, baseline: int) -> Iterator[Effect]:
     groups, levels = person.design.groups, person.design.levels
     for level in range(len(levels)):
         if level == baseline:
@@ -101,15 +121,17 @@ def change_effects(person: MedianParameters, reference: int, baseline: int) -> I
             for g in range(len(groups))
         ]
         for group, draws in zip(groups, change, strict=True):
-            yield Effect("change", levels[level], levels[baseline], group, draws)
+            yield _within(person, Effect("change", levels[level], levels[baseline], group, draws))
         step = f"{levels[level]} − {levels[baseline]}"
         for g, group in enumerate(groups):
             if g != reference:
                 draws = _minus(change[g], change[reference])
-                yield Effect("change_contrast", group, groups[reference], step, draws)
+                yield _within(
+                    person, Effect("change_contrast", group, groups[reference], step, draws)
+                )
 
 
-def slope_effects(person: MedianParameters) -> Iterator[Effect]:
+def slope_effects(person: MedianPerson) -> Iterator[Effect]:
     """One SD above the mean, or one level against the first, averaged over the groups' people."""
     design = person.design
     for slope in (slope for slope in design.slopes if not slope.is_interaction):
@@ -124,21 +146,21 @@ def slope_effects(person: MedianParameters) -> Iterator[Effect]:
         ]
         people = design.people_in_group[list(slope.groups)]
         draws = {
-            name: np.average([one[name] for one in by_group], 0, people)
-            for name in person.parameters
+            name: np.average([one[name] for one in by_group], 0, people) for name in by_group[0]
         }
         a = covariate.level or f"{covariate.mean + covariate.sd:.4g}"
         b = covariate.baseline or f"{covariate.mean:.4g}"
         yield Effect("slope", a, b, covariate.column, draws, design.among(slope.groups))
 
 
-def interaction_effects(person: MedianParameters, reference: int) -> Iterator[Effect]:
+def interaction_effects(person: MedianPerson, reference: int) -> Iterator[Effect]:
     """On the links' scales, where equal slopes give zero however the groups' means differ."""
     design = person.design
     names = [name for name in person.parameters if f"slope_{name}" in person.draws]
     by_label: dict[str, dict[tuple[int, ...], Draws]] = {}
     for k, slope in enumerate(design.slopes):
-        draws = {name: for_one_unit(person.draws, design, name, k) for name in names}
+        own_names = [n for n in names if slope.level is None or can_change(person, n, "slope")]
+        draws = {name: for_one_unit(person.draws, design, name, k) for name in own_names}
         by_label.setdefault(slope.label, {})[slope.groups] = draws
         if slope.is_interaction:
             a, *other = (design.covariates[factor].label for factor in slope.factors)
@@ -159,17 +181,7 @@ def for_one_unit(draws: xr.Dataset, design: Design, name: str, slope: int) -> Fl
     return flat(draws[f"slope_{name}"])[:, slope] / float(np.prod(sds))
 
 
-def typicality_effects(person: MedianParameters, reference: int) -> Iterator[Effect]:
-    """Each group's difference from the reference in the log spread of its sizes."""
-    groups = person.design.groups
-    if person.predictions.model.sizes.by_spread:
-        spread = flat(person.draws[SPREAD.name])
-        for g in (g for g in range(len(groups)) if g != reference):
-            draws = {SPREAD.name: spread[:, g] - spread[:, reference]}
-            yield Effect("contrast", groups[g], groups[reference], "", draws)
-
-
-def all_effects(person: MedianParameters, reference: int, baseline: int) -> Iterator[Effect]:
+def all_effects(person: MedianPerson, reference: int, baseline: int) -> Iterator[Effect]:
     yield from contrast_effects(person, group_pairs(person.design, reference))
     yield from change_effects(person, reference, baseline)
     yield from slope_effects(person)
@@ -192,6 +204,13 @@ def tabulate(effects: Iterable[Effect], rope: Mapping[str, float] | None = None)
     return pd.DataFrame(rows, columns=columns)
 
 
+def with_standing(table: pd.DataFrame, model: ListModel, has_failed: bool = False) -> pd.DataFrame:
+    """An effect is `clear` if its interval excludes zero, unless the fit cannot support that."""
+    is_supported = ~table["parameter"].isin([p.name for p in model.unsupported]) & (not has_failed)
+    clear = np.array([is_clear(row) for row in table.to_dict("records")], bool) & is_supported
+    return table.assign(standing=pd.Series(np.where(clear, "clear", "unclear"), table.index, str))
+
+
 def _against_rope(draws: np.ndarray, width: float) -> dict[str, object]:
     interval = summarise(draws)
     if interval["lower"] > width or interval["upper"] < -width:
@@ -205,9 +224,11 @@ def _against_rope(draws: np.ndarray, width: float) -> dict[str, object]:
 
 def slope_table(fit: ListFit) -> pd.DataFrame:
     rows, design, model = [], fit.model.design(fit.data), structure(fit.model, fit.data)
-    scales = {p.name: p.link for p in model.parameters("person")}
-    for name, link in (scales | ({"kappa": "log"} if "slope_kappa" in model.slots else {})).items():
+    for p in (p for p in model.parameters("person") if p.name in model.measures):
+        name, link = p.name, p.link
         for k, slope in enumerate(design.slopes):
+            if slope.level is not None and design.compares_tasks and p.across_categories == "never":
+                continue
             draws = for_one_unit(fit.posterior, design, name, k)
             rows.append(
                 {"parameter": name, "covariate": slope.label}
@@ -226,10 +247,14 @@ def conditions(design: Design) -> Iterator[tuple[str, str, Condition]]:
 
 
 def estimate_table(person: MedianPerson) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"group": group, "level": level, "parameter": name} | summarise(draws)
-        for group, level, condition in conditions(person.design)
-        for name, draws in (
-            person(condition) | ({} if level else person.of_group(condition.group))
-        ).items()
-    )
+    """Without typicality and its like where they are only the zero that others are measured from."""
+    design, rows = person.design, []
+    for group, level, condition in conditions(design):
+        is_average = len(design.groups) == 1 and (design.compares_tasks or not level)
+        own = person(condition) | ({} if level else person.of_group(condition.group))
+        rows += [
+            {"group": group, "level": level, "parameter": name} | summarise(draws)
+            for name, draws in own.items()
+            if not (is_average and (p := person.measures[name]).per == "person" and p.prior is None)
+        ]
+    return pd.DataFrame(rows)

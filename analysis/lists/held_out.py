@@ -11,12 +11,12 @@ from ...inference.result import ListFit, draws_up_to
 from ...models import Swirl
 from ...models.folds import Fold
 from ...models.lists.binding import predictions
-from ...models.lists.foraging.waits import padded_onsets, wait_bounds
-from ...models.lists.new_people import Evidence, evidence, evidence_in_each_group
-from ...models.lists.newcomers import Newcomers
-from ...models.lists.open_vocabulary import by_category, log_probabilities
-from ...models.lists.predict import Predictions
-from ...models.lists.terms.waits import Waits
+from ...models.lists.families.foraging.onsets import padded_onsets, wait_bounds
+from ...models.lists.families.foraging.waits import Waits
+from ...models.lists.prediction.new_people import Evidence, evidence, evidence_in_each_group
+from ...models.lists.prediction.new_words import Newcomers
+from ...models.lists.prediction.open_vocabulary import by_category, log_probabilities
+from ...models.lists.prediction.predict import Predictions
 from .checks import STATISTICS, predictive_checks
 from .wait_baseline import baseline
 

@@ -8,8 +8,7 @@ import xarray as xr
 from ...data.arrays import Floats
 from ...inference.result import ListFit
 from ...models.lists.binding import predictions
-from ...models.lists.predict import Predictions
-from ...models.regression.design import Design
+from ...models.lists.prediction.predict import Predictions
 from ..intervals import flat
 
 type Draws = dict[str, Floats]
@@ -29,14 +28,18 @@ class Condition:
     own_covariates: bool = False
 
 
-class MedianParameters:
-    """Draws of those person-level `parameters` that `draws` has, or of their `linked` values."""
+class MedianPerson:
+    """Draws of that person's `parameters`, some of which, such as the repeats, take simulation."""
 
-    def __init__(self, fitted: Predictions, draws: xr.Dataset, linked: bool = False) -> None:
-        self.predictions, self.draws, self.design = fitted, draws, fitted.design
-        self.measures, self._is_linked = fitted.model.measures, linked
-        self.parameters = [p.name for p in fitted.model.parameters("person") if p.name in draws]
-        self._known: dict[Condition, Draws] = {}
+    def __init__(self, fitted: Predictions, draws: xr.Dataset, seed: int) -> None:
+        self.predictions, self.draws, self.design, self.seed = fitted, draws, fitted.design, seed
+        self.measures = fitted.model.measures
+        self.parameters = [name for name in self.measures if name not in self.of_group(0)]
+        self._known: dict[tuple[Condition, int], Draws] = {}
+
+    @classmethod
+    def of(cls, fit: ListFit) -> "MedianPerson":
+        return cls(predictions(fit.model, fit.data, "describe the groups"), fit.posterior, fit.seed)
 
     def of_group(self, group: int) -> Draws:
         """The parameters that depend only on the group."""
@@ -44,23 +47,26 @@ class MedianParameters:
         return {name: flat(self.draws[name])[:, group] for name in names}
 
     def __call__(self, condition: Condition) -> Draws:
-        """With several categories, the mean over those of the level's task, or over all tasks."""
-        if condition not in self._known:
-            tasks = self.design.task_of_category
-            if not self.design.compares_tasks:
-                parts = [self._in_category(condition, k) for k in range(len(tasks))]
-                weights = np.ones(len(parts))
-            else:
-                chosen = np.flatnonzero((tasks == condition.level) | (condition.level is None))
-                parts = [
-                    self._in_category(replace(condition, level=tasks[k]), int(k)) for k in chosen
-                ]
-                weights = 1 / np.bincount(tasks)[tasks[chosen]]
-            self._known[condition] = {
-                name: np.average([part[name] for part in parts], 0, weights)
-                for name in self.parameters
-            }
-        return self._known[condition]
+        """With several categories, the mean over those of the level's task, or over all tasks.
+
+        A measure that only some of them have, such as speed, is the mean over those.
+        """
+        tasks, terms = self.design.task_of_category, self.predictions.model.terms
+        chosen, weights = np.arange(len(tasks)), np.ones(len(tasks))
+        if self.design.compares_tasks:
+            chosen = np.flatnonzero((tasks == condition.level) | (condition.level is None))
+            weights = 1 / np.bincount(tasks)[tasks]
+        parts = {}
+        for k in chosen.tolist():
+            own = replace(condition, level=tasks[k]) if self.design.compares_tasks else condition
+            if (own, k) not in self._known:
+                self._known[own, k] = self._in_category(own, k)
+            parts[k] = self._known[own, k]
+        found = {}
+        for name in self.parameters:
+            if known := [k for k in parts if all(name not in term.unmeasured(k) for term in terms)]:
+                found[name] = np.average([parts[k][name] for k in known], 0, weights[known])
+        return found
 
     def _in_category(self, condition: Condition, category: int) -> Draws:
         design = self.design
@@ -73,22 +79,5 @@ class MedianParameters:
                 if covariate.column == design.covariates[condition.covariate].column:
                     values[k] = 0.0 if covariate.level is None else -covariate.mean
             values[condition.covariate] += condition.value
-        return self._of(design.of_person(condition.group, condition.level, category, values))
-
-    def _of(self, person: Design) -> Draws:
-        fitted = self.predictions
-        return (fitted.linked_values if self._is_linked else fitted.natural_values)(
-            self.draws, person
-        )
-
-
-class MedianPerson(MedianParameters):
-    """With the distinct words and repeats in a list, which take simulation."""
-
-    def __init__(self, fit: ListFit) -> None:
-        super().__init__(predictions(fit.model, fit.data, "describe the groups"), fit.posterior)
-        self.seed = fit.seed
-        self.parameters = [name for name in self.measures if name not in self.of_group(0)]
-
-    def _of(self, person: Design) -> Draws:
+        person = design.of_person(condition.group, condition.level, category, values)
         return self.predictions.of_person(self.draws, person, np.random.default_rng([self.seed, 3]))

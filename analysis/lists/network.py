@@ -5,9 +5,8 @@ import pandas as pd
 
 from ...data import SwirlError
 from ...inference.result import ListFit
-from ...models.lists.relations import Relations, neighbour_counts
 from ...models.lists.swirl import structure
-from ...models.lists.terms.foraging import Foraging
+from ...models.lists.terms.associations import neighbour_counts
 from ..intervals import flat, summarise
 
 
@@ -17,13 +16,10 @@ def network_edges(fit: ListFit) -> pd.DataFrame:
     Saying one word multiplies the other's size by exp(`mean`), beyond what their similarity does.
     `times_adjacent` counts how often they were said one after the other. MAP gives no intervals.
     """
-    if not fit.model.has_network:
+    family = structure(fit.model, fit.data).family
+    if not family.has_network:
         raise SwirlError("This fit has no network. Fit the model 'network'.")
-    if term := structure(fit.model, fit.data).term(Foraging):
-        relations = term.pairs(fit.data)
-        pairs = relations.pairs[relations.linked, :2]
-    else:
-        pairs = Relations.of(fit.data, has_similarity=False, linked=fit.model.network_items).pairs
+    pairs = family.linked_pairs(fit.data)
     draws = flat(fit.posterior["association"])
     source, target = np.array(fit.data.items, dtype=object)[pairs.T]
     table = pd.DataFrame({"source": source, "target": target} | summarise(draws))

@@ -135,7 +135,7 @@ def divergence_table(
     rows = []
     for a, b in pairs if len(groups) <= MOST_GROUPS_FOR_ALL_PAIRS else pairs[: len(groups) - 1]:
         row: dict[str, object] = {"a": groups[a], "b": groups[b]}
-        if fit.model.group_sizes or fit.model.group_spread:
+        if not np.array_equal(draws[:, a], draws[:, b]):
             row |= summarise(jensen_shannon(draws[:, a], draws[:, b]))
         if groups[a] in mle and groups[b] in mle:
             row["mle"] = observed = float(jensen_shannon(mle[groups[a]], mle[groups[b]]))

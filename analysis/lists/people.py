@@ -37,34 +37,29 @@ def people(fit: ListFit, baseline: str | None = None) -> pd.DataFrame:
         for part, values in summarise(draws).items():
             table[column if part == "mean" else f"{column}_{part}"] = values
 
-    start, by_person = choose_baseline(design, baseline), fit.model.by_person
-    at_level = fitted.own_changes(posterior) if by_person and design.levels else {}
-    for name in (p.name for p in fitted.model.parameters("person") if by_person):
-        add(name, flat(posterior[f"subject_{name}"]))
-        for k, level in enumerate(design.levels):
+    start, at_level = choose_baseline(design, baseline), fitted.own_changes(posterior)
+    for p in fitted.model.own_parameters:
+        add(p.name, flat(posterior[f"subject_{p.name}"]))
+        can_change = not design.compares_tasks or p.across_categories == "always"
+        for k, level in enumerate(design.levels if p.name in at_level and can_change else ()):
             if k != start:
-                add(
-                    f"change_{name}[{level}]",
-                    flat(at_level[name][..., k] - at_level[name][..., start]),
-                )
+                own = at_level[p.name]
+                add(f"change_{p.name}[{level}]", flat(own[..., k] - own[..., start]))
     return table.reset_index()
 
 
 def top_items(fit: ListFit, count: int | None = 10) -> pd.DataFrame:
     """The items with the largest sizes on average over the groups, with each group's share."""
-    sizes = fit.posterior["sizes"]
-    if "category" not in sizes.dims:
-        return _top_items(sizes, count)
-    parts = {
-        name: _top_items(sizes.sel(category=name), count) for name in sizes["category"].to_numpy()
-    }
-    return stacked(parts, "category").query("mean > 0").reset_index(drop=True)
+    if not (categories := fit.model.design(fit.data).categories):
+        return _top_items(fit.posterior["sizes"], count)
+    each = enumerate(categories, 1)
+    return stacked({c: _top_items(fit.posterior[f"sizes_{k}"], count) for k, c in each}, "category")
 
 
 def _top_items(sizes: Any, count: int | None) -> pd.DataFrame:
     draws = flat(sizes)
     order = np.argsort(-draws.mean(axis=(0, 1)), kind="stable")[:count]
-    about = {"rank": np.arange(1, len(order) + 1), "item": sizes["item"].to_numpy()[order]}
+    about = {"rank": np.arange(1, len(order) + 1), "item": sizes[sizes.dims[-1]].to_numpy()[order]}
     parts = [
         pd.DataFrame(about | {"group": group} | summarise(draws[:, g, order]))
         for g, group in enumerate(sizes["group"].to_numpy())

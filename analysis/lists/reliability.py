@@ -48,8 +48,7 @@ class ListEvidence:
     def of(cls, fit: ListFit) -> "ListEvidence":
         fitted, curves = predictions(fit.model, fit.data), {}
         mean = fit.spaced_draws(1 if fit.is_point else 100).mean(["chain", "draw"], keepdims=True)
-        parameters = fitted.model.parameters("person") if fit.model.by_person else []
-        for p in parameters:
+        for p in fitted.model.own_parameters:
             link, own = LINKS[p.link], mean[f"list_{p.name}"]
             knots = link.forward(own.to_numpy()).mean() + p.widths[0] * KNOTS
             at_knots = (mean.assign({own.name: xr.full_like(own, link.back(x))}) for x in knots)

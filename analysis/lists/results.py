@@ -1,8 +1,6 @@
 """Every number that a report of a list model shows, computed once."""
 
-import warnings
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...data import Lists, SwirlError, SwirlWarning, suggest_corrections
+from ...data import Lists, suggest_corrections
 from ...data.files import records
 from ...data.lists.corrections import NOT_IN_SCHEME
 from ...data.lists.dataset import language_of
@@ -18,14 +16,14 @@ from ...data.progress import Listener, stage
 from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.lists.binding import predictions
+from ...models.lists.families.foraging.family import Foraging
+from ...models.lists.families.foraging.waits import Waits
+from ...models.lists.model import REPEATS_AT_LENGTH
 from ...models.lists.subclasses import Agrees
-from ...models.lists.terms.foraging import Foraging
-from ...models.lists.terms.sizes import SPREAD
-from ...models.lists.terms.waits import Waits
 from .. import claims
 from ..intervals import flat, summarise
 from ..sensitivity import power_scalings
-from . import checks, confound, effects, paper
+from . import checks, effects, paper
 from .bayes_factors import bayes_factors, check_bayes_factors
 from .clusters import Clusters
 from .effects import Effect
@@ -36,7 +34,6 @@ from .reference_group import choose_baseline, choose_reference
 from .reliability import reliability
 from .score_contrasts import score_contrasts
 from .scores import score_tables
-from .standing import Standings
 from .summary import about
 
 
@@ -49,7 +46,6 @@ class Questions:
     rope: Mapping[str, float] | None = None
     language: str = "en"
     bayes_factors: bool = False
-    personal_check: bool = True
 
     def check(self, model: Swirl, lists: Lists, method: str) -> None:
         """Raise now what would otherwise be raised after the fit."""
@@ -66,9 +62,8 @@ class Results:
 
     def __init__(self, fit: ListFit, questions: Questions) -> None:
         self.fit, self.questions, self.lists = fit, questions, fit.data
-        self.person = MedianPerson(fit)
+        self.person = MedianPerson.of(fit)
         self.model, self.measures = self.person.predictions.model, self.person.measures
-        self.named = self.measures | {SPREAD.name: SPREAD}
         self.design = design = self.person.design
         reference = choose_reference(design, questions.reference)
         baseline = choose_baseline(design, questions.baseline)
@@ -77,8 +72,12 @@ class Results:
 
         self.starts = reference, baseline
         found = list(effects.all_effects(self.person, reference, baseline))
-        self.effects = [e for e in found if e.kind not in effects.INTERACTIONS]
-        self._interactions = [e for e in found if e.kind in effects.INTERACTIONS]
+        main = [e for e in found if e.kind not in effects.INTERACTIONS]
+        self.effect_table = self._judged(main, questions.rope)
+        self.interactions = self._judged(e for e in found if e.kind in effects.INTERACTIONS)
+        # The files have every difference. The page has only those that the model can support.
+        self.unsupported = [p.name for p in self.model.unsupported]
+        self.effects = [e.only(e.draws.keys() - set(self.unsupported)) for e in main]
         pairs = effects.group_pairs(design, reference)[: len(design.groups) - 1]
         self.unadjusted = effects.tabulate(effects.unadjusted_effects(self.person, pairs))
         self.estimates = effects.estimate_table(self.person)
@@ -95,8 +94,8 @@ class Results:
             self.divergences = paper.divergence_table(
                 fit, self.mle_sizes, self.corpus, questions.reference
             )
-        self.edges = network_edges(fit) if fit.model.has_network else pd.DataFrame()
-        self.clusters = Clusters.of(fit) if fit.model.foraging else None
+        self.edges = network_edges(fit) if self.model.family.has_network else pd.DataFrame()
+        self.clusters = Clusters.of(fit) if self.model.term(Foraging) else None
         asked = questions.bayes_factors
         self.bayes_factors = bayes_factors(fit, questions.reference) if asked else pd.DataFrame()
         self.checks = checks.predictive_checks(fit)
@@ -114,7 +113,7 @@ class Results:
     @property
     def own_parameters(self) -> list[str]:
         """Those of which each person has their own."""
-        return [p.name for p in self.model.parameters("person") if self.model.predictor.by_person]
+        return [p.name for p in self.model.own_parameters]
 
     @property
     def of_foraging(self) -> list[str]:
@@ -132,41 +131,20 @@ class Results:
         """All effects but the contrasts between two groups of which neither is the reference."""
         return [e for e in self.effects if e.kind != "contrast" or e.b == self.reference]
 
-    @cached_property
-    def _standings(self) -> Standings:
-        return Standings.of(self.fit, *self.starts)
-
     def _judged(
         self, found: Iterable[Effect], rope: Mapping[str, float] | None = None
     ) -> pd.DataFrame:
-        table = self._standings.table(found, rope)
-        return table.assign(standing="unclear") if claims.has_failed(self.fit) else table
+        table = effects.tabulate(found, rope)
+        return effects.with_standing(table, self.model, claims.has_failed(self.fit))
 
-    @cached_property
-    def effect_table(self) -> pd.DataFrame:
-        return self._judged(self.effects, self.questions.rope)
-
-    @cached_property
-    def interactions(self) -> pd.DataFrame:
-        return self._judged(self._interactions)
-
-    @cached_property
-    def typicality(self) -> pd.DataFrame:
-        return self._judged(effects.typicality_effects(self.person, self.starts[0]))
-
-    @cached_property
-    def alpha_robustness(self) -> pd.DataFrame:
-        return self._standings.alpha_robustness(self.effects)
-
-    @property
-    def has_check(self) -> bool:
-        return confound.GROUP in self.fit.idata
+    def supported(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[~table["parameter"].isin(self.unsupported)]
 
     @property
     def comparisons(self) -> int:
-        """How many the findings rest on. Distinct words follow from the words and repeats."""
-        others = self.score_contrasts, self.interactions, self.typicality
-        return sum(len(effect.draws) - 1 for effect in self.headline) + sum(map(len, others))
+        """How many the findings rest on."""
+        others = len(self.score_contrasts) + len(self.supported(self.interactions))
+        return sum(len(effects.stated(effect.draws)) for effect in self.headline) + others
 
     @cached_property
     def scales(self) -> pd.DataFrame:
@@ -176,12 +154,12 @@ class Results:
             for name, meaning in self.model.scales.items()
             if name in posterior
         ]
-        if self.model.sizes.by_spread:
-            for group, draws in zip(self.design.groups, flat(posterior["spread"]).T, strict=True):
-                meaning = f"How far common words dominate in {group} (1 is average)"
+        for p in (p for p in self.model.parameters("person") if p.name not in self.measures):
+            for group, draws in zip(self.design.groups, flat(posterior[p.linked]).T, strict=True):
+                among = f" in {group}" if len(self.groups) > 1 else ""
+                meaning = f"{p.label}{among}, as {p.linked_symbol}"
                 rows.append(
-                    {"parameter": f"exp(spread[{group}])", "meaning": meaning}
-                    | summarise(np.exp(draws))
+                    {"parameter": f"{p.linked}[{group}]", "meaning": meaning} | summarise(draws)
                 )
         return pd.DataFrame(rows)
 
@@ -189,7 +167,11 @@ class Results:
     def sensitivity(self) -> pd.DataFrame:
         """Each finding (with none, each estimate) under wider and narrower priors."""
         scalings = power_scalings(self.fit)
-        findings = self.headline or [Effect("estimate", "", "", "", self.person(Condition(0)))]
+        findings = self.headline or [
+            Effect("estimate", "", "", "", self.person(Condition(0))).only(
+                set(self.estimates.query("level == ''")["parameter"])
+            )
+        ]
         rows = []
         for effect in findings:
             for parameter, draws in effect.draws.items():
@@ -227,7 +209,6 @@ class Results:
             "effects": self.effect_table,
             "unadjusted": self.unadjusted,
             "interactions": self.interactions,
-            "typicality": self.typicality,
             "score_contrasts": self.score_contrasts,
             "reliability": self.reliability,
             "estimates": self.estimates,
@@ -239,7 +220,6 @@ class Results:
             "group_mle": self.mle,
             "divergences": self.divergences,
             "edges": self.edges,
-            "personal_sizes": self.alpha_robustness,
             "bayes_factors": self.bayes_factors,
             "checks": self.checks,
             "sensitivity": self.sensitivity,
@@ -251,49 +231,32 @@ class Results:
 
     def to_json(self) -> dict[str, Any]:
         table = self.effect_table
-        parameters = [parameter.name for parameter in self.model.parameters()]
+        parameters = [p.name for p in (*self.model.parameters(), REPEATS_AT_LENGTH)]
         is_main = (table["b"] == self.reference) & table["parameter"].isin(parameters)
         contrasts = table[is_main & (table["kind"] == "contrast")]
         of_pairs = ["kind", "within", "group"]
         found = about(self.fit) | {
             "reference": self.reference if len(self.groups) > 1 else None,
+            "equal_length": self.person.predictions.usual_length,
             "contrasts": records(contrasts.drop(columns=of_pairs)),
             "effects": records(table),
             "unadjusted": records(self.unadjusted.drop(columns=of_pairs)),
             "interactions": records(self.interactions),
-            "typicality": records(self.typicality.drop(columns=of_pairs)),
             "score_contrasts": records(self.score_contrasts),
             "reliability": records(self.reliability),
             "curves": records(self.scores["curves"]),
             "estimates": records(self.estimates),
             "divergences": records(self.divergences),
-            "personal_sizes": records(self.alpha_robustness),
             "bayes_factors": records(self.bayes_factors),
         }
         return found | (self.clusters.to_json() if self.clusters else {})
 
 
 def examine(fit: ListFit, progress: Listener, **asked: Any) -> Results:
-    """The results for the questions saved with the fit, or those `asked` in their place.
-
-    A clear effect in α first gets its short second fit, which runs while the rest is computed.
-    """
+    """The results for the questions saved with the fit, or those `asked` in their place."""
     questions = Questions(**fit.analysis.get("questions", {}) | asked)
     fit.require_unchanged()
     questions.check(fit.model, fit.data, fit.method)
     fit = replace(fit, analysis=fit.analysis | {"questions": asdict(questions)})
-    is_checked = (
-        questions.personal_check and fit.method == "nuts" and confound.GROUP not in fit.idata
-    )
-    is_checked = is_checked and not claims.has_failed(fit)
-    is_checked = is_checked and confound.needs_check(fit.model, fit.data, fit.posterior)
-    with confound.short_fit(fit.model, fit.data, fit.seed) if is_checked else nullcontext() as wait:
-        with stage("Summarising the fit", False if fit.is_point else progress):
-            results = Results(fit, questions)
-        try:
-            results.fit = confound.with_check(fit, wait, progress) if wait else fit
-        except SwirlError as error:
-            # A main fit is worth reporting even if its check fails.
-            cause = f"The second fit, which checks α, failed ({error.for_commands})."
-            warnings.warn(f"{cause} Try --model personal.", SwirlWarning, stacklevel=2)
-    return results
+    with stage("Summarising the fit", False if fit.is_point else progress):
+        return Results(fit, questions)

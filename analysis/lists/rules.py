@@ -16,7 +16,7 @@ from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.folds import Fold
 from ...models.lists.binding import predictions
-from ...models.lists.kernel import log_likelihood_and_gradient
+from ...models.lists.families.urn.kernel import log_likelihood_and_gradient
 from .held_out import held_out, in_each_group
 
 DRAWS = 1000
@@ -92,7 +92,7 @@ def log_predictives(fit: ListFit, fold: Fold) -> tuple[pd.DataFrame, tuple[str, 
     """Held-out people × groups, but for a factor that all groups share: which each new word is."""
     fitted, _, people = held_out(fit, fold)
     found = in_each_group(
-        fit, fitted, people, DRAWS // 10 if fitted.model.is_slow_to_score else DRAWS
+        fit, fitted, people, DRAWS // 10 if fitted.model.family.has_cues else DRAWS
     )
     columns = dict(zip(people.design.groups, (one.log_predictive() for one in found), strict=True))
     return pd.DataFrame(columns, list(people.design.subjects)), fit.diagnostics.problems

@@ -17,17 +17,16 @@ from ...data.lists.alike import cleaned_like
 from ...data.norms.file import Norms
 from ...data.norms.sample import Procedure
 from ...data.progress import Listener, stage
-from ...models.lists.new_people import (
+from ...models.lists.families.foraging.family import Foraging
+from ...models.lists.families.foraging.onsets import check_times
+from ...models.lists.families.foraging.waits import Waits
+from ...models.lists.prediction.new_people import (
     evidence_in_each_group,
     length_percentiles,
     switch_probabilities,
 )
-from ...models.lists.newcomers import LEAST_NEW_WORDS, LEFT_OUT_SHARE, Newcomers
-from ...models.lists.open_vocabulary import log_probabilities
-from ...models.lists.preparation import check_times
-from ...models.lists.terms.foraging import Foraging
-from ...models.lists.terms.personal import PersonalSizes
-from ...models.lists.terms.waits import Waits
+from ...models.lists.prediction.new_words import LEAST_NEW_WORDS, LEFT_OUT_SHARE, Newcomers
+from ...models.lists.prediction.open_vocabulary import log_probabilities
 from ...models.parameters import LINKS
 from ...models.regression.design import Design
 from ..intervals import TAILS
@@ -144,7 +143,7 @@ def score_people(
 
     parts, new_words, done = [], [], 0
     with stage("Scoring", progress) as update:
-        for batch in _batches(lists, model.term(PersonalSizes) is not None):
+        for batch in _batches(lists):
             people = _newcomers(sample, batch, procedure, group)
             parts.append(_score(sample, batch, people, rates))
             new_words.append(people.new_words_in(batch, len(sample.fitted.lists.items)))
@@ -202,11 +201,11 @@ def _newcomers(sample: Reference, lists: Lists, procedure: Procedure, group: str
     return replace(people, waits=fitted.wait_bounds(lists, procedure.time_limit))
 
 
-def _batches(lists: Lists, has_personal_sizes: bool) -> Iterator[Lists]:
-    """People go together only where that cannot change a result. Personal sizes are integrated by
-    random draws, and a person with very many words may need more new ones in the urn."""
+def _batches(lists: Lists) -> Iterator[Lists]:
+    """People go together only where that cannot change a result. A person with very many words may
+    need more new ones in the urn."""
     people = pd.factorize(lists.table["subject"])[0]
-    is_alone = has_personal_sizes | (np.bincount(people, lists.lengths) > LEAST_NEW_WORDS)
+    is_alone = np.bincount(people, lists.lengths) > LEAST_NEW_WORDS
     batch = np.where(is_alone[people], -1 - people, people // PEOPLE_AT_ONCE)
     return (lists.take(batch == number) for number in pd.unique(batch))
 

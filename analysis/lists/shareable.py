@@ -20,8 +20,8 @@ from .results import Results
 
 # By the names that they have in `Results`, and in its tables and JSON where those differ.
 SHARED = frozenset(
-    """effect_table effects contrasts unadjusted interactions typicality score_contrasts estimates
-    slopes draws items scales mle group_mle divergences edges alpha_robustness personal_sizes
+    """effect_table effects contrasts unadjusted interactions score_contrasts estimates
+    slopes draws items scales mle group_mle divergences edges equal_length
     bayes_factors checks prior_predictions sensitivity reliability group_scores level_scores
     group_letter_totals level_letter_totals salience curves curve_points switch_methods
     correlations around_switches waits time_limit model method seed simulated data warnings

@@ -7,7 +7,9 @@ import pandas as pd
 
 from ...data.files import records
 from ...inference.result import ListFit
+from ...models.draws import as_arrays
 from ...models.lists.swirl import structure
+from ...models.lists.terms.sizes import of_urns
 from ..intervals import flat, summarise
 from ..overview import overview
 from .effects import slope_table
@@ -21,28 +23,27 @@ def summary(fit: ListFit) -> dict[str, Any]:
     """
     posterior = fit.posterior
     groups = posterior["group"].to_numpy().tolist()
+    model = structure(fit.model, fit.data)
+    further = (p.name for p in model.parameters() if p.name in model.measures)
+    names = list(dict.fromkeys(["lambda", "alpha", *further]))
+    # With one group, typicality and its like are 0 by definition.
     names = [
-        "lambda",
-        "alpha",
-        *(
-            p.name
-            for term in structure(fit.model, fit.data).further
-            for p in term.parameters
-            if p.per != "sample"
-        ),
+        n for n in names if len(groups) > 1 or n == "alpha" or model.measures[n].prior is not None
     ]
     intervals = pd.DataFrame(
         {"parameter": name, "group": group} | summarise(draws)
         for name in names
         for group, draws in zip(groups, flat(posterior[name]).T, strict=True)
     )
-    means = intervals.set_index(["parameter", "group"])["mean"]
-    by_group = fit.model.by_group or fit.model.by_person
-    sizes = posterior["sizes"].mean(set(posterior["sizes"].dims) - {"item"}).to_series()
+    of_groups = intervals.set_index(["parameter", "group"])["mean"]
+    by_group = fit.model.by_group or model.predictor.by_person
+    means = posterior[[x for x in posterior if str(x).startswith("sizes")]].mean(["chain", "draw"])
+    shares = of_urns("sizes", as_arrays(means), fit.model.design(fit.data))
+    sizes = pd.Series(shares.mean(axis=0), fit.data.items)
     responses = fit.idata["log_likelihood"]["responses"]
     return about(fit) | {
         "estimates": {
-            name: means[name].to_dict() if by_group else float(means[name].iloc[0])
+            name: of_groups[name].to_dict() if by_group else float(of_groups[name].iloc[0])
             for name in names
         },
         "intervals": records(intervals),

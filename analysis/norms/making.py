@@ -17,7 +17,7 @@ from ...data.norms.words import ReferenceWords, shared_items
 from ...data.privacy import LEAST_SAYING
 from ...inference.result import ListFit
 from ...models import Swirl
-from ...models.lists import population
+from ...models.lists.prediction import population
 from ...models.regression.design import WHOLE_SAMPLE
 from ..lists.group_sizes import refuse_small
 from ..lists.reference_group import find_level

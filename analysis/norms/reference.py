@@ -17,11 +17,11 @@ from ...data.norms.fingerprints import Fingerprints
 from ...data.norms.sample import Procedure, Sample
 from ...data.privacy import LEAST_PEOPLE
 from ...data.text import blank_missing, mostly_numbers, to_numbers
-from ...models.lists import population
 from ...models.lists.binding import predictions
-from ...models.lists.open_vocabulary import NewWords, by_category
-from ...models.lists.predict import Predictions
-from ...models.lists.terms.waits import Waits
+from ...models.lists.families.foraging.waits import Waits
+from ...models.lists.prediction import population
+from ...models.lists.prediction.open_vocabulary import NewWords, by_category
+from ...models.lists.prediction.predict import Predictions
 from ...models.regression.design import TASK
 from ..lists.reference_group import choose_reference
 from .score_norms import ScoreNorm, score_norms
@@ -62,7 +62,7 @@ class Reference:
                 "Scoring needs a list model with people's own parameters, such as 'hierarchical'."
             )
         design, sample = fitted.design, sample_of(fit)
-        most = DRAWS // 5 if fitted.model.is_slow_to_score or design.levels else DRAWS
+        most = DRAWS // 5 if fitted.model.family.has_cues or design.levels else DRAWS
         named = fit.analysis.get("questions", {}).get("reference")
         tasks = lists.variable(TASK) if design.categories else ()
         language = language or str(sample.procedure.language)

@@ -19,7 +19,7 @@ ACCOUNTS = {
     "swirl": "A word that has been said becomes less likely, by the factor α. Everyone is alike.",
     "hierarchical": "Each person has their own length and tendency to repeat, and groups may "
     "differ.",
-    "personal": "Like “hierarchical”, but each person has their own favourite words.",
+    "personal": "Like “hierarchical”, but people differ in how far they keep to favourite words.",
     "runs": "Like “hierarchical”, but the last few words cue similar ones.",
     "network": "Like “hierarchical”, but the last few words cue associates that are learned "
     "from the lists.",

@@ -8,7 +8,6 @@ from ...data.errors import counted
 from ...models import Swirl
 from ...models.choices.slots import SLOTS
 from ...models.lists.swirl import structure
-from ...models.lists.terms.sizes import SPREAD
 from ..methods import METHODS, MethodComparison
 from .drawing import COLOURS, GREY, INK, LINE, WIDTH, label, wrapped
 from .formats import NOTHING, Finding, Grid, Row, estimate, listing, number, rows_of
@@ -40,7 +39,7 @@ def _main(result: MethodComparison) -> dict[str, pd.DataFrame]:
     labels: dict[str, str] = {}
     if isinstance(model, Swirl):
         whole = structure(model, result.nuts.data)
-        labels = {p.name: p.label for p in [*whole.parameters(), SPREAD] if p.per != "sample"}
+        labels = {p.name: p.label for p in whole.parameters() if p.per != "sample"}
         labels |= whole.scales
     has_main = rows["is_main"].any()
     parts = list((rows[rows["is_main"]] if has_main else rows).groupby(NAMED_BY, sort=False))

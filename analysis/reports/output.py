@@ -56,7 +56,6 @@ def report(
     rope: Mapping[str, float] | None = None,
     language: str | None = None,
     bayes_factors: bool | None = None,
-    personal_check: bool | None = None,
     shareable: bool = False,
     reliability: float | None = None,
 ) -> Path:
@@ -64,9 +63,8 @@ def report(
 
     For list models, `reference` is the group that the others are compared with, and `baseline` the
     level that changes start from. `rope` gives half-widths of regions of practical equivalence, by
-    parameter. `language` is wordfreq's code. `bayes_factors` adds them. A clear difference in α
-    costs a short second fit, unless `personal_check` is False. Each defaults to what was saved
-    with the fit. A `shareable` report names no person, file or rare word, and needs
+    parameter. `language` is wordfreq's code. `bayes_factors` adds them. Each defaults to what was
+    saved with the fit. A `shareable` report names no person, file or rare word, and needs
     ten people in each group.
 
     The response model takes `reference`, and a `reliability` for which to count the answers needed.
@@ -78,7 +76,7 @@ def report(
         "language": language,
         "reliability": reliability,
     }
-    asked |= {"bayes_factors": bayes_factors, "personal_check": personal_check}
+    asked |= {"bayes_factors": bayes_factors}
     return page_of(fit, shareable, **asked).write(path)
 
 

@@ -25,8 +25,6 @@ from ...inference.replicates import Outcome, draw_posterior, has_converged, shor
 from ...inference.result import spaced_draws
 from ...models import ModelAnnotator, Question, ResponseModel, Swirl
 from ...models.draws import each_draw
-from ...models.lists import lengths
-from ...models.lists.binding import predictions
 from ..intervals import flat
 
 WRONG = "swirl, half of the lists counted twice"
@@ -44,7 +42,7 @@ RESPONSE_MODELS: dict[str, dict[str, Any]] = {
 }
 # The defaults would often draw lists far longer than this vocabulary, or too short to tell from.
 NARROWER = {"log_lambda": "Normal(2, 0.3)", "tau_lambda": "HalfNormal(0.2)"}
-NARROWER |= {"kappa": "LogNormal(3, 0.7)", "eta": "Normal(0, 1.5)"}
+NARROWER |= {"log_kappa": "Normal(3, 0.7)", "eta": "Normal(0, 1.5)", "tau_eta": "HalfNormal(1)"}
 NARROWER |= {"log_speed": "Normal(3.5, 0.2)", "tau_speed": "HalfNormal(0.2)"}
 NARROWER |= dict.fromkeys(["slowing", "depletion"], "Normal(0.2, 0.1)")
 NARROWER |= {"log_first_latency": "Normal(0.3, 0.2)"}
@@ -181,27 +179,13 @@ def _prior_draws(name: str, seed: int, batch: int) -> xr.Dataset:
 def _simulate_lists(
     model: Swirl, template: Lists, truth: xr.Dataset, rng: np.random.Generator, is_wrong: bool
 ) -> tuple[Lists, float]:
-    """The lists, and their log probability under the truth, personal sizes included."""
-    design, true = model.design(template), next(each_draw(truth))
-    urns, urn = predictions(model, template).urns(true), design.urn_index
-    if model.personal_sizes:
-        urns, urn = urns.of_people(rng, design.subject_group), design.subject_index
-    counts, gamma = lengths.draw(rng, true["list_lambda"], None), np.log(true["list_alpha"])
-    if model.foraging:
-        study = next(each_draw(model.simulate(template, truth, rng, True)))
-        is_said = study["responses"] >= 0
-        codes = study["responses"][is_said].astype(np.int64)
-        lists = replace(
-            template, codes=codes, lengths=is_said.sum(axis=1), times=study["onsets"][is_said]
-        )
-        return lists, float(_log_likelihood(model, lists, truth)[0])
-    said = urns.draw(rng, counts, gamma, urn, design.subject_index)
-    if is_wrong:
-        copies = np.arange(len(counts)) // 2
-        counts, said = counts[copies], said[copies]
-    of_lengths = lengths.log_probability(counts, true["list_lambda"], None)
-    density = (urns.log_probability(said, gamma, urn) + of_lengths).sum()
-    return replace(template, codes=said[said >= 0], lengths=counts), float(density)
+    """The lists, and their log probability under the truth."""
+    study = next(each_draw(model.simulate(template, truth, rng, True)))
+    rows = np.arange(len(template)) // (2 if is_wrong else 1)
+    said = study["responses"][rows].astype(np.int64)
+    times = study["onsets"][said >= 0] if "onsets" in study else template.times
+    lists = replace(template, codes=said[said >= 0], lengths=(said >= 0).sum(axis=1), times=times)
+    return lists, float(_log_likelihood(model, lists, truth)[0])
 
 
 def _simulate_answers(

@@ -14,16 +14,16 @@ from ...inference.replicates import Outcome, has_converged
 from ...models.lists.binding import predictions
 from ...models.lists.study import SCORE, Population
 from ..intervals import COLUMNS, is_clear, summarise
-from ..lists import confound, effects
+from ..lists import effects
 from ..lists.effects import Effect
-from ..lists.median_person import MedianParameters
+from ..lists.median_person import MedianPerson
 from ..lists.score_contrasts import score_contrasts
 from ..lists.scores import classic_scores
-from ..lists.standing import Standings
 from .plan import Replicate
 
 # The usual tests of each parameter are on each person's mean of this.
 COUNTS = {"lambda": "counts of words", "alpha": "counts of repeats"}
+COUNTS["repeats_at_length"] = COUNTS["alpha"]
 COUNTS |= {"clustering": "cluster sizes by a scheme", "speed": "median waits"}
 # A simulated scheme puts each word with the nearest of so many of the commonest.
 CATEGORIES = 20
@@ -35,28 +35,22 @@ def claims(job: Replicate) -> Outcome:
     fitted = predictions(job.model, lists)
     posterior = job.posterior(lists).sel(group=list(fitted.design.groups))
     reference = fitted.design.groups.index(first := next(iter(population.groups)))
-    person = MedianParameters(fitted, posterior)
+    person = MedianPerson(fitted, posterior, job.study.fit_seed)
     found = [
         effect
         for effect in effects.all_effects(person, reference, 0)
         if (effect.kind, effect.b) == ("contrast", first) or effect.within == SCORE
     ]
-    found += effects.typicality_effects(person, reference) if job.all_findings else []
-    standings = Standings(job.model, fitted, posterior, None, reference)
-    table = standings.table(found)
-    if job.personal_check and (table["standing"] == "unchecked").any():
-        with confound.short_fit(job.model, lists, job.study.fit_seed, cores=1) as wait:
-            table = replace(standings, check=wait()).table(found)
-    claimed = table["standing"].isin(["clear"] if job.personal_check else ["clear", "unchecked"])
-
-    rows, chains = [], []
-    each = ((effect, name) for effect in found for name in effect.draws)
-    for (effect, name), is_claimed in zip(each, claimed, strict=True):
-        if name in person.measures and person.measures[name].prior is None:
+    unsupported, rows, chains = [p.name for p in fitted.model.unsupported], [], []
+    for effect, name in ((effect, name) for effect in found for name in effect.draws):
+        is_derived = person.measures[name].per != "person" and person.measures[name].prior is None
+        is_wanted = name == "repeats_at_length" and effect.kind == "contrast"
+        if (is_derived and not is_wanted) or (name == "spread" and not job.all_findings):
             continue
         row, draws = _beside_the_truth(effect, name, person, population)
-        row |= (interval := summarise(draws)) | {"clear": is_clear(interval), "claimed": is_claimed}
-        if row["parameter"] in COUNTS and (name in ("lambda", "alpha") or job.model.foraging):
+        row |= (interval := summarise(draws))
+        row["claimed"] = is_clear(interval) and name not in unsupported
+        if row["parameter"] in COUNTS:
             row |= dict(_usual_tests(lists, name, effect.a, effect.b))
         rows.append(row)
         chains.append(draws.reshape(posterior.sizes["chain"], -1))
@@ -64,17 +58,21 @@ def claims(job: Replicate) -> Outcome:
         rows += _of_classic_scores(lists, person, reference, population)
     order = list(dict.fromkeys(row["parameter"] for row in rows))
     rows.sort(key=lambda row: order.index(row["parameter"]))
-    check_failed = job.personal_check and (table["standing"] == "unchecked").any()
-    return Outcome.of(rows, has_converged(posterior, chains) and not check_failed)
+    return Outcome.of(rows, has_converged(posterior, chains))
 
 
 def _beside_the_truth(
-    effect: Effect, name: str, person: MedianParameters, population: Population
+    effect: Effect, name: str, person: MedianPerson, population: Population
 ) -> tuple[dict[str, Any], Any]:
     """A slope is on its link's scale, and has no `b` unless two groups' slopes are compared."""
     design, parameter = person.design, name if effect.kind == "contrast" else f"slope_{name}"
     if effect.kind != "slope":
         truth = population.value(parameter, effect.a) - population.value(parameter, effect.b)
+        if name == "repeats_at_length":
+            length = person.predictions.usual_length
+            truth = population.repeats_at(length, effect.a) - population.repeats_at(
+                length, effect.b
+            )
         return {"parameter": parameter, "a": effect.a, "b": effect.b, "truth": truth}, effect.draws[
             name
         ]
@@ -87,18 +85,14 @@ def _beside_the_truth(
 
 
 def _of_classic_scores(
-    lists: Lists, person: MedianParameters, reference: int, population: Population
+    lists: Lists, person: MedianPerson, reference: int, population: Population
 ) -> Iterator[dict[str, Any]]:
     """Their true differences are known only where two groups are the same in everything."""
     table = score_contrasts(classic_scores(lists).assign(category=""), person.design, reference)
     for row in table.to_dict("records"):
         truth = 0.0 if population.are_alike(row["a"], row["b"]) else np.nan
         about = {"parameter": row["score"], "a": row["a"], "b": row["b"], "truth": truth}
-        yield (
-            about
-            | {k: row[k] for k in COLUMNS}
-            | dict.fromkeys(["clear", "claimed"], is_clear(row))
-        )
+        yield (about | {k: row[k] for k in COLUMNS} | {"claimed": is_clear(row)})
 
 
 def _classic_score(lists: Lists, parameter: str) -> Any:

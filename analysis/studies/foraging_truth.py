@@ -1,14 +1,10 @@
 """What a planned study assumes of clusters, switches and waits, beyond what it states."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...data.arrays import Floats
-from ...models.lists.foraging.relations import CuePairs
-from ...models.lists.foraging.urns import ForagingUrns
-from ...models.lists.terms.foraging import CLUSTERING
-from ...models.lists.terms.waits import SPEED, SWITCH_COST
+from ...models.lists.families.foraging.relations import CuePairs
+from ...models.lists.families.foraging.urns import ForagingUrns
 
 # Near the estimates for `kumar2024`'s animals.
 OF_WORDS = {"clustering": 0.55, "tau_clustering": 0.5}
@@ -19,17 +15,17 @@ TIMING = np.array([0.33, 0.07, 0.54, 0.65, np.log(2.1), 0.55])
 
 
 def usual_urns(similarity: Floats, is_timed: bool) -> ForagingUrns:
-    """Urns with the usual foraging values. The caller fills in the words' shares."""
+    """Urns with the usual foraging values. The caller fills in the words' sizes."""
     count = len(similarity)
     pairs = CuePairs.of([similarity], [np.arange(count)], np.empty(0, np.int64))
-    urns = ForagingUrns(
-        np.empty((0, count)),
+    return ForagingUrns(
+        shares=np.empty((0, count)),
+        common=np.empty((0, count)),
+        spread=np.empty(0),
         pairs=pairs,
         neighbours=pairs.neighbours,
         edges=pairs.edges(*SHAPE),
         lag_weights=LAG_WEIGHTS,
         words=WORDS,
-        own_parameters=(CLUSTERING,),
+        timing=TIMING if is_timed else None,
     )
-    timed = replace(urns, own_parameters=(CLUSTERING, SPEED, SWITCH_COST), timing=TIMING)
-    return replace(timed, limit=OF_WAITS["time_limit"]) if is_timed else urns

@@ -19,9 +19,9 @@ from .plan import Plan, Study, planned_studies
 from .populations import BY_GROUP
 from .scenario import Scenario
 
-FOLDS = 3
-# With no pilot and no stated value: how personal, how clustered and how linked the lists are.
-TERMS = {"kappa": 100.0, "eta": 2.0, "sigma_network": 0.8}
+FOLDS, NO_FAVOURITES = 3, 1e12
+# With no pilot and no stated value: how clustered and how linked the lists are.
+TERMS = {"eta": 2.0, "sigma_network": 0.8}
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,9 @@ def model_trials(
 
 def _generating_scenario(scenario: Scenario, model: Swirl, data: Any, seed: int) -> Scenario:
     """The scenario as this model would have it: its own fit to a pilot, and only its own terms."""
-    has = {"kappa": model.personal_sizes, "eta": model.runs, "sigma_network": model.network}
+    has = {"kappa": model.has_favourites, "eta": model.runs, "sigma_network": model.network}
     has |= {"alpha": model.discount, "spread": model.group_spread}
-    has |= dict.fromkeys(["tau_lambda", "tau_alpha"], model.by_person)
+    has |= dict.fromkeys(["tau_lambda", "tau_alpha", "tau_spread"], model.by_person)
     has |= dict.fromkeys(OF_WORDS | OF_WAITS, model.foraging)
     stated: dict[str, Any] = {
         name: float(np.mean(value)) if name in BY_GROUP and not model.by_group else value
@@ -81,7 +81,8 @@ def _generating_scenario(scenario: Scenario, model: Swirl, data: Any, seed: int)
         return Scenario(pilot=fitted, reference=reference, **stated)
     usual: dict[str, Any] = {name: value for name, value in TERMS.items() if has[name]}
     usual |= {"clustering": OF_WORDS["clustering"]} if model.foraging else {}
-    none: dict[str, Any] = {"alpha": 1.0, "tau_lambda": 0.0, "tau_alpha": 0.0}
+    none: dict[str, Any] = {"alpha": 1.0, "tau_lambda": 0.0, "tau_alpha": 0.0, "tau_spread": 0.0}
+    none["kappa"] = NO_FAVOURITES
     return Scenario(**usual | {name: x for name, x in none.items() if not has[name]} | stated)
 
 

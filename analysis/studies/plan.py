@@ -82,7 +82,6 @@ class Replicate:
     model: Swirl
     method: str
     settings: dict[str, Any]
-    personal_check: bool = False
     all_findings: bool = False
 
     def posterior(self, lists: Lists) -> xr.Dataset:

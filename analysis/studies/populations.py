@@ -15,7 +15,9 @@ from ...inference.result import ListFit
 from ...models import Parameter, Prior, Term
 from ...models.draws import each_draw
 from ...models.lists.binding import predictions
-from ...models.lists.study import Population, SimulatedGroup, urns_for
+from ...models.lists.families.foraging.family import CLUSTERING
+from ...models.lists.families.foraging.waits import SPEED, SWITCH_COST, Waits
+from ...models.lists.study import Population, SimulatedGroup, plain_urns, with_cues
 from ...models.parameters import LINKS
 from .foraging_truth import TAU_SWITCH_COST
 
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 # Near what healthy adults give for animals in a minute. With this spread, 61 people say about 285
 # of the 700 words.
 USUAL: dict[str, Any] = {"length": 21.0, "alpha": 0.03, "tau_lambda": 0.15, "tau_alpha": 1.3}
-USUAL |= {"vocabulary": 700, "sigma": 2.0}
+USUAL |= {"vocabulary": 700, "sigma": 2.0, "kappa": 150.0, "tau_spread": 0.2}
 FORAGING = ("clustering", "speed", "switch_cost")
 SLOPES = ("slope_lambda", "slope_alpha", "slope_kappa")
 BY_GROUP = ("length", "alpha", "spread", "kappa", "eta", *SLOPES, *FORAGING)
@@ -47,50 +49,50 @@ def draw_populations(
 
 def _usual(scenario: "Scenario", rng: np.random.Generator) -> Population:
     sigma = USUAL["sigma"] if scenario.sigma is None else scenario.sigma
-    groups = {"": SimulatedGroup(0, USUAL["length"], USUAL["alpha"])}
-    shares = softmax(rng.normal(0, sigma, (1, len(scenario.items))), axis=1)
-    urns, taus = urns_for(groups, shares, None, None), {}
+    group = SimulatedGroup(0, USUAL["length"], USUAL["alpha"], kappa=USUAL["kappa"])
+    urns = plain_urns(rng.normal(0, sigma, (1, len(scenario.items))))
+    own: dict[str, Any] = {name: x for name, x in USUAL.items() if name.startswith("tau_")}
     if usual := scenario._of_foraging:
-        urns = replace(scenario._foraging_urns, shares=shares)
-        groups[""] = replace(groups[""], own={p.name: usual[p.name] for p in urns.own_parameters})
-        taus = {p.name: usual.get(f"tau_{p.name}", TAU_SWITCH_COST) for p in urns.own_parameters}
-    return Population(
-        groups, urns, scenario.items, USUAL["tau_lambda"], USUAL["tau_alpha"], own_taus=taus
-    )
+        urns = replace(
+            scenario._foraging_urns, shares=urns.shares, common=urns.common, spread=urns.spread
+        )
+        parameters = [p for p in (CLUSTERING, SPEED, SWITCH_COST) if p.name in usual]
+        group = replace(group, own={p.name: usual[p.name] for p in parameters})
+        own["own_taus"] = {p.name: usual.get(f"tau_{p.name}", TAU_SWITCH_COST) for p in parameters}
+        own |= {"own_parameters": parameters, "limit": usual.get("time_limit")}
+    return Population({"": group}, urns, scenario.items, **own)
 
 
 def _fitted(scenario: "Scenario", pilot: ListFit) -> list[Population]:
     pilot.require_unchanged()
     draws, found = pilot.spaced_draws(1 if pilot.is_point else PILOT_DRAWS), []
     fitted = predictions(pilot.model, pilot.data, "simulate a population")
-    own = [
-        p.name
-        for p in (
-            *_parameters(pilot.model.terms),
-            *fitted.urns(next(each_draw(draws))).own_parameters,
-        )
-    ]
-    built_in = [
-        name for name in ("alpha", "kappa", "eta", "dispersion") if name in fitted.model.measures
-    ]
+    model, built_in = fitted.model, ("alpha", "kappa", "eta", "dispersion")
+    every = [p for p in model.parameters() if p.per != "sample"]
+    of_family = [p for term in model.family.terms for p in term.parameters if p in every]
+    of_family = [p for p in of_family if p.name not in built_in]
+    own, waits = [p.name for p in (*_parameters(pilot.model.terms), *of_family)], model.term(Waits)
     for draw in each_draw(draws):
         groups = {
             str(g): SimulatedGroup(
                 0,
                 draw["lambda"][g],
-                **{"alpha": 1.0} | {name: draw[name][g] for name in built_in},
+                **{"alpha": 1.0} | {p.name: draw[p.name][g] for p in every if p.name in built_in},
                 slopes=None,
                 own={name: np.resize(draw[name], g + 1)[g] for name in own},
             )
             for g in scenario._pilot_order
         }
-        taus = {
-            p.name: float(draw[f"tau_{p.name}"]) if pilot.model.by_person else 0.0
-            for p in fitted.model.parameters("person")
+        taus = {p.name: 0.0 for p in model.parameters("person")}
+        taus |= {p.name: float(draw[f"tau_{p.name}"]) for p in model.own_parameters}
+        usual: dict[str, Any] = {
+            f"tau_{name}": taus.pop(name, 0.0) for name in ("lambda", "alpha", "eta", "spread")
         }
-        urns = replace(fitted.urns(draw).rows(scenario._pilot_order), own=None)
-        usual = taus.pop("lambda"), taus.pop("alpha", 0.0)
-        found.append(Population(groups, urns, scenario.items, *usual, own_taus=taus))
+        urns = fitted.urns(draw).rows(scenario._pilot_order)
+        if not model.typicality.own:
+            urns = replace(urns, common=plain_urns(urns.beta).common)
+        usual |= {"own_taus": taus, "own_parameters": of_family, "limit": waits and waits.limit}
+        found.append(Population(groups, replace(urns, own=None), scenario.items, **usual))
     return found
 
 
@@ -105,7 +107,9 @@ def _with_stated(
     }
     urns = base.urns.rows(source)
     if (spread := each.pop("spread", None)) is not None:
-        urns = replace(urns, shares=softmax(spread[:, None] * urns.beta, axis=1))
+        tilt = (spread - 1) * np.exp(urns.spread)
+        shares = softmax(urns.beta + tilt[:, None] * urns.common, axis=1)
+        urns = replace(urns, shares=shares, spread=urns.spread + np.log(spread))
     slopes = {name.removeprefix("slope_"): each.pop(name) for name in SLOPES if name in each}
     of_foraging = {name: each.pop(name) for name in FORAGING if name in each}
     own: dict[str, Any] = {
@@ -123,9 +127,6 @@ def _with_stated(
         name: replace(base_groups[source[g]], **{k: x[g] for k, x in own.items()})
         for g, name in enumerate(names)
     }
-    urns = replace(
-        urns, kappa=each.get("kappa", urns.kappa), limit=scenario.time_limit or urns.limit
-    )
     if scenario.eta is not None or scenario.sigma_network is not None:
         network, count = None, len(scenario.items)
         if scenario.sigma_network is not None:
@@ -133,12 +134,19 @@ def _with_stated(
         similarity = (
             scenario._matrix if scenario.tau_eta or any(g.eta for g in groups.values()) else None
         )
-        urns = urns_for(groups, urns.shares, similarity, network)
+        urns = with_cues(urns, similarity, network)
     taus = {name: value for name, value in scenario.stated.items() if name.startswith("tau_")}
     taus["own_taus"] = {name: taus.pop(f"tau_{name}", tau) for name, tau in base.own_taus.items()}
     return _with_terms(
         scenario,
-        replace(base, groups=groups, urns=urns, categories=scenario.categories or 1, **taus),
+        replace(
+            base,
+            groups=groups,
+            urns=urns,
+            categories=scenario.categories or 1,
+            limit=scenario.time_limit or base.limit,
+            **taus,
+        ),
         rng,
     )
 

@@ -22,8 +22,6 @@ from ...models import Parameter, Swirl
 from ...models.lists.structure import with_every_term
 from ...models.lists.study import SCORE
 from ...models.lists.swirl import structure
-from ...models.lists.terms.sizes import SPREAD
-from ..lists import confound
 from . import tally
 from .claims import TESTS, claims
 from .plan import People, Plan, Replicate, costs, planned_studies
@@ -41,15 +39,13 @@ CLASSIC = [
 class Power:
     """`replicates` has a row for each simulated study and contrast, and `fits` one for each study.
 
-    `clear` means that the 95% interval excludes zero, and `claimed` that the report would say so:
-    for α, only if it also survives personal sizes, and for η or spread, differences between people.
+    `claimed` means that the report would call it clear.
     """
 
     scenario: Scenario
     model: Swirl
     method: str
     settings: dict[str, Any]
-    personal_check: bool
     seed: int
     replicates: pd.DataFrame
     fits: pd.DataFrame
@@ -67,7 +63,7 @@ class Power:
         return (
             with_every_term(self.model.terms).measures
             | model.measures
-            | {p.name: p for p in (SPREAD, *slopes, *CLASSIC)}
+            | {p.name: p for p in (*slopes, *CLASSIC)}
         )
 
     def table(self) -> pd.DataFrame:
@@ -79,7 +75,7 @@ class Power:
             row |= {"truth": part["truth"].mean(), "estimate": part["mean"].mean()}
             is_held = part["truth"].between(part["lower"], part["upper"])
             row |= {"coverage": is_held.mean() if part["truth"].notna().all() else np.nan}
-            row |= tally.rate("power", part["claimed"]) | tally.rate("clear", part["clear"])
+            row |= tally.rate("power", part["claimed"])
             row |= {"wrong_sign": (part["claimed"] & (part["mean"] * part["truth"] < 0)).mean()}
             row |= tally.mean("width", part["upper"] - part["lower"])
             if part[TESTS[0]].notna().all():
@@ -101,7 +97,6 @@ class Power:
             "simulated": True,
             "model": self.model.name,
             "method": self.method,
-            "personal_check": self.personal_check,
             "seed": self.seed,
             "power": records(self.table()),
             "fits": records(tally.status_counts(self.fits, CELL)),
@@ -117,7 +112,6 @@ def power(
     model: Swirl | str | None = None,
     replicates: int = 100,
     formula: str = "",
-    personal_check: bool = True,
     all_findings: bool = False,
     method: str = "nuts",
     seed: int = 1,
@@ -141,7 +135,6 @@ def power(
     fitted = replace(scenario.model(model), by_group=True, **_design(scenario, formula))
     settings = short_settings(method, settings, fitted)
     scenario, fitted = suited(scenario, fitted)
-    personal_check = personal_check and method == "nuts" and confound.is_confounded(fitted)
     jobs, about = [], []
     with stage("Planning the studies", execution.progress):
         populations = scenario.populations(groups, replicates, seed)
@@ -150,15 +143,13 @@ def power(
             fitted.check_method(studies[0].draw()[0], method)
             cell = {"people": plan.name, "lists_each": plan.lists_each}
             for number, study in enumerate(studies, 1):
-                jobs.append(
-                    Replicate(study, fitted, method, settings, personal_check, all_findings)
-                )
+                jobs.append(Replicate(study, fitted, method, settings, all_findings))
                 about.append(cell | {"total": sum(plan.people), "replicate": number})
     outcomes = run_replicates(
         claims, jobs, f"Fitting {len(jobs):,} studies", execution, costs(jobs)
     )
     rows, fits = tally.rows_and_counts(about, outcomes)
-    result = Power(scenario, fitted, method, settings, personal_check, seed, rows, fits)
+    result = Power(scenario, fitted, method, settings, seed, rows, fits)
     for message in result.warnings:
         warnings.warn(message, SwirlWarning, stacklevel=2)
     return result

@@ -224,11 +224,10 @@ def _truths(
     for g, group in enumerate(population.groups):
         own, members = posterior.isel(group=g), people[people["group"] == group]
         for name in dict.fromkeys(["lambda", "alpha", *model.measures]):
-            if np.isfinite(value := population.value(name, group)):
+            is_zero = name == "spread" and len(population.groups) == 1
+            if np.isfinite(value := population.value(name, group)) and not is_zero:
                 yield name, group, own[name], np.array([value]), "identity"
-        for p in (
-            p for p in model.parameters("person") if job.model.by_person and p.name in members
-        ):
+        for p in (p for p in model.own_parameters if p.name in members):
             draws = own[f"subject_{p.name}"].sel(subject=list(members["subject"]))
             yield f"subject_{p.name}", group, draws, members[p.name].to_numpy(), p.link
         # A fit knows only the items that were said, and shares out the whole urn among them.

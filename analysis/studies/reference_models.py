@@ -22,7 +22,8 @@ SAID = (
     ("cab", "acacb", "bcc", "cacba", "aacc", "acba"),
 )
 VECTORS = {"a": [1.0, 0.0], "b": [0.8, 0.6], "c": [-0.6, 0.8]}
-DECAY, TAU_ALPHA, SIGMA_ITEM = 0.5, 0.8, 1.5
+DECAY, TAU_ALPHA, TAU_SPREAD, TAU_KAPPA, SIGMA_ITEM = 0.5, 0.8, 0.3, 0.7, 1.5
+COMMONNESS = {"a": 0.6, "b": -0.5, "c": -0.1}
 FORAGING = {"first_word": 1.5, "favourites": 2.0, "switch_cost": 1.6, "first_latency": 1.0}
 FORAGING |= {"sd_cluster": 0.5, "sd_switch": 0.7, "sd_first": 0.5}
 SLOWING, DEPLETION, LIMIT = 0.2, 0.1, 10
@@ -52,10 +53,9 @@ def reference_model(name: str) -> ReferenceModel:
         model = ResponseModel(priors={"sigma_item": SIGMA_ITEM, "label_scale": 1})
         return ReferenceModel(model, read_answers(answers), [Block(4, _response)])
 
-    said = _two_items() if name == "personal" else SAID
     rows = [
         (f"P{person}", trial, item, onset)
-        for person, own in enumerate(said)
+        for person, own in enumerate(SAID)
         for trial, items in enumerate(own)
         for item, onset in zip(items, _onsets(items), strict=True)
     ]
@@ -64,19 +64,21 @@ def reference_model(name: str) -> ReferenceModel:
     )
     lists = lists.with_similarity(VECTORS if name in ("runs", "foraging") else "none")
     similarity = lists.similarity.among(lists.items)  # type: ignore[union-attr]
-    scale, lengths = "LogNormal(0, 0.5)", Block(1, lambda z: _lengths(z, said))
+    scale, lengths = "LogNormal(0, 0.5)", Block(1, _lengths)
     options, priors, blocks = {
         "independent": ({"discount": False}, {"sigma": scale}, [lengths, Block(3, _independent)]),
         "swirl": ({}, {"sigma": scale}, [lengths, Block(4, _swirl)]),
         "hierarchical": (
             {"by_person": True},
-            {"sigma": 1, "tau_alpha": TAU_ALPHA, "tau_lambda": "LogNormal(-1.5, 0.5)"},
-            [Block(4, _own_lengths), Block(5, _hierarchical)],
+            {"tau_alpha": TAU_ALPHA, "tau_lambda": "LogNormal(-1.5, 0.5)", "tau_spread": TAU_SPREAD}
+            | {"tau1": np.inf, "beta0": COMMONNESS, "log_kappa": "Normal(2, 0.5)"},
+            [Block(4, _own_lengths), Block(6, _hierarchical)],
         ),
         "personal": (
-            {"personal_sizes": True},
-            {"sigma": 1, "kappa": "LogNormal(2, 0.5)"},
-            [lengths, Block(5, _personal)],
+            {"personal_sizes": True, "by_person": True, "discount": False, "alike": "spread"},
+            {"sigma": 1, "tau_lambda": "LogNormal(-1.5, 0.5)"}
+            | {"log_kappa": "Normal(2, 0.5)", "tau_kappa": TAU_KAPPA},
+            [Block(4, _own_lengths), Block(5, _personal)],
         ),
         "runs": (
             {"runs": True},
@@ -102,10 +104,6 @@ def reference_model(name: str) -> ReferenceModel:
         ),
     }[name]
     return ReferenceModel(Swirl(**options, priors=priors), lists, blocks)  # type: ignore[arg-type]
-
-
-def _two_items() -> list[list[str]]:
-    return [[items.replace("c", "b") for items in own] for own in SAID]
 
 
 def _log_lists(
@@ -136,8 +134,8 @@ def _poisson(lists: Sequence[str], log_rate: Floats) -> Floats:
     return np.asarray(sum(map(len, lists)) * log_rate - len(lists) * np.exp(log_rate))
 
 
-def _lengths(z: Floats, said: Sequence[Sequence[str]]) -> Found:
-    return _poisson([*said[0], *said[1]], 3 + z[:, 0]), {"lambda": np.exp(3 + z[:, 0])}
+def _lengths(z: Floats) -> Found:
+    return _poisson(SAID[0] + SAID[1], 3 + z[:, 0]), {"lambda": np.exp(3 + z[:, 0])}
 
 
 def _own_lengths(z: Floats) -> Found:
@@ -163,20 +161,30 @@ def _swirl(z: Floats) -> Found:
 
 
 def _hierarchical(z: Floats) -> Found:
-    beta, own = _zero_sum(z[:, :2]), _alpha(z[:, 2:3] + TAU_ALPHA / 1.5 * z[:, 3:])
-    found = {"sizes": special.softmax(beta, axis=1), "alpha": _alpha(z[:, 2]), "subject_alpha": own}
-    return _log_lists(SAID[0], beta, own[:, 0]) + _log_lists(SAID[1], beta, own[:, 1]), found
+    own, spread = _alpha(z[:, :1] + TAU_ALPHA / 1.5 * z[:, 1:3]), TAU_SPREAD * z[:, 3:5]
+    kappa, log_p = np.exp(2 + 0.5 * z[:, 5]), np.zeros(len(z))
+    for person, lists in enumerate(SAID):
+        sizes = special.softmax(np.outer(np.exp(spread[:, person]), [*COMMONNESS.values()]), axis=1)
+        for items in lists:
+            counts = np.zeros(3)
+            for code in map("abc".index, items):
+                weights = sizes * own[:, person, None] ** counts
+                log_p += np.log(weights[:, code] / weights.sum(axis=1))
+                counts[code] += 1
+                sizes[:, code] += 1 / kappa
+    found = {"alpha": _alpha(z[:, 0]), "subject_alpha": own, "subject_spread": spread}
+    return log_p, found | {"kappa": kappa}
 
 
 def _personal(z: Floats) -> Found:
-    """With two items, Dirichlet(κ w) is a Beta."""
-    shares, alpha = special.softmax(_zero_sum(z[:, :1]), axis=1), _alpha(z[:, 1])
-    kappa, log_p = np.exp(2 + 0.5 * z[:, 2]), np.zeros(len(z))
-    for person, lists in enumerate(_two_items()):
-        of_a, of_b = kappa * shares.T
-        first = special.betaincinv(of_a, of_b, special.ndtr(z[:, 3 + person]))
-        log_p += _log_lists(lists, np.log([first, 1 - first]).T, alpha)
-    return log_p, {"sizes": shares, "alpha": alpha, "kappa": kappa}
+    """At α = 1, a person's words are exactly Dirichlet-multinomial."""
+    shares, log_p = special.softmax(_zero_sum(z[:, :2]), axis=1), np.zeros(len(z))
+    own = np.exp(2 + 0.5 * z[:, 2:3] + TAU_KAPPA * z[:, 3:])
+    for kappa, lists in zip(own.T, SAID, strict=True):
+        counts, shapes = np.array(list(map("".join(lists).count, "abc"))), kappa[:, None] * shares
+        log_p += (special.gammaln(shapes + counts) - special.gammaln(shapes)).sum(axis=1)
+        log_p += special.gammaln(kappa) - special.gammaln(kappa + counts.sum())
+    return log_p, {"sizes": shares, "kappa": np.exp(2 + 0.5 * z[:, 2]), "subject_kappa": own}
 
 
 def _runs(z: Floats, similarity: Floats) -> Found:

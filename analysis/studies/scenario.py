@@ -46,7 +46,7 @@ class Scenario:
     length         the median person's words per list, λ
     alpha          the median person's α
     spread         multiplies the log sizes: above 1, a group keeps more to the common words
-    kappa          gives each person their own sizes; the smaller, the more personal
+    kappa          the smaller it is, the more people keep to favourite words of their own
     eta            how far words cue similar ones, with random vectors unless the pilot has some
     tau_lambda     the SD between people in log λ
     tau_alpha      the SD between people in logit α
@@ -113,16 +113,12 @@ class Scenario:
                 raise SwirlError(f"A pilot brings its own words and sizes. Leave out {option}.")
         model = self.pilot.model if self.pilot else Swirl()
         object.__setattr__(self, "terms", Swirl(terms=self.terms or model.terms).terms)
-        if self.terms and (self.kappa is not None or model.personal_sizes):
-            raise SwirlError("Personal sizes (--kappa) cannot go with terms of your own.")
-        if (self.kappa is not None or model.personal_sizes) and self.has_cueing:
-            raise SwirlError("Personal sizes (--kappa) cannot go with runs or a network.")
-        if self.slope_kappa is not None and self.kappa is None and not model.personal_sizes:
-            raise SwirlError("--slope-kappa needs personal sizes. Give --kappa too.")
+        if self.slope_kappa is not None and self.pilot and not (self.kappa or model.has_favourites):
+            raise SwirlError("--slope-kappa needs favourite words. Give --kappa too.")
         if self.tau_eta is not None and not self.has_cueing:
             raise SwirlError("--tau-eta needs words that cue similar ones. Give --eta too.")
-        if self._forages and (self.has_cueing or self.terms or self.kappa is not None):
-            raise SwirlError("Foraging cannot go with --kappa, --eta, a network or your own terms.")
+        if self._forages and (self.has_cueing or self.terms):
+            raise SwirlError("Foraging cannot go with --eta, a network or your own terms.")
         if self._is_timed and (self.length is not None or self.slope_lambda is not None):
             raise SwirlError("With times, a list's length follows from its waits. State --speed.")
         if self.pilot and (
@@ -243,6 +239,8 @@ class Scenario:
                 "The pilot's covariates, visits and conditions are not simulated: everyone is at "
                 "their mean."
             )
+        if "tau_kappa" in self.pilot.posterior:
+            yield "The pilot's differences between people in κ are not simulated."
         if self.pilot.model.correlated:
             yield "The pilot's correlations between people's parameters are not simulated."
         if not self.pilot.model.by_person and self.tau_lambda is None:
@@ -260,9 +258,7 @@ class Scenario:
 def suited(scenario: Scenario, model: Swirl) -> tuple[Scenario, Swirl]:
     """The scenario with a truth for the model's own terms, and the model with its time limit."""
     scenario = replace(scenario, terms=scenario.terms or model.terms)
-    if model.foraging and not (
-        scenario.pilot or scenario._forages or scenario.has_cueing or scenario.kappa
-    ):
+    if model.foraging and not (scenario.pilot or scenario._forages or scenario.has_cueing):
         scenario = replace(scenario, clustering=OF_WORDS["clustering"])
     if model.foraging and scenario._is_timed and (scenario.time_limit or not scenario.pilot):
         model = replace(model, time_limit=scenario.time_limit or OF_WAITS["time_limit"])

@@ -18,7 +18,7 @@ from .migrations import MIGRATIONS
 from .sample import Procedure, Sample
 from .words import BUILT_IN, ReferenceWords
 
-FORMAT_VERSION, MARKER = 2, "swirlmc_norms_format"
+FORMAT_VERSION, MARKER = 3, "swirlmc_norms_format"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +76,7 @@ def load_norms(source: FilePath) -> Norms:
         )
     about = json.loads(text)
     for version in range(tree.attrs[MARKER], FORMAT_VERSION):
-        MIGRATIONS[version](about)
+        MIGRATIONS[version](about, draws)
     sample = about["sample"] | {
         "procedure": Procedure(**about["sample"]["procedure"]),
         "cleaning": CleaningRules.from_dict(about["sample"].get("cleaning")),

@@ -2,16 +2,20 @@
 
 1  With fingerprints of the lists, and the least and greatest value of each covariate.
 2  Without either, and with the rules by which the lists were cleaned.
+3  With favourites and each person's typicality.
 """
 
 import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+import xarray as xr
+
 from ..lists.visits import in_time
 
 
-def _of_1(about: dict[str, Any]) -> None:
+def _of_1(about: dict[str, Any], draws: xr.Dataset) -> None:
     # Fingerprints are dropped by `ReferenceWords`, which a fit's prior also passes through.
     for ranges in about["sample"]["ranges"].values():
         for name, (least, most) in ranges.items():
@@ -24,5 +28,20 @@ def _of_1(about: dict[str, Any]) -> None:
             score["retest"] = []
 
 
+def _of_2(about: dict[str, Any], draws: xr.Dataset) -> None:
+    if not (model := about["population"].get("model")):
+        return
+    options, traits = model["options"], model["traits"]
+    del options["personal_slopes"]
+    options["alike"] = ["favourites", "spread", "kappa"]
+    own = {name: traits.pop(name) for name in ("cues", "has_times", "limit")}
+    own["come_again"] = traits.pop("has_favourites")
+    traits["of_family"] = own if options["foraging"] else {}
+    if options["personal_sizes"]:
+        draws["log_kappa"] = np.log(draws["kappa"])
+        if "slope_lambda" in draws and "slope_kappa" not in draws:
+            draws["slope_kappa"] = 0 * draws["slope_lambda"]
+
+
 # By the version that each starts from.
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], None]] = {1: _of_1}
+MIGRATIONS: dict[int, Callable[[dict[str, Any], xr.Dataset], None]] = {1: _of_1, 2: _of_2}

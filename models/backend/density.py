@@ -67,19 +67,6 @@ class Density:
         held = self.mask([] if self.personal and not self.has_many_of_items else self.scales)
         return Function(self._shapes, [logp], gradient=True, held=held, vouched=self._vouched)
 
-    @cached_property
-    def for_gaussian(self) -> Function:
-        """As `posterior`, plus what the best Gaussian is known to miss of some integrals."""
-        errors = [
-            transform.gaussian_error(*rv.owner.inputs).sum()
-            for rv, transform in self.model.rvs_to_transforms.items()
-            if hasattr(transform, "gaussian_error")
-        ]
-        if not errors:
-            return self.posterior
-        logp = self.model.logp() + sum(self.model.replace_rvs_by_values(errors))
-        return Function(self._shapes, [logp], gradient=True, vouched=self._vouched)
-
     @property
     def scales(self) -> list[Any]:
         marked = [rv for rv in self.model.free_RVs if getattr(rv.tag, "is_scale", False)]
@@ -102,17 +89,12 @@ class Density:
 
     @cached_property
     def personal(self) -> dict[Any, Integers]:
-        """People's own variables, with the person to whom each coordinate belongs.
-
-        They lie along `subject`, or else name their people in `tag.subject`.
-        """
+        """The variables that lie along `subject`, with the person of each coordinate."""
         found = {}
         for rv, shape in zip(self.model.free_RVs, self._shapes.values(), strict=True):
             dims = self.model.named_vars_to_dims.get(rv.name, ())
             if rv in self.local and "subject" in dims:
                 found[rv] = np.indices(shape)[dims.index("subject")].ravel()
-            elif hasattr(rv.tag, "subject"):
-                found[rv] = rv.tag.subject
         return found
 
     @property

@@ -135,15 +135,23 @@ def fuse(name: str, function: Any, *inputs: tuple[str, int]) -> "FusedLogProbabi
 
 def source_version(function: Any) -> int:
     """A cache key that changes with a kernel's source, which PyTensor does not look at."""
-    files = Path(inspect.getfile(function.py_func)), *sorted(Path(__file__).parent.glob("*.py"))
+    own = Path(inspect.getfile(function.py_func))
+    files = own, *sorted([*own.parents[1].glob("*.py"), *Path(__file__).parent.glob("*.py")])
     return int(hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:15], 16)
 
 
-def register_simulator(variable: type, draw_one: Callable[..., Any], simulator: Any) -> None:
-    """Let PyTensor compile draws of a random variable, by a function that calls `simulator`."""
-    numba_core_rv_funcify.register(variable)(
-        lambda op, node: (numba_njit(draw_one), source_version(simulator))
-    )
+def register_simulator(variable: type, source: str, simulator: Any) -> None:
+    """Let PyTensor compile draws of a random variable. `source` defines `draw_one(rng, …)`, which
+    may call `simulator` and use `np`."""
+
+    def core(op: Any, node: Any) -> tuple[Any, int]:
+        version = source_version(simulator)
+        key = hashlib.sha256(f"{source}{version}".encode()).hexdigest()
+        names = {"np": np, "simulator": simulator, "__name__": __name__}
+        draw_one = compile_numba_function_src(source, "draw_one", names, cache_key=key)
+        return numba_njit(draw_one), version
+
+    numba_core_rv_funcify.register(variable)(core)
 
 
 class _Fused(Op):  # type: ignore[misc]

@@ -9,10 +9,8 @@ they are many. A poor estimate slows sampling, and never changes the posterior.
 from typing import Any
 
 import numpy as np
-import pymc as pm
 import pytensor.tensor as pt
 from pymc.distributions.transforms import Transform
-from pytensor.tensor.random.basic import GammaRV
 
 
 class ScaleTransform(Transform):  # type: ignore[misc]
@@ -105,63 +103,3 @@ class PartlyCentredZeroSum(Transform):  # type: ignore[misc]
     def log_jac_det(self, value: Any, *inputs: Any) -> Any:
         precision = self.information + inputs[2] ** -2
         return (pt.log(precision.mean()) - pt.log(precision).sum()) / 2
-
-
-class _PositiveGammaRV(GammaRV):  # type: ignore[misc]
-    pass
-
-
-class PositiveGamma(pm.Gamma):  # type: ignore[misc]
-    """`pm.Gamma` for a variable that its transform keeps above 0, so needs no guards at 0."""
-
-    rv_op = _PositiveGammaRV()
-
-    def logp(value: Any, shape: Any, scale: Any) -> Any:
-        ratio = value * (1 / scale)
-        return shape * pt.log(ratio) - ratio - pt.log(value) - pt.gammaln(shape)
-
-
-class WhitenedGamma(Transform):  # type: ignore[misc]
-    """For `pm.Gamma` whose posterior is about Gamma(shape + counts, rate + exposure).
-
-    A Gamma's cube root is nearly normal (Wilson & Hilferty, 1931). Its logarithm is skewed by an
-    amount that depends on the shape, which ties κ to thousands of sizes and slows it.
-    """
-
-    name = "whitened"
-    ndim_supp = 0
-    # How sharply a softplus keeps the cube root above zero.
-    BEND = 8.0
-
-    def __init__(self, counts: Any, exposure: Any) -> None:
-        self.counts, self.exposure = counts, exposure
-
-    def _frame(self, inputs: tuple[Any, ...]) -> tuple[Any, Any, Any]:
-        """The posterior mean, and the centre and width of the cube root of a size over that."""
-        _rng, _size, shape, scale = inputs
-        shape = shape + self.counts
-        mean = shape / (1 / scale + self.exposure)
-        centre = self.BEND - (self.BEND / 9) / (shape + 0.2 / 9)
-        return mean, centre, (self.BEND / 3) / pt.sqrt(shape)
-
-    def forward(self, value: Any, *inputs: Any) -> Any:
-        mean, centre, width = self._frame(inputs)
-        root = self.BEND * (value / mean) ** (1 / 3)
-        return (root + pt.log1mexp(-root) - centre) / width
-
-    def backward(self, value: Any, *inputs: Any) -> Any:
-        mean, centre, width = self._frame(inputs)
-        return mean * (pt.softplus(centre + width * value) / self.BEND) ** 3
-
-    def log_jac_det(self, value: Any, *inputs: Any) -> Any:
-        mean, centre, width = self._frame(inputs)
-        raw = centre + width * value
-        root = pt.softplus(raw)
-        return pt.log(mean * width * root**2) + raw - root + np.log(3 / self.BEND**3)
-
-    def gaussian_error(self, *inputs: Any) -> Any:
-        """The divergence of the best Gaussian from each posterior, by a curve fitted to quadrature.
-
-        It is small, but thousands of sizes share it, and it changes with κ.
-        """
-        return 0.052 / (inputs[2] + self.counts + 0.77) ** 4

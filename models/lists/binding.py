@@ -5,7 +5,7 @@ from typing import Any
 
 from ...data import Lists, SwirlWarning
 from ...data.errors import some
-from .predict import Predictions
+from .prediction.predict import Predictions
 from .subclasses import Agrees, unsupported
 from .swirl import Swirl, bind, changed
 from .terms.norms import suited_categories

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ...data import SwirlError
-from ...data.lists.cues import CUES
+from .families.registry import FAMILIES
 from .options import Options
 from .penalties import PENALTIES
 from .structure import with_every_term
@@ -17,6 +17,8 @@ RESERVED |= {"covariate", "edge", "chain", "draw", *PENALTIES}
 
 def check_options(model: Options) -> None:
     _check_combinations(model)
+    for family in FAMILIES:
+        family.check(model)
     _check_values(model)
     _check_own_terms(model)
 
@@ -24,28 +26,11 @@ def check_options(model: Options) -> None:
 def _check_combinations(model: Options) -> None:
     if (model.group_sizes or model.group_spread) and not model.by_group:
         raise SwirlError("group_sizes and group_spread need by_group.")
-    if model.personal_sizes and model.has_cueing:
-        raise SwirlError(
-            "Personal sizes cannot go with runs or network. They pool the words that a person "
-            "never said into one item, and those models must tell such words apart."
-        )
-    if model.joint and model.has_cueing:
-        raise SwirlError(
-            "A joint fit of several categories has no runs or network. Fit the categories apart "
-            "for those."
-        )
     if model.network_items is not None and not (model.has_network and model.network_items >= 2):
         raise SwirlError(
             "--network-items needs the model 'network' or the cue 'associations', and 2 items or "
             "more."
         )
-    if model.foraging and (model.has_cueing or model.personal_sizes or model.terms):
-        raise SwirlError(
-            "The foraging model has cues and favourites of its own, so it cannot go with runs, "
-            "network, personal sizes or your own terms."
-        )
-    if not model.foraging and (model.cues or not model.times or model.time_limit is not None):
-        raise SwirlError("--cues, --no-times and --time-limit need --model foraging.")
     if model.prior_from is not None and {"beta0", "tau1"} & set(model.priors):
         raise SwirlError(
             "--prior-from and the priors beta0 and tau1 set the same thing. Give one of them."
@@ -55,10 +40,6 @@ def _check_combinations(model: Options) -> None:
 
 
 def _check_values(model: Options) -> None:
-    if not set(model.cues) <= set(CUES):
-        raise SwirlError(f"--cues takes some of: {', '.join(CUES)}.")
-    if model.time_limit is not None and not 1 <= model.time_limit <= 3600:
-        raise SwirlError("--time-limit must be from 1 to 3600 seconds.")
     if model.lags not in range(1, MOST_LAGS + 1):
         raise SwirlError(f"--lags must be from 1 to {MOST_LAGS}.")
     if model.lengths not in ("poisson", "flexible"):
@@ -66,15 +47,10 @@ def _check_values(model: Options) -> None:
 
 
 def _check_own_terms(model: Options) -> None:
-    if model.terms and model.personal_sizes:
-        raise SwirlError(
-            f"The term {model.terms[0].name} cannot go with personal sizes, which pool the "
-            "words that a person never said. Use another preset."
-        )
     names = Counter(p.name for term in model.terms for p in term.parameters)
     names.update(f"the term {term.name}" for term in model.terms)
-    # A term may use the names of the foraging model, which it never meets.
-    built_in = with_every_term(foraging=False)
+    # A term may use the names of a family that it never meets.
+    built_in = with_every_term(families=[one for one in FAMILIES if one.takes_terms])
     taken = RESERVED | {*built_in.slots, *built_in.measures}
     if clashes := [name for name, count in names.items() if count > 1 or name in taken]:
         raise SwirlError(f"The name of {clashes[0]} is taken already. Choose another.")

@@ -5,15 +5,18 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
 from numpy.typing import NDArray
 
 from ...data import Lists
 from ...data.arrays import Floats, Integers
 from ..folds import Fold
-from ..parameters import Parameter
+from ..parameters import LINKS, Parameter
 from ..priors import declare
 from ..regression.design import Design
 from ..regression.predictor import Predictor, Priors, name_natural
+from .speakers import earlier_words
 
 # A held-out list is empty and has a rate near 0, so it adds nothing to the likelihood.
 HELD_OUT_EXPOSURE = -200.0
@@ -35,6 +38,10 @@ class Inputs:
     @cached_property
     def responses(self) -> Integers:
         return np.where(self.fold.held_out[:, None], -1, self.whole.padded())
+
+    @cached_property
+    def earlier(self) -> Integers:
+        return earlier_words(self.responses, self.design.owner_index)
 
     @property
     def log_exposure(self) -> Floats:
@@ -71,5 +78,11 @@ class Inputs:
         return name_natural(parameter, linked, "", dims)
 
     def for_each_list(self, parameter: Parameter, *evidence: Any) -> Any:
-        """After `declare`, add a person-level parameter's predictor, on the link's scale."""
-        return self.predictor.declare(parameter, self.priors, self.design, *evidence)
+        """After `declare`: each list's value on the link's scale. It adds a person's predictor."""
+        if parameter.per == "person":
+            return self.predictor.declare(parameter, self.priors, self.design, *evidence)
+        value = pm.modelcontext(None)[parameter.linked]
+        return pt.broadcast_to(value, [len(self.design.groups)])[self.design.group_index]
+
+    def natural_for_each_list(self, parameter: Parameter) -> Any:
+        return LINKS[parameter.link].back_in_graph(self.for_each_list(parameter))

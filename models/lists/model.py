@@ -1,7 +1,17 @@
 """SWIRL in PyMC (Jun, Zhu, Settles & Rogers, 2013, equation 1), and the terms that it is made of.
 
-length ~ Poisson(λ)
-P(the next word is i) ∝ exp(β_i) α^(times i was said before)
+    length ~ Poisson(λ)
+    P(the next word is i) ∝ s_i α^(times i was said before)              s = softmax(β)
+
+    log_lambda ~ Normal(3, 1)       logit_alpha ~ Normal(-3, 1.5)
+    β ~ ZeroSumNormal(sigma)        sigma ~ HalfNormal(2)
+
+A hierarchical model gives each person their own λ and α, and their own words:
+
+    s = softmax(exp(spread) β + δ[group]), and s_i gains 1 / κ each time that they say i
+
+    tau_lambda ~ HalfNormal(0.5)    tau_alpha ~ HalfNormal(1.5)    tau_spread ~ HalfNormal(0.3)
+    log_kappa ~ Normal(5, 1.5)      sigma_delta ~ HalfNormal(0.5)
 """
 
 from collections.abc import Sequence
@@ -20,12 +30,14 @@ from ..parameters import Parameter
 from ..priors import PriorSlot
 from ..regression.design import Design
 from ..regression.predictor import CORRELATION, Predictor, Priors
-from .distribution import SwirlList
+from .families.family import Family
 from .inputs import Inputs
-from .terms.lengths import FlexibleLengths, Lengths
+from .terms.favourites import Favourites
+from .terms.lengths import Lengths
 from .terms.part import Likelihood, Part
-from .terms.repeats import NoDiscount, Repeats
-from .terms.sizes import SPREAD, Sizes
+from .terms.repeats import ALPHA, NoDiscount, Repeats
+from .terms.sizes import Sizes
+from .terms.typicality import Typicality
 
 # What a report says of the median person's list, beside the parameters.
 DISTINCT_WORDS = Parameter(
@@ -40,15 +52,27 @@ REPEATS = Parameter(
     unit="repeats per list",
     topic="repeats",
 )
+REPEATS_AT_LENGTH = Parameter(
+    "repeats_at_length",
+    None,
+    "Repeats at equal length",
+    more="more repeats at equal length",
+    less="fewer repeats at equal length",
+    unit="repeats at equal length",
+    topic="repeats at equal length",
+)
 
 
 @dataclass(frozen=True)
 class ListModel:
-    """The paper's three terms, then any `further` ones. `overrides` are the user's priors."""
+    """The paper's terms, then `further` ones, among them the family's. `overrides` are the user's
+    priors."""
 
     lengths: Lengths
     repeats: Repeats | NoDiscount
     sizes: Sizes
+    typicality: Typicality
+    family: Family
     further: Sequence[Part]
     predictor: Predictor
     overrides: Priors
@@ -57,13 +81,16 @@ class ListModel:
         with pm.Model(coords=inputs.coords) as model:
             log_lambda = self.lengths.declare(inputs)  # for each list
             log_alpha = self.repeats.declare(inputs)  # for each list
-            beta = self.sizes.declare(inputs)  # for each urn and word
+            power, tilt = self.typicality.declare(inputs)  # for each group; for each list
+            beta, commonness = self.sizes.declare(inputs, power)  # for each urn and word
 
             likelihood = Likelihood(
                 length=partial(pm.Poisson, mu=pt.exp(log_lambda + inputs.log_exposure)),
                 responses=partial(
-                    SwirlList,
+                    self.family.distribution,
                     beta=beta,
+                    commonness=commonness,
+                    tilt=tilt,
                     log_alpha=log_alpha,
                     urn=inputs.design.urn_index,
                     observed=inputs.responses,
@@ -83,18 +110,29 @@ class ListModel:
 
     @property
     def terms(self) -> list[Part]:
-        return [self.lengths, self.repeats, self.sizes, *self.further]
+        return [self.lengths, self.repeats, self.sizes, self.typicality, *self.further]
 
     def parameters(self, per: str | None = None) -> list[Parameter]:
         """All of them, or those with a value `per` sample, group or person."""
         return [p for term in self.terms for p in term.parameters if per in (None, p.per)]
 
     @property
-    def without_people(self) -> set[str]:
-        """The groups' parameters whose intervals count each response as a new person's."""
-        terms = (term for term in self.terms if term.takes_people_as_alike)
-        names = {p.name for term in terms for p in term.parameters if p.per == "group"}
-        return names | {SPREAD.name} if self.sizes.by_spread else names
+    def own_parameters(self) -> list[Parameter]:
+        """Those of which each person has their own."""
+        return [p for p in self.parameters("person") if self.predictor.parts(p).departure]
+
+    @property
+    def unsupported(self) -> list[Parameter]:
+        """Those whose intervals are too narrow for any finding, as people are taken to be alike.
+
+        Without favourites, someone who keeps to a few words would seem to have a higher α.
+        """
+        own = [p.name for p in self.own_parameters]
+        found = [p for term in self.terms if term.needs_people for p in term.parameters]
+        found = [p for p in found if p.per != "sample" and p.name not in own]
+        return (
+            [ALPHA, *found] if ALPHA.name in self.measures and not self.term(Favourites) else found
+        )
 
     @cached_property
     def slots(self) -> dict[str, PriorSlot]:
@@ -113,12 +151,14 @@ class ListModel:
         """What groups are compared in: the median person's values, then the groups' own."""
         lam, *others = self.parameters("person")
         others += [p for term in self.terms for p in term.derived] + self.parameters("group")
-        return {p.name: p for p in (lam, DISTINCT_WORDS, REPEATS, *others)}
+        hidden = [name for term in self.terms for name in term.unreported]
+        every = lam, DISTINCT_WORDS, REPEATS, REPEATS_AT_LENGTH, *others
+        return {p.name: p for p in every if p.name not in hidden}
 
     @property
-    def is_slow_to_score(self) -> bool:
-        """Whether a term changes the urns, which makes a new person's words slow to integrate."""
-        return any(not isinstance(term, FlexibleLengths) for term in self.further)
+    def is_the_papers(self) -> bool:
+        """Whether it has no term beyond those of equation 1."""
+        return not any(term.parameters or term.factor for term in self.terms[3:])
 
     def term[T](self, kind: type[T]) -> T | None:
         return next((term for term in self.further if isinstance(term, kind)), None)
@@ -137,7 +177,7 @@ class ListModel:
 
     @property
     def equations(self) -> list[str]:
-        factors = (term.factor for term in (self.sizes, self.repeats, *self.further))
+        factors = (term.factor for term in (self.sizes, *self.further, self.repeats))
         lines = [f"P(next word is i) ∝ {' '.join(filter(None, factors))}"]
         for term in self.terms:
             lines += term.equations

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ...data import Lists
-from .terms.foraging import ASSOCIATIONS
-from .terms.own import Term
+
+ASSOCIATIONS = "associations"
+# In `alike`: people have no favourite words.
+FAVOURITES = "favourites"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -21,7 +23,7 @@ class Options:
     categorical: Sequence[str] = ()
     within: str | None = None
     personal_sizes: bool = False
-    personal_slopes: bool = True
+    alike: Sequence[str] = ()
     runs: bool = False
     network: bool = False
     network_items: int | None = None
@@ -35,9 +37,13 @@ class Options:
     lengths: Literal["poisson", "flexible"] = "poisson"
     joint: bool = False
     tasks: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
-    terms: Sequence[Term] = field(default=(), hash=False)
+    terms: Sequence[Any] = field(default=(), hash=False)
     prior_from: Any = None
     priors: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def has_favourites(self) -> bool:
+        return self.personal_sizes or (self.by_person and FAVOURITES not in self.alike)
 
     @property
     def has_cueing(self) -> bool:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,17 @@ from numpy.typing import ArrayLike
 from scipy.special import log_expit, logit, softmax
 
 from ...data import Lists, read_lists
-from ...data.arrays import Floats
-from ..parameters import LINKS
+from ...data.arrays import Floats, Integers
+from ..parameters import LINKS, Parameter
 from . import lengths as list_lengths
-from .relations import Relations
+from .choice import PRESENT
+from .families.cued.family import CuedUrns
+from .families.cued.relations import Relations
+from .families.urn.family import PlainUrns
+from .options import Options
+from .speakers import Speakers
 from .terms.own import OwnTerms, Term
+from .terms.typicality import SPREAD
 from .urns import Urns
 
 LAG_WEIGHTS = (1.0, 0.3)
@@ -33,7 +40,7 @@ class SimulatedGroup:
     kappa: float | None = None
     eta: float = 0.0
     dispersion: float | None = None
-    # The parameters of a user's terms, by name.
+    # The parameters of a family or of a user's terms, by name.
     own: Mapping[str, float] = field(default_factory=dict, hash=False)
     # If its people have a `score`, from Normal(0, 1): its slopes in log lambda, logit alpha and
     # log kappa, by those names.
@@ -44,8 +51,9 @@ class SimulatedGroup:
 class Population:
     """Groups from which new people can be drawn. `urns` has a row for each group.
 
-    `own_taus` are the SDs between people in the parameters of a user's `terms`. Everyone has
-    a list in each of the `categories`, which have the same sizes.
+    `own_taus` are the SDs between people in the family's `own_parameters` and in those of a user's
+    `terms`. Everyone has a list in each of the `categories`, which have the same sizes. With a
+    `limit`, lists end at so many seconds.
     """
 
     groups: Mapping[str, SimulatedGroup]
@@ -58,25 +66,42 @@ class Population:
     tau_eta: float = 0.0
     tau_spread: float = 0.0
     categories: int = 1
+    own_parameters: Sequence[Parameter] = ()
+    limit: float | None = None
 
     def value(self, name: str, group: str) -> float:
         """A parameter in this group, by its name in a fit. NaN if there is none."""
         own = self.groups[group]
-        if name.endswith("lambda") and self.urns.limit:
+        if name.endswith("lambda") and self.limit:
             return np.nan  # The waits decide the lengths.
         values = {"lambda": own.lam, "tau_lambda": self.tau_lambda, "tau_alpha": self.tau_alpha}
         values |= {f"tau_{name}": tau for name, tau in self.own_taus.items()}
         if own.slopes is not None:
             values |= {f"slope_{key}": own.slopes.get(key, 0.0) for key in ("lambda", "alpha")}
-        if name == "spread":
-            # Only its differences between groups mean anything.
-            return float(np.log(self.urns.beta[list(self.groups).index(group)].std()))
+        values |= {"tau_spread": self.tau_spread, "tau_eta": self.tau_eta}
+        # Only its differences between groups mean anything.
+        values[SPREAD.name] = (self.urns.spread - self.urns.spread.mean())[self._row(group)]
         value = (vars(own) | values | dict(own.own)).get(name)
         return np.nan if value is None else float(value)
 
+    def _row(self, group: str) -> int:
+        return list(self.groups).index(group)
+
+    def repeats_at(self, length: int, group: str) -> float:
+        """The median person's expected repeats in a list of this length, by simulation."""
+        own = self.groups[group]
+        values = {"alpha": own.alpha, "kappa": own.kappa or np.inf, "eta": own.eta, **own.own}
+        who = Speakers(np.array([self._row(group)]), np.zeros(1, np.int64), values)
+        found = self._urns().expected(np.random.default_rng(0), who, np.ones(2), length, 4000)
+        return found["repeats_at_length"]
+
+    def _urns(self) -> Urns:
+        terms = OwnTerms(Options(terms=self.terms))
+        return replace(self.urns, own=terms.over(self.items) if self.terms else None)
+
     def are_alike(self, a: str, b: str) -> bool:
         first, second = (replace(self.groups[name], people=0) for name in (a, b))
-        shares = self.urns.shares[[list(self.groups).index(name) for name in (a, b)]]
+        shares = self.urns.shares[[self._row(a), self._row(b)]]
         return first == second and np.array_equal(*shares)
 
     def study(
@@ -109,23 +134,23 @@ class Population:
                     rows.append((*own, urn, lam, np.exp(gamma)))
         columns = ["subject", "group", "age", SCORE, "visit", "category", "urn", "lambda", "alpha"]
         truth = pd.DataFrame(rows, columns=columns).dropna(axis=1, how="all")
-        gammas, urns = np.log(truth["alpha"].to_numpy()), np.array(truth.pop("urn"))
+        urns = np.array(truth.pop("urn"))
         dispersion = _of_groups(self.groups, "dispersion")
         spread = None if dispersion is None else dispersion[urns]
         lengths = list_lengths.draw(rng, truth["lambda"].to_numpy(), spread)
-        who, terms, values = pd.factorize(truth["subject"])[0], OwnTerms(self.terms), {}
-        for p in (*terms.parameters, *self.urns.own_parameters):
+        who, values = pd.factorize(truth["subject"])[0], {"alpha": truth["alpha"].to_numpy()}
+        for p in (*(p for term in self.terms for p in term.parameters), *self.own_parameters):
             usual = np.array([group.own[p.name] for group in self.groups.values()])[urns]
             departure = rng.normal(0, self.own_taus.get(p.name, 0.0), who.max() + 1)[who]
             truth[p.name] = values[p.name] = LINKS[p.link].back(
                 LINKS[p.link].forward(usual) + departure
             )
-        with_terms = replace(self.urns, own=terms.over(self.items) if self.terms else None)
-        if self.tau_eta or self.tau_spread or SCORE in truth:
-            with_terms, urns = self._of_each_person(with_terms, truth, rng), who
-        # Personal sizes are drawn afresh for each category.
+        values |= self._own_words(truth, urns, who, rng) | {"limit": self.limit or np.inf}
+        truth = truth.assign(**{n: values[n] for n in (SPREAD.name, "eta") if n in values})
         owner = who * self.categories + np.arange(len(who)) % self.categories
-        drawn, onsets = with_terms.draw_with_times(rng, lengths, gammas, urns, owner, values)
+        drawn, onsets = self._urns().draw(rng, lengths, Speakers(urns, owner, values))
+        if SPREAD.name in truth:
+            truth[SPREAD.name] -= self.urns.spread.mean()
         truth = truth.drop(columns=["lambda"] if np.isnan(self.value("lambda", name)) else [])
 
         columns = ["subject", "group", "age", SCORE, "category"]
@@ -137,19 +162,22 @@ class Population:
         )
         return replace(lists, times=None if onsets is None else onsets[drawn >= 0]), truth
 
-    def _of_each_person(self, urns: Urns, truth: pd.DataFrame, rng: np.random.Generator) -> Urns:
-        """An urn for each person, with their own spread, η and κ."""
-        people = truth.drop_duplicates("subject")
-        urns = urns.rows(pd.Index(self.groups).get_indexer(pd.Index(people["group"])))
-        spread, cueing = rng.normal(0, [[self.tau_spread], [self.tau_eta]], (2, len(people)))
-        urns = replace(urns, shares=softmax(np.exp(spread)[:, None] * urns.beta, axis=1))
-        if urns.cueing:
-            urns = replace(urns, cueing=(urns.cueing[0] + cueing, *urns.cueing[1:]))
-        if urns.kappa is not None and SCORE in people:
-            slopes = [(self.groups[g].slopes or {}).get("kappa", 0) for g in people["group"]]
-            ratios = np.exp(people[SCORE].fillna(0).to_numpy() * slopes)
-            urns = replace(urns, kappa=urns.kappa * ratios)
-        return urns
+    def _own_words(
+        self, truth: pd.DataFrame, urns: Integers, who: Integers, rng: np.random.Generator
+    ) -> dict[str, Any]:
+        """Each list's typicality, η and κ, as far as they play a part."""
+        found, groups = {}, list(self.groups.values())
+        if self.tau_spread:
+            departures = rng.normal(0, self.tau_spread, who.max() + 1)
+            found[SPREAD.name] = self.urns.spread[urns] + departures[who]
+        if isinstance(self.urns, CuedUrns):
+            found["eta"] = np.array([group.eta for group in groups], float)[urns]
+            found["eta"] += rng.normal(0, self.tau_eta, who.max() + 1)[who] if self.tau_eta else 0
+        if (kappa := _of_groups(self.groups, "kappa")) is not None:
+            slopes = np.array([(group.slopes or {}).get("kappa", 0) for group in groups])[urns]
+            scores = truth[SCORE].fillna(0).to_numpy() if SCORE in truth else 0
+            found["kappa"] = kappa[urns] * np.exp(scores * slopes)
+        return found
 
 
 def simulate_study(
@@ -177,26 +205,35 @@ def simulate_study(
     """
     sizes = np.array(np.broadcast_to(beta, (len(groups), np.shape(beta)[-1])), float, order="C")
     words = tuple(items or [f"item{number}" for number in range(sizes.shape[1])])
-    urns = urns_for(groups, softmax(sizes, axis=1), similarity, network, lag_weights)
+    urns = with_cues(plain_urns(sizes), similarity, network, lag_weights)
     population = Population(groups, urns, words, tau_lambda, tau_alpha, terms)
     return population.study(np.random.default_rng(seed), visits, slope_lambda, slope_alpha)
 
 
-def urns_for(
-    groups: Mapping[str, SimulatedGroup],
-    shares: Floats,
+def plain_urns(beta: Floats) -> Urns:
+    """With a row of log sizes for each."""
+    common = np.maximum(beta, PRESENT)
+    return PlainUrns(shares=softmax(beta, axis=1), common=common, spread=np.zeros(len(beta)))
+
+
+def with_cues(
+    urns: Urns,
     similarity: Floats | None,
     network: Floats | None,
     lag_weights: Sequence[float] = LAG_WEIGHTS,
 ) -> Urns:
-    eta, count = _of_groups(groups, "eta"), shares.shape[1]
-    if eta is None or (similarity is None and network is None):
-        return Urns(shares, _of_groups(groups, "kappa"))
-    linked = 0 if network is None else count
-    pairs = np.array(np.transpose(np.triu_indices(linked, 1)), order="C")
-    edges = np.empty(0) if network is None else network[pairs[:, 0], pairs[:, 1]]
-    relations = Relations(np.empty((0, count)) if similarity is None else similarity, pairs)
-    return Urns(shares, None, relations, (eta, np.ones(len(eta)), np.array(lag_weights), edges))
+    if similarity is None and network is None:
+        return urns
+    count = urns.shares.shape[1]
+    pairs = np.array(np.transpose(np.triu_indices(0 if network is None else count, 1)), order="C")
+    return CuedUrns(
+        shares=urns.shares,
+        common=urns.common,
+        spread=urns.spread,
+        relations=Relations(np.empty((0, count)) if similarity is None else similarity, pairs),
+        lag_weights=np.array(lag_weights, float),
+        edges=np.empty(0) if network is None else network[pairs[:, 0], pairs[:, 1]],
+    )
 
 
 def _of_groups(groups: Mapping[str, SimulatedGroup], name: str) -> Floats | None:

@@ -15,7 +15,7 @@ from ...data import SwirlError
 from ..backend.density import Density, at_draws, with_deterministics
 from ..draws import each_draw
 from ..parameters import LINKS
-from .predict import Predictions
+from .prediction.predict import Predictions
 
 
 class Agrees(IntEnum):

@@ -20,15 +20,17 @@ from ..priors import Prior, describe
 from ..regression.design import TASK, Design
 from ..regression.formula import GROUP, read_formula, with_formula_columns
 from ..regression.preparation import covariate_cautions
-from . import penalties, predict, preparation
+from . import penalties, preparation
 from .combinations import check_options
+from .families.registry import family_of
 from .model import ListModel
 from .options import Options
 from .penalties import PENALTIES
-from .predict import Predictions
+from .prediction import predict
+from .prediction.predict import Predictions
 from .structure import StudyFeatures, assemble, with_every_term
 from .subclasses import Agrees, BoundModel, agreement
-from .terms import own
+from .terms import associations, own
 from .terms.norms import reference_words
 
 HIERARCHICAL = dict.fromkeys(["by_group", "by_person", "group_sizes", "group_spread"], True)
@@ -50,15 +52,16 @@ class Swirl(Options):
 
     discount      an item's size shrinks by α each time it is said; if False, α = 1
     by_group      each group has its own λ and α
-    by_person     each person has their own λ and α, around their group's
+    by_person     each person has their own parameters around their group's, and favourite words
     group_sizes   groups differ in the sizes of single items (δ), shrunk towards none
-    group_spread  groups differ in how peaked their sizes are
-    covariates    columns that shift log λ and logit α; they may change from list to list
+    group_spread  groups differ in typicality, as they always may where people do
+    covariates    columns that shift people's parameters; they may change from list to list
     formula       those columns and their interactions, as "group * score + age"
     categorical   covariates whose numbers are only labels
     within        a column of visits or conditions, with a change for each group and person
-    personal_sizes  each person has their own sizes, around their group's
-    personal_slopes with personal sizes, the covariates also shift how personal those are
+    personal_sizes  each person has their own κ, and reports compare it
+    alike         parameters with one value for a whole group, or "favourites" for none. No
+                  finding is stated that would rest on these
     runs          the last `lags` responses cue similar items
     network       they cue their learned associates, and similar items too if those are known
     network_items the network links only so many of the commonest items
@@ -88,6 +91,7 @@ class Swirl(Options):
         object.__setattr__(
             self, "cues", tuple(dict.fromkeys(map(normalise_word, split_names(self.cues))))
         )
+        object.__setattr__(self, "alike", tuple(split_names(self.alike)))
         object.__setattr__(self, "prior_from", reference_words(self.prior_from))
         self._gather_covariates()
         check_options(self)
@@ -129,35 +133,19 @@ class Swirl(Options):
     @property
     def name(self) -> str:
         """The nearest preset, any terms of your own, and "prior" if it has one from norms."""
-        parts = [self._nearest_preset(), *(term.name for term in self.terms)]
+        parts = [str(family_of(self).preset(self)), *(term.name for term in self.terms)]
         if self.prior_from:
             parts.append("prior")
         return "+".join(parts)
 
-    def _nearest_preset(self) -> str:
-        if self.foraging:
-            return "foraging"
-        if self.network:
-            return "network"
-        if self.runs:
-            return "runs"
-        if self.personal_sizes:
-            return "personal"
-        if self.by_person:
-            return "hierarchical"
-        return "swirl" if self.discount else "independent"
-
     def _usual_settings(self, lists: Lists | None) -> dict[str, Any]:
-        # For foraging, NUTS takes 31 leapfrog steps a draw at a target_accept of 0.9, and 15 at
-        # 0.85. With groups, their own sizes need the 31 to reach the needed effective sample size.
-        is_one_sample = lists is None or len(lists.groups) < 2
-        return {"target_accept": 0.85} if self.foraging and is_one_sample else {}
+        return family_of(self).usual_settings(lists)
 
     @property
     def is_pooled(self) -> bool:
         """Whether every list has the same parameters, as in the paper."""
         varies = self.by_group or self.by_person or self.covariates or self.within or self.joint
-        return not (varies or structure(self).further)
+        return not varies and structure(self).is_the_papers
 
     @property
     def has_proper_priors(self) -> bool:
@@ -209,10 +197,8 @@ class Swirl(Options):
         """Refuse, before any work, what would take too long or be ignored."""
         if self.prior_from and method == "mle":
             raise SwirlError("The MLE has no prior. With --prior-from, use --method map.")
-        if self.has_network and method == "nuts" and self.network_items is None:
-            preparation.refuse_full_network(lists)
-        if self.has_network and method == "laplace":
-            preparation.refuse_large_network_by_laplace(lists, self.network_items)
+        if self.has_network:
+            associations.check_size(lists, self.network_items, method)
 
     def within_of(self, lists: Lists) -> str | None:
         """The column whose levels are compared within people."""
@@ -252,7 +238,7 @@ class Swirl(Options):
     def log_likelihood(self, lists: Lists, draws: xr.Dataset) -> xr.Dataset:
         bound = bind(self, lists)
         if bound.agrees >= Agrees.ON_LISTS:
-            return bound.predictions.log_likelihood(draws)
+            return bound.predictions.of_units(bound.predictions.log_likelihood(draws))
         model = self.build(lists)
         return pointwise(model, draws, {rv: model.rvs_to_values[rv] for rv in model.observed_RVs})
 
@@ -312,9 +298,8 @@ def structure(model: Swirl, lists: Lists | None = None) -> ListModel:
     if lists is None:
         return assemble(model, model.within or (TASK if model.joint else None))
     design = model.design(lists)
-    return assemble(
-        model.for_design(design), model.within_of(lists), StudyFeatures.of(model, lists, design)
-    )
+    features = StudyFeatures.of(model, lists, design)
+    return assemble(model.for_design(design), model.within_of(lists), features)
 
 
 @lru_cache(4)

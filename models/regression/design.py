@@ -226,10 +226,9 @@ class Design:
         return self.group_index[np.unique(self.subject_index, return_index=True)[1]]
 
     @property
-    def own_urns(self) -> tuple[Integers, Integers]:
-        """With an urn for each person and category: each urn's first list, and each list's urn."""
-        keys = self.subject_index * max(1, len(self.categories)) + self.category_index
-        return np.unique(keys, return_index=True, return_inverse=True)[1:]
+    def owner_index(self) -> Integers:
+        """The same for one person's lists of one category, which share their favourite words."""
+        return self.subject_index * max(1, len(self.categories)) + self.category_index
 
     @property
     def task_of_category(self) -> Integers:

@@ -8,7 +8,7 @@ The same code takes a PyMC model's variables and a fit's draws.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymc as pm
@@ -28,6 +28,16 @@ CORRELATION = PriorSlot(
 )
 
 
+class Parts(NamedTuple):
+    """In the order of a parameter's `widths`."""
+
+    departure: bool
+    slopes: bool
+    change: bool
+    own_change: bool
+    category: bool
+
+
 @dataclass(frozen=True)
 class Predictor:
     """Which parts it has. `within` names the levels between which people change.
@@ -43,40 +53,51 @@ class Predictor:
     categories: bool
     correlated: tuple[str, ...] = ()
 
+    @property
+    def varies_in_groups(self) -> bool:
+        return bool(self.by_person or self.covariates or self.within or self.categories)
+
+    def parts(self, parameter: Parameter) -> Parts:
+        """Those of its parts for which this parameter has a width."""
+        change = self.within is not None
+        has = self.by_person, self.covariates, change, change and self.by_person, self.categories
+        return Parts(*(one and width > 0 for one, width in zip(has, parameter.widths, strict=True)))
+
     def slots(self, parameter: Parameter) -> dict[str, PriorSlot]:
         """The priors of those parts."""
+        has = self.parts(parameter)
         tau, slope, change, own_change, category = parameter.widths
         name, of, slots = parameter.name, parameter.linked_symbol, {}
-        if self.by_person:
+        if has.departure:
             meaning = f"the SD between people in {of}"
             slots[f"tau_{name}"] = PriorSlot(Prior("HalfNormal", tau), meaning, is_scale=True)
-        if self.covariates:
+        if has.slopes:
             meaning = f"the slope in {of} for one SD or level of a covariate"
             slots[f"slope_{name}"] = PriorSlot(Prior("Normal", 0, slope), meaning)
-        if self.within is not None:
+        if has.change:
             meaning = f"the SD of a group's change in {of} between two levels"
             slots[f"sigma_change_{name}"] = PriorSlot(float(change), meaning, is_scale=True)
-        if self.within is not None and self.by_person:
+        if has.own_change:
             prior = Prior("HalfNormal", own_change)
             meaning = f"the SD of people's own changes in {of}"
             slots[f"tau_change_{name}"] = PriorSlot(prior, meaning, is_scale=True)
-        if self.categories:
+        if has.category:
             meaning = f"the SD of {of} between the categories of one task"
             slots[f"sigma_category_{name}"] = PriorSlot(float(category), meaning, is_scale=True)
         return slots
 
     def equation(self, parameter: Parameter) -> str:
-        name = parameter.symbol
+        name, has = parameter.symbol, self.parts(parameter)
         parts = [f"μ_{name}[group]" if self.by_group else f"μ_{name}"]
-        if self.covariates:
+        if has.slopes:
             parts.append(f"covariates · slope_{name}")
-        if self.by_person:
+        if has.departure:
             parts.append(f"τ_{name} z_{name}[person]")
-        if self.within:
+        if has.change:
             parts.append(f"change_{name}[group, {self.within}]")
-        if self.within and self.by_person:
+        if has.own_change:
             parts.append(f"own change_{name}[person, {self.within}]")
-        if self.categories:
+        if has.category:
             parts.append(f"category_{name}")
         return f"{parameter.linked_symbol} = {' + '.join(parts)}"
 
@@ -89,22 +110,22 @@ class Predictor:
         own_change: Any = None,
     ) -> Any:
         """Each list's value. `departure` is by person, and `own_change` by person and level."""
-        name, group = parameter.name, design.group_index
+        name, group, has = parameter.name, design.group_index, self.parts(parameter)
         value = self.expected(parameter, values, design)
         if departure is not None:
             value = value + departure[..., design.subject_index]
-        if design.levels:
+        if design.levels and has.change:
             value = value + values[f"change_{name}"][..., group, design.level_index]
         if own_change is not None:
             value = value + own_change[..., design.subject_index, design.level_index]
-        if self.categories:
+        if has.category:
             value = value + values[f"category_{name}"][..., design.category_index]
         return value
 
     def expected(self, parameter: Parameter, values: Any, design: Design) -> Any:
         """What its group and covariates alone give each list."""
         value = values[parameter.linked][..., design.group_index]
-        if self.covariates:
+        if self.parts(parameter).slopes:
             value = value + values[f"slope_{parameter.name}"] @ design.matrix.T
         return value
 
@@ -112,16 +133,16 @@ class Predictor:
         """The mean of `expected` over each person's lists, from which they depart."""
         groups = design.by_subject(np.eye(len(design.groups))[design.group_index])
         value = values[parameter.linked] @ groups.T
-        if self.covariates:
+        if self.parts(parameter).slopes:
             value = value + values[f"slope_{parameter.name}"] @ design.by_subject(design.matrix).T
         return value
 
     def fitted(self, parameter: Parameter, values: Any, design: Design) -> Any:
         """`of_lists` for the people who were fitted, with their own departures and changes."""
-        if not self.by_person:
+        if not (has := self.parts(parameter)).departure:
             return self.of_lists(parameter, values, design)
         departure = values[f"subject_{parameter.linked}"] - self.usual(parameter, values, design)
-        own_change = values[f"subject_change_{parameter.name}"] if design.levels else None
+        own_change = values[f"subject_change_{parameter.name}"] if has.own_change else None
         return self.of_lists(parameter, values, design, departure, own_change)
 
     def correlations(self, names: Sequence[str], values: Any) -> Floats:
@@ -151,14 +172,14 @@ class Predictor:
         `evidence` is a rough estimate from each person's lists alone, and its precision. Only the
         speed of sampling rests on it.
         """
-        name, model = parameter.name, pm.modelcontext(None)
+        name, model, has = parameter.name, pm.modelcontext(None), self.parts(parameter)
 
         def part(prefix: str, dims: str | None = None) -> Any:
             return declare(f"{prefix}_{name}", priors[f"{prefix}_{name}"], dims)
 
-        if self.covariates:
+        if has.slopes:
             part("slope", "covariate")
-        if self.by_person:
+        if has.departure:
             mean, sd = self.usual(parameter, model, design), part("tau")
             if name in self.correlated[1:]:
                 earlier = self.correlated[: self.correlated.index(name)]
@@ -182,15 +203,22 @@ class Predictor:
                 standardised(
                     pm.Deterministic(f"innovation_{name}_z", (own - mean) / sd, dims="subject")
                 )
-        if design.levels:
+        if has.change:
             # The priors are on a difference between two levels, which has √2 times a level's SD.
             sigma = part("sigma_change") / math.sqrt(2)
-            pm.ZeroSumNormal(f"change_{name}", sigma, dims=("group", "level"))
-        if design.levels and self.by_person:
+            # Where each category has its own zero, the groups' mean change is not in the data.
+            axes = 1 + (design.compares_tasks and parameter.across_categories == "between groups")
+            if axes > len(design.groups):
+                declare(f"change_{name}", 0.0, ("group", "level"))
+            else:
+                pm.ZeroSumNormal(
+                    f"change_{name}", sigma, n_zerosum_axes=axes, dims=("group", "level")
+                )
+        if has.own_change:
             tau, dims = part("tau_change") / math.sqrt(2), ("subject", "level")
             standard = standardised(pm.ZeroSumNormal(f"subject_change_{name}_z", dims=dims))
             pm.Deterministic(f"subject_change_{name}", tau * standard, dims=dims)
-        if self.categories:
+        if has.category:
             standard = standardised(pm.Normal(f"category_{name}_z", dims="category"))
             own = part("sigma_category") * pt.dot(design.within_task, standard)
             pm.Deterministic(f"category_{name}", own, dims="category")

@@ -21,7 +21,7 @@ from swirlmc.inference.compiled_model import CompiledModel
 from swirlmc.models import Swirl
 from swirlmc.models.draws import each_draw
 from swirlmc.models.lists.binding import predictions
-from swirlmc.models.lists.terms.waits import Waits
+from swirlmc.models.lists.families.foraging.waits import Waits
 from swirlmc.models.regression.predictor import Predictor
 
 pytestmark = [

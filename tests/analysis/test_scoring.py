@@ -14,7 +14,7 @@ from swirlmc.data import SwirlWarning, read_lists
 from swirlmc.inference import fit, load
 from swirlmc.models import Swirl
 from swirlmc.models.lists.binding import predictions
-from swirlmc.models.lists.newcomers import Newcomers
+from swirlmc.models.lists.prediction.new_words import Newcomers
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 
 RELEASED = Path(__file__).parents[1] / "released"

@@ -14,10 +14,10 @@ from scipy import stats
 
 from swirlmc.models import SwirlList
 from swirlmc.models.backend.fused import FusedGradient, FusedLogProbability
-from swirlmc.models.lists.dense import dense_log_probability
-from swirlmc.models.lists.distribution import swirl_log_probability
-from swirlmc.models.lists.kernel import log_likelihood_and_gradient
-from swirlmc.models.lists.simulate import expected_repeats
+from swirlmc.models.lists.families.urn.dense import dense_log_probability
+from swirlmc.models.lists.families.urn.distribution import swirl_log_probability
+from swirlmc.models.lists.families.urn.kernel import log_likelihood_and_gradient
+from swirlmc.models.lists.families.urn.simulate import expected_repeats
 
 PLAIN = "FAST_COMPILE"
 BETA = np.log([5.0, 2.0, 1.0])

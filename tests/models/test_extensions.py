@@ -18,9 +18,9 @@ from swirlmc.data import SwirlError, read_lists
 from swirlmc.models import RunsList, Swirl
 from swirlmc.models.backend.transforms import WhitenedGamma
 from swirlmc.models.lists import lengths
-from swirlmc.models.lists.dense import dense_log_probability
+from swirlmc.models.lists.families.cued.kernel import log_likelihood_and_gradient
+from swirlmc.models.lists.families.urn.dense import dense_log_probability
 from swirlmc.models.lists.personal import OwnUrns
-from swirlmc.models.lists.runs_kernel import log_likelihood_and_gradient
 from swirlmc.models.lists.urns import Urns
 
 PLAIN = "FAST_COMPILE"

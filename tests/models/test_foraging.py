@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 from swirlmc.models import ForagingList
-from swirlmc.models.lists.foraging import simulate
-from swirlmc.models.lists.foraging.kernel import with_switches
-from swirlmc.models.lists.foraging.layout import Layout, Neighbours
-from swirlmc.models.lists.foraging.waits import wait_bounds
+from swirlmc.models.lists.families.foraging import simulate
+from swirlmc.models.lists.families.foraging.kernel import with_switches
+from swirlmc.models.lists.families.foraging.neighbours import Layout, Neighbours
+from swirlmc.models.lists.families.foraging.onsets import wait_bounds
 
 NAMES = ["beta", "gamma", "edges", "odds", "lags", "words", "pace", "timing"]
 

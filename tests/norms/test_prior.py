@@ -28,7 +28,7 @@ from swirlmc.models import Swirl
 from swirlmc.models.backend.density import pointwise, prior_draws
 from swirlmc.models.folds import Fold
 from swirlmc.models.lists.binding import predictions
-from swirlmc.models.lists.open_vocabulary import NewWords
+from swirlmc.models.lists.prediction.open_vocabulary import NewWords
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
 
 pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")

@@ -17,10 +17,11 @@ from ..formats import Finding, Grid, estimate, rows_of, upper_first
 from ..page import Page
 from . import reliability as consistency
 from .figures import CORPUS, largest_sizes
-from .labels import category_name, check_name, effect_name
+from .labels import category_name, effect_name
 
-SHOWN = ("lambda", "clustering", "speed", "repeats", "alpha")
-BY_CATEGORY = ("unadjusted", "score_contrasts", "interactions", "typicality")
+# Not α, which cannot be compared between categories, nor repeats at each one's own length.
+SHOWN = ("lambda", "clustering", "speed", "repeats", "distinct_words")
+BY_CATEGORY = ("unadjusted", "score_contrasts", "interactions")
 
 
 @dataclass(frozen=True)
@@ -159,14 +160,11 @@ def _effects(results: SideBySide) -> Grid:
     has_effects = results.has_effects
     cells: dict[tuple[str, str], dict[str, str]] = {}
     for row in rows_of(results.stacked("effect_table" if has_effects else "estimates")):
-        if (name := row["parameter"]) != "distinct_words":
+        name, unsupported = row["parameter"], results.each[row["category"]].unsupported
+        if name not in ("distinct_words", "alpha", *(unsupported if has_effects else ())):
             text = estimate(row, results.measures[name].decimals, signed=has_effects)
             title = effect_name(row) if has_effects else "Whole sample"
             cells.setdefault((title, results.measures[name].label), {})[row["category"]] = text
-            if pd.notna(row.get("personal")):
-                check = estimate(row, results.measures[name].decimals, "personal", signed=True)
-                second = f"{results.measures[name].symbol}, {check_name(name)}"
-                cells.setdefault((title, second), {})[row["category"]] = check
     rows = [
         ["" if k else title, measure, *(cells[title, measure].get(c, "–") for c in results.pages)]
         for title in dict.fromkeys(title for title, _ in cells)

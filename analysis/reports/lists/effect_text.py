@@ -7,12 +7,12 @@ import pandas as pd
 
 from ....models import Parameter
 from ...intervals import is_clear
+from ...lists.effects import stated
 from ...lists.results import Results
 from ..formats import (
     Finding,
     Row,
     bounds,
-    estimate,
     listing,
     number,
     percent,
@@ -21,14 +21,10 @@ from ..formats import (
     sentences,
     upper_first,
 )
-from .labels import PLAIN_COLUMNS, category_name, check_name, column_name, group_name, groups_name
+from .labels import PLAIN_COLUMNS, category_name, column_name, group_name, groups_name
 
-DOUBTS = {
-    "doubted": "that may only reflect how much people keep to their own favourite words",
-    "unchecked": "keeping to a few favourite words can have that effect, and was not ruled out",
-}
-# Unadjusted, α has had no check, so the findings give only these.
-COUNTED = ("lambda", "repeats")
+# The measures whose unadjusted differences the findings give.
+COUNTED = ("lambda", "repeats_at_length")
 
 
 @dataclass(frozen=True)
@@ -44,14 +40,12 @@ class EffectText:
         return next(iter(self.rows.values()))
 
     def topics(self, *standings: str) -> list[str]:
-        return [self.results.named[name].topic for name in self._with(*standings)]
+        return [self.results.measures[name].topic for name in self._with(*standings)]
 
     def _with(self, *standings: str) -> list[str]:
-        """The parameters of these standings, or of any. Distinct words follow from the others."""
+        """The parameters that are stated and have these standings, or any."""
         return [
-            name
-            for name, row in self.rows.items()
-            if name != "distinct_words" and (not standings or row["standing"] in standings)
+            n for n in stated(self.rows) if not standings or self.rows[n]["standing"] in standings
         ]
 
     def _signs(self, standing: str) -> list[str]:
@@ -72,21 +66,6 @@ class EffectText:
         what = "association with" if self.first["kind"] == "slope" else "difference in"
         return f"There was no clear {what} {listing(topics, 'or')}." if topics else ""
 
-    @property
-    def doubts(self) -> str:
-        """Sentences on whatever had a clear interval, and then failed its check."""
-        found = []
-        if self._with(*DOUBTS):
-            row = self.rows["alpha"]
-            seemed = self._frames(_sign(row, self.results) + " (α)")[0]
-            found.append(f"At first sight, {seemed}, but {DOUBTS[row['standing']]}.")
-        if signs := self._signs("overstated"):
-            found.append(
-                f"At first sight, {self._frames(listing(signs))[0]}, but that was not clear once "
-                "differences between people were allowed for."
-            )
-        return sentences(*found)
-
     def finding(self) -> Finding:
         unclear = self.topics("unclear")
         if self.claim:
@@ -94,13 +73,13 @@ class EffectText:
         else:
             answer = self.denial(listing(unclear, "or")) if unclear else ""
         detail = f"{self._difference} was {_amounts(self.rows.values(), self.results)}."
-        return Finding(sentences(answer, self.doubts), detail)
+        return Finding(answer, detail)
 
     def unadjusted(self) -> Finding:
         """What to add to an adjusted contrast's answer and detail."""
         if not (rows := self._unadjusted_rows):
             return Finding("", "")
-        said = "neither list length nor repeats clearly differed"
+        said = "neither list length nor repeats at equal length clearly differed"
         if self._unadjusted_signs:
             said = f"{group_name(self.first['a'])} had {listing(self._unadjusted_signs)}"
         detail = f"The unadjusted difference was {_amounts(rows, self.results)}."
@@ -218,17 +197,11 @@ def amount(row: Row, measure: Parameter, *, signed: bool) -> str:
     if pd.isna(row["lower"]):
         return text
     direction = f", pd\u00a0{_equals(percent(row['p_direction']))}" if signed else ""
-    if pd.notna(row.get("personal")):
-        check = estimate(row, measure.decimals, "personal", signed=True)
-        direction += f"; {check_name(measure.name)}, {check}"
-        excludes_zero = row["personal_lower"] * row["personal_upper"] > 0
-        if row.get("standing") == "doubted" and excludes_zero and row["personal"] * row["mean"] > 0:
-            direction += ", which is too close to zero to call"
     return f"{text} (95%\u00a0CrI\u00a0{bounds(row, measure.decimals)}{direction})"
 
 
 def _amounts(rows: Iterable[Row], results: Results) -> str:
-    return listing(amount(row, results.named[row["parameter"]], signed=True) for row in rows)
+    return listing(amount(row, results.measures[row["parameter"]], signed=True) for row in rows)
 
 
 def _equals(text: str) -> str:
@@ -236,5 +209,5 @@ def _equals(text: str) -> str:
 
 
 def _sign(row: Row, results: Results) -> str:
-    measure = results.named[row["parameter"]]
+    measure = results.measures[row["parameter"]]
     return measure.less if row["mean"] < 0 else measure.more

@@ -15,7 +15,7 @@ from ....models.lists.terms.lengths import LAMBDA
 from ....models.lists.terms.repeats import ALPHA
 from ...intervals import summarise
 from ...lists.checks import STATISTICS
-from ...lists.effects import KEYS
+from ...lists.effects import stated
 from ...lists.results import Results
 from ..drawing import GREY, INK, LINE, WIDTH, label, legend, look, wrapped
 from ..formats import lower_first
@@ -28,7 +28,7 @@ TOP_ITEMS = 10
 MOST_PANELS = 4
 # Groups with a longer name are told apart by a legend, and not below each panel.
 LONGEST_TICK = 14
-FORAGING_PANELS = ("lambda", "clustering", "speed", "switch_cost", "switches", "cluster_size")
+FORAGING_PANELS = ("lambda", "clustering", "speed", "switch_cost", "repeats_at_length", "switches")
 FITS = {"color": INK, "marker": "o", "markersize": 4.5}
 MISFIT = {"color": "#c1121f", "marker": "X", "markersize": 7}
 CORPUS: dict[str, Any] = {"color": INK, "marker": "x"}
@@ -36,10 +36,12 @@ CORPUS: dict[str, Any] = {"color": INK, "marker": "x"}
 
 def findings(results: Results) -> Figure:
     """Above, each group's median person beside the data. Below, the effects."""
-    shown = [name for name in results.measures if name != "distinct_words"]
-    if results.clusters:
-        shown = [name for name in FORAGING_PANELS if name in shown]
-    shown = shown[:MOST_PANELS]
+    estimated = set(results.estimates["parameter"]) - set(
+        results.unsupported if results.headline else ()
+    )
+    beside = [name for name in ("alpha", "repeats") if name in results.measures]
+    shown = FORAGING_PANELS if results.clusters else [*stated(results.measures), *beside]
+    shown = [name for name in shown if name in estimated][:MOST_PANELS]
     effects = results.headline
     names = [_on_lines(effect_name(vars(effect))) for effect in effects]
     row = max([0.42, *(LINE * (name.count("\n") + 1.5) for name in names)])
@@ -50,17 +52,11 @@ def findings(results: Results) -> Figure:
         _groups(ax, results, name)
     if results.design.levels or not _have_ticks(results.groups):
         legend(figure, results.groups)
-    checks = results.effect_table.set_index([*KEYS, "parameter"]).to_dict("index")
     if effects:
         for ax, name in zip(panels[1], shown, strict=True):
             for y, effect in enumerate(effects):
                 if name in effect.draws:
                     _density(ax, -y, effect.draws[name])
-                check = checks.get((*effect.key, name), {})
-                if pd.notna(check.get("personal")):
-                    ends = check["personal_lower"], check["personal_upper"]
-                    ax.hlines(-y - 0.2, *ends, color=INK, linewidth=1)
-                    ax.plot(check["personal"], -y - 0.2, "o", color=INK, mfc="white", markersize=4)
             ax.axvline(0, color=GREY, linewidth=0.8, zorder=0)
             if width := (results.questions.rope or {}).get(name):
                 ax.axvspan(-width, width, color="#f3e9c6", zorder=-1)
@@ -99,7 +95,7 @@ def _groups(ax: Any, results: Results, name: str) -> None:
         if data is not None and not results.is_shareable:
             places = x[design.level_index[members]] + jitter[members] * room * 0.35
             ax.plot(places, data[members], ".", color=look(index)["color"], alpha=0.25, mew=0)
-        rows = table.loc[[(group, level) for level in levels or [""]]]
+        rows = table.reindex([(group, level) for level in levels or [""]])
         ax.vlines(x, rows["lower"], rows["upper"], color=look(index)["color"], linewidth=2)
         # Tasks have no order for a line to follow.
         line = {"linewidth": 0 if design.compares_tasks else 1, "markeredgecolor": "white"}

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pandas as pd
 
 from ....data.errors import counted
-from ....models.lists.terms.foraging import SPOILT
+from ....models.lists.families.foraging.family import SPOILT
 from ... import claims
 from ...intervals import is_clear
-from ...lists.confound import deleted_repeats
+from ...lists.checks import deleted_repeats
 from ...lists.effects import KEYS
 from ...lists.results import Results
 from ..formats import (
@@ -36,7 +36,7 @@ def findings(results: Results) -> list[Finding]:
         return [NO_FINDING]
     found = [*_of_the_sample(results), *_no_claim(results)]
     for own, of_groups in _effects(results):
-        foraging = {name: own.rows[name] for name in results.of_foraging}
+        foraging = {name: own.rows[name] for name in results.of_foraging if name in own.rows}
         if foraging:
             one = replace(own, rows=foraging).finding()
             found.append(replace(one, answer=sentences(one.answer, _spoilt(results))))
@@ -71,8 +71,7 @@ def at_a_glance(results: Results) -> list[Finding]:
             if any(rest in one.detail for one in found):
                 rest = ""
         more = own.unadjusted().answer if own.depends_on_adjustment else ""
-        detail = sentences(rest, own.doubts, of_groups.doubts, more)
-        found.append(Finding(sentences(answer, _spoilt(results)), detail))
+        found.append(Finding(sentences(answer, _spoilt(results)), sentences(rest, more)))
     found += (one.brief() for one in _interactions(results))
     return [*found, *_doubts_about_repeats(results)]
 
@@ -86,9 +85,9 @@ def _effects(results: Results) -> Iterator[tuple[EffectText, EffectText]]:
     """Each headline effect in two parts, since covariates adjust only people's own parameters."""
     if results.fit.is_point:
         return
-    table = results.effect_table
+    table = results.supported(results.effect_table)
     table = table[(table["kind"] != "contrast") | (table["b"] == results.reference)]
-    for rows in _by_effect(pd.concat([table, results.typicality])):
+    for rows in _by_effect(table):
         how = adjusted_for(results, rows["lambda"])
         own = {n: row for n, row in rows.items() if n in results.person.parameters or not how}
         others = {name: row for name, row in rows.items() if name not in own}
@@ -101,7 +100,7 @@ def _by_effect(table: pd.DataFrame) -> Iterator[dict[str, Row]]:
 
 
 def _interactions(results: Results) -> list[InteractionText]:
-    each = () if results.fit.is_point else _by_effect(results.interactions)
+    each = () if results.fit.is_point else _by_effect(results.supported(results.interactions))
     return [InteractionText(rows, results) for rows in each]
 
 
@@ -114,14 +113,14 @@ def _of_the_sample(results: Results) -> Iterator[Finding]:
     listed = f"listed {mean['lambda']} words, of which {mean['repeats']} were repeats"
     if not results.lists.repeats.any():
         listed = f"listed {mean['lambda']} words, and nobody repeated one"
-        del rows["repeats"], rows["distinct_words"]
+        del rows["repeats"], rows["distinct_words"], rows["repeats_at_length"]
     answers = [(listed, rows)]
     if foraging:
         pace = f", at {mean['seconds_per_word']} seconds a word" if "speed" in mean else ""
         did = f"switched {mean['switches']} times in a list, and said {mean['cluster_size']} words"
         answers.insert(0, (f"{did} a cluster{pace}", foraging))
     for did, own in answers:
-        amounts = listing(amount(row, results.named[n], signed=False) for n, row in own.items())
+        amounts = listing(amount(row, results.measures[n], signed=False) for n, row in own.items())
         doubt = _spoilt(results) if own is foraging else ""
         yield Finding(
             sentences(f"The median participant {did}{over_levels(results)}.", doubt),
@@ -130,7 +129,7 @@ def _of_the_sample(results: Results) -> Iterator[Finding]:
 
 
 def _spoilt(results: Results) -> str:
-    return SPOILT if results.fit.model.has_network and results.of_foraging else ""
+    return SPOILT if results.model.family.has_network and results.of_foraging else ""
 
 
 def _of_classic_scores(results: Results) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...lists.results import Results
 from ..formats import Finding, Row, listing, quoted, sentences, upper_first
-from .effect_text import DOUBTS, EffectText, amount, level_name
+from .effect_text import EffectText, amount, level_name
 from .labels import column_name, groups_name
 
 
@@ -61,36 +61,28 @@ class InteractionText:
         what = f"{name} being {level}" if level else name
         return upper_first(f"{among}the association of {what} with {topics}")
 
-    def _statements(self, *standings: str) -> Iterator[str]:
-        moderator = self._moderator
+    def _claims(self) -> Iterator[str]:
         for name, row in self.rows.items():
-            if (standing := row["standing"]) not in standings:
-                continue
-            subject = self._association(self.results.named[name].topic)
-            slope = f"the slope was {'lower' if row['mean'] < 0 else 'higher'} {moderator.where}"
-            if standing == "clear":
-                yield f"{subject} {moderator.past}: {slope}."
-            else:
-                yield f"{subject} seemed to {moderator.verb} ({slope}), but {DOUBTS[standing]}."
+            if row["standing"] == "clear":
+                subject, way = self._association(self.results.measures[name].topic), self._moderator
+                slope = "lower" if row["mean"] < 0 else "higher"
+                yield f"{subject} {way.past}: the slope was {slope} {way.where}."
 
     def brief(self) -> Finding:
         """What was clear, and then the rest, with no numbers."""
-        claim, doubts = sentences(*self._statements("clear")), sentences(*self._statements(*DOUBTS))
-        denial = ""
-        if unclear := EffectText(self.rows, self.results).topics("unclear"):
-            topics = listing(unclear, "or")
-            denial = f"{self._association(topics)} did not clearly {self._moderator.verb}."
-            if claim:
-                denial = f"This was not clear for {topics}."
+        claim = sentences(*self._claims())
+        if not (unclear := EffectText(self.rows, self.results).topics("unclear")):
+            return Finding(claim, "")
+        topics = listing(unclear, "or")
         if claim:
-            return Finding(claim, sentences(denial, doubts))
-        return Finding(denial, doubts) if denial else Finding(doubts, "")
+            return Finding(claim, f"This was not clear for {topics}.")
+        return Finding(f"{self._association(topics)} did not clearly {self._moderator.verb}.", "")
 
     def finding(self) -> Finding:
         brief, (name, level) = self.brief(), self._covariate
         amounts = []
         for parameter, row in self.rows.items():
-            measure = self.results.named[parameter]
+            measure = self.results.measures[parameter]
             linked = replace(measure, unit="", symbol=measure.linked_symbol, decimals=3)
             amounts.append(amount(row, linked, signed=True))
         unit = f"{name} being {level}" if level else f"one unit of {name}"

@@ -21,10 +21,13 @@ def key(results: Results) -> dict[str, str]:
         f"{average}. That person usually repeats less than the mean count suggests, because a few "
         "people repeat a lot."
     }
-    parameters = list(results.model.parameters())
-    if len(results.typicality):
-        parameters.append(results.named["spread"])
-    found |= {p.symbol: p.explanation for p in parameters if p.explanation}
+    length = results.person.predictions.usual_length
+    found["at equal length"] = (
+        f"Repeats at equal length are those expected in a list of {length} words, the median length "
+        "here. Longer lists have more repeats anyway, so this is the fair way to compare."
+    )
+    found |= {p.symbol: p.explanation for p in results.measures.values() if p.explanation}
+    found |= {p.symbol: p.explanation for p in results.model.parameters("sample") if p.explanation}
     if len(results.score_contrasts):
         found["classic scores"] = (
             "The classic scores are counted from the lists, with no model. Perseverations are "

@@ -34,13 +34,6 @@ def column_name(name: str) -> str:
     return PLAIN_COLUMNS.get(name.lower(), f"the variable {quoted(name)}")
 
 
-def check_name(parameter: str) -> str:
-    """What the second estimate of an effect allows for."""
-    if parameter == "alpha":
-        return "allowing for each person’s favourite words"
-    return "allowing for differences between people"
-
-
 def category_name(category: str) -> str:
     """A lone 'a' would read as a word, and 'A' as a letter task or a condition."""
     return category.upper() if len(category) == 1 else category

@@ -6,11 +6,11 @@ import pandas as pd
 
 from ....data.errors import counted
 from ....inference.result import ListFit
-from ....models import Swirl
-from ....models.lists.foraging.waits import has_waits
+from ....models.lists.families.foraging.onsets import has_waits
 from ....models.regression.design import WHOLE_SAMPLE
 from ... import claims
 from ...lists.checks import STATISTICS
+from ...lists.effects import stated
 from ...lists.results import Results
 from .. import fit_text
 from ..formats import (
@@ -20,7 +20,6 @@ from ..formats import (
     listing,
     lower_first,
     number,
-    quoted,
     rows_of,
     sentences,
 )
@@ -31,22 +30,17 @@ from .findings import findings
 from .labels import category_name, column_name, group_name, groups_name
 
 
-def alpha_robustness(results: Results) -> str:
-    """Whether the clear differences in α remain when people have their own favourite words."""
-    parts, rows = [], [] if claims.has_failed(results.fit) else rows_of(results.alpha_robustness)
-    for r in (row for row in rows if row["was_clear"]):
-        verdict = "remained clear" if r["survives"] else "was no longer clear"
-        if r["borderline"]:
-            verdict = "was borderline"
-        if not r["reliable"]:
-            verdict += ", though that fit did not converge"
-        before, after = (number(r[name], 3, signed=True) for name in ("mean_in_fit", "mean"))
-        parts.append(
-            f"The difference in α between {_pair(r)} went from {before} to {after} "
-            f"(95%\u00a0CrI\u00a0{bounds(r, 3)}), and {verdict}."
-        )
-    opening = "A second fit gave each person their own favourite words, which also cause repeats."
-    return sentences(opening, *parts) if parts else ""
+def left_out(results: Results) -> str:
+    """What the model takes people to be alike in, and so what the report does not compare."""
+    names = [results.measures[name].topic for name in results.unsupported]
+    if not (names and results.headline):
+        return ""
+    missing = ["their favourite words"] if "alpha" in results.unsupported else []
+    missing += [results.measures[name].topic for name in results.unsupported if name != "alpha"]
+    return (
+        f"This model leaves out how the people of one group differ in {listing(missing)}. Its "
+        f"intervals would be too narrow for any finding on {listing(names, 'or')}, so none is stated."
+    )
 
 
 def _pair(row: Row) -> str:
@@ -105,31 +99,6 @@ def _predictors(results: Results) -> list[str]:
     return texts
 
 
-def _of_whole_groups(results: Results) -> str:
-    names = [p.symbol for name, p in results.named.items() if name in results.model.without_people]
-    if not names or len(results.groups) < 2 or results.fit.is_point:
-        return ""
-    return (
-        f"The model gives each group one value of {listing(names)}. A difference there counted as "
-        "clear only if it remained so when the interval was widened to allow for differences "
-        "between participants (by a sandwich estimate of the variance, clustered by participant)."
-    )
-
-
-def _second_fit(model: Swirl) -> str:
-    dropped = [
-        *(["cueing by recent words"] if model.has_cueing else []),
-        *(["the foraging terms"] if model.foraging else []),
-        *(f"the term {quoted(t.name)}" for t in model.terms),
-    ]
-    instead = f", in place of {listing(dropped)}" if dropped else ""
-    return (
-        "People who keep to a few favourite words repeat more. So an effect on α counted as clear "
-        "only if it remained so, by more than Monte Carlo error, in a shorter second fit that gave "
-        f"each participant their own favourite words{instead}."
-    )
-
-
 def misfit(results: Results) -> list[str]:
     """A sentence for each statistic that the model fails to reproduce."""
     found = []
@@ -161,10 +130,9 @@ def mode_caution(fit: ListFit) -> str:
 def fragile(results: Results) -> str:
     """The findings that are clear under some of the priors tried and not under others."""
     names = dict.fromkeys(
-        _effect_on(measure.topic, row)
+        _effect_on(results.measures[row["parameter"]].topic, row)
         for row in rows_of(results.sensitivity)
-        if row["changes_conclusion"]
-        and (measure := results.measures[row["parameter"]]).name != "distinct_words"
+        if row["changes_conclusion"] and row["parameter"] in stated(results.measures)
     )
     return "; and for ".join(names)
 
@@ -246,8 +214,6 @@ def _of_the_model(results: Results) -> str:
         if model.discount
         else "Saying a word left its accessibility unchanged (α = 1).",
     ]
-    if model.foraging:
-        found.append("Search was modelled as foraging (Hills et al., 2012).")
     return sentences(*found, *(term.sentence for term in results.model.further))
 
 
@@ -265,18 +231,22 @@ def _of_the_people(results: Results) -> str:
     if design.levels:
         within = "task" if design.compares_tasks else column_name(str(model.within_of(lists)))
         predictors.append(f"{within} (within people{', by group' if model.by_group else ''})")
-    links = listing(p.linked_symbol for p in results.model.parameters("person"))
+    every, predictor = results.model.parameters("person"), results.model.predictor
     if predictors:
-        found.append(f"We let {links} depend on {listing(predictors)}.")
+        steady = [p.linked_symbol for p in every if design.levels and not predictor.parts(p).change]
+        but = f", except that {listing(steady)} did not change within people" if steady else ""
+        links = listing(p.linked_symbol for p in every)
+        found.append(f"We let {links} depend on {listing(predictors)}{but}.")
     if model.by_person:
         change = " and their own change," if design.levels else ""
+        links = listing(p.linked_symbol for p in results.model.own_parameters)
         found.append(
             f"Each participant had their own {links},{change} drawn from normal distributions."
         )
     correlated = [results.measures[n].linked_symbol for n in results.model.predictor.correlated]
     if len(correlated) > 1:
         found.append(f"Participants’ {listing(correlated)} could correlate.")
-    return sentences(*found, results.model.sizes.sentence)
+    return sentences(*found, results.model.typicality.sentence, results.model.sizes.sentence)
 
 
 def _of_the_fit(results: Results) -> str:
@@ -301,8 +271,9 @@ def _of_the_estimates(results: Results) -> str:
             found.append("We call an effect clear if its interval excludes zero.")
     return sentences(
         *found,
-        _second_fit(model) if results.has_check else "",
-        _of_whole_groups(results),
+        "Repeats at equal length were that participant’s expected repeats in a list of "
+        f"{results.person.predictions.usual_length} words, the median length.",
+        left_out(results),
         "" if results.score_contrasts.empty else _of_classic_scores(results),
         "" if results.reliability.empty else reliability.METHOD,
     )
@@ -364,7 +335,7 @@ def results_paragraph(results: Results) -> str:
         *(f"{finding.answer} {finding.detail}" for finding in findings(results)),
         sentences(
             *results.design.poor_overlaps(),
-            alpha_robustness(results),
+            left_out(results),
             comparisons(results),
             _bayes_factors(results),
         ),

@@ -8,13 +8,12 @@ import pandas as pd
 
 from ....models import Parameter
 from ...lists.checks import STATISTICS
-from ...lists.effects import KEYS
 from ...lists.results import Results
 from .. import fit_text
 from ..formats import NOTHING, Grid, estimate, number, percent, rows_of, upper_first
 from .clusters import correlations, switch_methods
 from .effect_text import COUNTED
-from .labels import category_name, check_name, effect_name
+from .labels import category_name, effect_name
 from .prose import bayes_factor
 from .reliability import grid as reliability_grid
 from .review import review_grid
@@ -36,12 +35,17 @@ def foraging_estimates(results: Results) -> Grid:
 def _estimates(results: Results, names: list[str]) -> Grid:
     design = results.design
     cells = {(r["group"], r["level"], r["parameter"]): r for r in rows_of(results.estimates)}
+    names = [
+        name for name in names if name != "distinct_words" and any(name == n for *_, n in cells)
+    ]
     rows = [
         [
             f"{group} {level}".strip() if len(design.groups) > 1 else level or "Whole sample",
             "" if level else design.people_in_group[design.groups.index(group)],
             *(
                 estimate(cells[group, level, name], results.measures[name].decimals)
+                if (group, level, name) in cells
+                else NOTHING
                 for name in names
             ),
         ]
@@ -62,19 +66,6 @@ def of_groups(results: Results) -> Grid:
     return Grid(["", *(results.measures[name].label for name in names)], rows if names else [])
 
 
-def alpha_robustness(results: Results) -> Grid:
-    rows = [
-        [
-            f"{r['a']} − {r['b']}" + ("" if r["reliable"] else " †"),
-            estimate(r, 3, signed=True),
-            percent(r["p_direction"]),
-            f"{number(r['kappa_a'], 0)} and {number(r['kappa_b'], 0)}",
-        ]
-        for r in rows_of(results.alpha_robustness)
-    ]
-    return Grid(["Comparison", "Difference in α", "Probability of direction", "Median κ"], rows)
-
-
 def bayes_factors(results: Results) -> Grid:
     cells: dict[tuple[str, str], list[str]] = {}
     for r in rows_of(results.bayes_factors):
@@ -93,15 +84,12 @@ def edges(results: Results) -> Grid:
 
 
 def effects(results: Results) -> Grid:
-    table = pd.concat([results.effect_table, results.typicality], ignore_index=True)
-    return _differences(
-        table.iloc[table.groupby(KEYS, sort=False).ngroup().argsort(kind="stable")], results.named
-    )
+    return _differences(results.supported(results.effect_table), results.measures)
 
 
 def interactions(results: Results) -> Grid:
-    named = {n: replace(p, label=p.linked_symbol, decimals=3) for n, p in results.named.items()}
-    return _differences(results.interactions, named)
+    named = {n: replace(p, label=p.linked_symbol, decimals=3) for n, p in results.measures.items()}
+    return _differences(results.supported(results.interactions), named)
 
 
 def _differences(table: pd.DataFrame, named: Mapping[str, Parameter]) -> Grid:
@@ -115,9 +103,6 @@ def _differences(table: pd.DataFrame, named: Mapping[str, Parameter]) -> Grid:
             verdict = f"±{row['rope']:g}: {percent(row['p_in_rope'])}, {row['decision']}"
             cells.append(verdict if tested else NOTHING)
         rows.append(cells)
-        if pd.notna(row["personal"]):
-            check = estimate(row, measure.decimals, "personal", signed=True)
-            rows.append(["", f"… {check_name(name)}", check, *[""] * len(cells[3:])])
     head = ["Comparison", "Measure", "Difference", "Probability of direction"]
     if "rope" in table:
         head.append("Within the equivalence region")
@@ -164,7 +149,7 @@ def slopes(results: Results) -> Grid:
             estimate(r, 3, signed=True),
             percent(r["p_direction"]),
         ]
-        for r in rows_of(results.slopes)
+        for r in rows_of(results.supported(results.slopes))
     ]
     return Grid(["Covariate", "Scale", "Slope", "Probability of direction"], rows, 2)
 
@@ -333,8 +318,8 @@ def people(results: Results) -> Grid:
 
 def own_changes(results: Results) -> Grid:
     table = results.people
-    names = results.own_parameters
     levels = [level for level in results.design.levels if f"change_lambda[{level}]" in table]
+    names = [n for n in results.own_parameters if all(f"change_{n}[{x}]" in table for x in levels)]
     rows = [
         [
             "" if k else r["subject"],
@@ -354,7 +339,7 @@ TABLES = {
     for table in (
         *(estimates, effects, slopes, cleaning, changes, review, scores, salience, priors),
         *(scales, prior_predictions, sensitivity, top_items, mle, divergences, people),
-        *(of_groups, alpha_robustness, bayes_factors, edges, letter_totals, own_changes),
+        *(of_groups, bayes_factors, edges, letter_totals, own_changes),
         *(unadjusted, score_contrasts, interactions, curves, reliability),
         *(foraging_estimates, switch_methods, correlations),
     )

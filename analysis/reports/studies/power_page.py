@@ -111,12 +111,12 @@ def _power(result: Power) -> Grid:
                     f"{result.measures[str(name)].label}, {_who(a, b)}" if not k else "",
                     number(r["truth"], places),
                     f"{r['people']} × {r['lists_each']}",
-                    *(with_error(r, rate) for rate in ("power", "clear")),
+                    with_error(r, "power"),
                     number(r["width"], places),
                     *(with_error(r, rate) for rate in TESTS),
                 ]
             )
-    head = ["Difference", "Truth", "People × lists", "Power", "Clear", "Width"]
+    head = ["Difference", "Truth", "People × lists", "Power", "Width"]
     return Grid([*head, "t-test", "U test"], rows)
 
 

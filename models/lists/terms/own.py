@@ -13,13 +13,13 @@ import pytensor.tensor as pt
 from ....data import Lists, SwirlError, limits
 from ....data.arrays import Floats
 from ...backend.function import evaluate
-from ...parameters import LINKS, Parameter
+from ...parameters import Parameter
 from ..choice import Choice, OwnUtility
 from ..inputs import Inputs
-from ..relations import Relations
+from ..options import Options
 from ..urns import Urns
 from .own_distribution import ListsWithTerms
-from .part import Likelihood, Part
+from .part import Likelihood, Part, as_chosen
 
 _TERMS: dict[str, type["Term"]] = {}
 
@@ -76,7 +76,12 @@ def checked(term: Term | Mapping[str, Any]) -> Term:
             )
         restored = object.__new__(_TERMS[term["name"]])
         vars(restored).update(term["options"])
-        if _definition(restored) != term["definition"]:
+        # The witness notices a change between these two, which the model's `alike` may undo.
+        now, then = (
+            x.replace(" per group", " per person")
+            for x in (_definition(restored), term["definition"])
+        )
+        if now != then:
             raise SwirlError(
                 f"The term '{term['name']}' has changed since this fit was saved. It was "
                 f"{term['definition']}, and is now {_definition(restored)}. "
@@ -119,11 +124,11 @@ def _definition(term: Term) -> str:
 
 
 class OwnTerms(Part):
-    takes_people_as_alike = True
+    needs_people = True
 
-    def __init__(self, terms: Sequence[Term]) -> None:
-        self.terms = terms
-        self.parameters = [parameter for term in terms for parameter in term.parameters]
+    def __init__(self, options: Options) -> None:
+        self.terms = terms = options.terms
+        self.parameters = [as_chosen(p, options) for term in terms for p in term.parameters]
         self.factor = " ".join(f"exp({term.name}_i)" for term in terms)
         self.equations = [
             f"{term.name}_i = {term.equation}"
@@ -141,13 +146,17 @@ class OwnTerms(Part):
 
     def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
         lists, design, own = inputs.responses, inputs.design, self.over(inputs.lists.items)
-        given = dict(likelihood.responses.keywords)
-        del given["observed"]
-        plain = likelihood.responses.func.dist(**given, lengths=inputs.lists.lengths)  # type: ignore[attr-defined]
+        family: Any = likelihood.responses.func
+        given = {k: x for k, x in likelihood.responses.keywords.items() if k != "observed"}
+        plain, variable = family.dist(**given, lengths=inputs.lists.lengths), type(family.rv_op)
+        arguments = [
+            x if one.shared or x.ndim > one.ndim else _for_all(x, len(lists))
+            for one, x in zip(variable.arguments, family.arguments(**given), strict=True)
+        ]
 
         owner, position = np.nonzero(lists[:, : own.first] >= 0)
-        # A group's first choices are all alike, unless people have parameters of their own.
-        is_own = (position > 0) | any(p.per == "person" for p in self.parameters)
+        # A group's first choices are all alike, unless its lists have values of their own.
+        is_own = (position > 0) | inputs.predictor.varies_in_groups | inputs.earlier.any()
         kinds = np.where(is_own, np.arange(len(owner)), -1 - design.urn_index[owner])
         _, unlike, row = np.unique(kinds, return_index=True, return_inverse=True)
         cells = len(unlike) * len(own.items)
@@ -156,22 +165,19 @@ class OwnTerms(Part):
         )
         places = lists, owner[unlike], position[unlike]
         # A trial with arrays, in which a mistake in a term gets a message of ours.
-        trial = np.full(len(lists), 0.5)
-        flat = np.zeros((design.urn_index.max() + 1, len(own.items)))
-        own.log_probabilities(
-            *places, design.urn_index, flat, -trial, [], {p.name: trial for p in self.parameters}
-        )
-        values = {p.name: _for_each_list(p, inputs) for p in self.parameters}
-        relations, cueing = _cueing(given, len(own.items))
-        cueings = relations.cueings(*cueing) if relations else []
-        urn, beta, gamma = given["urn"], given["beta"], given["log_alpha"]
-        before, after = own.log_probabilities(*places, urn, beta, gamma, cueings, values)
-        said = row, lists[owner, position]
-        log_p = pm.logp(plain, lists[:, : inputs.lists.lengths.max()])
-        log_p = log_p[owner].inc(after[said] - before[said])
-        responses = ListsWithTerms(lists, urn, own, relations, tuple(values))
-        declare = partial(responses.declare, log_p, gamma, values.values(), beta, cueing)
-        return replace(likelihood, responses=partial(declare, observed=lists))
+        said = np.where(np.arange(lists.shape[1]) < places[2][:, None], lists[places[1]], -1)
+        flat = np.full((len(unlike), len(own.items)), -np.log(len(own.items)))
+        trial = Choice(own.items, places[2][:, None], said[:, : places[2].max() + 1], flat)
+        self._utility(trial, {p.name: np.full((len(unlike), 1), 0.5) for p in self.parameters})
+
+        for p in self.parameters:
+            inputs.declare(p)
+        values = {p.name: inputs.natural_for_each_list(p) for p in self.parameters}
+        before, after = own.log_probabilities(*places, variable, arguments, values)
+        chosen = row, lists[owner, position]
+        log_p = pm.logp(plain, lists)[owner].inc(after[chosen] - before[chosen])
+        responses = ListsWithTerms(lists, own, variable, arguments, values)
+        return replace(likelihood, responses=partial(responses.declare, log_p, observed=lists))
 
     def _utility(self, choice: Choice, values: Mapping[str, Any]) -> Any:
         shape, total = (len(choice.position), len(choice.items)), 0.0
@@ -201,23 +207,8 @@ def _fits(utility: Floats, shape: tuple[int, int]) -> bool:
     )
 
 
-def _for_each_list(parameter: Parameter, inputs: Inputs) -> Any:
-    value = inputs.declare(parameter)
-    if parameter.per == "person":
-        return LINKS[parameter.link].back_in_graph(inputs.for_each_list(parameter))
-    if parameter.per == "group":
-        return value[inputs.design.group_index]
-    return pt.broadcast_to(value, [len(inputs.lists)])
-
-
-def _cueing(given: Mapping[str, Any], n_items: int) -> tuple[Relations | None, list[Any]]:
-    """As `Urns` holds them."""
-    if "lag_weights" not in given:
-        return None, []
-    relations = Relations(
-        given.get("similarity", np.empty((0, n_items))), given.get("pairs", np.empty((0, 2), int))
-    )
-    eta, strength = (
-        given.get(name, pt.ones(given["beta"].shape[0])) for name in ("eta", "strength")
-    )
-    return relations, [eta, strength, given["lag_weights"], given.get("edges", pt.zeros(0))]
+def _for_all(value: Any, count: int) -> Any:
+    """A value for each list, from the one that they share."""
+    if isinstance(value, np.ndarray):
+        return np.repeat(value[None], count, axis=0)
+    return pt.broadcast_to(value, [count])

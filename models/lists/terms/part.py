@@ -12,6 +12,7 @@ from ...parameters import Parameter
 from ...priors import PriorSlot
 from ...regression.design import Design
 from ..inputs import Inputs
+from ..options import Options
 from ..urns import Urns
 
 
@@ -20,6 +21,12 @@ def explained(parameter: Parameter) -> Parameter:
     label = parameter.label.partition(" (")[0]
     label = label if label.startswith("SD") else label[0].lower() + label[1:]
     return replace(parameter, meaning=f"{parameter.linked_symbol} ({label})")
+
+
+def as_chosen(parameter: Parameter, options: Options) -> Parameter:
+    """With one value for each group, if the options take its people to be `alike` in it."""
+    is_alike = parameter.per == "person" and parameter.name in options.alike
+    return replace(parameter, per="group") if is_alike else parameter
 
 
 @dataclass(frozen=True)
@@ -46,8 +53,10 @@ class Part:
     equations: Sequence[str] = ()
     sentence: str = ""
     plainly: str = ""
-    # Whether its groups' parameters stand for something in which people would differ too.
-    takes_people_as_alike: bool = False
+    # Its parameters that only keep the others honest, and are not compared.
+    unreported: Sequence[str] = ()
+    # Whether its parameters can be compared only where each person has their own.
+    needs_people: bool = False
 
     def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
         """Declare the term's variables in the open model, and put them in the likelihood."""
@@ -57,9 +66,13 @@ class Part:
         """One draw's urns, with this term. `lists` are the responses that were fitted."""
         return urns
 
-    def of_lists(self, draw: Mapping[str, Floats], design: Design) -> dict[str, Floats]:
-        """One draw's values that the urns need for each list."""
+    def of_lists(self, design: Design) -> dict[str, Floats]:
+        """What the urns need for each list, beside its parameters."""
         return {}
+
+    def unmeasured(self, category: int) -> Sequence[str]:
+        """Its measures of which this category's lists say nothing."""
+        return ()
 
     def cautions(self, inputs: Inputs) -> Iterator[str]:
         """What these data cannot tell this term."""

@@ -29,13 +29,15 @@ ALPHA = Parameter(
     symbol="α",
     topic="the tendency to repeat",
     explanation="α (alpha) is the tendency to repeat. At 0 a word is never said twice, and at 1 it "
-    "is as likely as before it was said. Unlike a count of repeats, α allows for a list’s length.",
+    "is as likely as before it was said. It is relative to a word’s accessibility, so it cannot "
+    "be compared between categories.",
     decimals=3,
     widths=(1.5, 1, 1.5, 1, 0.7),
     effect=1.0,
+    across_categories="never",
 )
-# Personal sizes can explain repeats too, which leaves about this share of what they say of α.
-LEFT_BY_PERSONAL_SIZES = 0.3
+# The κ for which the coordinates are tuned. The posterior does not depend on it.
+USUAL_KAPPA = 150
 
 
 class Repeats(Part):
@@ -43,8 +45,8 @@ class Repeats(Part):
     factor = "α^(times i was said before)"
     plainly = "Each ball goes back shrunk by the factor α, so repeats are possible but rare."
 
-    def __init__(self, has_personal_sizes: bool) -> None:
-        self.share = LEFT_BY_PERSONAL_SIZES if has_personal_sizes else 1.0
+    def __init__(self, has_favourites: bool) -> None:
+        self.liking = has_favourites / USUAL_KAPPA
 
     def declare(self, inputs: Inputs) -> Any:
         """Each list's γ = log α."""
@@ -68,8 +70,8 @@ class Repeats(Part):
         shares = lists.item_counts / len(lists.codes)
         pairs = inputs.by_person(lists.lengths * (lists.lengths - 1) / 2)
         repeats = inputs.by_person(lists.repeats)
-        alpha = (repeats + 0.5) / (pairs * (shares**2).sum() + repeats + 1)
-        return logit(alpha), self.share * (repeats * (1 - alpha) ** 2)
+        alpha = (repeats + 0.5) / (pairs * ((shares**2).sum() + self.liking) + repeats + 1)
+        return logit(alpha), repeats * (1 - alpha) ** 2
 
 
 class NoDiscount(Part):

@@ -10,15 +10,16 @@ import pytensor.tensor as pt
 
 from ....data import SwirlError
 from ....data.arrays import Floats, Integers
-from ....data.norms.words import LEAST_KNOWN, ReferenceWords
+from ....data.norms.words import LEAST_KNOWN
 from ....data.references import in_text
 from ...backend.marks import restated, standardised
 from ...backend.transforms import PartlyCentredZeroSum
 from ...parameters import Parameter
 from ...priors import Prior, declare
-from ...regression.predictor import Priors
+from ...regression.design import Design
 from ..choice import ABSENT
 from ..inputs import Inputs
+from ..options import Options
 from ..penalties import penalty_sd
 from . import norms
 from .part import Part
@@ -37,52 +38,23 @@ SIGMA_DELTA = Parameter(
     per="sample",
     meaning="the SD of groups' departures in log accessibility δ",
 )
-SIGMA_SPREAD = Parameter(
-    "sigma_spread",
-    0.3,
-    per="sample",
-    meaning="the SD of the groups' typicality",
-    is_scale=True,
-)
-SPREAD = Parameter(
-    "spread",
-    None,
-    "Typicality of words (spread)",
-    more="a more typical choice of words",
-    less="a less typical choice of words",
-    symbol="typicality",
-    topic="how typical their words were",
-    explanation="Typicality is how closely a group keeps to the words that are common in the whole "
-    "sample. It is 0 for the average group, and is named “spread” in the files.",
-)
 
 
 class Sizes(Part):
     factor = "s_i"
 
-    def __init__(
-        self,
-        by_word: bool,
-        by_spread: bool,
-        joint: bool,
-        priors: Priors,
-        reference: ReferenceWords | None = None,
-    ) -> None:
-        self.by_word, self.by_spread, self.reference = by_word, by_spread, reference
-        self.parameters, log_size, differences = [SIGMA], "β_i", []
-        if by_word:
+    def __init__(self, options: Options, power: str) -> None:
+        """`power` is what multiplies β in the equations."""
+        self.by_word, priors = options.group_sizes, options.priors
+        self.reference = reference = options.prior_from
+        self.parameters, log_size = [SIGMA], f"{power}β_i"
+        if self.by_word:
             self.parameters.append(SIGMA_DELTA)
             log_size += " + δ_i[group]"
-            differences.append("the accessibility of single words")
-        if by_spread:
-            self.parameters.append(SIGMA_SPREAD)
-            log_size = f"exp(spread[group]) {log_size}"
-            differences.append("typicality (how strongly the common words dominate)")
-        if differences:
-            self.sentence = f"Groups could also differ in {' and in '.join(differences)}."
+            self.sentence = "Groups could also differ in the accessibility of single words."
         centre = "β0 + " if "beta0" in priors else ""
         self.equations = [
-            f"log s_i = {log_size}{', in an urn for each category' if joint else ''}",
+            f"s = softmax({log_size}){', in an urn for each category' if options.joint else ''}",
             f"β ~ {centre}ZeroSumNormal({'1/√(2 τ1)' if 'tau1' in priors else 'σ'})",
         ]
         if reference:
@@ -104,19 +76,19 @@ class Sizes(Part):
         if self.reference:
             yield from filter(None, [self.reference.fingerprints.caution(inputs.whole)])
 
-    def declare(self, inputs: Inputs) -> Any:
-        """Log sizes, with a row for each urn. The model's `sizes` are each row's shares."""
-        design, lists, spread = inputs.design, inputs.lists, 1.0
-        if self.by_spread:
-            logs = pm.ZeroSumNormal("spread", inputs.declare(SIGMA_SPREAD), dims="group")
-            spread = pt.exp(logs)[:, None]
+    def declare(self, inputs: Inputs, power: Any) -> tuple[Any, ...]:
+        """Urns × items: the log sizes, where each group's β has this `power`, and β itself.
+
+        The model's `sizes` are each row's shares. With several categories, each has its own
+        variables over its own words, whose names end with its number.
+        """
+        design, lists = inputs.design, inputs.lists
         own = inputs.declare(SIGMA_DELTA) if self.by_word else None
         centre, shape = _prior_centre(inputs), (len(design.groups), len(lists.items))
 
         weights = [inputs.declare(p) for p in norms.SIZE_WEIGHTS] if self.reference else []
 
-        def of_category(number: int | None, items: Integers, counts: Integers) -> Any:
-            """With several categories, names end with a number, and have no item labels."""
+        def of_category(number: int | None, items: Integers, counts: Integers) -> list[Any]:
             suffix, absent = "" if number is None else f"_{number + 1}", inputs.absent(counts)
             whole = inputs.whole
             whole = whole if number is None else whole.take(design.category_index == number)
@@ -125,26 +97,38 @@ class Sizes(Part):
                 beta = _around_reference(inputs, predictors, weights, counts, suffix)
             else:
                 beta = _around_centre(inputs, centre[items], counts, suffix)
-            log_sizes = spread * beta[None]
+            own_shape, dims = (shape[0], len(items)), ("group", f"item{suffix}")
+            if suffix:
+                pm.modelcontext(None).add_coord(dims[1], [lists.items[item] for item in items])
+                restated(pm.Deterministic(f"beta{suffix}", beta, dims=dims[1]))
+            log_sizes = pt.broadcast_to(power[:, None] * beta + ABSENT * absent, own_shape)
             if own is not None:
-                along: dict[str, Any] = {"dims": ("group", "item")}
-                along = {"shape": (shape[0], len(items))} if suffix else along
+                along: dict[str, Any] = {"shape": own_shape} if suffix else {"dims": dims}
                 delta = pm.ZeroSumNormal(f"delta{suffix}_z", n_zerosum_axes=2, **along)
                 log_sizes += own * standardised(delta)
-            return log_sizes + ABSENT * absent
+            pm.Deterministic(f"sizes{suffix}", pt.special.softmax(log_sizes, axis=-1), dims=dims)
+            return [log_sizes, pt.broadcast_to(beta * ~absent, own_shape)]
 
         if not design.categories:
-            log_sizes = of_category(None, np.arange(shape[1]), lists.item_counts)
-            log_sizes, dims = pt.broadcast_to(log_sizes, shape), ["group", "item"]
-        else:
-            blocks = []
-            for k, items in enumerate(design.vocabularies):
-                said = lists.take(design.category_index == k, keep_vocabulary=True).item_counts
-                block = of_category(k, items, said[items])
-                blocks.append(pt.full(shape, ABSENT)[:, items].set(block))
-            log_sizes, dims = pt.stack(blocks, axis=1), ["group", "category", "item"]
-        pm.Deterministic("sizes", pt.special.softmax(log_sizes, axis=-1), dims=dims)
-        return log_sizes.reshape((-1, shape[1]))
+            return tuple(of_category(None, np.arange(shape[1]), lists.item_counts))
+        logs, common = [], []
+        for k, items in enumerate(design.vocabularies):
+            said = lists.take(design.category_index == k, keep_vocabulary=True).item_counts
+            own_logs, own_common = of_category(k, items, said[items])
+            logs.append(pt.full(shape, ABSENT)[:, items].set(own_logs))
+            common.append(pt.zeros(shape)[:, items].set(own_common))
+        return tuple(pt.stack(x, axis=1).reshape((-1, shape[1])) for x in (logs, common))
+
+
+def of_urns(name: str, draw: Mapping[str, Floats], design: Design) -> Floats:
+    """One draw's `sizes` or `beta`, as urns × items. A category's urns have 0 for others' words."""
+    if not design.categories:
+        return np.array(np.broadcast_to(draw[name], draw["sizes"].shape), order="C")
+    n_items = 1 + max(items.max() for items in design.vocabularies)
+    found = np.zeros((len(design.groups), len(design.categories), n_items))
+    for k, items in enumerate(design.vocabularies):
+        found[:, k, items] = draw[f"{name}_{k + 1}"]
+    return found.reshape(-1, n_items)
 
 
 def _around_centre(inputs: Inputs, centre: Floats, counts: Integers, suffix: str) -> Any:

@@ -1,0 +1,1 @@
+"""Runs and networks: the last few words multiply the sizes of related ones."""
