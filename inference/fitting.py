@@ -54,7 +54,7 @@ def fit[Model: Specification, Data](
 ) -> Fit[Model, Data]:
     """Fit `model` to `data` by `mle`, `map`, `laplace`, `advi`, `nuts`, `closed-form` or `ep`.
 
-    NUTS takes `chains` (4), `tune` (1000), `draws` (from 500 to 4000, until the checks pass),
+    NUTS takes `chains` (4), `tune` (500), `draws` (from 500 to 4000, until the checks pass),
     `cores` and `target_accept` (0.9, then 0.99 if draws diverge); the manual names two models
     whose defaults differ. Laplace's takes `draws` (2000). ADVI takes
     `draws` (2000), `max_steps` (60,000) and `mean_field` (True leaves out every correlation). The

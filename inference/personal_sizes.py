@@ -12,6 +12,7 @@ import xarray as xr
 
 from ..data import Lists
 from ..models import Prior, Swirl
+from ..models.backend.density import at_draws
 from ..models.draws import each_draw
 from ..models.lists.binding import predictions
 from ..models.lists.speakers import Speakers
@@ -44,6 +45,12 @@ def with_kappa_as_now(
         if design.compares_tasks:
             by_task = np.eye(len(design.levels))[tasks] / np.bincount(tasks)
             draws["change_kappa"] = (*logs.dims[:3], "level"), logs.to_numpy() @ by_task
+    if "subject_logit_alpha" in draws:
+        # It is now sampled with a shift that depends on κ.
+        draws["subject_logit_alpha_z"] = 0 * draws["subject_logit_alpha"]
+        built = Swirl.from_dict(model).build(Lists.from_dict(data))
+        (unshifted,) = at_draws(built, draws, [built["subject_logit_alpha"]], vouched=True)
+        draws["subject_logit_alpha_z"] = draws["subject_logit_alpha"] - unshifted
     tree["posterior"] = draws
 
 

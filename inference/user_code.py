@@ -123,18 +123,21 @@ class _Hasher(NumpyHasher):  # type: ignore[misc]
 @contextmanager
 def sent_as_it_is() -> Iterator[None]:
     """Within this, workers get the user's classes and all that they read, and import none of it."""
-    hashes, classes = Hashes(), _users_classes()
-    hashes.of(classes)
-    names = hashes.modules - cloudpickle.list_registry_pickle_by_value()
-    modules = [sys.modules[name] for name in names if name in sys.modules]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        cloudpickle.dumps(classes)
-    except Exception:
-        # What cannot be pickled, such as an open database, can only be made by a worker's import.
-        while modules:
-            cloudpickle.unregister_pickle_by_value(modules.pop())
+    modules: list[ModuleType] = []
+    for one in _users_classes():
+        hashes = Hashes()
+        hashes.of(one)
+        names = hashes.modules - cloudpickle.list_registry_pickle_by_value()
+        own = [sys.modules[name] for name in names if name in sys.modules]
+        for module in own:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            cloudpickle.dumps(one)
+            modules += own
+        except Exception:
+            # What cannot be pickled, such as an open database, only a worker's import can make.
+            for module in own:
+                cloudpickle.unregister_pickle_by_value(module)
     try:
         yield
     finally:

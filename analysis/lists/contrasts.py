@@ -69,7 +69,7 @@ def changes(
 
 
 def slopes(fit: ListFit) -> pd.DataFrame:
-    """Change in log λ, logit α and people's other parameters for one unit of each covariate, or for a level.
+    """Change in log λ, logit α and the rest, for one unit of each covariate or for a level.
 
     `group` names those whom a slope is for, unless it is for all.
     """

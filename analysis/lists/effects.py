@@ -247,7 +247,7 @@ def conditions(design: Design) -> Iterator[tuple[str, str, Condition]]:
 
 
 def estimate_table(person: MedianPerson) -> pd.DataFrame:
-    """Without typicality and its like where they are only the zero that others are measured from."""
+    """Without typicality and its like, where they are 0 by definition."""
     design, rows = person.design, []
     for group, level, condition in conditions(design):
         is_average = len(design.groups) == 1 and (design.compares_tasks or not level)

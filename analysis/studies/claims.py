@@ -42,7 +42,7 @@ def claims(job: Replicate) -> Outcome:
         if (effect.kind, effect.b) == ("contrast", first) or effect.within == SCORE
     ]
     unsupported, rows, chains = [p.name for p in fitted.model.unsupported], [], []
-    for effect, name in ((effect, name) for effect in found for name in effect.draws):
+    for effect, name in ((one, name) for one in found for name in one.draws):
         is_derived = person.measures[name].per != "person" and person.measures[name].prior is None
         is_wanted = name == "repeats_at_length" and effect.kind == "contrast"
         if (is_derived and not is_wanted) or (name == "spread" and not job.all_findings):

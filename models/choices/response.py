@@ -129,7 +129,7 @@ class ResponseModel:
         # 0.9, where 15 would do. They need little warm-up.
         has_terms = self.worst_scale or self.position_bias or self.lapses
         if has_terms and answers and not self.annotators and len(answers.items) > MANY_ITEMS:
-            return {"target_accept": 0.7, "tune": 500}
+            return {"target_accept": 0.7}
         return {}
 
     def check_method(self, answers: Answers, method: str) -> None:

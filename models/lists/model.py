@@ -72,6 +72,7 @@ class ListModel:
     repeats: Repeats | NoDiscount
     sizes: Sizes
     typicality: Typicality
+    favourites: Favourites | None
     family: Family
     further: Sequence[Part]
     predictor: Predictor
@@ -80,7 +81,8 @@ class ListModel:
     def declare(self, inputs: Inputs) -> Any:
         with pm.Model(coords=inputs.coords) as model:
             log_lambda = self.lengths.declare(inputs)  # for each list
-            log_alpha = self.repeats.declare(inputs)  # for each list
+            kappa = self.favourites and self.favourites.declare(inputs)  # for each list
+            log_alpha = self.repeats.declare(inputs, kappa)  # for each list
             power, tilt = self.typicality.declare(inputs)  # for each group; for each list
             beta, commonness = self.sizes.declare(inputs, power)  # for each urn and word
 
@@ -92,6 +94,8 @@ class ListModel:
                     commonness=commonness,
                     tilt=tilt,
                     log_alpha=log_alpha,
+                    kappa=np.inf if kappa is None else kappa,
+                    earlier=None if kappa is None else inputs.earlier,
                     urn=inputs.design.urn_index,
                     observed=inputs.responses,
                 ),
@@ -110,7 +114,12 @@ class ListModel:
 
     @property
     def terms(self) -> list[Part]:
-        return [self.lengths, self.repeats, self.sizes, self.typicality, *self.further]
+        return [self.lengths, self.repeats, self.sizes, self.typicality, *self.additions]
+
+    @property
+    def additions(self) -> list[Part]:
+        """The terms that make some words likelier at some points of a list, or add to the model."""
+        return [*filter(None, [self.favourites]), *self.further]
 
     def parameters(self, per: str | None = None) -> list[Parameter]:
         """All of them, or those with a value `per` sample, group or person."""
@@ -130,9 +139,7 @@ class ListModel:
         own = [p.name for p in self.own_parameters]
         found = [p for term in self.terms if term.needs_people for p in term.parameters]
         found = [p for p in found if p.per != "sample" and p.name not in own]
-        return (
-            [ALPHA, *found] if ALPHA.name in self.measures and not self.term(Favourites) else found
-        )
+        return [ALPHA, *found] if ALPHA.name in self.measures and not self.favourites else found
 
     @cached_property
     def slots(self) -> dict[str, PriorSlot]:
@@ -158,7 +165,9 @@ class ListModel:
     @property
     def is_the_papers(self) -> bool:
         """Whether it has no term beyond those of equation 1."""
-        return not any(term.parameters or term.factor for term in self.terms[3:])
+        return not any(
+            term.parameters or term.factor for term in (self.typicality, *self.additions)
+        )
 
     def term[T](self, kind: type[T]) -> T | None:
         return next((term for term in self.further if isinstance(term, kind)), None)
@@ -177,7 +186,7 @@ class ListModel:
 
     @property
     def equations(self) -> list[str]:
-        factors = (term.factor for term in (self.sizes, *self.further, self.repeats))
+        factors = (term.factor for term in (self.sizes, *self.additions, self.repeats))
         lines = [f"P(next word is i) ∝ {' '.join(filter(None, factors))}"]
         for term in self.terms:
             lines += term.equations

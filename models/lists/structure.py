@@ -43,7 +43,7 @@ def assemble(model: Options, within: str | None, traits: StudyFeatures | None = 
     traits = traits or StudyFeatures(model.joint)
     family, typicality = family_of(model)(model, **traits.of_family), Typicality(model)
     lengths = Lengths(model.lengths == "poisson")
-    repeats = Repeats(model.has_favourites) if model.discount else NoDiscount()
+    repeats = Repeats() if model.discount else NoDiscount()
     further: list[Part] = [*family.terms]
     if model.lengths == "flexible":
         further.append(FlexibleLengths(model.by_group))
@@ -59,9 +59,8 @@ def assemble(model: Options, within: str | None, traits: StudyFeatures | None = 
     may_correlate += further
     names = [p.name for term in may_correlate for p in term.parameters if p.per == "person"]
     correlated = [name for name in names if model.correlated and not name.startswith("reliance_")]
-    if model.has_favourites:
-        is_own = model.personal_sizes and "kappa" not in model.alike
-        further.insert(0, Favourites(is_own, model.personal_sizes, within == TASK))
+    is_own = model.personal_sizes and "kappa" not in model.alike
+    favourites = Favourites(is_own, model.personal_sizes, within == TASK)
     predictor = Predictor(
         model.by_group,
         model.by_person,
@@ -71,7 +70,17 @@ def assemble(model: Options, within: str | None, traits: StudyFeatures | None = 
         tuple(correlated),
     )
     sizes = Sizes(model, typicality.power)
-    return ListModel(lengths, repeats, sizes, typicality, family, further, predictor, model.priors)
+    return ListModel(
+        lengths,
+        repeats,
+        sizes,
+        typicality,
+        favourites if model.has_favourites else None,
+        family,
+        further,
+        predictor,
+        model.priors,
+    )
 
 
 def with_every_term(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.arrays import Floats, Integers
-from .choice import OwnUtility
+from .choice import PRESENT, OwnUtility
 from .speakers import Speakers, earlier_words
 
 # The first of a simulator's notes on each position: the chance that it had of being a repeat.
@@ -60,10 +60,13 @@ class Urns:
         It adds up probabilities along simulated `lists`, which has far less error than counting.
         """
         reached = reached[: max(2, int((reached > 1e-5).sum()))]
-        values = {name: x for name, x in who.values.items() if name != "limit"}
-        many = Speakers(np.zeros(lists, np.int64), np.arange(lists), values)
-        longest = np.full(lists, max(len(reached), length))
-        notes = self.rows(who.urn)._with_notes(rng, longest, many)[1].mean(axis=0)
+        many = Speakers(
+            np.zeros(lists, np.int64), np.arange(lists), {**who.values, "limit": np.inf}
+        )
+        longest = max(len(reached), length)
+        said, notes = np.full((lists, longest), -1), np.zeros((lists, longest, self.variable.notes))
+        self.rows(who.urn)._finish(rng, said, notes, np.full(lists, longest), many, said[:, :0])
+        notes = notes.sum(axis=0) / lists
         totals = reached @ notes[: len(reached)]
         found = {"repeats": totals[P_REPEAT], "repeats_at_length": notes[:length, P_REPEAT].sum()}
         return found | self._derived(totals, reached)
@@ -111,17 +114,28 @@ class Urns:
             turns = pd.Series(who.owner).groupby(who.owner).cumcount().to_numpy()
         for turn in range(turns.max() + 1):
             now = turns == turn
-            earlier = earlier_words(lists, who.owner)[now] if turn else np.empty((now.sum(), 0, 2))
-            own, said, noted = who.take(now), lists[now], notes[now]
-            # An estimate of α = 0 cannot fill a list that is longer than the vocabulary.
-            own = replace(own, values={**own.values, "alpha": own.each("alpha", 1.0).clip(1e-300)})
-            given = rng, said, noted, lengths[now]
-            arguments = self.arguments(own, earlier.astype(np.int64))
-            if self.own is not None:
-                self.own.start_lists(*given, self.variable, arguments, self._of_terms(own))
-            self.variable.simulator(*given, *arguments)
+            said, noted = lists[now], notes[now]
+            earlier = earlier_words(lists, who.owner)[now] if turn else said[:, :0]
+            self._finish(rng, said, noted, lengths[now], who.take(now), earlier)
             lists[now], notes[now] = said, noted
         return lists, notes
+
+    def _finish(
+        self,
+        rng: np.random.Generator,
+        lists: Integers,
+        notes: Floats,
+        lengths: Integers,
+        who: Speakers,
+        earlier: Integers,
+    ) -> None:
+        arguments = [*self.arguments(who, earlier.reshape(len(lists), earlier.shape[1], 2).copy())]
+        # An estimate of α = 0 cannot fill a list that is longer than the vocabulary.
+        arguments[4] = np.maximum(arguments[4], PRESENT)
+        if self.own is not None:
+            model = self.variable, arguments, self._of_terms(who)
+            self.own.start_lists(rng, lists, notes, lengths, *model)
+        self.variable.simulator(rng, lists, notes, lengths, *arguments)
 
     def _has_favourites(self, who: Speakers) -> bool:
         return "kappa" in who.values

@@ -166,11 +166,12 @@ class Predictor:
         priors: Priors,
         design: Design,
         evidence: tuple[Floats, Floats] | None = None,
+        shift: Any = None,
     ) -> Any:
         """Add the parts to the open model, which has the groups' values. Returns each list's.
 
-        `evidence` is a rough estimate from each person's lists alone, and its precision. Only the
-        speed of sampling rests on it.
+        `evidence` is a rough estimate from each person's lists alone, and its precision. It is of
+        their value plus any `shift`, which other parameters make. Only speed rests on these.
         """
         name, model, has = parameter.name, pm.modelcontext(None), self.parts(parameter)
 
@@ -191,13 +192,14 @@ class Predictor:
                 terms = zip(weights, earlier, strict=True)
                 mean += sd * sum(weight * model[f"innovation_{one}_z"] for weight, one in terms)
                 sd = sd * left
-            own = pm.Normal(
-                f"subject_{parameter.linked}",
-                mean,
-                sd,
-                default_transform=PartlyCentred(*evidence or np.zeros((2, len(design.subjects)))),
-                dims="subject",
-            )
+            own_name = f"subject_{parameter.linked}"
+            transform = PartlyCentred(*evidence or np.zeros((2, len(design.subjects))))
+            along = {"default_transform": transform, "dims": "subject"}
+            if shift is None:
+                own = pm.Normal(own_name, mean, sd, **along)
+            else:
+                shifted = standardised(pm.Normal(f"{own_name}_z", mean + shift, sd, **along))
+                own = pm.Deterministic(own_name, shifted - shift, dims="subject")
             name_natural(parameter, own, "subject_", "subject")
             if name in self.correlated[:-1]:
                 standardised(

@@ -15,9 +15,9 @@ from scipy import stats
 from swirlmc.models import SwirlList
 from swirlmc.models.backend.fused import FusedGradient, FusedLogProbability
 from swirlmc.models.lists.families.urn.dense import dense_log_probability
-from swirlmc.models.lists.families.urn.distribution import swirl_log_probability
 from swirlmc.models.lists.families.urn.kernel import log_likelihood_and_gradient
-from swirlmc.models.lists.families.urn.simulate import expected_repeats
+from swirlmc.models.lists.speakers import Speakers, earlier_words
+from swirlmc.models.lists.study import plain_urns
 
 PLAIN = "FAST_COMPILE"
 BETA = np.log([5.0, 2.0, 1.0])
@@ -27,16 +27,20 @@ def all_lists(length):
     return np.array(list(itertools.product(range(len(BETA)), repeat=length)))
 
 
-def probabilities(lists, alpha, beta=BETA):
+OWN_WORDS = {"commonness": [1, -2, 0.5], "tilt": 0.3, "kappa": 2.5, "earlier": [[2, 3], [-1, -1]]}
+
+
+def probabilities(lists, alpha, beta=BETA, **own):
     return np.exp(
-        pm.logp(SwirlList.dist(beta, alpha, lengths=lists.shape[1]), lists).eval(mode=PLAIN)
+        pm.logp(SwirlList.dist(beta, alpha, lengths=lists.shape[1], **own), lists).eval(mode=PLAIN)
     )
 
 
 @pytest.mark.parametrize(("alpha", "length"), [(0.3, 5), (1.0, 4), (1e-200, 6), (0.0, 3)])
-def test_all_lists_of_one_length_sum_to_one(alpha, length):
+@pytest.mark.parametrize("own", [{}, OWN_WORDS])
+def test_all_lists_of_one_length_sum_to_one(alpha, length, own):
     with np.errstate(divide="ignore"):
-        assert probabilities(all_lists(length), alpha).sum() == pytest.approx(1, abs=1e-10)
+        assert probabilities(all_lists(length), alpha, **own).sum() == pytest.approx(1, abs=1e-10)
 
 
 def test_the_papers_two_colours():
@@ -47,11 +51,14 @@ def test_the_papers_two_colours():
 
 
 @pytest.mark.parametrize(("alpha", "mode"), [(0.4, None), (0.4, PLAIN), (0.02, PLAIN)])
-def test_simulated_frequencies_match(alpha, mode):
+@pytest.mark.parametrize("own", [{}, OWN_WORDS])
+def test_simulated_frequencies_match(alpha, mode, own):
     lists, size = all_lists(4), 60_000
-    drawn = pm.draw(SwirlList.dist(BETA, alpha, lengths=4, size=size), random_seed=1, mode=mode)
+    drawn = pm.draw(
+        SwirlList.dist(BETA, alpha, lengths=4, size=size, **own), random_seed=1, mode=mode
+    )
     counts = np.bincount(drawn @ 3 ** np.arange(3, -1, -1), minlength=len(lists))
-    expected = size * probabilities(lists, alpha)
+    expected = size * probabilities(lists, alpha, **own)
     rare = expected < 10
     pooled = [np.append(x[~rare], x[rare].sum() + 1) for x in (counts, expected)]
     assert stats.chisquare(*pooled).pvalue > 1e-3
@@ -64,75 +71,104 @@ def test_draws_follow_each_lists_urn_and_length(mode):
     assert pm.draw(lists, random_seed=0, mode=mode).tolist() == [[2, 2, -1], [0, 1, 2], [-1] * 3]
 
 
-def test_expected_repeats_against_enumeration():
-    lam, alpha = 1.2, 0.3
-    exact = 0.0
+@pytest.mark.parametrize("kappa", [np.inf, 2.0])
+def test_expected_repeats_against_enumeration(kappa):
+    lam, alpha, exact = 1.2, 0.3, {}
     for length in range(2, 10):
         lists = all_lists(length)
         repeats = length - np.array([len(set(row)) for row in lists])
-        exact += stats.poisson.pmf(length, lam) * probabilities(lists, alpha) @ repeats
-    sizes = np.exp(BETA)[None] / 8
+        exact[length] = probabilities(lists, alpha, kappa=kappa) @ repeats
+    who = Speakers(np.zeros(1, int), np.zeros(1, int), {"alpha": alpha, "kappa": kappa})
     reached = stats.poisson.sf(np.arange(12), lam)
-    found = expected_repeats(np.random.default_rng(0), sizes, alpha, reached, 50_000)
-    assert found == pytest.approx(exact, rel=0.01)
+    found = plain_urns(BETA[None]).expected(np.random.default_rng(0), who, reached, 3, 50_000)
+    overall = sum(stats.poisson.pmf(length, lam) * x for length, x in exact.items())
+    assert found == pytest.approx({"repeats": overall, "repeats_at_length": exact[3]}, rel=0.01)
+
+
+def test_favourites_are_a_dirichlets_predictive_at_alpha_one_and_in_one_list_at_zero():
+    kappa, urns, shares = 3.0, plain_urns(BETA[None]), np.exp(BETA) / 8
+    lists, same = np.array([[0, 2, 0], [2, -1, -1], [2, 1, -1]]), np.zeros(3, int)
+    found = urns.log_probability(lists, Speakers(same, same, {"kappa": kappa})).sum()
+    counts, orders = [2, 1, 3], math.factorial(6) / (2 * 6)
+    assert np.exp(found) == pytest.approx(
+        stats.dirichlet_multinomial.pmf(counts, kappa * shares, 6) / orders
+    )
+    own = np.random.default_rng(0).dirichlet(kappa * shares, 400_000)
+    found = probabilities(np.array([[1, 2]]), 1e-300, kappa=kappa).item()
+    assert found == pytest.approx(
+        (own[:, 1] * own[:, 2] / (own[:, [0, 2]].sum(1))).mean(), rel=0.01
+    )
+
+
+def test_a_persons_later_lists_are_drawn_with_their_earlier_words():
+    count, urns = 20_000, plain_urns(BETA[None])
+    who = Speakers(np.zeros(2 * count, int), np.tile(np.arange(count), 2), {"kappa": 2.0})
+    first, second = urns.draw(np.random.default_rng(0), np.ones(2 * count, int), who)[0].reshape(
+        2, -1
+    )
+    shares = np.exp(BETA) / 8
+    expected = shares[:, None] * (2 * shares + np.eye(3)) / 3
+    assert stats.chisquare(np.bincount(3 * first + second), count * expected.ravel()).pvalue > 1e-3
 
 
 @st.composite
 def cases(draw):
+    """The kernel's arguments, and each list's counts of its person's earlier words."""
     rng = np.random.default_rng(draw(st.integers(0, 10**6)))
     items, count = draw(st.integers(2, 12)), draw(st.integers(1, 4))
     lists = rng.integers(items, size=(count, 14))
     lists[np.arange(14) >= rng.integers(0, 15, size=count)[:, None]] = -1
-    lists[0, 0] = 0
-    beta = rng.normal(size=(2, items)) * draw(st.sampled_from([0.0, 1, 5, 30, 400]))
+    lists[0, 0], owner = 0, rng.integers(2, size=count)
+    beta = rng.normal(size=(2, items)) * draw(st.sampled_from([0.0, 1, 5, 30, 200]))
+    beta += draw(st.sampled_from([0, 900]))
     gamma = np.array([draw(st.sampled_from([0.0, -1e-9, -0.5, -3, -40, -800])) for _ in lists])
-    return (
-        lists,
-        beta + draw(st.sampled_from([0, 900])),
-        gamma,
-        rng.integers(2, size=count),
-        rng.normal(size=count),
-    )
+    tilt = rng.normal(size=count) * draw(st.sampled_from([0.0, 0.3, 2, 10]))
+    liking = np.exp(rng.normal(size=count)) * draw(st.sampled_from([1e-12, 0.02, 50]))
+    counts = (lists[..., None] == np.arange(items)).sum(axis=1)
+    earlier = np.tril(owner[:, None] == owner, -1) @ counts
+    fixed = lists, rng.integers(2, size=count), earlier_words(lists, owner)
+    free = beta, rng.normal(0, 2, (2, items)), gamma, tilt, liking
+    return fixed, free, rng.normal(size=count), earlier
 
 
 @settings(max_examples=80)
 @given(cases())
 def test_the_kernel_equals_the_dense_form(case):
-    lists, beta, gamma, urn, weights = case
-    b, g = pt.matrix(shape=beta.shape), pt.vector(shape=gamma.shape)
-    dense = dense_log_probability(lists, b, g, urn)
-    oracle = pytensor.function(
-        [b, g], [dense, *pt.grad((dense * weights).sum(), [b, g])], mode=PLAIN
-    )
-    for found, expected in zip(
-        log_likelihood_and_gradient(*case), oracle(beta, gamma), strict=True
-    ):
-        np.testing.assert_allclose(found, expected, rtol=1e-8, atol=1e-8)
+    (lists, urn, _), values, weights, earlier = case
+    beta, common, gamma, tilt, liking = free = [pt.tensor(shape=x.shape) for x in values]
+    own = pt.specify_shape(beta[urn] + tilt[:, None] * common[urn], earlier.shape)
+    rows = np.arange(len(lists))
+    dense = dense_log_probability(lists, own, gamma, rows, kappa=1 / liking, earlier=earlier)
+    oracle = pytensor.function(free, [dense, *pt.grad((dense * weights).sum(), free)], mode=PLAIN)
+    found = log_likelihood_and_gradient(*case[0], *values, weights)
+    # The last is in 1 / κ, whose logarithm is what a model varies.
+    for ours, expected, unit in zip(found, oracle(*values), [1] * 5 + [values[-1]], strict=True):
+        np.testing.assert_allclose(ours * unit, expected * unit, rtol=1e-8, atol=1e-8)
 
 
-@given(cases())
-def test_the_gradient_equals_finite_differences(case):
-    lists, beta, gamma, urn, weights = case
-    gamma = gamma - 1e-3
-    _, d_beta, d_gamma = log_likelihood_and_gradient(lists, beta, gamma, urn, weights)
-    rng, step = np.random.default_rng(0), 1e-4
-    along = rng.normal(size=beta.shape), rng.normal(size=gamma.shape)
+@given(cases(), st.booleans())
+def test_the_gradient_equals_finite_differences(case, has_favourites):
+    fixed, (beta, common, gamma, tilt, liking), weights, _ = case
+    free = beta, common, gamma - 1e-3, tilt, liking * has_favourites
+    gradients = log_likelihood_and_gradient(*fixed, *free, weights)[1 : 5 + has_favourites]
+    rng, step = np.random.default_rng(0), 1e-5
+    along = [rng.normal(size=x.shape) for x in free]
+    along[-1] *= free[-1]
     up, down = (
         weights
         @ log_likelihood_and_gradient(
-            lists, beta + h * along[0], gamma + h * along[1], urn, weights
+            *fixed, *(x + h * way for x, way in zip(free, along, strict=True)), weights
         )[0]
         for h in (step, -step)
     )
-    slope = (d_beta * along[0]).sum() + d_gamma @ along[1]
+    slope = sum((x * way).sum() for x, way in zip(gradients, along, strict=False))
     assert slope == pytest.approx((up - down) / (2 * step), rel=1e-5, abs=1e-5)
 
 
 def test_a_long_list_does_not_underflow():
     lists = np.arange(4000)[None]
-    value = log_likelihood_and_gradient(
-        lists, np.zeros((1, 4001)), np.array([-np.inf]), np.array([0]), np.ones(1)
-    )[0]
+    who = Speakers(np.zeros(1, int), np.zeros(1, int), {"alpha": 0.0})
+    value = plain_urns(np.zeros((1, 4001))).log_probability(lists, who)
     assert value[0] == pytest.approx(-math.lgamma(4002))
 
 
@@ -168,6 +204,10 @@ def test_a_model_of_ones_own_runs_the_kernel_once_and_predicts():
 def test_the_gradient_of_a_mixture():
     lists, urn, gamma = np.array([[0, 1, 0], [2, 1, -1]]), [0, 0], np.array([-1.0, -2.0])
     beta = pt.matrix(shape=(1, 3))
+
+    def swirl_log_probability(lists, beta, gamma, urn):
+        return pm.logp(SwirlList.dist(beta, log_alpha=gamma, urn=urn, lengths=[3, 2]), lists)
+
     fused, dense = (
         pytensor.function(
             [beta], pt.grad(pt.logaddexp(form(lists, beta, gamma, urn), -3).sum(), beta)

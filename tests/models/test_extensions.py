@@ -1,4 +1,4 @@
-"""The ladder for runs and networks, personal sizes and flexible lengths."""
+"""The ladder for runs and networks, and flexible lengths."""
 
 import sys
 from collections import Counter
@@ -7,25 +7,23 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pymc as pm
-import pytensor
-import pytensor.tensor as pt
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import integrate, optimize, special, stats
+from scipy import optimize, special, stats
 
 from swirlmc.data import SwirlError, read_lists
+from swirlmc.inference import fit
 from swirlmc.models import RunsList, Swirl
-from swirlmc.models.backend.transforms import WhitenedGamma
 from swirlmc.models.lists import lengths
 from swirlmc.models.lists.families.cued.kernel import log_likelihood_and_gradient
 from swirlmc.models.lists.families.urn.dense import dense_log_probability
-from swirlmc.models.lists.personal import OwnUrns
-from swirlmc.models.lists.urns import Urns
+from swirlmc.models.lists.speakers import earlier_words
 
 PLAIN = "FAST_COMPILE"
 SIMILARITY = np.array([[0, 0.8, -0.3], [0.8, 0, 0.1], [-0.3, 0.1, 0]])
 CUEING = {"similarity": SIMILARITY, "eta": 1.5, "pairs": [[0, 2]], "edges": [1.0]}
+CUEING |= {"commonness": [1, -2, 0.5], "tilt": 0.3, "kappa": 2.5, "earlier": [[2, 3]]}
 
 
 @pytest.mark.parametrize("mode", [PLAIN, None])
@@ -56,21 +54,27 @@ def test_the_runs_kernel_equals_the_dense_form(seed, spread, has_similarity, has
     pairs = np.array([[0, 1], [1, 3], [2, 4]])[: 3 * has_network]
     free = [
         rng.normal(0, spread, (2, 5)),
+        rng.normal(size=(2, 5)),
         -rng.exponential(spread, 4) - 0.01,
-        *rng.normal(size=(2, 2)),
     ]
+    free += [rng.normal(0, 0.3, 4), rng.uniform(0.05, 1, 4), *rng.normal(size=(2, 4))]
     free += [rng.uniform(size=lags), rng.normal(0, spread, len(pairs))]
+    owner = np.array([0, 0, 1, 0])
 
     def kernel(*values):
-        fixed = lists, urn, pairs, similarity[: 5 * has_similarity]
-        return log_likelihood_and_gradient(*fixed, *values, weights)
+        fixed, related = (lists, urn, earlier_words(lists, owner)), similarity[: 5 * has_similarity]
+        return log_likelihood_and_gradient(
+            *fixed, *values[:7], pairs, related, *values[7:], weights
+        )
 
     value, *gradients = kernel(*free)
-    beta, gamma, eta, strength, lag_weights, edges = free
+    beta, common, gamma, tilt, liking, eta, strength, lag_weights, edges = free
     network = np.zeros((5, 5))
     network[pairs[:, 0], pairs[:, 1]] = edges
     cueing = eta[:, None, None] * similarity + strength[:, None, None] * (network + network.T)
-    dense = dense_log_probability(lists, beta, gamma, urn, cueing, lag_weights).eval(mode=PLAIN)
+    earlier = np.tril(owner[:, None] == owner, -1) @ (lists[..., None] == np.arange(5)).sum(axis=1)
+    own = beta[urn] + tilt[:, None] * common[urn], gamma, np.arange(4), cueing, lag_weights
+    dense = dense_log_probability(lists, *own, 1 / liking, earlier).eval(mode=PLAIN)
     np.testing.assert_allclose(value, dense, atol=1e-9)
     for k, gradient in enumerate(gradients):
 
@@ -80,64 +84,6 @@ def test_the_runs_kernel_equals_the_dense_form(seed, spread, has_similarity, has
         if gradient.size:
             numeric = optimize.approx_fprime(free[k].ravel(), total, 1e-7)
             np.testing.assert_allclose(gradient.ravel(), numeric, rtol=1e-3, atol=1e-4 * spread)
-
-
-def test_with_no_discount_personal_sizes_are_a_polya_urn():
-    shapes = 3 * np.array([0.5, 0.3, 0.15, 0.05])
-    own = OwnUrns.of(np.array([[0, 2, 0], [2, -1, -1]]), np.zeros(2, int), 4)
-    slots = 3 * own.expected(shapes[None] / 3, np.zeros(1, int))
-    found = own.log_marginal(slots, np.zeros((1, 2)), np.random.default_rng(0), 4000)
-    exact = shapes[0] * shapes[2] * (shapes[0] + 1) * (shapes[2] + 1) / (3 * 4 * 5 * 6)
-    assert found.item() == pytest.approx(np.log(exact), abs=0.01)
-
-
-def test_the_gamma_reduction_equals_the_whole_dirichlet_and_the_simulator():
-    shares, kappa, gamma, rng = (
-        np.array([[0.4, 0.3, 0.2, 0.1]]),
-        4.0,
-        np.log(0.3),
-        np.random.default_rng(0),
-    )
-    every = np.array(list(product(range(4), repeat=3)))
-    people = np.arange(len(every))
-    own = OwnUrns.of(every, people, 4)
-    shapes, gammas = kappa * own.expected(shares, 0 * people), np.full((1, len(every)), gamma)
-    p = np.exp(own.log_marginal(shapes, gammas, rng, 20_000)[0])
-    assert p.sum() == pytest.approx(1, abs=0.002)
-
-    count = 100_000
-    beta, who = np.log(rng.dirichlet(kappa * shares[0], count)), np.arange(count)
-    same = np.tile([0, 1, 0], (count, 1))
-    dense = dense_log_probability(same, beta, np.full(count, gamma), who).eval(mode=PLAIN)
-    assert p[4] == pytest.approx(np.exp(dense).mean(), rel=0.015)
-    drawn = Urns(shares, np.array([kappa])).draw(
-        rng, np.full(count, 3), np.full(count, gamma), 0 * who, who
-    )
-    assert stats.chisquare(np.bincount(drawn @ [16, 4, 1]), count * p / p.sum()).pvalue > 1e-3
-
-
-@pytest.mark.parametrize("shape", [0.1, 1.0, 20.0])
-def test_the_gamma_transform_keeps_the_density_and_knows_a_gaussians_error(shape):
-    transform, inputs, x = (
-        WhitenedGamma(1.0, 0.0),
-        (None, None, pt.as_tensor(shape), 0.5),
-        pt.scalar(),
-    )
-    size = transform.backward(x, *inputs)
-    log_p = pm.logp(pm.Gamma.dist(shape + 1, 2), size) + transform.log_jac_det(x, *inputs)
-    outputs = [log_p, transform.forward(size, *inputs)]
-    at = pytensor.function([x], outputs, mode=PLAIN)
-    assert at(-2.0)[1] == pytest.approx(-2)
-    assert integrate.quad(lambda v: np.exp(at(v)[0]), -12, 12)[0] == pytest.approx(1, abs=1e-6)
-    nodes, weights = special.roots_hermitenorm(20)
-
-    def divergence(gaussian):
-        mean, sd = gaussian
-        expected = np.average([at(mean + sd * node)[0] for node in nodes], weights=weights)
-        return -expected - stats.norm(mean, sd).entropy()
-
-    least = optimize.minimize(divergence, [0, 1], tol=1e-4).fun
-    assert transform.gaussian_error(*inputs).eval(mode=PLAIN) == pytest.approx(least, abs=2e-4)
 
 
 @pytest.mark.parametrize("dispersion", [0.3, 1.0, 3.0])
@@ -161,7 +107,7 @@ def test_flexible_lengths_have_the_stated_mean_and_variance(dispersion):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"personal_sizes": True, "runs": True}, "never said into one item"),
+        ({"foraging": True, "runs": True}, "cues of its own"),
         ({"joint": True, "network": True}, "Fit the categories apart"),
         ({"network_items": 5}, "needs the model 'network'"),
         ({"runs": True, "lags": 0}, "`lags`"),
@@ -178,6 +124,12 @@ def test_a_full_network_is_refused_for_nuts_with_a_way_out():
         Swirl.preset("network").check_method(lists, "nuts")
     model = Swirl.preset("network", network_items=10).build(lists)
     assert len(model.coords["edge"]) == 45
+
+
+def test_a_network_too_large_for_memory_is_refused_before_any_work():
+    lists = read_lists([[f"w{k}" for k in range(2900)]], similarity="none")
+    with pytest.raises(SwirlError, match=r"4,203,550 associations. Even MAP would need .* GB"):
+        fit(Swirl.preset("network"), lists, "map")
 
 
 def test_every_source_of_similarity(write, monkeypatch):

@@ -1,6 +1,7 @@
 """Editing a user's code changes no saved fit and reuses no replicate. No name evades the checks."""
 
 import importlib
+import sqlite3
 import sys
 import threading
 from pathlib import Path
@@ -166,7 +167,14 @@ def test_workers_get_the_edit_and_stored_replicates_are_not_reused(lab, tmp_path
         execution = Execution(workers=2, store=tmp_path / "replicates.sqlite", progress=False)
         return [found.rows[0]["scale"] for found in run_replicates(scale, jobs, "", execution)]
 
+    class Unsendable(Term):
+        """It plays no part here, and must not change how the others are sent."""
+
+        name, database = "unsendable", sqlite3.connect(":memory:")
+
     assert scales() == [1, 1]
+    Unsendable.database.close()
+    del own._TERMS["unsendable"]
     lab.Edited.attribute, lab.GLOBAL, lab.lab_settings.SCALE = 2.0, 3.0, 5.0
     assert scales() == [30, 30]
 

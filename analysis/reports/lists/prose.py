@@ -39,7 +39,8 @@ def left_out(results: Results) -> str:
     missing += [results.measures[name].topic for name in results.unsupported if name != "alpha"]
     return (
         f"This model leaves out how the people of one group differ in {listing(missing)}. Its "
-        f"intervals would be too narrow for any finding on {listing(names, 'or')}, so none is stated."
+        f"intervals would be too narrow for any finding on {listing(names, 'or')}, so none is "
+        "stated."
     )
 
 
@@ -214,7 +215,7 @@ def _of_the_model(results: Results) -> str:
         if model.discount
         else "Saying a word left its accessibility unchanged (α = 1).",
     ]
-    return sentences(*found, *(term.sentence for term in results.model.further))
+    return sentences(*found, *(term.sentence for term in results.model.additions))
 
 
 def _of_the_people(results: Results) -> str:

@@ -13,7 +13,7 @@ from ...backend.fused import fuse, register_simulator
 
 
 class Argument(NamedTuple):
-    """One of a kernel's. `ndim` leaves out the axis of lists, which a `shared` one does not have."""
+    """One of a kernel's. `ndim` leaves out the axis of lists, which a `shared` one lacks."""
 
     name: str
     ndim: int = 0
@@ -58,7 +58,8 @@ class ListRV(RandomVariable):  # type: ignore[misc]
             else f"np.full(1, {x.name})"
             for x in cls.arguments
         )
-        source = f"""def draw_one(rng, length, positions, {", ".join(x.name for x in cls.arguments)}):
+        names = ", ".join(x.name for x in cls.arguments)
+        source = f"""def draw_one(rng, length, positions, {names}):
     lists, notes = np.full((1, len(positions)), -1), np.zeros((1, len(positions), {cls.notes}))
     simulator(rng, lists, notes, np.full(1, length), {", ".join(ones)})
     return lists[0]"""
@@ -72,7 +73,7 @@ class ListRV(RandomVariable):  # type: ignore[misc]
 
     @classmethod
     def rng_fn(cls, rng: Any, length: Any, positions: Any, *rest: Any) -> Any:
-        *values, size = map(lambda x: x if x is None else np.asarray(x), rest)
+        values, size = map(np.asarray, rest[:-1]), rest[-1]
         both = [(Argument("length"), np.asarray(length)), *zip(cls.arguments, values, strict=True)]
         batches = [x.shape[: x.ndim - one.ndim] for one, x in both]
         shape = np.broadcast_shapes(*batches) if size is None else tuple(size)
@@ -99,9 +100,11 @@ class ListRV(RandomVariable):  # type: ignore[misc]
         batches = (tuple(x.shape)[: x.ndim - one.ndim] for one, x in both if not one.shared)
         batch = pt.broadcast_arrays(value[..., 0], length, *map(pt.zeros, batches))[0]
 
+        count = batch.size if None in batch.type.shape else int(np.prod(batch.type.shape))
+
         def rows(x: Any, ndim: int) -> Any:
             core = tuple(x.shape)[x.ndim - ndim :]
-            return pt.broadcast_to(x, (*batch.shape, *core)).reshape((batch.size, *core))
+            return pt.broadcast_to(x, (*batch.shape, *core)).reshape((count, *core))
 
         arguments = (
             x.squeeze(tuple(range(x.ndim - one.ndim))) if one.shared else rows(x, one.ndim)

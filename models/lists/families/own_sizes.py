@@ -21,6 +21,8 @@ from ...backend.pointers import inner
 SHARE, LOG_SHARE, TIMES, SAID, LOG_SIZE, SLOPE, D_LOG_SHARE, ONES = range(ROWS := 8)
 # The columns of `earlier`, as `earlier_words` gives it.
 ITEM, COUNT = range(2)
+# Subtracting from a total loses about as many digits as the share that is left has zeros.
+LEAST_SHARE = 1e-4
 
 
 @compiled  # type: ignore[untyped-decorator]
@@ -42,15 +44,16 @@ def softmax(values: Floats, out: Floats, ones: Floats) -> float:
 
 
 @inlined  # type: ignore[untyped-decorator]
-def length_of(said: Integers, earlier: Integers, n_items: int) -> int:
-    """A padded list's length, or −1 if it or the `earlier` words have an item out of range."""
-    for f in range(len(earlier)):
-        if earlier[f, ITEM] >= n_items:
+def length_of(lists: Integers, earlier: Integers, k: int, n_items: int) -> int:
+    """List k's length, or −1 if it or its `earlier` words have an item out of range."""
+    for f in range(earlier.shape[1]):
+        if earlier[k, f, ITEM] >= n_items:
             return -1
-    for t in range(len(said)):
-        if not 0 <= said[t] < n_items:
-            return t if said[t] < 0 else -1
-    return len(said)
+    for t in range(lists.shape[1]):
+        # Unsigned, so that padding fails the test too.
+        if np.uint64(lists[k, t]) >= np.uint64(n_items):
+            return t if lists[k, t] < 0 else -1
+    return int(lists.shape[1])
 
 
 @compiled  # type: ignore[untyped-decorator]
@@ -84,7 +87,7 @@ def begin(
 
 @inlined  # type: ignore[untyped-decorator]
 def say(own: Floats, item: int, step: int, gamma: float, liking: float) -> tuple[float, float]:
-    """Count the item `step` more times. Returns what its slope so far adds to γ's and `liking`'s."""
+    """Count the item `step` more times. Returns what its slope adds to γ's and `liking`'s."""
     slope, log_size = own[SLOPE, item], own[LOG_SHARE, item]
     times, said, share = own[TIMES, item], own[SAID, item], exp(log_size)
     d_gamma, d_liking = slope * said, 0.0

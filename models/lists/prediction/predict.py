@@ -18,7 +18,6 @@ from ..families.foraging.urns import ForagingUrns
 from ..families.foraging.waits import Waits
 from ..model import ListModel
 from ..speakers import Speakers
-from ..terms.favourites import Favourites
 from ..terms.lengths import DISPERSION
 from ..terms.sizes import of_urns
 from ..terms.typicality import SPREAD
@@ -102,7 +101,7 @@ class Predictions:
 
     def of_units(self, of_lists: xr.Dataset) -> xr.Dataset:
         """Summed for each person, where favourites tie their lists together."""
-        if not self.model.term(Favourites):
+        if not self.model.favourites:
             return of_lists
         totals = {
             name: ((*x.dims[:-1], "subject"), self.design.total(x.to_numpy()))

@@ -1,4 +1,4 @@
-"""A learned network: an association for each pair of words, shrunk towards none or a reference's."""
+"""A learned network: each pair of words' association, shrunk towards none or a reference's."""
 
 from typing import Any
 
@@ -69,5 +69,6 @@ def check_size(lists: Lists, linked: int | None, method: str) -> None:
             cost, other = f"Even MAP would need about {edges * BYTES_A_PAIR / 1e9:.1f} GB", ""
         raise SwirlError(
             f"A network of all {count:,} items has {edges:,} associations. {cost}. Link only the "
-            f"commonest items, with {fewer}{other}. To go ahead anyway, give --network-items {count}."
+            f"commonest items, with {fewer}{other}. To go ahead anyway, give "
+            f"--network-items {count}."
         )

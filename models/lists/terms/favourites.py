@@ -6,14 +6,12 @@ list at α = 0. Between those it is the model's definition.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-
-import pytensor.tensor as pt
+from typing import Any
 
 from ...parameters import Parameter
 from ...priors import Prior
 from ..inputs import Inputs
-from .part import Likelihood, Part
+from .part import Part
 
 # With a list each, κ and α trade off. It is these priors' width that keeps α's interval honest.
 KAPPA = Parameter(
@@ -56,11 +54,10 @@ class Favourites(Part):
             "for them, before any multiplication by α and in their later lists of that category."
         )
 
-    def extend(self, likelihood: Likelihood, inputs: Inputs) -> Likelihood:
+    def declare(self, inputs: Inputs) -> Any:
+        """Each list's κ."""
         inputs.declare(self.kappa)
-        kappa = pt.exp(inputs.for_each_list(self.kappa))
-        responses = partial(likelihood.responses, kappa=kappa, earlier=inputs.earlier)
-        return replace(likelihood, responses=responses)
+        return inputs.natural_for_each_list(self.kappa)
 
     def cautions(self, inputs: Inputs) -> Iterator[str]:
         if self.is_own and len(inputs.lists) < 1.5 * len(set(inputs.design.owner_index)):

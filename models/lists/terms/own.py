@@ -156,7 +156,7 @@ class OwnTerms(Part):
 
         owner, position = np.nonzero(lists[:, : own.first] >= 0)
         # A group's first choices are all alike, unless its lists have values of their own.
-        is_own = (position > 0) | inputs.predictor.varies_in_groups | inputs.earlier.any()
+        is_own = (position > 0) | inputs.predictor.varies_in_groups | bool(arguments[1].size)
         kinds = np.where(is_own, np.arange(len(owner)), -1 - design.urn_index[owner])
         _, unlike, row = np.unique(kinds, return_index=True, return_inverse=True)
         cells = len(unlike) * len(own.items)

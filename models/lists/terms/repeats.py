@@ -36,8 +36,6 @@ ALPHA = Parameter(
     effect=1.0,
     across_categories="never",
 )
-# The κ for which the coordinates are tuned. The posterior does not depend on it.
-USUAL_KAPPA = 150
 
 
 class Repeats(Part):
@@ -45,16 +43,26 @@ class Repeats(Part):
     factor = "α^(times i was said before)"
     plainly = "Each ball goes back shrunk by the factor α, so repeats are possible but rare."
 
-    def __init__(self, has_favourites: bool) -> None:
-        self.liking = has_favourites / USUAL_KAPPA
-
-    def declare(self, inputs: Inputs) -> Any:
-        """Each list's γ = log α."""
+    def declare(self, inputs: Inputs, kappa: Any = None) -> Any:
+        """Each list's γ = log α. With each list's `kappa`, it is sampled along their trade-off."""
         if "tau2" in inputs.priors:
             name_natural(ALPHA, _penalised(inputs), "", "group")
         else:
             inputs.declare(ALPHA)
-        return -pt.softplus(-inputs.for_each_list(ALPHA, self._evidence(inputs)))
+        lists, design, shift = inputs.lists, inputs.design, None
+        counts = np.zeros((max(1, len(design.categories)), len(lists.items)))
+        np.add.at(counts, (design.category_index[lists.list_index], lists.codes), 1)
+        # The mean share of a word that has been said, which favourites raise by 1 / κ.
+        share = ((counts**2).sum(axis=1) / np.maximum(counts.sum(axis=1), 1) ** 2)[
+            design.category_index
+        ]
+        if kappa is not None:
+            each = (
+                pt.log1p(1 / (kappa * share))
+                / np.bincount(design.subject_index)[design.subject_index]
+            )
+            shift = pt.zeros(len(design.subjects))[design.subject_index].inc(each)
+        return -pt.softplus(-inputs.for_each_list(ALPHA, self._evidence(inputs, share), shift))
 
     def cautions(self, inputs: Inputs) -> Iterator[str]:
         groups = inputs.design.groups
@@ -65,12 +73,11 @@ class Repeats(Part):
                 "from the prior. If repeats were deleted from the file, α means nothing."
             )
 
-    def _evidence(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        lists = inputs.lists
-        shares = lists.item_counts / len(lists.codes)
-        pairs = inputs.by_person(lists.lengths * (lists.lengths - 1) / 2)
-        repeats = inputs.by_person(lists.repeats)
-        alpha = (repeats + 0.5) / (pairs * ((shares**2).sum() + self.liking) + repeats + 1)
+    def _evidence(self, inputs: Inputs, share: Floats) -> tuple[Floats, Floats]:
+        lengths, repeats = inputs.lists.lengths, inputs.by_person(inputs.lists.repeats)
+        alpha = (repeats + 0.5) / (
+            inputs.by_person(share * lengths * (lengths - 1) / 2) + repeats + 1
+        )
         return logit(alpha), repeats * (1 - alpha) ** 2
 
 
@@ -78,7 +85,7 @@ class NoDiscount(Part):
     equations = ("α = 1",)
     plainly = "Each ball goes back unchanged."
 
-    def declare(self, inputs: Inputs) -> Any:
+    def declare(self, inputs: Inputs, kappa: Any = None) -> Any:
         declare("alpha", 1.0, "group")
         declare("list_alpha", 1.0, "list")
         return pt.zeros(len(inputs.lists))

@@ -45,9 +45,9 @@ class Typicality(Part):
         self.parameters = [*(self.own or of_groups), *([SIGMA_SPREAD] if self.by_group else [])]
         if self.parameters:
             self.sentence = (
-                f"{'Participants' if is_own else 'Groups'} could differ in typicality, which is how "
-                "strongly the common words dominate: words’ log accessibilities were multiplied by "
-                "its exponential."
+                f"{'Participants' if is_own else 'Groups'} could differ in typicality, which is "
+                "how strongly the common words dominate: words’ log accessibilities were "
+                "multiplied by its exponential."
             )
         # What multiplies β in the equations.
         self.power = "exp(typicality) " if self.parameters else ""

@@ -48,7 +48,8 @@ class RunsList(ListDistribution):
     beta, alpha, log_alpha, urn, lengths, width, commonness, tilt, kappa, earlier
         As for `SwirlList`.
     similarity, eta
-        A fixed items × items matrix with a zero diagonal, and its weight: one, or one for each list.
+        A fixed items × items matrix with a zero diagonal, and its weight: one, or one for each
+        list.
     pairs, edges, strength
         Pairs of items, the symmetric association of each, and their weight: one, or one for each
         list.

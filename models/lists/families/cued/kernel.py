@@ -47,7 +47,7 @@ def log_likelihood_and_gradient(
     own, utility, p = np.empty((own_sizes.ROWS, n_items)), np.empty(n_items), np.empty(n_items)
 
     for k in range(n_lists):
-        u, weight, length = urn[k], weights[k], length_of(lists[k], earlier[k], n_items)
+        u, weight, length = urn[k], weights[k], length_of(lists, earlier, k, n_items)
         if length <= 0 or not 0 <= u < n_urns:
             log_p[k] = -np.inf if length else 0.0
             continue
@@ -118,7 +118,7 @@ def finish_lists(
     for k in range(len(lengths)):
         u, said, is_said = urn[k], lists[k], np.zeros(n_items)
         is_sound = 0 <= u < len(beta) and 0 <= lengths[k] <= width
-        if not is_sound or length_of(said, earlier[k], n_items) < 0:
+        if not is_sound or length_of(lists, earlier, k, n_items) < 0:
             raise ValueError("A list's urn, length or earlier word is out of range.")
         own_sizes.begin(own, beta[u], 1.0, common[u], tilt[k], earlier[k], liking[k], 0.0)
         for t in range(lengths[k]):

@@ -15,10 +15,10 @@ import numpy as np
 
 from .....data.arrays import Floats, Integers
 from ....backend.elementary import compiled, exp, inlined, log
-from ....backend.pointers import inner
-from ...choice import PRESENT
+from ....backend.pointers import LANES, inner
+from ...choice import ABSENT, PRESENT
 from .. import own_sizes
-from ..own_sizes import ITEM, LOG_SIZE, ONES, SHARE, SLOPE, add, length_of, softmax
+from ..own_sizes import ITEM, LEAST_SHARE, LOG_SIZE, ONES, SHARE, SLOPE, add, length_of, softmax
 from .neighbours import END, START, unpacked
 
 # The places in `words`, in a row of `pace`, and in `timing`.
@@ -91,7 +91,10 @@ def with_switches(
             place[items] = np.arange(len(items))
             cues = _dense(rows, members, edges, items, place, n_cues)
             d_cues = np.zeros(cues.shape if has_gradient else (0, 0, 0))
-        count, logs, own_common = len(items), beta[u][items], common[u][items]
+        count = cues.shape[1]
+        logs, own_common = np.full(count, beta[u].max() + 2 * ABSENT), np.zeros(count)
+        for i in range(len(items)):
+            logs[i], own_common[i] = beta[u, items[i]], common[u, items[i]]
         own, shares = np.ones((own_sizes.ROWS, count)), np.empty(count)
         sizes, d_sizes = np.empty(count), np.empty(count)
         d_logs, d_own_common, near = np.zeros(count), np.zeros(count), np.empty((n_cues, count))
@@ -103,7 +106,7 @@ def with_switches(
             usual[m] = inner(near[m], shares)
 
         for k in np.flatnonzero(urn == u):
-            length = length_of(lists[k], earlier[k], n_items)
+            length = length_of(lists, earlier, k, n_items)
             if length <= 0:
                 log_p[k] = -np.inf if length else 0.0
                 continue
@@ -178,7 +181,7 @@ def with_switches(
             for i in range(count):
                 d_logs[i] += 2 * d_usual[m] * shares[i] * (near[m, i] - usual[m])
                 add(d_cues[m, i], d_usual[m] * shares[i], shares)
-        for i in range(count):
+        for i in range(len(items)):
             d_beta[u, items[i]], d_common[u, items[i]] = d_logs[i], d_own_common[i]
         if starts[index + 1]:
             _dense_back(rows, members, d_edges, items, place, d_cues)
@@ -209,10 +212,14 @@ def _by_vocabulary(beta: Floats) -> tuple[Integers, Any]:
 def _dense(
     rows: Integers, members: Integers, edges: Floats, items: Integers, place: Integers, n_cues: int
 ) -> Floats:
-    """K among these `items`. `place` gives each item's among them, or −1."""
+    """K among these `items`. `place` gives each item's among them, or −1.
+
+    Absent items fill the rows out, so that loops over them need no slow remainder.
+    """
     if len(rows) > n_cues or rows.shape[1] >= len(place):
         raise ValueError("A pair's item or cue is out of range.")
-    cues = np.zeros((n_cues, len(items), len(items)))
+    count = -(-len(items) // LANES) * LANES
+    cues = np.zeros((n_cues, count, count))
     for m in range(len(rows)):
         for i in range(np.searchsorted(items, rows.shape[1])):
             for member in range(rows[m, items[i], START], rows[m, items[i], END]):
@@ -257,7 +264,9 @@ def _find_sizes(
         own_sizes.say(own, item, 1, gamma, liking)
         size = exp(own[LOG_SIZE, item])
         work[CHANGE, t], sizes[item] = size - sizes[item], size
-        work[TOTAL, t + 1] = inner(sizes, own[ONES])
+        work[TOTAL, t + 1] = work[TOTAL, t] + work[CHANGE, t]
+        if work[TOTAL, t + 1] < LEAST_SHARE * work[TOTAL, 0]:
+            work[TOTAL, t + 1] = inner(sizes, own[ONES])
         for m in range(len(cues)):
             around[m, t] = inner(cues[m, item], sizes)
     return value

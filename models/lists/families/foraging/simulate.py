@@ -58,7 +58,7 @@ def finish_lists(
     for k in range(len(lengths)):
         u, all_odds, clock, start = urn[k], 1.0, 0.0, 1.0
         is_sound = 0 <= u < n_urns and 0 <= lengths[k] <= width
-        if not is_sound or length_of(lists[k], earlier[k], n_items) < 0:
+        if not is_sound or length_of(lists, earlier, k, n_items) < 0:
             raise ValueError("A list's urn, length or earlier word is out of range.")
         for m in range(n_cues):
             scale[m] = odds[k, m] / usual[u, m] if usual[u, m] > TINY else 0.0

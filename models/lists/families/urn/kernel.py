@@ -13,10 +13,8 @@ from .....data.arrays import Floats, Integers
 from ....backend.elementary import compiled, exp, log
 from ....backend.pointers import inner
 from .. import own_sizes
-from ..own_sizes import COUNT, ITEM, LOG_SIZE, ONES, SLOPE, add, length_of, softmax
+from ..own_sizes import COUNT, ITEM, LEAST_SHARE, LOG_SIZE, ONES, SLOPE, add, length_of, softmax
 
-# Subtracting from the total loses about as many digits as the share that is left has zeros.
-LEAST_SHARE = 1e-4
 # The series serves while tilt × commonness is within this, for which it needs 45 terms.
 MOST_REACH, MOST_TERMS, SERIES_ERROR = 8.0, 48, 1e-14
 
@@ -51,45 +49,54 @@ def log_likelihood_and_gradient(
         reach, terms = _moments(moments, centred, shares, common[u], tilt[urn == u], ones)
         d_moments[:] = 0.0
         for k in range(n_lists):
-            length = length_of(lists[k], earlier[k], n_items) if urn[k] == u else -1
-            if length < 0:
+            if urn[k] != u:
                 continue
             own_tilt, own_liking, weight, alpha = tilt[k], liking[k], weights[k], exp(gamma[k])
             normaliser = d_normaliser = 0.0
             for m in range(terms - 1, -1, -1):
                 d_normaliser = d_normaliser * own_tilt + normaliser
                 normaliser = normaliser * own_tilt + moments[m]
-            log_normaliser, earlier_total, value = log(normaliser), 0, 0.0
+            log_normaliser, earlier_total, is_valid = log(normaliser) if own_tilt else 0.0, 0, True
             for f in range(earlier.shape[1]):
-                if earlier[k, f, ITEM] >= 0:
+                is_valid &= earlier[k, f, ITEM] < n_items
+                if 0 <= earlier[k, f, ITEM] < n_items:
                     before[earlier[k, f, ITEM]] = earlier[k, f, COUNT]
                     earlier_total += earlier[k, f, COUNT]
+
+            # The exponentials are taken apart from the rest, several at once.
+            value, length = 0.0, length_of(lists, earlier, k, n_items) if own_tilt else 0
             for t in range(length):
-                # Unsigned, so that indexing needs no sign check.
-                item = np.uint64(lists[k, t])
-                share[t] = beta[u, item] - log_total + own_tilt * centred[item] - log_normaliser
+                share[t] = own_tilt * centred[np.uint64(lists[k, t])] - log_normaliser
                 value += share[t]
             for t in range(length):
                 share[t] = exp(share[t])
 
-            z = 1.0 + earlier_total * own_liking
-            least, is_precise, product = LEAST_SHARE * z, abs(own_tilt) * reach <= MOST_REACH, 1.0
-            for t in range(length):
+            z = start = least = 1.0 + earlier_total * own_liking
+            product, length, gain = 1.0, width, alpha * own_liking
+            for t in range(width):
+                # Unsigned, so that padding fails the bounds test and indexing needs no sign check.
                 item = np.uint64(lists[k, t])
-                is_precise &= z > least
-                inverse_z[t], product = 1.0 / z, product * z
+                if item >= np.uint64(n_items):
+                    is_valid, length = is_valid and lists[k, t] < 0, t
+                    break
+                current = shares[item] * share[t] if own_tilt else shares[item]
+                value += beta[u, item]
+                share[t], inverse_z[t], product = current, 1.0 / z, product * z
+                least = z if z < least else least
                 if not 1e-100 < product < 1e100:
                     value, product = value - log(product), 1.0
-                change = (alpha - 1.0) * share[t] + alpha * own_liking
+                change = (alpha - 1.0) * current + gain
                 times = seen[item] + before[item]
                 if times:
-                    is_precise &= share[t] > 1e-100
-                    product /= 1.0 + times * own_liking / share[t]
+                    least = least if current > 1e-100 else 0.0
+                    product /= 1.0 + times * own_liking / current
                     change += (alpha - 1.0) * times * own_liking
                     if seen[item]:
                         value, change = value + seen[item] * gamma[k], change * alpha ** seen[item]
                 z += change
                 seen[item] += 1
+            is_precise = least > LEAST_SHARE * start and abs(own_tilt) * reach <= MOST_REACH
+            is_precise &= is_valid
 
             # `later` is Σ 1/Z over the positions after t. Imprecise lists only reset their counts.
             later = of_shares = by_gamma = by_tilt = by_liking = 0.0
@@ -111,12 +118,15 @@ def log_likelihood_and_gradient(
                     by_liking -= later * alpha
                     by_gamma -= later * alpha * (share[t] + own_liking)
                 d_beta[u, item] += weight * slope
-                d_common[u, item] += weight * own_tilt * slope
+                if own_tilt:
+                    d_common[u, item] += weight * own_tilt * slope
                 of_shares, by_tilt = of_shares + slope, by_tilt + slope * centred[item]
                 later += inverse_z[t]
             for f in range(earlier.shape[1]):
-                before[max(earlier[k, f, ITEM], 0)] = 0
+                before[min(max(earlier[k, f, ITEM], 0), n_items - 1)] = 0
 
+            if not is_valid:
+                continue
             if not is_precise:
                 log_p[k], d_gamma[k], d_tilt[k], d_liking[k] = _in_logs(
                     lists[k, :length],
@@ -125,7 +135,7 @@ def log_likelihood_and_gradient(
                     (gamma[k], own_tilt, own_liking, weight),
                 )
                 continue
-            log_p[k], d_gamma[k] = value - log(product), weight * by_gamma
+            log_p[k], d_gamma[k] = value - log(product) - length * log_total, weight * by_gamma
             d_tilt[k] = weight * (by_tilt - of_shares * d_normaliser / normaliser)
             d_liking[k] = weight * (by_liking - earlier_total * later)
             slope = -weight * of_shares / normaliser

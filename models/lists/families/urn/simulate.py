@@ -3,7 +3,7 @@
 import numpy as np
 
 from .....data.arrays import Floats, Integers
-from ....backend.elementary import compiled, inlined
+from ....backend.elementary import compiled
 from ...urns import P_REPEAT
 from ..own_sizes import length_of, softmax
 
@@ -26,14 +26,14 @@ def finish_lists(
     liking: Floats,
 ) -> None:
     """Draw the words that `lists` lack, and note the chance that each had of being a repeat."""
-    n_items, width, available = beta.shape[1], lists.shape[1], 0
+    n_items, width, available, total = beta.shape[1], lists.shape[1], 0, 1.0
     logs, shares, ones = np.empty(n_items), np.empty(n_items), np.ones(n_items)
     cumulative, times, seen = np.empty(n_items), np.zeros(n_items), np.zeros(n_items, np.int64)
     liked = np.empty(earlier.shape[1] + width, np.int64)
     for k in range(len(lengths)):
-        u, said, alpha = urn[k], lists[k], np.exp(gamma[k])
+        u, alpha = urn[k], np.exp(gamma[k])
         is_sound = 0 <= u < len(beta) and 0 <= lengths[k] <= width
-        if not is_sound or length_of(said, earlier[k], n_items) < 0:
+        if not is_sound or length_of(lists, earlier, k, n_items) < 0:
             raise ValueError("A list's urn, length or earlier word is out of range.")
         if k == 0 or u != urn[k - 1] or tilt[k] != tilt[k - 1]:
             for i in range(n_items):
@@ -50,12 +50,28 @@ def finish_lists(
                 count, extra = count + 1, extra + times[item]
         fresh = 1.0 + extra
         for t in range(lengths[k]):
-            if said[t] < 0:
+            item = lists[k, t]
+            if item < 0:
                 has_fresh = fresh > 0 and distinct < available
                 notes[k, t, P_REPEAT] = again / (fresh + again) if has_fresh else 1.0
-                favourites = liked[:count], times, extra
-                said[t] = _draw_item(rng, logs, cumulative, favourites, gamma[k], seen)
-            item = said[t]
+                # Propose from the undiscounted urn and accept with probability α^c, which is exact.
+                for _ in range(REJECTIONS):
+                    item, target = 0, rng.random() * (total + extra)
+                    left = 1 if extra and target >= total else n_items
+                    for f in range(count if left < n_items else 0):
+                        item, target = liked[f], target - times[liked[f]]
+                        if target < total:
+                            break
+                    # A bisection with no branch for the processor to guess.
+                    while left > 1:
+                        half = left >> 1
+                        item += half * (cumulative[np.uint64(item + half - 1)] <= target)
+                        left -= half
+                    if seen[item] == 0 or rng.random() < alpha ** seen[item]:
+                        break
+                else:
+                    item = _draw_directly(rng, logs, times, gamma[k], seen)
+                lists[k, t] = item
             size = (shares[item] + times[item]) * alpha ** seen[item]
             if seen[item]:
                 again -= size
@@ -73,32 +89,10 @@ def finish_lists(
             seen[item], times[item] = 0, 0.0
 
 
-@inlined  # type: ignore[untyped-decorator]
-def _draw_item(
-    rng: np.random.Generator,
-    logs: Floats,
-    cumulative: Floats,
-    favourites: tuple[Integers, Floats, float],
-    gamma: float,
-    seen: Integers,
+@compiled  # type: ignore[untyped-decorator]
+def _draw_directly(
+    rng: np.random.Generator, logs: Floats, added: Floats, gamma: float, seen: Integers
 ) -> int:
-    """Propose from the undiscounted urn and accept with probability α^c, which is exact."""
-    liked, added, extra = favourites
-    for _ in range(REJECTIONS):
-        target, low, count = rng.random() * (cumulative[-1] + extra), 0, len(logs)
-        if extra and target >= cumulative[-1]:
-            for low in liked:
-                target -= added[low]
-                if target < cumulative[-1]:
-                    break
-            count = 1
-        # A bisection with no branch for the processor to guess.
-        while count > 1:
-            half = count >> 1
-            low += half * (cumulative[np.uint64(low + half - 1)] <= target)
-            count -= half
-        if seen[low] == 0 or rng.random() < np.exp(seen[low] * gamma):
-            return low
     best, best_score = -1, -np.inf
     for i in range(len(logs)):
         score = np.log(np.exp(logs[i]) + added[i]) if added[i] else logs[i]
