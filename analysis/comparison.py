@@ -223,8 +223,8 @@ def _evaluate(unit: pd.Series, fit: Fit, fold: Fold) -> Evaluation:
     return Evaluation(family.checks(fit), problems, fit.warnings, _loo(fit), fit.versions)
 
 
-def _loo(fit: Fit) -> dict[str, Any] | None:
-    """Leaving out one list or answer at a time. It holds only if every Pareto k is small."""
+def _loo(fit: Fit[Any, Any]) -> dict[str, Any] | None:
+    """Leaving out one person's lists, or one answer, at a time. It needs every Pareto k to be small."""
     if fit.is_point or "log_likelihood" not in fit.idata:
         return None
     # Only some models have times, so those are left out.
@@ -232,6 +232,10 @@ def _loo(fit: Fit) -> dict[str, Any] | None:
     if max(part.size for part in parts.values()) > MOST_LOO_TERMS:
         return None
     total = parts.to_dataarray().sum("variable")
+    if "list" in total.dims:
+        total = total.groupby(
+            xr.DataArray(fit.data.table["subject"].to_numpy(), dims="list", name="subject")
+        ).sum()
     tree = xr.DataTree.from_dict({"log_likelihood": total.to_dataset(name="total")})
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

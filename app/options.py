@@ -230,7 +230,7 @@ class Sampling:
     chains: int | None = None
     """NUTS chains (default: 4)."""
     tune: int | None = None
-    """Warm-up draws in each chain (default: 1000)."""
+    """Warm-up draws in each chain (default: 500)."""
     draws: int | None = None
     """Draws in each chain (default: 500 to 4000, as the checks need; approximations, 2000)."""
     target_accept: float | None = None

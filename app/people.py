@@ -67,7 +67,7 @@ def compare(
     from ..analysis import compare as compare_models
     from ..analysis.lists.held_out import usual_models
     from ..data.text import split_names
-    from ..models.lists.preparation import WORKABLE_ITEMS
+    from ..models.lists.terms.associations import WORKABLE_ITEMS
 
     data = read(lists, selection, reading, cleaning, language=language)
     predictors = predictors or Predictors()

@@ -13,19 +13,23 @@ from measure import peak_bytes, seconds, show
 
 from swirlmc.data import load_dataset
 from swirlmc.inference import fit
-from swirlmc.models import RunsList, Swirl
+from swirlmc.models import RunsList, Swirl, SwirlList
 from swirlmc.models.lists.families.urn.dense import dense_log_probability
-from swirlmc.models.lists.families.urn.distribution import swirl_log_probability
-from swirlmc.models.lists.families.urn.simulate import draw_lists
-from swirlmc.models.lists.study import SimulatedGroup, simulate_study
+from swirlmc.models.lists.speakers import Speakers
+from swirlmc.models.lists.study import SimulatedGroup, plain_urns, simulate_study
 
 LENGTH = 40
+
+
+def swirl_log_probability(lists, beta, gamma, urn):
+    return pm.logp(SwirlList.dist(beta, log_alpha=gamma, urn=urn, lengths=LENGTH), lists)
 
 
 def value_and_gradient(form, responses, items=700):
     rng, count = np.random.default_rng(0), responses // LENGTH
     beta, gamma, urn = rng.normal(0, 1.5, (1, items)), np.full(count, -3.0), np.zeros(count, int)
-    lists = draw_lists(rng, beta, gamma, urn, np.full(count, LENGTH), LENGTH)
+    who = Speakers(urn, np.arange(count), {"alpha": np.exp(gamma)})
+    lists = plain_urns(beta).draw(rng, np.full(count, LENGTH), who)[0]
     inputs = [pt.matrix(shape=beta.shape), pt.vector(shape=gamma.shape)]
     total = form(lists, *inputs, urn).sum()
     function = pytensor.function(inputs, [total, *pt.grad(total, inputs)], trust_input=True)

@@ -88,7 +88,7 @@ def claims():
     model = Swirl.preset("hierarchical", prior_from=BUILT_IN)
     scenario = Scenario(pilot=pilot, length=(23, 18))
     table = power(scenario, [20], model=model, replicates=200, all_findings=True).table()
-    print(table[["parameter", "truth", "power", "clear"]].round(3).to_string(index=False))
+    print(table[["parameter", "truth", "power"]].round(3).to_string(index=False))
     for name in ("alpha", "spread"):
         show(f"False claims in {name}", table.set_index("parameter")["power"][name], most=0.07)
 

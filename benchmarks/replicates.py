@@ -22,7 +22,7 @@ TRUTH = Scenario(length=(14, 11), alpha=0.05, vocabulary=100)
 
 
 def study(**execution):
-    options = {"replicates": REPLICATES, "personal_check": False}
+    options = {"replicates": REPLICATES}
     return power(TRUTH, [PEOPLE], execution=Execution(**execution), **options)
 
 

@@ -48,8 +48,9 @@ class Parameter:
     widths       for people: the prior SDs of their spread, a slope, a group's change, the spread
                  of their own changes, and the spread between categories. 0 leaves that part out
     effect       the SD of a plausible difference between groups, which gives it Bayes factors
-    across_categories  whether tasks can be compared in it: "always", "never", or only in the
-                 differences "between groups", if each category has its own zero
+    across_categories  whether it can be compared between categories
+    is_relative  whether it scales something that is learned, such as β, so that it has no zero of
+                 its own. People's departures then average 0, as do groups' changes between tasks
     """
 
     name: str
@@ -68,7 +69,8 @@ class Parameter:
     decimals: int = 2
     widths: tuple[float, float, float, float, float] = (1, 1, 1, 0.5, 0.5)
     effect: float | None = None
-    across_categories: Literal["always", "never", "between groups"] = "always"
+    across_categories: bool = True
+    is_relative: bool = False
     # Whether a number in place of the prior must be above 0. A prior on (0, ∞) implies it.
     is_scale: bool = False
 

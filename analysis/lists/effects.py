@@ -103,8 +103,9 @@ def can_change(person: MedianPerson, name: str, kind: str) -> bool:
     p, predictor = person.measures[name], person.predictions.model.predictor
     if p.per == "person" and not predictor.parts(p).change:
         return False
-    allowed = ("always",) if kind == "change" else ("always", "between groups")
-    return not person.design.compares_tasks or p.across_categories in allowed
+    if not person.design.compares_tasks:
+        return True
+    return p.across_categories and not (p.is_relative and kind == "change")
 
 
 def _within(person: MedianPerson, effect: Effect) -> Effect:
@@ -227,7 +228,7 @@ def slope_table(fit: ListFit) -> pd.DataFrame:
     for p in (p for p in model.parameters("person") if p.name in model.measures):
         name, link = p.name, p.link
         for k, slope in enumerate(design.slopes):
-            if slope.level is not None and design.compares_tasks and p.across_categories == "never":
+            if slope.level is not None and design.compares_tasks and not p.across_categories:
                 continue
             draws = for_one_unit(fit.posterior, design, name, k)
             rows.append(
@@ -255,6 +256,6 @@ def estimate_table(person: MedianPerson) -> pd.DataFrame:
         rows += [
             {"group": group, "level": level, "parameter": name} | summarise(draws)
             for name, draws in own.items()
-            if not (is_average and (p := person.measures[name]).per == "person" and p.prior is None)
+            if not (is_average and person.measures[name].is_relative)
         ]
     return pd.DataFrame(rows)

@@ -40,7 +40,7 @@ def people(fit: ListFit, baseline: str | None = None) -> pd.DataFrame:
     start, at_level = choose_baseline(design, baseline), fitted.own_changes(posterior)
     for p in fitted.model.own_parameters:
         add(p.name, flat(posterior[f"subject_{p.name}"]))
-        can_change = not design.compares_tasks or p.across_categories == "always"
+        can_change = not design.compares_tasks or (p.across_categories and not p.is_relative)
         for k, level in enumerate(design.levels if p.name in at_level and can_change else ()):
             if k != start:
                 own = at_level[p.name]

@@ -16,7 +16,8 @@ from ...inference.result import ListFit
 from ...models import Swirl
 from ...models.folds import Fold
 from ...models.lists.binding import predictions
-from ...models.lists.families.urn.kernel import log_likelihood_and_gradient
+from ...models.lists.speakers import Speakers
+from ...models.lists.study import plain_urns
 from .held_out import held_out, in_each_group
 
 DRAWS = 1000
@@ -26,12 +27,13 @@ MOST_LEFT_OUT_SINGLY = 300
 
 def likelihood_ratio(lists: Lists, owner: Integers, is_second: np.ndarray) -> Floats:
     """The paper's rule: leave one person out, and fit each group's λ and α with all sizes equal."""
-    padded, flat = lists.padded(), np.zeros((1, len(lists.items)))
+    padded, flat = lists.padded(), plain_urns(np.zeros((1, len(lists.items))))
 
     def of_items(rows: np.ndarray, gamma: float) -> float:
-        said, urn = padded[rows], np.zeros(rows.sum(), dtype=np.int64)
-        gammas, ones = np.full(len(said), gamma), np.ones(len(said))
-        return float(log_likelihood_and_gradient(said, flat, gammas, urn, ones)[0].sum())
+        who = Speakers(
+            np.zeros(rows.sum(), np.int64), np.arange(rows.sum()), {"alpha": np.exp(gamma)}
+        )
+        return float(flat.log_probability(padded[rows], who).sum())
 
     def fitted(rows: np.ndarray) -> tuple[float, float]:
         gamma = -np.inf

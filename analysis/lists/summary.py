@@ -28,7 +28,7 @@ def summary(fit: ListFit) -> dict[str, Any]:
     names = list(dict.fromkeys(["lambda", "alpha", *further]))
     # With one group, typicality and its like are 0 by definition.
     names = [
-        n for n in names if len(groups) > 1 or n == "alpha" or model.measures[n].prior is not None
+        n for n in names if len(groups) > 1 or n == "alpha" or not model.measures[n].is_relative
     ]
     intervals = pd.DataFrame(
         {"parameter": name, "group": group} | summarise(draws)

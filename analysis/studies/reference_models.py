@@ -162,6 +162,7 @@ def _swirl(z: Floats) -> Found:
 
 def _hierarchical(z: Floats) -> Found:
     own, spread = _alpha(z[:, :1] + TAU_ALPHA / 1.5 * z[:, 1:3]), TAU_SPREAD * z[:, 3:5]
+    spread -= spread.mean(axis=1, keepdims=True)
     kappa, log_p = np.exp(2 + 0.5 * z[:, 5]), np.zeros(len(z))
     for person, lists in enumerate(SAID):
         sizes = special.softmax(np.outer(np.exp(spread[:, person]), [*COMMONNESS.values()]), axis=1)

@@ -80,7 +80,9 @@ class Inputs:
     def for_each_list(self, parameter: Parameter, *evidence: Any) -> Any:
         """After `declare`: each list's value on the link's scale. It adds a person's predictor."""
         if parameter.per == "person":
-            return self.predictor.declare(parameter, self.priors, self.design, *evidence)
+            is_fitted = self.by_person(~self.fold.held_out) > 0
+            given = parameter, self.priors, self.design, *evidence
+            return self.predictor.declare(*given, is_fitted=is_fitted)
         value = pm.modelcontext(None)[parameter.linked]
         return pt.broadcast_to(value, [len(self.design.groups)])[self.design.group_index]
 

@@ -167,13 +167,22 @@ class Predictor:
         design: Design,
         evidence: tuple[Floats, Floats] | None = None,
         shift: Any = None,
+        *,
+        is_fitted: Any = 1.0,
     ) -> Any:
         """Add the parts to the open model, which has the groups' values. Returns each list's.
 
         `evidence` is a rough estimate from each person's lists alone, and its precision. It is of
         their value plus any `shift`, which other parameters make. Only speed rests on these.
+        `is_fitted` marks the people who are not held out.
         """
         name, model, has = parameter.name, pm.modelcontext(None), self.parts(parameter)
+
+        weights = np.broadcast_to(is_fitted, len(design.subjects))
+        weights, is_unanchored = (
+            weights / weights.sum(),
+            parameter.is_relative and design.compares_tasks,
+        )
 
         def part(prefix: str, dims: str | None = None) -> Any:
             return declare(f"{prefix}_{name}", priors[f"{prefix}_{name}"], dims)
@@ -188,14 +197,20 @@ class Predictor:
                 partials = declare(f"partial_{name}", priors["correlation"], f"before_{name}")
                 # They set how far people spread, so MAP must learn them as it does an SD.
                 partials.tag.is_scale = True
-                *weights, left = _cholesky_row([pt.tanh(partials[k]) for k in range(len(earlier))])
-                terms = zip(weights, earlier, strict=True)
+                *row, left = _cholesky_row([pt.tanh(partials[k]) for k in range(len(earlier))])
+                terms = zip(row, earlier, strict=True)
                 mean += sd * sum(weight * model[f"innovation_{one}_z"] for weight, one in terms)
                 sd = sd * left
             own_name = f"subject_{parameter.linked}"
             transform = PartlyCentred(*evidence or np.zeros((2, len(design.subjects))))
             along = {"default_transform": transform, "dims": "subject"}
-            if shift is None:
+            if parameter.is_relative:
+                # A joint mode would otherwise raise everyone's, and shrink what they multiply.
+                free = standardised(pm.Normal(f"{own_name}_z", mean, sd, **along))
+                own = pm.Deterministic(
+                    own_name, free - (weights * (free - mean)).sum(), dims="subject"
+                )
+            elif shift is None:
                 own = pm.Normal(own_name, mean, sd, **along)
             else:
                 shifted = standardised(pm.Normal(f"{own_name}_z", mean + shift, sd, **along))
@@ -209,7 +224,7 @@ class Predictor:
             # The priors are on a difference between two levels, which has √2 times a level's SD.
             sigma = part("sigma_change") / math.sqrt(2)
             # Where each category has its own zero, the groups' mean change is not in the data.
-            axes = 1 + (design.compares_tasks and parameter.across_categories == "between groups")
+            axes = 1 + is_unanchored
             if axes > len(design.groups):
                 declare(f"change_{name}", 0.0, ("group", "level"))
             else:
@@ -219,6 +234,8 @@ class Predictor:
         if has.own_change:
             tau, dims = part("tau_change") / math.sqrt(2), ("subject", "level")
             standard = standardised(pm.ZeroSumNormal(f"subject_change_{name}_z", dims=dims))
+            if is_unanchored:
+                standard = standard - (weights[:, None] * standard).sum(axis=0)
             pm.Deterministic(f"subject_change_{name}", tau * standard, dims=dims)
         if has.category:
             standard = standardised(pm.Normal(f"category_{name}_z", dims="category"))

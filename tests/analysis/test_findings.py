@@ -1,16 +1,14 @@
 """What the bold sentences claim, and the contrasts in the classic scores."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import xarray as xr
-from scipy import special, stats
+from scipy import stats
 
 from swirlmc.analysis import analyze, classic_scores, compare_groups
-from swirlmc.analysis.lists.confound import deleted_repeats
+from swirlmc.analysis.lists.checks import deleted_repeats
 from swirlmc.analysis.lists.results import Questions, Results
 from swirlmc.analysis.lists.score_contrasts import score_contrasts
 from swirlmc.analysis.reports.lists import findings, prose
@@ -52,56 +50,19 @@ def test_groups_of_like_ages_get_no_such_warning():
     assert list(Swirl(by_group=True, covariates="age").design(with_scores(1)).poor_overlaps()) == []
 
 
-@pytest.fixture(scope="module")
-def results():
-    return Results(load(RELEASED / "hierarchical.nc"), Questions())
-
-
 @pytest.mark.parametrize(
-    ("z", "divergences", "standing"),
-    [
-        (5, 0, "clear"),
-        (2.03, 0, "doubted"),
-        (0.5, 0, "doubted"),
-        (-5, 0, "doubted"),
-        (5, 99, "unchecked"),
-    ],
+    ("name", "checked"), [("hierarchical", []), ("network", ["eta", "strength"])]
 )
-def test_alpha_is_claimed_only_if_its_check_is_plain_and_converged(
-    results, z, divergences, standing
-):
-    noise = np.random.default_rng(1).permutation(stats.norm.ppf(np.linspace(0.0005, 0.9995, 1000)))
-    logit = np.stack([0 * noise, 0.1 * (z + noise)], -1).reshape(2, 500, 2) - 2
-    logit = xr.DataArray(logit, {"group": ["control", "patient"]}, ["chain", "draw", "group"])
-    check = {"logit_alpha": logit, "alpha": special.expit(logit), "kappa": logit**2}
-    tree = results.fit.idata.copy()
-    tree["personal_sizes"] = xr.Dataset(check, attrs={"divergences": divergences})
-    own = object.__new__(Results)
-    vars(own).update(vars(results), fit=replace(results.fit, idata=tree))
-
-    row = next(row for row in own.to_json()["contrasts"] if row["parameter"] == "alpha")
-    first = findings.findings(own)[0]
-    assert row["standing"] == standing
-    claimed, _, doubted = first.answer.partition("At first sight")
-    assert ("a stronger tendency to repeat" in claimed) == (standing == "clear")
-    assert ("favourite words" in doubted) == (standing != "clear")
-    assert ("tendency to repeat" in findings.at_a_glance(own)[0].answer) == (standing == "clear")
-    assert row["personal"] == pytest.approx(float(check["alpha"].diff("group").mean()))
-    assert "allowing for each person’s favourite words" in first.detail
-    assert compare_groups(own.fit)["personal"].dropna().tolist() == pytest.approx([row["personal"]])
-
-
-def test_a_parameter_of_whole_groups_is_claimed_only_if_people_bear_it_out(results):
-    table = results.typicality.assign(lower=0.1, mean=0.2, upper=0.3, standing="overstated")
-    own = object.__new__(Results)
-    vars(own).update(vars(results), typicality=table)
-    assert (
-        "At first sight, the patient group had a more typical choice of words than the control "
-        "group, but" in findings.findings(own)[0].answer
+def test_a_released_fit_claims_nothing_that_rested_on_a_check(name, checked):
+    results = Results(load(RELEASED / f"{name}.nc"), Questions())
+    table = compare_groups(results.fit).set_index("parameter")
+    assert table.loc["alpha", "lower"] > 0
+    assert set(table.loc[["alpha", "spread", *checked], "standing"]) == {"unclear"}
+    said = " ".join(f"{one.answer} {one.detail}" for one in findings.findings(results))
+    assert not [word for word in ("α", "η", "typical") if word in said]
+    assert "leaves out how the people of one group differ in their favourite words" in (
+        prose.results_paragraph(results)
     )
-
-    eta = compare_groups(load(RELEASED / "runs.nc")).set_index("parameter").loc["eta"]
-    assert eta["personal_lower"] < eta["lower"] < eta["upper"] < eta["personal_upper"]
 
 
 @pytest.mark.parametrize(("repeaters", "is_said"), [(0, True), (1, True), (5, False)])

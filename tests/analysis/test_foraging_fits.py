@@ -22,6 +22,7 @@ from swirlmc.models import Swirl
 from swirlmc.models.draws import each_draw
 from swirlmc.models.lists.binding import predictions
 from swirlmc.models.lists.families.foraging.waits import Waits
+from swirlmc.models.lists.speakers import Speakers
 from swirlmc.models.regression.predictor import Predictor
 
 pytestmark = [
@@ -52,7 +53,7 @@ def fitted(study):
 
 
 def test_the_report_finds_who_clusters_less_and_is_slower(fitted, study, tmp_path):
-    found = write_results(fitted, tmp_path, personal_check=False)
+    found = write_results(fitted, tmp_path)
     rows = {row["parameter"]: row for row in found["contrasts"]}
     assert rows["clustering"]["mean"] == pytest.approx(-0.4, abs=0.15)
     assert rows["speed"]["mean"] == pytest.approx(-15, abs=6)
@@ -72,7 +73,7 @@ def test_the_report_finds_who_clusters_less_and_is_slower(fitted, study, tmp_pat
 
 def test_a_shareable_copy_has_no_response(fitted, tmp_path):
     brief = replace(fitted, idata=fitted.idata.isel(draw=slice(25)))
-    write_results(brief, tmp_path, shareable=True, personal_check=False)
+    write_results(brief, tmp_path, shareable=True)
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert not {"responses", "time_line"} & {path.stem for path in files}
     assert not any("S001" in path.read_text("utf-8") for path in files)
@@ -99,12 +100,14 @@ def test_the_graph_and_the_predictions_agree_with_every_part_at_once():
         0, 0.2, compiled.density.start.shape
     )
     draws = compiled.draws(point[None, None])
-    assert {"favourites", "slope_reliance_spelling", "partial_speed"} < set(draws)
+    assert {"kappa", "slope_reliance_spelling", "partial_speed"} < set(draws)
     found = model.log_likelihood(lists, draws)
     graph = compiled.model.logp(compiled.model["responses"], sum=False)[0]
     values = dict(zip(compiled.model.value_vars, unravelled(compiled, point), strict=True))
     expected = graph.eval(values, on_unused_input="ignore", mode="FAST_COMPILE")
-    np.testing.assert_allclose((found["responses"] + found["waits"])[0, 0], expected)
+    np.testing.assert_allclose(
+        (found["responses"] + found["waits"])[0, 0], model.design(lists).total(expected)
+    )
 
 
 def unravelled(compiled, point):
@@ -127,12 +130,11 @@ def test_partial_correlations_give_the_textbook_ones():
 def test_expected_switches_are_those_of_simulated_lists():
     scenario = Scenario(vocabulary=30, clustering=0.6)
     urns, rng = scenario.populations(["a"], 1, 1)[0].urns, np.random.default_rng(1)
-    count, own = 4000, {"clustering": 0.6}
-    each = np.full(count, -2.0), np.zeros(count, int)
-    lists = urns.draw_with_times(rng, np.full(count, 12), *each, np.arange(count), own)[0]
-    found = urns.score(urns.lay_out(lists, np.arange(count), None), *each, own)[1]
-    expected = urns.expected(rng, 0, np.exp(-2), np.ones(12), count, own)
-    assert found.sum() / count == pytest.approx(expected["switches"], rel=0.02)
+    count, own = 4000, {"clustering": 0.6, "alpha": np.exp(-2), "kappa": 20}
+    who = Speakers(np.zeros(count, int), np.arange(count), own)
+    found = urns.switches(urns.draw(rng, np.full(count, 12), who)[0], who, None)
+    expected = urns.expected(rng, Speakers(who.urn[:1], who.owner[:1], own), np.ones(12), 12, count)
+    assert np.nansum(found) / count == pytest.approx(expected["switches"], rel=0.02)
     assert expected["cluster_size"] == pytest.approx(12 / (1 + expected["switches"]))
 
 
@@ -210,6 +212,22 @@ def test_first_seconds_is_the_time_limit_if_it_cuts_the_lists(study, cut, stated
     assert predictions(model, model.prepare(lists)).model.term(Waits).limit == limit
 
 
+def test_a_joint_fit_takes_times_for_only_some_tasks(tmp_path):
+    lists = simulated(8, speed=30, categories=2)[0]
+    is_timed = (lists.table["category"] == "category 1").to_numpy()
+    lists = replace(lists, times=np.where(is_timed[lists.list_index], lists.times, np.nan))
+    result = fit(replace(MODEL, joint=True), lists, "laplace", seed=1, draws=100, progress=False)
+    found = write_results(result, tmp_path)
+    speeds = [row for row in found["estimates"] if row["parameter"] == "speed"]
+    assert {row["level"] for row in speeds} == {"", "category 1"}
+    assert [row["mean"] for row in speeds] == pytest.approx([30] * 4, rel=0.3)
+    assert {row["kind"] for row in found["effects"] if row["parameter"] == "speed"} == {"contrast"}
+    simulated_lists = result.posterior_predictive(20)["posterior_predictive"]
+    assert simulated_lists["onsets"].isel(list=~is_timed).isnull().all()
+    lengths = simulated_lists["length"].isel(list=~is_timed)
+    assert lengths.mean() == pytest.approx(lists.lengths[~is_timed].mean(), rel=0.1)
+
+
 def test_a_group_with_no_times_is_refused_and_a_late_limit_pointed_out(study):
     lists = study[0]
     is_patient = (lists.table["group"] == "patient").to_numpy()[lists.list_index]
@@ -223,10 +241,7 @@ def test_flexible_lengths_with_a_covariate_have_a_report(tmp_path):
     result = fit(
         model, simulated(5, clustering=0.5)[0], chains=1, tune=30, draws=25, seed=1, progress=False
     )
-    first, _, of_groups = (
-        one["detail"]
-        for one in write_results(result, tmp_path, personal_check=False)["findings"][:3]
-    )
+    first, _, of_groups = (one["detail"] for one in write_results(result, tmp_path)["findings"][:3])
     assert ("dispersion" in first, "dispersion" in of_groups) == (False, True)
 
 

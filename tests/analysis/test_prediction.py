@@ -63,12 +63,15 @@ def test_held_out_scores_against_adaptive_quadrature(folded):
     person = held_out.score(folded, Fold(np.arange(60) == 54), None).iloc[0]
     said = LISTS.padded()[54, : LISTS.lengths[54]]
 
-    def of_items(z):
+    def of_items(z, spread):
         alpha = special.expit(float(point["logit_alpha"][1] + point["tau_alpha"] * z))
-        sizes, p = point["sizes"][1].to_numpy().copy(), 1.0
-        for item in said:
-            p *= sizes[item] / sizes.sum()
-            sizes[item] *= alpha
+        logs = np.exp(point["spread"][1] + point["tau_spread"] * spread) * point["beta"]
+        # The fold's urn has only the words of its own people.
+        sizes, p = special.softmax(np.where(point["sizes"][1] > 0, logs, -np.inf)), 1.0
+        for t, item in enumerate(said):
+            weights = sizes * alpha ** np.bincount(said[:t], minlength=len(sizes))
+            p *= weights[item] / weights.sum()
+            sizes[item] += 1 / float(point["kappa"][1])
         return p
 
     def of_length(z):
@@ -76,7 +79,12 @@ def test_held_out_scores_against_adaptive_quadrature(folded):
             len(said), np.exp(point["log_lambda"][1] + point["tau_lambda"] * z)
         )
 
-    for name, likelihood in [("items", of_items), ("lengths", of_length)]:
+    nodes, weights = special.roots_hermitenorm(20)
+
+    def over_spread(z):
+        return np.average([of_items(z, spread) for spread in nodes], weights=weights)
+
+    for name, likelihood in [("items", over_spread), ("lengths", of_length)]:
         exact = integrate.quad(lambda z, f=likelihood: f(z) * stats.norm.pdf(z), -8, 8, epsabs=0)[0]
         assert person[name] == pytest.approx(np.log(exact), abs=1e-4)
 

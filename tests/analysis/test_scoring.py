@@ -69,8 +69,8 @@ def flat_and_peaked():
     """The groups differ only in their words."""
     beta, same = np.random.default_rng(0).normal(size=200), SimulatedGroup(25, 15, 0.05)
     lists = simulate_study({"flat": same, "peaked": same}, [beta, 2.5 * beta], seed=1)[0]
-    model = Swirl.preset("hierarchical", priors={"log_lambda": np.log(15), "logit_alpha": -3})
-    return fit(model, lists, "map", seed=1)
+    priors = {"log_lambda": np.log(15), "logit_alpha": -3, "log_kappa": 5}
+    return fit(Swirl.preset("hierarchical", priors=priors), lists, "map", seed=1)
 
 
 def test_nonsense_is_no_evidence_and_is_pointed_out(flat_and_peaked):

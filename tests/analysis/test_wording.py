@@ -10,14 +10,12 @@ import pytest
 
 from swirlmc.analysis.reports.fit_text import priors_sentence
 from swirlmc.analysis.reports.lists import prose
-from swirlmc.analysis.reports.lists.effect_text import amount
 from swirlmc.analysis.reports.lists.labels import column_name, group_name
 from swirlmc.analysis.reports.output import page_of
 from swirlmc.app.output import finish, print_table
 from swirlmc.inference import fit, load
 from swirlmc.models import Swirl
 from swirlmc.models.lists.study import SimulatedGroup, simulate_study
-from swirlmc.models.lists.terms.repeats import ALPHA
 
 RELEASED = Path(__file__).parents[1] / "released"
 pytestmark = [
@@ -35,7 +33,7 @@ def pages():
     model = Swirl(by_group=True, formula="group * negative + negative * on_drug")
     fits = {name: load(RELEASED / f"{name}.nc") for name in ("within", "joint")}
     fits["columns"] = fit(model, lists, "laplace", seed=1, draws=100, progress=False)
-    return {name: page_of(one, personal_check=False) for name, one in fits.items()}
+    return {name: page_of(one) for name, one in fits.items()}
 
 
 def paragraphs(page):
@@ -86,17 +84,9 @@ def test_many_findings_open_with_short_answers_and_the_figure(pages):
 def test_the_terminal_explains_only_the_terms_that_it_printed(pages, capsys):
     finish(pages["within"], None, False)
     key = capsys.readouterr().out.partition("How to read this:")[2]
-    assert all(term in key for term in ("α (alpha)", "(CrI)", "(pd)", "Dispersion"))
+    assert all(term in key for term in ("at equal length", "(CrI)", "(pd)", "Dispersion"))
     finish(replace(pages["within"], findings=[]), None, False)
     assert "How to read this" not in capsys.readouterr().out
-
-
-def test_a_borderline_check_says_why_its_interval_is_not_called_clear():
-    row = {"mean": 0.12, "lower": 0.05, "upper": 0.24, "p_direction": 1.0, "standing": "doubted"}
-    row |= {"personal": 0.027, "personal_lower": 0.002, "personal_upper": 0.09}
-    assert "too close to zero to call" in amount(row, ALPHA, signed=True)
-    assert "too close" not in amount(row | {"personal_lower": -0.01}, ALPHA, signed=True)
-    assert "too close" not in amount(row | {"standing": "clear"}, ALPHA, signed=True)
 
 
 def test_a_paragraph_lists_a_few_priors_and_of_many_only_the_changed_ones():

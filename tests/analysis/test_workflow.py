@@ -31,13 +31,12 @@ def test_one_call_gives_what_the_command_does_and_reports_to_a_function(cli, cap
         "Sampling 4 chains",
         "Checking the fit",
         "Summarising the fit",
-        "Checking whether favourite words explain the difference in α",
         "Writing the report",
     ]
     out = cli("analyze", path, "--tune", 200, "--draws", 100, "--out", tmp_path / "cli", "--json")[
         1
     ]
-    for key in ("contrasts", "estimates", "personal_sizes", "findings"):
+    for key in ("contrasts", "estimates", "findings"):
         assert json.loads(out)[key] == result.to_json()[key]
     assert result.findings[0].answer in repr(result)
     page = report(result, tmp_path / "again.html").read_text("utf-8")

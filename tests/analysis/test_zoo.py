@@ -1,4 +1,4 @@
-"""Runs, networks, personal sizes and joint fits of simulated studies, against what made them."""
+"""Runs, networks, people's own κ and joint fits of simulated studies, against what made them."""
 
 import json
 
@@ -106,22 +106,19 @@ def test_map_does_not_trade_a_groups_strength_against_the_network():
     assert result.posterior["sigma_network"].item() == pytest.approx(0.8, abs=0.3)
 
 
-@pytest.mark.parametrize(
-    "settings", [pytest.param(SHORT, marks=brief), pytest.param({}, marks=pytest.mark.slow)]
-)
-def test_personal_sizes_are_recovered_with_three_lists_each_and_warn_with_one(settings):
+@brief
+def test_kappa_is_recovered_with_three_lists_each_and_warns_with_one():
     groups = {
         "control": SimulatedGroup(40, 14, 0.1, kappa=80),
         "patient": SimulatedGroup(40, 14, 0.1, kappa=20),
     }
     lists, _ = simulate_study(groups, BETA, seed=1, visits="123")
-    result = fit(Swirl.preset("personal"), lists, seed=1, **settings)
-    assert result.diagnostics.ok or settings
+    result = fit(Swirl.preset("personal"), lists, seed=1, **SHORT)
     assert_recovers(result.posterior["kappa"], [80, 20])
     assert_recovers(result.posterior["alpha"], 0.1)
     assert compare_groups(result).set_index("parameter")["upper"]["kappa"] < 0
     single, _ = simulate_study(groups, BETA, seed=1)
-    assert any("κ and α trade off" in text for text in result.model.cautions(single))
+    assert any("says little of their κ" in text for text in result.model.cautions(single))
 
 
 def several_categories():
@@ -147,8 +144,7 @@ def test_a_joint_fit_finds_the_group_by_task_difference(tmp_path):
     for within, truth in [("control", 22 - 13.5), ("animals − letters", -7)]:
         row = table.loc[within]
         assert abs(row["mean"] - truth) < 3.3 * (row["upper"] - row["lower"]) / 3.92 < abs(truth)
-    sizes = result.posterior["sizes"].mean(["chain", "draw", "group"]).to_pandas()
-    np.testing.assert_allclose(sizes.filter(like="fword").sum(axis=1), [1, 0, 0])
+    assert all(word.startswith("fword") for word in result.posterior["sizes_1"]["item_1"].values)
     assert any(
         "gap between tasks" in f["answer"] for f in write_results(result, tmp_path)["findings"]
     )

@@ -125,7 +125,8 @@ def test_the_main_job(lundin):
     assert min(checks["min_ess_bulk"], checks["min_ess_tail"]) >= 400
     assert json.loads((out / "results.json").read_text()) == found
     contrasts = {(c["parameter"], c["a"], c["b"]): c for c in found["contrasts"]}
-    assert set(contrasts) == {(p, a, "HC") for p in ("lambda", "alpha") for a in ("SPD", "SZ")}
+    measures = "lambda", "repeats_at_length", "alpha", "spread"
+    assert set(contrasts) == {(p, a, "HC") for p in measures for a in ("SPD", "SZ")}
     # The groups' mean lengths are 19.5 and 22.8.
     assert contrasts["lambda", "SZ", "HC"]["mean"] == pytest.approx(-3.25, abs=0.3)
 
@@ -138,15 +139,11 @@ def test_the_main_job(lundin):
     page = (out / "report.html").read_text("utf-8")
     assert f"[{lower:.3f}," in page
     assert "25 with no group: 10716," in page
-    # With personal sizes, the patients' smaller κ takes up much of their excess of repeats.
-    check = {row["a"]: row for row in found["personal_sizes"]}["SZ"]
-    assert (
-        0
-        < check["mean"]
-        < check["mean_in_fit"]
-        == pytest.approx(contrasts["alpha", "SZ", "HC"]["mean"])
-    )
-    assert "their own favourite words" in page
+    # One fit, and one estimate of each effect.
+    assert {row["standing"] for row in found["effects"]} == {"clear", "unclear"}
+    assert contrasts["repeats_at_length", "SZ", "HC"]["standing"] == "clear"
+    assert not [key for key in contrasts["alpha", "SZ", "HC"] if "personal" in key]
+    assert "had favourite words" in page
 
 
 def test_a_saved_fit_gives_the_same_files(lundin, cli, tmp_path):

@@ -7,14 +7,13 @@ from contextlib import closing
 import numpy as np
 import pandas as pd
 import pytest
-import xarray as xr
 from scipy import stats
 
-from swirlmc.analysis.lists import standing
 from swirlmc.analysis.studies.plan import Replicate
 
 # With nobody differing from their group, a group's total length is Poisson.
 SMALL = ["--vocabulary", 30, "--tau-lambda", 0, "--tau-alpha", 0, "--model", "swirl"]
+SMALL += ["--tau-spread", 0, "--kappa", 1e9]
 SMALL += ["--workers", 1, "--json"]
 
 
@@ -22,12 +21,14 @@ def test_power_follows_the_poisson_formula_and_resumes(cli, tmp_path, monkeypatc
     design = ["--people", 12, "--length", "8,11", "--alpha", 0.2, "--replicates", 60]
     status, out, errors = cli("power", *design, *SMALL, "--out", tmp_path)
     assert status == 0, errors
-    words, alpha = json.loads(out)["power"]
+    words, repeats, alpha = json.loads(out)["power"]
     error = np.sqrt((8 + 11) / 12)
     assert words["truth"] == pytest.approx(3)
     assert words["width"] == pytest.approx(2 * 1.96 * error, rel=0.15)
     assert words["power_lower"] < stats.norm.cdf(3 / error - 1.96) < words["power_upper"]
-    assert (alpha["truth"], alpha["power_lower"] < 0.05) == (0, True)
+    assert (repeats["truth"], repeats["power_lower"] < 0.05) == (0, True)
+    # A model with no favourites claims nothing of α.
+    assert (alpha["truth"], alpha["power"]) == (0, 0)
 
     each = pd.read_csv(tmp_path / "tables/replicates.csv").query("parameter == 'lambda'")
     assert words["t_test"] == pytest.approx((each["t_test"] < 0.05).mean())
@@ -77,25 +78,11 @@ def test_mistakes_get_a_message_before_any_fitting(arguments, message, cli):
     assert message in " ".join(errors.split())
 
 
-@pytest.mark.parametrize(
-    ("with_personal_sizes", "survives"), [(0.05, True), (0.005, False), (-0.05, False)]
-)
-def test_a_difference_must_stay_clear_and_keep_its_sign(with_personal_sizes, survives):
-    noise = np.random.default_rng(1).normal(0, 0.005, (2, 500, 2))
-    alpha = xr.DataArray(
-        0.1 + noise + [0, with_personal_sizes], {"group": ["b", "a"]}, ["chain", "draw", "group"]
-    )
-    gap, link = (x.diff("group").to_numpy()[..., 0] for x in (alpha, np.log(alpha)))
-    in_fit = {"mean": 0.06, "lower": 0.03, "upper": 0.09}
-    found = standing.verdict(gap.ravel(), link, 0, in_fit)
-    assert (found["was_clear"], found["survives"]) == (True, survives)
-
-
 @pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
 def test_power_for_a_score_in_several_categories(cli):
     truth = ["--slope-lambda", "-0.4", "--patients-only", "--categories", 2, "--vocabulary", 40]
     size = ["--people", 15, "--length", 12, "--replicates", 2, "--workers", 1]
-    _, out, _ = cli("power", *truth, *size, "--all-findings", "--no-personal-check", "--json")
+    _, out, _ = cli("power", *truth, *size, "--all-findings", "--json")
     rows = {row["parameter"]: row for row in json.loads(out)["power"]}
     slope = rows["slope_lambda"]
     assert (slope["a"], slope["truth"], slope["power"]) == ("patient", -0.4, 1)

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -69,14 +70,17 @@ def literal(said, draw, k, model):
     """The log probability of these words as list k of TINY, one word at a time."""
     group, total = int(k >= 2), 0.0
     log_shares, similarity = np.log(draw["sizes"][group]), TINY.similarity.among(TINY.items)
+    tilt = np.exp(draw["list_spread"][k]) - np.exp(draw["spread"][group])
+    log_shares = special.log_softmax(log_shares + tilt * draw["beta"])
     for t, word in enumerate(said):
         counts = np.bincount(said[:t], minlength=4)
-        utility = log_shares + counts * np.log(draw["list_alpha"][k])
-        utility += draw["boost"][group] * log_shares * (t == 0)
+        utility = np.log(np.exp(log_shares) + counts / draw["list_kappa"][k])
+        utility += counts * np.log(draw["list_alpha"][k])
+        utility += draw["list_boost"][k] * log_shares * (t == 0)
         if t and said[t - 1] < 3:
             utility[said[t - 1] + 1] += draw["list_stay"][k] * np.exp(-draw["fade"] * t)
         for lag in range(min(t, 2) * model.runs):
-            utility += draw["eta"][group] * draw["decay"] ** lag * similarity[said[t - 1 - lag]]
+            utility += draw["list_eta"][k] * draw["decay"] ** lag * similarity[said[t - 1 - lag]]
         total += special.log_softmax(utility)[word]
     return total
 
@@ -111,12 +115,9 @@ def test_the_gradient_is_that_of_finite_differences(at_a_point):
 def test_the_simulator_follows_the_literal_probabilities(at_a_point):
     model, _, _, draws = at_a_point
     draw, count = next(each_draw(draws)), 40_000
-    urns, zeros = predictions(model, TINY).urns(draw), np.zeros(count, int)
-    values = {"boost": draw["boost"][0], "stay": draw["list_stay"][0], "fade": draw["fade"]}
-    said = urns.draw(
-        *(np.random.default_rng(1), zeros + 3, zeros + np.log(draw["list_alpha"][0]), zeros, zeros),
-        {name: zeros + value for name, value in values.items()},
-    )
+    fitted = predictions(model, TINY)
+    who = replace(fitted.speakers(draw, fitted.design).take([0] * count), owner=np.arange(count))
+    said = fitted.urns(draw).draw(np.random.default_rng(1), np.full(count, 3), who)[0]
     every = np.array(list(itertools.product(range(4), repeat=3)))
     expected = count * np.exp([literal(row, draw, 0, model) for row in every])
     found, is_common = np.bincount(said @ [16, 4, 1], minlength=64), expected > 5
@@ -199,9 +200,14 @@ def test_score_takes_the_first_word_as_evidence(analysed):
     new = read_lists({"N1": [common, middling], "N2": [middling, common], "N3": ["yeti", common]})
     p = score_people(analysed[0].fit, new).people["p[patient]"]
     # The groups differ in little but the boost, so only the first word's size tells N1 from N2.
-    means = analysed[0].fit.posterior.mean(["chain", "draw"])
-    gap = np.log(means["sizes"].sel(item=common) / means["sizes"].sel(item=middling)).mean()
-    expected = -(means["boost"].diff("group") * gap).item()
+    draws = analysed[0].fit.posterior
+    logs = np.log(draws["sizes"].mean(["chain", "draw", "group"]))
+    boosts = draws["boost"] + draws["tau_boost"] * np.random.default_rng(0).normal(
+        size=draws["tau_boost"].shape
+    )
+    first = np.exp((1 + boosts) * logs)
+    first = (first / first.sum("item")).mean(["chain", "draw"])
+    expected = -np.log(first.sel(item=common) / first.sel(item=middling)).diff("group").item()
     assert special.logit(p[1]) - special.logit(p[0]) == pytest.approx(expected, rel=0.1)
     assert expected > 1
     assert 0 < p[2] < 1
@@ -209,10 +215,9 @@ def test_score_takes_the_first_word_as_evidence(analysed):
 
 @pytest.mark.filterwarnings("ignore:.*did not converge")
 def test_recover_and_power_simulate_the_term():
-    truth = Scenario(
-        length=5, vocabulary=20, sigma=1, terms=[FirstWord()], values={"boost": (2, 0)}
-    )
-    options = {"model": Swirl(terms=[FirstWord()]), "replicates": 8}
+    values = {"boost": (2, 0), "tau_boost": 0.2}
+    truth = Scenario(length=5, vocabulary=20, sigma=1, terms=[FirstWord()], values=values)
+    options = {"model": MODEL, "replicates": 3, "tune": 150, "draws": 150}
     options["execution"] = Execution(workers=1, progress=False)
     rows = recover(truth, 100, model_replicates=0, **options).parameters
     rows = rows[rows["parameter"] == "boost"]
@@ -253,7 +258,7 @@ def term(**changes):
         (lambda: Swirl(terms=[term(sentence="")]), "Mine needs its own sentence"),
         (lambda: Swirl(terms=[term(), FirstWord()]), "boost is taken"),
         (lambda: Swirl(terms=[term(parameters=[Parameter("eta", 1.0)])]), "eta is taken"),
-        (lambda: Swirl.preset("personal", terms=[term()]), "mine cannot go with personal sizes"),
+        (lambda: Swirl.preset("foraging", terms=[term()]), "cannot go with .* your own terms"),
         (lambda: fit(Swirl(terms=[term()]), TINY, "mle"), "mle fits only the pooled"),
         (
             lambda: fit(Swirl(terms=[term(utility=lambda *_, boost: np.ones(7))]), TINY, "map"),

@@ -202,15 +202,15 @@ def _nodes(
 
 
 def _even_points(count: int, dimensions: int, rng: np.random.Generator) -> Floats:
-    """In the unit cube, by steps in powers of the generalised golden ratio from a random start.
+    """A lattice in the unit cube from a random start, by powers of the generalised golden ratio.
 
     SciPy's `qmc` would double the time that `score` takes for one person.
     """
-    ratio = 2.0
+    ratio, coprime = 2.0, np.flatnonzero(np.gcd(np.arange(count), count) == 1)
     for _ in range(40):
         ratio = (1 + ratio) ** (1 / dimensions)
-    # The first coordinate takes equal steps, and the others those of one dimension fewer.
-    steps = np.append(1 / count, ratio ** -np.arange(1.0, dimensions))
+    wanted = np.append(1, count * ratio ** -np.arange(1.0, dimensions))
+    steps = coprime[np.abs(coprime - wanted[:, None]).argmin(axis=1)] / count
     return np.asarray((rng.random(dimensions) + np.arange(count)[:, None] * steps) % 1)
 
 

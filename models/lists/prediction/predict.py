@@ -71,8 +71,9 @@ class Predictions:
         for term in self.model.further:
             values |= term.of_lists(design)
             # A user's terms take every one of their parameters for each list.
-            for p in (p for p in term.parameters if term.needs_people and p.per != "person"):
-                values[p.name] = np.resize(draw[p.name], len(design.groups))[design.group_index]
+            shared = [p.name for p in term.parameters if term.needs_people and p.per != "person"]
+            for name in draw.keys() & shared:
+                values[name] = np.resize(draw[name], len(design.groups))[design.group_index]
         return Speakers(design.urn_index, design.owner_index, values)
 
     @cached_property

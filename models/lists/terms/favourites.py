@@ -28,7 +28,7 @@ KAPPA = Parameter(
     "the more they have favourites of their own.",
     decimals=0,
     widths=(1, 1, 1.5, 0, 1),
-    across_categories="never",
+    across_categories=False,
 )
 
 

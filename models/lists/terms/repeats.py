@@ -34,7 +34,7 @@ ALPHA = Parameter(
     decimals=3,
     widths=(1.5, 1, 1.5, 1, 0.7),
     effect=1.0,
-    across_categories="never",
+    across_categories=False,
 )
 
 

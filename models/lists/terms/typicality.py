@@ -27,7 +27,7 @@ SPREAD = Parameter(
     explanation="Typicality is how closely someone keeps to the words that are common in the whole "
     "sample. It is 0 for the average group, and is named “spread” in the files.",
     widths=(0.3, 0.2, 0.3, 0.2, 0),
-    across_categories="between groups",
+    is_relative=True,
 )
 SIGMA_SPREAD = Parameter(
     "sigma_spread", 0.3, per="sample", meaning="the SD of the groups' typicality", is_scale=True

@@ -65,6 +65,7 @@ STRENGTH = Parameter(
     explanation="Network strength is how much someone follows the learned associations between "
     "words. It is 1 for the average group.",
     widths=(0.3, 0.2, 0.3, 0.2, 0),
+    is_relative=True,
 )
 
 
