@@ -224,7 +224,7 @@ def _evaluate(unit: pd.Series, fit: Fit, fold: Fold) -> Evaluation:
 
 
 def _loo(fit: Fit[Any, Any]) -> dict[str, Any] | None:
-    """Leaving out one person's lists, or one answer, at a time. It needs every Pareto k to be small."""
+    """Leaving out one person's lists, or one answer, at a time. Every Pareto k must be small."""
     if fit.is_point or "log_likelihood" not in fit.idata:
         return None
     # Only some models have times, so those are left out.

@@ -79,8 +79,8 @@ class Urns:
     def with_new_words(self, new: Floats) -> Self:
         """With more items, which have these shares of each urn.
 
-        They are as common as the average response, so that a misspelling says nothing of a
-        person's typicality.
+        They are as common as the average response, so that a misspelling says next to nothing of
+        a person's typicality.
         """
         usual = (self.shares * self.common).sum(axis=1, keepdims=True)
         return replace(

@@ -15,7 +15,8 @@ from swirlmc.inference import fit, load
 from swirlmc.models import Swirl
 from swirlmc.models.lists.binding import predictions
 from swirlmc.models.lists.prediction.new_words import Newcomers
-from swirlmc.models.lists.study import SimulatedGroup, simulate_study
+from swirlmc.models.lists.speakers import Speakers
+from swirlmc.models.lists.study import SimulatedGroup, plain_urns, simulate_study
 
 RELEASED = Path(__file__).parents[1] / "released"
 pytestmark = pytest.mark.filterwarnings("ignore::swirlmc.data.SwirlWarning")
@@ -69,7 +70,7 @@ def flat_and_peaked():
     """The groups differ only in their words."""
     beta, same = np.random.default_rng(0).normal(size=200), SimulatedGroup(25, 15, 0.05)
     lists = simulate_study({"flat": same, "peaked": same}, [beta, 2.5 * beta], seed=1)[0]
-    priors = {"log_lambda": np.log(15), "logit_alpha": -3, "log_kappa": 5}
+    priors = {"log_lambda": np.log(15), "logit_alpha": -3, "log_kappa": 5, "tau_spread": 1e-3}
     return fit(Swirl.preset("hierarchical", priors=priors), lists, "map", seed=1)
 
 
@@ -81,6 +82,14 @@ def test_nonsense_is_no_evidence_and_is_pointed_out(flat_and_peaked):
     ):
         table = score_people(flat_and_peaked, new).people
     assert table["p[flat]"][0] == pytest.approx(0.5, abs=1e-3)
+
+
+def test_new_words_keep_their_share_as_typicality_varies_but_for_its_square():
+    urns, tilt = plain_urns(np.random.default_rng(0).normal(size=(1, 50))), 0.1
+    variance = np.cov(urns.common[0], aweights=urns.shares[0], ddof=0)
+    who = Speakers(np.zeros(2, int), np.arange(2), {"spread": np.log1p([tilt, -tilt])})
+    found = urns.with_new_words(np.array([[0.1]])).log_probability(np.full((2, 1), 50), who)
+    assert found - np.log(0.1) == pytest.approx([-0.9 * variance * tilt**2 / 2] * 2, rel=0.05)
 
 
 def test_a_listed_word_that_nobody_said_is_in_the_urn_once():

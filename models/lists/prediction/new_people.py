@@ -22,8 +22,6 @@ LENGTH_NODES, WORD_NODES = np.linspace(-8, 8, 161), np.linspace(-5, 5, 41)
 # Where the words depend on several of a person's parameters, points are spread over them. Their
 # error averages out over the draws, which share so many.
 ALL_POINTS, LEAST_POINTS, MOST_POINTS = 16_000, 32, 2048
-# They are spread more widely than people are, since some lists can only be of unusual people.
-WIDENING = 1.3
 # With visits or conditions, each node of a grid is tried with so many draws of the own changes.
 OWN_CHANGES = 8
 SIMULATED_PEOPLE = 10_000
@@ -183,10 +181,12 @@ def _nodes(
         z = np.repeat(z, OWN_CHANGES if design.levels else 1, axis=0)
         weights = np.exp(-(z[:, 0] ** 2) / 2)
     elif own:
+        # More widely than people are spread, since some lists can only be of unusual people.
+        widening = 1 + 1.5 / len(own)
         standard = ndtri(_even_points(points, len(own), rng))
-        weights = np.exp((1 - WIDENING**2) * (standard**2).sum(axis=1) / 2)
+        weights = np.exp((1 - widening**2) * (standard**2).sum(axis=1) / 2)
         root = np.linalg.cholesky(predictor.correlations([p.name for p in own], draw))
-        z = WIDENING * standard @ root.T
+        z = widening * standard @ root.T
     departures, values = {p.name: np.zeros(len(z)) for p in parameters}, {}
     departures |= {p.name: draw[f"tau_{p.name}"] * x for p, x in zip(own, z.T, strict=True)}
     for p in parameters:
