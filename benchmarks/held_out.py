@@ -1,25 +1,29 @@
-"""Held-out nats a response, five folds by person, by MAP with default settings."""
+"""Held-out nats a response, five folds by person, by MAP with default settings.
+
+python benchmarks/held_out.py [hills2012] [animals] [foods] [occupations] scores only those named.
+"""
 
 import sys
 
 from measure import show
 
-from swirlmc.analysis import compare, write_results
+from swirlmc.analysis import compare
 from swirlmc.data import load_dataset
 
-MOST = {"runs": 4.39, "network": 4.13, "network, no vectors": 4.20}
+MODELS = ["independent", "swirl", "hierarchical", "personal", "runs", "network", "foraging"]
+# Those of 0.1.0, and for `hierarchical` 0.015 less.
+MOST = {"hierarchical": 4.699, "runs": 4.347, "network": 4.075, "foraging": 4.308}
+MOST["network, no vectors"] = 4.153
 
 
 def run(title, lists):
-    names = ["independent", "swirl", "hierarchical", "runs", "network"]
-    with_vectors = compare(names, lists.with_similarity("minilm"), progress=False)
-    write_results(with_vectors, f"out/held_out/{title}")
+    with_vectors = compare(MODELS, lists, progress=False)
     alone = compare(["network"], lists.with_similarity("none"), progress=False)
     print(title, lists)
     print(with_vectors.table().round(3).to_string(index=False))
     nats = -with_vectors.table().set_index("model")["per_response"]
     nats["network, no vectors"] = -alone.table()["per_response"].iloc[0]
-    print(nats.round(3).to_dict(), flush=True)
+    print(nats.round(4).to_dict(), flush=True)
     return nats
 
 
@@ -28,6 +32,6 @@ if __name__ == "__main__":
         if name != "hills2012":
             run(name, load_dataset("kumar2024", category=name))
             continue
-        nats = run(name, load_dataset(name))
+        nats = run(name, load_dataset(name, as_written=True))
         for model, most in MOST.items():
             show(f"Nats a response, {model}", nats[model], most=most)

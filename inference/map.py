@@ -51,7 +51,9 @@ def _mode_of_shared(flat: Density, density: LogDensity, update: Update) -> tuple
     point, found_scales, held = flat.start, True, None
     if flat.scales and (flat.has_many_of_items or not flat.personal):
         point, found_scales = _mode_of_scales(flat, density, update)
-        held = flat.mask(flat.scales + flat.of_items)
+        # Items were fitted to these people, who would seem to differ in whatever scales them.
+        learned = [rv for rv in flat.of_people if not getattr(rv.tag, "scales_items", False)]
+        held = flat.mask(flat.scales + flat.of_items) & ~flat.mask(learned)
     if not flat.personal:
         return point, found_scales
     state, found_rest = Marginal(flat, density, held).mode(point, update)
@@ -59,14 +61,18 @@ def _mode_of_shared(flat: Density, density: LogDensity, update: Update) -> tuple
 
 
 def _mode_of_scales(flat: Density, density: LogDensity, update: Update) -> tuple[Floats, bool]:
-    """Maximise p(scales | data) ≈ p(mode, scales, data) / √det(Hessian), as NUTS sees scales."""
-    is_scale, is_small = flat.mask(flat.scales), flat.mask(flat.small)
-    integrated = ~flat.mask(flat.scales + flat.bounded)
+    """Maximise p(scales | data) ≈ p(mode, scales, data) / √det(Hessian), as NUTS sees scales.
+
+    People stay where they start. At a mode, each one's strength would trade against the network.
+    """
+    is_small, is_free = flat.mask(flat.small), ~flat.mask(flat.scales + flat.of_people)
+    is_scale = flat.mask(flat.scales) & ~flat.mask(flat.of_people)
+    integrated = is_free & ~flat.mask(flat.bounded)
     if integrated.sum() > MOST_EXACT:
         # The rest are nearly independent, so that a few probes measure their determinant well.
         integrated &= ~is_small
     point, tries, size = flat.start.copy(), 0, int(integrated.sum())
-    widths, is_exact = widths_at(density, point, is_small & ~is_scale), size <= MOST_EXACT
+    widths, is_exact = widths_at(density, point, is_small & is_free), size <= MOST_EXACT
 
     def loss(scales: Floats) -> float:
         nonlocal point, tries
@@ -74,7 +80,7 @@ def _mode_of_scales(flat: Density, density: LogDensity, update: Update) -> tuple
         update(f"{tries} values of the scales tried")
         point[is_scale] = scales
         tolerance = 1e-5 if is_exact else 3e-3 if len(point) < MANY_PARAMETERS else 9e-3
-        point, _ = find_mode(density, ~is_scale, widths, point, tolerance)
+        point, _ = find_mode(density, is_free, widths, point, tolerance)
         times = curvature(density, point, integrated)
         determinant = _log_determinant if is_exact else _estimated_log_determinant
         return determinant(lambda x: times(x)[integrated], size) / 2 - float(density(point)[0])

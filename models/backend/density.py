@@ -65,12 +65,19 @@ class Density:
         rest = [rv for rv in model.basic_RVs + model.potentials if rv not in bounded]
         logp = model.logp(rest) + (model.logp(bounded, jacobian=False) if bounded else 0)
         held = self.mask([] if self.personal and not self.has_many_of_items else self.scales)
+        held &= ~self.mask(self.of_people)
         return Function(self._shapes, [logp], gradient=True, held=held, vouched=self._vouched)
 
     @property
     def scales(self) -> list[Any]:
         marked = [rv for rv in self.model.free_RVs if getattr(rv.tag, "is_scale", False)]
         return self._transformed_by(ScaleTransform | LogTransform) + marked
+
+    @property
+    def of_people(self) -> list[Any]:
+        """The SDs that are marked as between people, and if there are any, people's own values."""
+        marked = [rv for rv in self.model.free_RVs if getattr(rv.tag, "is_of_people", False)]
+        return [*marked, *self.personal] if marked else []
 
     @property
     def bounded(self) -> list[Any]:

@@ -185,7 +185,10 @@ class Predictor:
         )
 
         def part(prefix: str, dims: str | None = None) -> Any:
-            return declare(f"{prefix}_{name}", priors[f"{prefix}_{name}"], dims)
+            variable = declare(f"{prefix}_{name}", priors[f"{prefix}_{name}"], dims)
+            variable.tag.is_of_people = prefix.startswith("tau")
+            variable.tag.scales_items = parameter.is_relative
+            return variable
 
         if has.slopes:
             part("slope", "covariate")
