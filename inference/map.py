@@ -34,10 +34,15 @@ def fit_map(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
 
     # L-BFGS makes many tiny BLAS calls, which threads only slow down.
     with stage("Finding the mode", progress, seconds) as update, threadpool_limits(1):
-        start, found_shared = _mode_of_shared(flat, density, update)
+        point, found_shared = _mode_of_shared(flat, density, update)
         free = flat.mask(flat.local) if flat.personal else ~flat.mask(flat.scales)
-        widths = widths_at(density, start, free & flat.mask(flat.small))
-        point, converged = find_mode(density, free, widths, start, 1e-7)
+        steps = [free]
+        if flat.has_many_of_items and (scaling := free & flat.mask(flat.scaling_items)).any():
+            # At a joint mode, people's strengths would trade with the network that they scale.
+            steps, point[scaling] = [free & ~scaling, scaling], flat.start[scaling]
+        for moving in steps:
+            widths = widths_at(density, point, moving & flat.mask(flat.small))
+            point, converged = find_mode(density, moving, widths, point, 1e-7)
         posterior = compiled.draws(point[None, None])
     checks = {"converged": int(converged and found_shared)}
     # Recorded so that a report can tell this method from that of older saved fits.
@@ -52,7 +57,7 @@ def _mode_of_shared(flat: Density, density: LogDensity, update: Update) -> tuple
     if flat.scales and (flat.has_many_of_items or not flat.personal):
         point, found_scales = _mode_of_scales(flat, density, update)
         # Items were fitted to these people, who would seem to differ in whatever scales them.
-        learned = [rv for rv in flat.of_people if not getattr(rv.tag, "scales_items", False)]
+        learned = [rv for rv in flat.of_people if rv not in flat.scaling_items]
         held = flat.mask(flat.scales + flat.of_items) & ~flat.mask(learned)
     if not flat.personal:
         return point, found_scales

@@ -80,6 +80,11 @@ class Density:
         return [*marked, *self.personal] if marked else []
 
     @property
+    def scaling_items(self) -> list[Any]:
+        """Those that are marked as multiplying items' values, such as people's strengths."""
+        return [rv for rv in self.model.free_RVs if getattr(rv.tag, "scales_items", False)]
+
+    @property
     def bounded(self) -> list[Any]:
         return self._transformed_by(IntervalTransform)
 

@@ -187,7 +187,7 @@ class Predictor:
         def part(prefix: str, dims: str | None = None) -> Any:
             variable = declare(f"{prefix}_{name}", priors[f"{prefix}_{name}"], dims)
             variable.tag.is_of_people = prefix.startswith("tau")
-            variable.tag.scales_items = parameter.is_relative
+            variable.tag.scales_items = parameter.is_relative and prefix.startswith("tau")
             return variable
 
         if has.slopes:
@@ -210,6 +210,7 @@ class Predictor:
             if parameter.is_relative:
                 # A joint mode would otherwise raise everyone's, and shrink what they multiply.
                 free = standardised(pm.Normal(f"{own_name}_z", mean, sd, **along))
+                free.tag.scales_items = True
                 own = pm.Deterministic(
                     own_name, free - (weights * (free - mean)).sum(), dims="subject"
                 )
