@@ -100,7 +100,7 @@ def _recorded_witness(fit: AnyFit) -> Witness | None:
 
 
 def _parts_of_6(parts: Parts, tree: xr.DataTree) -> None:
-    if "personal_sizes" not in (model := parts["model"]):
+    if "group_spread" not in (model := parts["model"]):
         return
     parts["fit"].get("analysis", {}).get("questions", {}).pop("personal_check", None)
     # Whole groups had one value of each of these, and by default of a user's parameters.
@@ -109,10 +109,10 @@ def _parts_of_6(parts: Parts, tree: xr.DataTree) -> None:
         for name in re.findall(r"(\w+) ~ [^;]* per group", term["definition"]):
             model["alike"] += dict.fromkeys([name, re.sub(r"^log(it)?_", "", name)])
     has_slopes = model.pop("personal_slopes", True)
-    if model["personal_sizes"]:
+    if model.get("personal_sizes"):
         with_kappa_as_now(model, has_slopes, parts["data"], tree)
         parts["derived"].pop("log_likelihood", None)
-    if model["personal_sizes"] or model.get("joint"):
+    if model.get("personal_sizes") or model.get("joint"):
         parts["derived"]["posterior"] = []
 
 

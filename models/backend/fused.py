@@ -140,16 +140,19 @@ def source_version(function: Any) -> int:
     return int(hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:15], 16)
 
 
-def register_simulator(variable: type, source: str, simulator: Any) -> None:
-    """Let PyTensor compile draws of a random variable. `source` defines `draw_one(rng, …)`, which
-    may call `simulator` and use `np`."""
+def register_simulator(variable: type, draw_one: Callable[..., Any] | str, simulator: Any) -> None:
+    """Let PyTensor compile draws of a random variable, by a function that calls `simulator`.
+
+    That may be given as the source of `draw_one`, which then also has `np`.
+    """
 
     def core(op: Any, node: Any) -> tuple[Any, int]:
-        version = source_version(simulator)
-        key = hashlib.sha256(f"{source}{version}".encode()).hexdigest()
-        names = {"np": np, "simulator": simulator, "__name__": __name__}
-        draw_one = compile_numba_function_src(source, "draw_one", names, cache_key=key)
-        return numba_njit(draw_one), version
+        function, version = draw_one, source_version(simulator)
+        if isinstance(function, str):
+            key = hashlib.sha256(f"{function}{version}".encode()).hexdigest()
+            names = {"np": np, "simulator": simulator, "__name__": __name__}
+            function = compile_numba_function_src(function, "draw_one", names, cache_key=key)
+        return numba_njit(function), version
 
     numba_core_rv_funcify.register(variable)(core)
 

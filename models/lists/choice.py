@@ -119,7 +119,7 @@ class OwnUtility:
         *model: Any,
     ) -> None:
         """Draw the words that the terms act on, and note their chances of being repeats."""
-        for t in range(min(self.first, lengths.max())):
+        for t in range(min(self.first, int(lengths.max()))):
             (owner,) = np.nonzero(lengths > t)
             p = np.exp(self.log_probabilities(lists, owner, np.full(len(owner), t), *model)[1])
             is_said = np.zeros(p.shape, bool)

@@ -81,7 +81,7 @@ class Inputs:
         """After `declare`: each list's value on the link's scale. It adds a person's predictor."""
         if parameter.per == "person":
             is_fitted = self.by_person(~self.fold.held_out) > 0
-            given = parameter, self.priors, self.design, *evidence
+            given: Any = parameter, self.priors, self.design, *evidence
             return self.predictor.declare(*given, is_fitted=is_fitted)
         value = pm.modelcontext(None)[parameter.linked]
         return pt.broadcast_to(value, [len(self.design.groups)])[self.design.group_index]

@@ -40,7 +40,7 @@ def earlier_words(lists: Integers, owner: Integers) -> Integers:
 
 @compiled  # type: ignore[untyped-decorator]
 def _earlier_words(lists: Integers, order: Integers, follows: Any) -> Integers:
-    n_items, found, widest = max(lists.max() + 1, 0), np.empty((0, 0, 2), np.int64), 0
+    n_items, found, widest = max(int(lists.max()) + 1, 0), np.empty((0, 0, 2), np.int64), 0
     words, place, count = np.empty((n_items, 2), np.int64), np.full(n_items, -1), 0
     for is_measured in (False, True):
         if is_measured:

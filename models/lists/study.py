@@ -138,7 +138,8 @@ class Population:
         dispersion = _of_groups(self.groups, "dispersion")
         spread = None if dispersion is None else dispersion[urns]
         lengths = list_lengths.draw(rng, truth["lambda"].to_numpy(), spread)
-        who, values = pd.factorize(truth["subject"])[0], {"alpha": truth["alpha"].to_numpy()}
+        who = pd.factorize(truth["subject"])[0]
+        values: dict[str, Any] = {"alpha": truth["alpha"].to_numpy()}
         for p in (*(p for term in self.terms for p in term.parameters), *self.own_parameters):
             usual = np.array([group.own[p.name] for group in self.groups.values()])[urns]
             departure = rng.normal(0, self.own_taus.get(p.name, 0.0), who.max() + 1)[who]

@@ -22,7 +22,7 @@ from swirlmc.analysis.lists import checks, paper
 from swirlmc.data import SwirlWarning
 from swirlmc.inference import advi, ascent, nuts
 from swirlmc.inference import map as map_method
-from swirlmc.models.lists import predict
+from swirlmc.models.lists.prediction import predict
 from swirlmc.models.lists.terms import own
 
 SAMPLE = nutpie.sample

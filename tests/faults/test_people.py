@@ -151,6 +151,6 @@ def test_the_exact_ranges_of_format_1_are_not_shown():
 
     about = {"sample": {"ranges": {"a": {"age": [61.27, 88.013]}}}}
     about["population"] = {"model": {"levels": ["1 year", "6 months"]}, "scores": [{"retest": [9]}]}
-    MIGRATIONS[1](about)
+    MIGRATIONS[1](about, None)
     assert json.dumps(about["sample"]) == '{"ranges": {"a": {"age": [60, 90]}}}'
     assert about["population"]["scores"] == [{"retest": []}]

@@ -21,6 +21,7 @@ from swirlmc.data import SwirlError, SwirlWarning, read_lists
 from swirlmc.inference import fit, load
 from swirlmc.inference.diagnostics import diagnose
 from swirlmc.models import Swirl
+from swirlmc.models.backend.density import Density
 
 SAID = ["aab", "ab", "abab", "ba", "aba", "a", "abb", "baa", "ab", "abaa"]
 MODEL = Swirl(priors={"sigma": "Gamma(4, 4)"})
@@ -203,9 +204,23 @@ def test_damaged_and_foreign_files(nuts, tmp_path):
 def test_format_1_still_opens(tmp_path):
     result = load(Path(__file__).parent / "format_1.nc")
     assert list(result.data.counts().values()) == [4, 4, 18, 8, 2]
-    assert result.model == Swirl.preset("hierarchical", priors={"sigma": "HalfNormal(1)"})
+    assert {"favourites", "spread"} < set(result.model.alike)
+    expected = Swirl.preset("hierarchical", priors={"sigma": "HalfNormal(1)"})
+    assert result.model == replace(expected, alike=result.model.alike)
     assert set(compare_groups(result)["a"]) == {"patient"}
     assert "failed its checks" in report(result, tmp_path / "report.html").read_text("utf-8")
+
+
+def test_format_7_still_opens():
+    """A fit of simulated lists, whose sampler recorded each draw's log density."""
+    result = load(Path(__file__).parent / "format_7.nc")
+    assert result.model == Swirl.preset("personal")
+    draws, stats = (x.isel(draw=slice(2)) for x in (result.posterior, result.idata["sample_stats"]))
+    of_lists = (
+        result.model.log_likelihood(result.data, draws).to_dataarray().sum(["variable", "subject"])
+    )
+    of_priors = Density(result.model.build(result.data)).log_prior_at(draws)
+    np.testing.assert_allclose(np.ravel(of_lists) + of_priors, np.ravel(stats["logp"]), atol=0.02)
 
 
 def test_format_2_still_opens():

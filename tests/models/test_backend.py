@@ -100,7 +100,8 @@ def test_a_models_density_is_pymcs(model):
         variable.name: point[density.mask([built.values_to_rvs[variable]])].reshape(shape)
         for variable, shape in density._shapes.items()
     }
-    logp = built.logp()
+    # PyTensor's Python mode adds no more than 32 terms at once.
+    logp = sum(part.sum() for part in built.logp(sum=False))
     outputs = [logp, *pytensor.grad(logp, built.value_vars)]
     with np.errstate(all="ignore"):
         expected = built.compile_fn(outputs, inputs=built.value_vars, mode="FAST_COMPILE")(values)

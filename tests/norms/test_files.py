@@ -12,6 +12,7 @@ import pytest
 from scipy import stats
 
 from swirlmc.analysis import make_norms, report, score_people
+from swirlmc.analysis.norms.reference import Reference
 from swirlmc.analysis.norms.score_norms import ScoreNorm, score_norms
 from swirlmc.data import SwirlError, SwirlWarning, load_norms, read_lists
 from swirlmc.data.lists.dataset import people_by_item
@@ -62,7 +63,18 @@ def test_it_holds_no_id_no_row_and_no_rare_word(path, norms):
     assert not {len(LISTS), len(LISTS.subjects)} & set(norms.draws.sizes.values())
 
 
-def test_it_scores_as_its_fit_does(fitted, norms):
+def test_it_keeps_the_fits_typicality_among_its_words(fitted, norms):
+    of_fit, of_norms = Reference.of_fit(fitted), Reference.of_norms(norms)
+    for name in ("spread", "tau_spread", "log_kappa", "slope_kappa"):
+        np.testing.assert_array_equal(of_norms.draws[name], of_fit.draws[name])
+    kept = of_fit.draws["beta"].sel(item=list(norms.words.words))
+    np.testing.assert_allclose(of_norms.draws["beta"], kept, atol=0.0011)
+
+
+def test_it_scores_as_its_fit_does_where_rare_words_say_nothing_of_a_person():
+    model = replace(MODEL, alike="spread")
+    fitted = fit(model, LISTS, chains=1, tune=80, draws=40, seed=1, progress=False)
+    norms = make_norms(fitted, category="animals", time_limit=60, mode="spoken")
     words = norms.words.words
     new = one([*words[3:14], words[3]], words[10:18])
     of_fit, of_norms = (score_people(source, new) for source in (fitted, norms))
@@ -99,6 +111,14 @@ def test_format_1_still_opens(name):
     assert [found[k] for k in kept] == pytest.approx([expected[name][k] for k in kept], rel=0.02)
     assert norms.sample.simulated
     assert not norms.words.fingerprints.hashes
+
+
+def test_format_3_still_opens():
+    """It was made from the simulated fit of format 7."""
+    norms, fitted = load_norms(HERE / "format_3.nc"), load(HERE.parent / "inference/format_7.nc")
+    new = one(norms.words.words[:6])
+    of_fit, of_norms = (score_people(source, new).people for source in (fitted, norms))
+    np.testing.assert_allclose(of_norms["p[patient]"], of_fit["p[patient]"], rtol=0.005)
 
 
 def test_format_2_still_opens():

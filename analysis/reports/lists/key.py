@@ -26,7 +26,7 @@ def key(results: Results) -> dict[str, str]:
         f"Repeats at equal length are those expected in a list of {length} words, the median "
         "length here. Longer lists have more repeats anyway, so this is the fair way to compare."
     )
-    found |= {p.symbol: p.explanation for p in results.measures.values() if p.explanation}
+    found |= {p.symbol: p.explanation for p in results.model.measures.values() if p.explanation}
     found |= {p.symbol: p.explanation for p in results.model.parameters("sample") if p.explanation}
     if len(results.score_contrasts):
         found["classic scores"] = (

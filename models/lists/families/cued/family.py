@@ -206,7 +206,7 @@ class Cued(Family):
         return CuedUrns(
             **sizes,
             relations=relations,
-            lag_weights=(draw["decay"] if self.lags > 1 else 1.0) ** np.arange(self.lags),
+            lag_weights=np.power(draw.get("decay", 1.0), np.arange(self.lags), dtype=float),
             edges=np.append(draw["association"], borrowed) if self.has_network else borrowed,
         )
 
