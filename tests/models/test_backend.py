@@ -100,13 +100,18 @@ def test_a_models_density_is_pymcs(model):
         variable.name: point[density.mask([built.values_to_rvs[variable]])].reshape(shape)
         for variable, shape in density._shapes.items()
     }
-    # PyTensor's Python mode adds no more than 32 terms at once.
-    logp = sum(part.sum() for part in built.logp(sum=False))
-    outputs = [logp, *pytensor.grad(logp, built.value_vars)]
+    # PyTensor's Python mode adds no more than 32 terms at once, so NumPy adds these.
+    parts = [part.sum() for part in built.logp(sum=False)]
+    slopes = pytensor.grad(None, built.value_vars, known_grads={x: pt.ones(()) for x in parts})
+    outputs = [pt.stack(parts), *slopes]
     with np.errstate(all="ignore"):
         expected = built.compile_fn(outputs, inputs=built.value_vars, mode="FAST_COMPILE")(values)
+    expected = np.concatenate([expected[0].sum(), *expected[1:]], None)
     assert density.posterior.is_recorded
-    np.testing.assert_allclose(density.posterior(point), np.concatenate(expected, None), 1e-8, 1e-9)
+    np.testing.assert_allclose(density.posterior(point), expected, 1e-8, 1e-9)
+    # A diverging trajectory gets here, and a kernel must not raise inside the sampler.
+    for value in (np.nan, np.inf, -1e300):
+        assert not np.isfinite(density.posterior(np.full(len(point), value))[0])
 
 
 def test_parameters_out_of_bounds_have_no_density():

@@ -92,6 +92,8 @@ def with_switches(
             cues = _dense(rows, members, edges, items, place, n_cues)
             d_cues = np.zeros(cues.shape if has_gradient else (0, 0, 0))
         count = cues.shape[1]
+        if not count:  # Its sizes are not numbers.
+            continue
         logs, own_common = np.full(count, beta[u].max() + 2 * ABSENT), np.zeros(count)
         for i in range(len(items)):
             logs[i], own_common[i] = beta[u, items[i]], common[u, items[i]]
