@@ -118,7 +118,7 @@ class FileForm:
 
 @app.command
 def fit(
-    answers: Path,
+    answers: list[Path],
     /,
     *,
     out: Path | None = None,
@@ -142,7 +142,7 @@ def fit(
     Parameters
     ----------
     answers
-        A table with a row for each question, alternative or person.
+        Files or a folder, with a row for each question, alternative or person.
     out
         A folder for report.html, results.json, fit.nc, tables/ and figures/.
     item_effects
@@ -197,7 +197,7 @@ def fit(
 
 @app.command
 def compare(
-    answers: Path,
+    answers: list[Path],
     /,
     *,
     models: str | None = None,
@@ -218,7 +218,7 @@ def compare(
     Parameters
     ----------
     answers
-        A table with a row for each question, alternative or person.
+        Files or a folder, with a row for each question, alternative or person.
     models
         Each is identity, vectors or attributes, with more joined by +, as in
         identity,identity+worst-scale+lapses. The other terms are annotators, worst-scale,
@@ -246,8 +246,12 @@ def response_model(
     data: "Answers", item_effects: bool | None, prior: Priors, answering: Answering | None
 ) -> tuple["ResponseModel", "Answers"]:
     """The model that the options describe, and the answers that it can use."""
+    from ..data import SwirlError
+    from ..data.choices.layouts import UNKNOWN_ORDER
     from ..models import ResponseModel
 
+    if answering and answering.position_bias and UNKNOWN_ORDER in data.log.notes:
+        raise SwirlError(f"--position-bias cannot be estimated. {UNKNOWN_ORDER}")
     model = ResponseModel(
         item_effects=item_effects,
         by_group=len(data.groups) > 1,
@@ -260,11 +264,11 @@ def response_model(
     return model, data
 
 
-def read_answer_file(path: Path, **options: Any) -> "Answers":
+def read_answer_file(paths: list[Path], **options: Any) -> "Answers":
     from ..data import read_answers
 
     options["where"] = pairs(options.get("where", ()), "--where")
-    data = read_answers(path, **options)
+    data = read_answers(paths, **options)
     for message in data.log.warnings:
         warn(message)
     return data

@@ -10,6 +10,9 @@ from .output import Overwrite, destination, print_json, print_table, say
 if TYPE_CHECKING:
     from ..data import Lists
 
+# Past these numbers, categories get a row each and then only a count, and a list is cut short.
+CATEGORIES_IN_FULL, CATEGORIES_LISTED, WORDS_SHOWN = 3, 15, 60
+
 
 def describe(
     lists: list[Path],
@@ -29,7 +32,7 @@ def describe(
     Parameters
     ----------
     lists
-        The fluency lists, in one file or several: text, workbooks, SPSS, Stata, R or Praat.
+        The fluency lists, in files or a folder: tables, experiments' exports or transcripts.
     out
         A folder for CSV tables of the scores, the cleaned lists and every change.
     suggest
@@ -67,7 +70,10 @@ def describe(
     if len(review):
         hint = "" if suggest else " For a table of them to edit, give --suggest FILE."
         say(f"{review_sentence(review, 10)}{hint}")
-    _print_scores(tables)
+    if len(data.categories) > CATEGORIES_IN_FULL:
+        _print_categories(data)
+    else:
+        _print_scores(tables)
     if out is not None:
         say(f"\nWrote the tables to {out}")
     if suggest is not None:
@@ -82,11 +88,49 @@ def _print_reading(data: "Lists") -> None:
     say(f"{log.source}{' (simulated data)' if log.simulated else ''}: {counts}")
     say(f"Layout: {log.layout}")
     say(f"Columns: {'; '.join(f'{role} = {name}' for role, name in log.columns.items())}")
+    longest = int(data.lengths.argmax())
+    say(f"First{'' if longest else ' and longest'} list, {_as_understood(data, 0)}")
+    if longest:
+        say(f"Longest list, {_as_understood(data, longest)}")
     for note in log.notes:
         say(note)
     for step in log.cleaning:
         responses = counted(step.responses, "response")
         say(f"{step.name}: {responses}; repeats {step.repeats_before} -> {step.repeats_after}")
+
+
+def _as_understood(data: "Lists", index: int) -> str:
+    """Bars part the responses, since a comma may be inside one that was misread."""
+    from ..data.errors import counted, some
+
+    row, own = data.table.iloc[index], data.list_index == index
+    words = [data.items[code] for code in data.codes[own]]
+    if data.times is not None:
+        words = [
+            f"{x} {t:.1f}s".removesuffix(" nans")
+            for x, t in zip(words, data.times[own], strict=True)
+        ]
+    roles = {"subject": "person", "group": "group", "category": "category", "trial": "list"}
+    about = [f"{word} {row[role]}" for role, word in roles.items() if row[role]]
+    length = counted(len(words), "response")
+    return f"of {', '.join(about)} ({length}): {some(words, WORDS_SHOWN, ' | ')}"
+
+
+def _print_categories(data: "Lists") -> None:
+    table = data.table.assign(length=data.lengths, repeats=data.repeats).groupby(
+        "category", sort=False
+    )
+    rows = table.agg(n=("list", "size"), words=("length", "mean"), repeats=("repeats", "mean"))
+    rows = rows.sort_values("n", ascending=False, kind="stable").head(CATEGORIES_LISTED)
+    say(f"\nMeans over lists, for {len(rows)} of the {len(data.categories):,} categories")
+    print_table(
+        ["", "Lists", "Responses", "Perseverations"],
+        [
+            [name, n, f"{words:.2f}", f"{repeats:.2f}"]
+            for name, n, words, repeats in rows.itertuples()
+        ],
+    )
+    say("For the classic scores, give --category NAME, or --out FOLDER for them all.")
 
 
 def _print_scores(tables: Any) -> None:

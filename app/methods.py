@@ -72,7 +72,7 @@ def of_lists(
 
 
 def of_answers(
-    answers: Path,
+    answers: list[Path],
     /,
     *,
     methods: str | None = None,
@@ -92,7 +92,7 @@ def of_answers(
     Parameters
     ----------
     answers
-        A table with a row for each question, alternative or person.
+        Files or a folder, with a row for each question, alternative or person.
     methods
         Some of closed-form, ep, map, laplace, advi and mean-field, as A,B (default: all that
         apply).

@@ -87,9 +87,9 @@ class Selection:
 @dataclass(kw_only=True)
 class Reading:
     subject_column: str | None = None
-    """The column of ids: its name, or its number from 1. Any column option may be 'none'."""
+    """The column of ids, by name or number from 1, or two as site,id. Any column may be 'none'."""
     item_column: str | None = None
-    """The column of responses, or several side by side, as A,B."""
+    """The column of responses, or several side by side, as A,B or 3-40."""
     group_column: str | None = None
     """The column of groups, in the lists or the --groups table."""
     category_column: str | None = None
@@ -114,10 +114,12 @@ class Reading:
     """What each file's name stands for."""
     sheets_are: Label | None = None
     """Read every sheet, and say what each sheet's name stands for."""
+    names: str | None = None
+    """Roles that the files' names give, as "{subject}_{category}"."""
     header: bool | None = None
     """Whether the first row names the columns."""
     sheet: str | None = None
-    """The workbook's sheet: its name, or its number from 1. Or a TextGrid's tier, or R's table."""
+    """The workbook's sheet: its name, or its number from 1. Or a transcript's tier or R's table."""
     groups_sheet: str | None = None
     """The sheet of the --groups workbook."""
     separator: str | None = None
@@ -126,6 +128,14 @@ class Reading:
     """The text encoding, such as cp1250."""
     missing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
     """Other codes that mean 'no value', as 88,skip; or in one column only, as age=999."""
+    speaker: str = ""
+    """In a transcript, the participant, as SPEAKER_01; or for one file, as p07=SPEAKER_00."""
+    from_prompt: Flag = False
+    """In a transcript, count times from the end of the examiner's words before the list."""
+    phrases: str = ""
+    """In a transcript, what to keep as one response, as "ice cream,hot dog"."""
+    not_phrases: str = ""
+    """In a transcript, words not to join, as "tiger shark"."""
 
 
 @Parameter(name="*", group=Group.create_ordered("Cleaning and scoring"))

@@ -30,11 +30,11 @@ def install_command(extra: str) -> str:
     return f'pip install "swirlmc[{extra}]"'
 
 
-def some(things: Iterable[object], most: int = 8) -> str:
+def some(things: Iterable[object], most: int = 8, between: str = ", ") -> str:
     """The first few of `things`, for a message."""
     names = [str(thing) for thing in things]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    return between.join(names[:most]) + rest
 
 
 def first_marked(mask: Any) -> Any:

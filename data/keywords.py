@@ -5,7 +5,7 @@ import re
 # The options whose keyword is the flag's own name.
 SWITCHES = "all-entries annotators balance drop-bad-rows drop-duplicates joint shareable"
 SWITCHES += " all-findings patients-only open-vocabulary words-only mean-field"
-SWITCHES += " keep-incomplete overwrite"
+SWITCHES += " keep-incomplete overwrite from-prompt"
 SWITCHES += " as-written worst-scale position-bias lapses tastes item-effects"
 WITH_VALUES = """
 annotator-column attributes baseline budget categorical category chosen-column cluster-letters
@@ -21,6 +21,7 @@ formula tau-eta tau-spread slope-lambda slope-alpha slope-kappa categories
 best-column worst-column rank-column direction-column positives-column best-code
 workers length alpha spread kappa eta tau-lambda tau-alpha vocabulary sigma sigma-network
 update reliability order
+names speaker phrases not-phrases category-column
 """
 KEYWORDS = {f"--{name}": name.replace("-", "_") for name in WITH_VALUES.split()}
 KEYWORDS |= {f"--{name}": f"{name.replace('-', '_')}=True" for name in SWITCHES.split()}
@@ -33,7 +34,7 @@ KEYWORDS |= {"--ignore-truth": "a corpus with no truth"}
 # The words that messages give as an option's value. Any other word just goes on with the sentence.
 VALUES = "nuts|advi|map|long|list-in-cell|drop|count|animals|scheme|swirl|personal|foraging"
 VALUES += "|onset|interval|ms|s"
-VALUES += "|none|space|category|visit|column-per-person|bound|laplace"
+VALUES += "|none|space|subject|row-per-person|category|visit|column-per-person|bound|laplace"
 _FLAG = r"(?<![^\s(])(--[a-z-]*[a-z])(?![\w-])"
 _OPTION = re.compile(rf"{_FLAG}(?:[ =](?:(\d+(?:\.\d+)?)(?![,.]?\w)|({VALUES})(?![\w-])))?")
 

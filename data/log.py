@@ -33,6 +33,14 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
+class Unread:
+    """A part of a file that was not read, and how many filled cells it has."""
+
+    where: str
+    cells: int
+
+
+@dataclass(frozen=True)
 class ReadingLog:
     """`notes` say what the reader decided; `warnings` name what may distort a fit."""
 
@@ -54,6 +62,7 @@ class ReadingLog:
     unused_columns: tuple[str, ...] = ()
     # Those whose codes for "no value" the user has named. None: no column is in doubt.
     columns_with_codes: tuple[str, ...] | None = ()
+    unread: tuple[Unread, ...] = ()
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "ReadingLog":
@@ -62,6 +71,7 @@ class ReadingLog:
             for name, value in stored.items()
         }
         fields["left_out"] = tuple(LeftOut(**person) for person in stored["left_out"])
+        fields["unread"] = tuple(Unread(**part) for part in stored.get("unread", ()))
         fields["cleaning"] = tuple(
             CleaningStep(**step | {"changes": tuple(Change(**one) for one in step["changes"])})
             for step in stored["cleaning"]
@@ -79,3 +89,6 @@ class ReadingMessages:
     warnings: list[str] = field(default_factory=list)
     cleaning: list[CleaningStep] = field(default_factory=list)
     time_doubts: list[str] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    # Why rows of the table that is being read were skipped, by their numbers.
+    reasons: dict[int, str] = field(default_factory=dict)

@@ -9,6 +9,7 @@ import io
 import itertools
 import os
 import re
+import warnings
 from collections import Counter
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
@@ -16,11 +17,14 @@ from typing import Any
 
 import pandas as pd
 
-from . import limits
+from . import json_files, limits
 from .decoding import decoded
-from .errors import SwirlError
-from .other_formats import statistics_file, textgrid
+from .errors import SwirlError, SwirlWarning
+from .log import ReadingMessages, Unread
+from .opened import Opened
+from .statistics_files import statistics_file
 from .text import find_name, name_key
+from .transcripts import transcript
 from .workbooks import is_workbook, read_sheet
 
 type TableSource = str | os.PathLike[str] | pd.DataFrame
@@ -36,14 +40,26 @@ class Table:
     name: str
     cells: pd.DataFrame
     form: str
-    guessed_encoding: str | None = None
     _: KW_ONLY
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    # The file's other sheets, tiers or data frames.
+    unread: tuple[Unread, ...] = ()
+    # As in `Opened`.
+    speech: str = ""
+    # For several files joined: each one's name, by the number that its rows count from.
+    starts: tuple[tuple[int, str], ...] = ()
     # The row numbers and values that were copied down a workbook's merged cells.
     _merged: frozenset[tuple[int, str]] = frozenset()
 
     def error(self, problem: str, row: object = None) -> SwirlError:
-        return SwirlError(f"{self.name}{'' if row is None else f', row {row}'}: {problem}")
+        return SwirlError(
+            f"{self.name}{'' if row is None else f', row {self.place(row)}'}: {problem}"
+        )
+
+    def place(self, row: Any) -> str:
+        start, file = max((own for own in self.starts if own[0] < row), default=(0, ""))
+        return f"{row - start} of {file}" if file else str(row - start)
 
     def without_comments(self) -> "Table":
         return replace(self, cells=self.cells[~self.cells.iloc[:, 0].str.startswith("#")])
@@ -83,20 +99,41 @@ class Table:
 
 
 def read_table(
-    source: TableSource,
+    source: "TableSource | Table",
     *,
     sheet: str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
 ) -> Table:
-    """Read CSV, TSV, xlsx, xls, ods, a file of SPSS, Stata, R or Praat, or a DataFrame.
+    """Read text, JSON, a workbook, a transcript, a file of SPSS, Stata or R, or a DataFrame.
 
     Column names that a file or DataFrame holds apart become row 1. `sheet` also names an R file's
-    data frame, or a TextGrid's tier.
+    data frame, or a transcript's tier.
     """
+    if isinstance(source, Table):
+        return source
+    table = open_table(source, ReadingMessages(), sheet, separator, encoding)
+    for doubt in table.warnings:
+        warnings.warn(doubt, SwirlWarning, stacklevel=2)
+    return table
+
+
+def open_table(
+    source: TableSource,
+    messages: ReadingMessages,
+    sheet: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    *,
+    usual_encoding: str | None = None,
+) -> Table:
+    """`read_table` for a reader that keeps a log, to which any warning goes."""
     if isinstance(source, pd.DataFrame):
-        return _from_frame(source)
-    return table_of(Path(source).name, file_content(source), sheet, separator, encoding)
+        return from_opened("the DataFrame", Opened(source, "a DataFrame"))
+    content = file_content(source)
+    table = table_of(Path(source).name, content, sheet, separator, encoding, usual_encoding)
+    messages.warnings += table.warnings
+    return table
 
 
 def file_content(source: str | os.PathLike[str]) -> bytes:
@@ -110,20 +147,26 @@ def file_content(source: str | os.PathLike[str]) -> bytes:
 
 
 def table_of(
-    name: str, content: bytes, sheet: str | None, separator: str | None, encoding: str | None
+    name: str,
+    content: bytes,
+    sheet: str | None,
+    separator: str | None,
+    encoding: str | None,
+    usual_encoding: str | None = None,
 ) -> Table:
     if is_workbook(content):
         found = read_sheet(name, content, sheet)
         rows = {number: list(map(cell_text, row)) for number, row in enumerate(found.rows, 1)}
         table = _from_rows(name, rows, f"sheet '{found.name}' of a workbook")
         merged = frozenset((row, cell_text(value).strip()) for row, value in found.merged)
-        return replace(table, notes=tuple(found.notes), _merged=merged)
-    if (opened := statistics_file(name, content, sheet)) is None:
-        text, guessed = decoded(name, content, encoding)
-        if (opened := textgrid(name, text, sheet)) is None:
-            return replace(_from_text(name, text, separator), guessed_encoding=guessed)
-    frame, form, notes = opened
-    return replace(_from_frame(frame, name, form), notes=tuple(notes))
+        return replace(table, notes=tuple(found.notes), unread=found.unread, _merged=merged)
+    if opened := statistics_file(name, content, sheet):
+        return from_opened(name, opened)
+    text, doubts = decoded(name, content, encoding, usual_encoding)
+    value = json_files.parsed(name, text)
+    opened = transcript(name, text, value, sheet) or (value and json_files.records(value))
+    table = from_opened(name, opened) if opened else _from_text(name, text, separator)
+    return replace(table, warnings=(*doubts, *table.warnings))
 
 
 def cell_text(value: Any) -> str:
@@ -134,6 +177,8 @@ def cell_text(value: Any) -> str:
         return "\n".join(map(cell_text, value))
     if pd.isna(value):
         return ""
+    if isinstance(value, pd.Timedelta):
+        return cell_text(value.total_seconds())
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
@@ -141,14 +186,17 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
-def _from_frame(
-    frame: pd.DataFrame, name: str = "the DataFrame", form: str = "a DataFrame"
-) -> Table:
+def from_opened(name: str, opened: Opened) -> Table:
+    frame = opened.frame
     if any(frame.index.names) or pd.api.types.is_string_dtype(frame.index):
-        frame = frame.reset_index(names=[level or "id" for level in frame.index.names])
+        usual = "row name" if find_name(map(str, frame.columns), "id") else "id"
+        names = [level or usual for level in frame.index.names]
+        is_copy = all(level in frame.columns for level in names)
+        frame = frame.reset_index(names=names, drop=is_copy, allow_duplicates=True)
     rows = [list(frame.columns), *frame.to_numpy(dtype=object).tolist()]
     cells = {number: list(map(cell_text, row)) for number, row in enumerate(rows, 1)}
-    return _from_rows(name, cells, form)
+    about = {key: getattr(opened, key) for key in ("notes", "warnings", "unread", "speech")}
+    return replace(_from_rows(name, cells, opened.form), **about)
 
 
 def _from_text(name: str, text: str, separator: str | None) -> Table:

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -18,13 +19,17 @@ MOST_TITLE_LINES = 3
 
 
 def read_words(
-    source: TableSource, headings: frozenset[str] = WORD_NAMES, *, heading_recurs: bool = False
+    source: TableSource,
+    headings: frozenset[str] = WORD_NAMES,
+    *,
+    heading_recurs: bool = False,
+    read: Callable[..., Table] = read_table,
 ) -> list[str]:
     """One word to a row, or the column under one of `headings`. Words stay as they were typed.
 
     Lower in a single column, the heading is a word like any other, unless `heading_recurs`.
     """
-    table = _table(source, headings)
+    table = _table(source, headings, read)
     if table.cells.shape[1] > 1:
         words = _under_heading(table, headings)
     else:
@@ -55,15 +60,15 @@ def refuse_totals(table: Table, words: pd.Series, body: pd.DataFrame) -> None:
         raise table.error("this row is the total of the others. Delete it.", words.index[-1])
 
 
-def _table(source: TableSource, headings: frozenset[str]) -> Table:
+def _table(source: TableSource, headings: frozenset[str], read: Callable[..., Table]) -> Table:
     """Whole lines come first, so that a comma or a space may be part of a word."""
     try:
-        table = _without_comments(read_table(source, separator="tab"))
+        table = _without_comments(read(source, separator="tab"))
     except SwirlError:
         # Quoted cells are not whole lines. Any other fault is raised again by this reading.
-        return _without_comments(read_table(source))
+        return _without_comments(read(source))
     if table.cells.shape[1] == 1 and _are_rows(table.cells.iloc[:, 0], headings):
-        return _without_comments(read_table(source))
+        return _without_comments(read(source))
     return table
 
 

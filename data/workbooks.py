@@ -8,14 +8,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from . import limits
-from .errors import SwirlError, some
+from .errors import SwirlError
+from .log import Unread
 from .text import find_name
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 
 
@@ -31,6 +34,7 @@ class Worksheet:
     rows: list[list[Any]]
     merged: set[tuple[int, Any]]
     notes: list[str]
+    unread: tuple[Unread, ...]
 
 
 def read_sheet(name: str, content: bytes, sheet: str | None) -> Worksheet:
@@ -42,13 +46,27 @@ def read_sheet(name: str, content: bytes, sheet: str | None) -> Worksheet:
         rows: list[list[Any]] = chosen.to_python(skip_empty_area=False) if chosen.end else []
         if has_errors:
             _restore_errors(content, chosen.name, rows)
-        merged = _fill_merged(rows, chosen.merged_cell_ranges or ())
-        notes = []
-        if merged:
-            notes.append("A cell that was merged down several rows counts in each of them.")
-        if sheet is None and (hidden := set(_hidden(workbook)) - {chosen.name}):
-            notes.append(f"Hidden sheets were not read: {some(sorted(hidden))}.")
-        return Worksheet(chosen.name, rows, merged, notes)
+        elif rows and content.startswith(_COMPOUND_FILE):
+            _restore_old_errors(content, chosen.name, rows)
+        ranges = chosen.merged_cell_ranges
+        merged = _fill_merged(
+            rows, _merged_in_ods(content, chosen.name) if ranges is None else ranges
+        )
+        note = "A cell that was merged down several rows counts in each of them."
+        unread = (
+            Unread(f"hidden sheet '{title}'", count)
+            for title in _hidden(workbook)
+            if sheet is None
+            and title != chosen.name
+            and (count := _cells_in(name, workbook, title))
+        )
+        return Worksheet(chosen.name, rows, merged, [note] if merged else [], tuple(unread))
+
+
+def _cells_in(name: str, workbook: CalamineWorkbook, title: str) -> int:
+    sheet = workbook.get_sheet_by_name(title)
+    limits.check(name, sheet.height * sheet.width, limits.CELLS, "cells")
+    return sum(cell != "" for row in sheet.to_python() for cell in row)
 
 
 def sheet_names(name: str, content: bytes) -> list[str]:
@@ -105,6 +123,38 @@ def _restore_errors(content: bytes, title: str, rows: list[list[Any]]) -> None:
             for column, cell in enumerate(cells):
                 if cell.data_type == "e":
                     row[column] = cell.value
+
+
+def _restore_old_errors(content: bytes, title: str, rows: list[list[Any]]) -> None:
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=content,
+        on_demand=True,
+        logfile=io.StringIO(),
+        ignore_workbook_corruption=True,
+    )
+    for row, cells in zip(rows, book.sheet_by_name(title).get_rows(), strict=False):
+        for column, cell in enumerate(cells):
+            if cell.ctype == xlrd.XL_CELL_ERROR:
+                row.extend([""] * (column + 1 - len(row)))
+                row[column] = xlrd.error_text_from_code[cell.value]
+
+
+def _merged_in_ods(content: bytes, title: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    """Calamine does not report them. A run of like rows or cells is stored once, with its count."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        text = archive.read("content.xml") if "content.xml" in archive.namelist() else b""
+    if b"number-rows-spanned" not in text:
+        return
+    sheets = ElementTree.fromstring(text).iter(f"{_ODS}table")
+    top = 0
+    for row in next(x for x in sheets if x.get(f"{_ODS}name") == title).iter(f"{_ODS}table-row"):
+        left = 0
+        for cell in row:
+            yield (top, left), (top + int(cell.get(f"{_ODS}number-rows-spanned", 1)) - 1, left)
+            left += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+        top += int(row.get(f"{_ODS}number-rows-repeated", 1))
 
 
 def _fill_merged(rows: list[list[Any]], ranges: Iterable[Any]) -> set[tuple[int, Any]]:

@@ -42,7 +42,7 @@ def read_annotators(
     sources: Sequence[Any] = (
         [] if groups is None else groups if isinstance(groups, list | tuple) else [groups]
     )
-    tables = [read_people(source, options) for source in sources]
+    tables = [read_people(source, options, messages) for source in sources]
     names = list(dict.fromkeys(one.answer.annotator for one in records if one.answer.annotator))
     if not names:
         if tables or options.group_column:

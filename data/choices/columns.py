@@ -1,7 +1,7 @@
 """Which column of a table of answers is which, by its name or by the user's option."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -10,22 +10,24 @@ from ..lists.columns import is_off
 from ..log import ReadingMessages
 from ..tables import Table
 from ..text import find_name, name_key, numbered_families, split_names
-from .header import split_header
+from .header import FILE, joined
 from .sheet import Sheet
 
 # For each role, the names before a bar win over those after it.
 ROLE_NAMES = {
     "item": "item word term alternative alt option stimulus itemid altid mode concept | text",
-    "best": "bestitem best most mostitem mostpositive bestword",
-    "worst": "worstitem worst least leastitem mostnegative worstword",
+    "best": "bestitem best most mostitem mostpositive bestword bestchoice",
+    "worst": "worstitem worst least leastitem mostnegative worstword worstchoice",
     "chosen": "chosen choice chose selected selection chosenitem picked pick winner",
     "label": "label labels y class sentiment polarity | positive",
     "direction": "direction polarityasked asked query questiontype",
     "rank": "rank ranking",
     "positives": "positives npositive numpositive neutralafter neutralpoint neutral",
-    "question": "question questionid qid set setid choiceset chid tuple task trial case | id obs",
+    "question": "question questionid ques qid set setid choiceset chid tuple task trial case "
+    "| id obs",
     "annotator": "annotator annotatorid rater raterid judge worker workerid subject subjectid "
-    "participant participantid respondent respondentid person individual user userid | pid",
+    "participant participantid respondent respondentid respid person "
+    "individual user userid | pid",
     "simulated": "simulated",
 }
 TIERS = {role: [tier.split() for tier in text.split("|")] for role, text in ROLE_NAMES.items()}
@@ -38,7 +40,7 @@ KNOWN_NAMES = frozenset(
 
 
 def match_columns(
-    table: Table, options: Mapping[str, str | None], messages: ReadingMessages
+    tables: Sequence[Table], options: Mapping[str, str | None], messages: ReadingMessages
 ) -> Sheet:
     """`options` give a role's column, several for a set or a ranking, or 'none' for no column."""
     given = {role: str(name) for role, name in options.items() if name}
@@ -46,8 +48,8 @@ def match_columns(
     wanted = {name_key(part) for name in named.values() for part in (name, *split_names(name))}
     # A column's number is no name to find the header by.
     known = KNOWN_NAMES | {key for key in wanted if key and not key.isdecimal()}
-    body, captions = split_header(table, known, messages)
-    sheet = Sheet(table, body, captions, given=frozenset(given))
+    table, body, captions, headers = joined(tables, known, messages)
+    sheet = Sheet(table, body, captions, frozenset(given), headers)
     spans = {"item": sheet.shown, "rank": sheet.ranked}
     for role, name in named.items():
         option = f"--{role}-column"
@@ -74,7 +76,21 @@ def match_columns(
             sheet.turned_off += family
         elif not spans[role]:
             spans[role] += family
+    if tables[1:]:
+        _find_people_by_file(sheet)
     return sheet
+
+
+def _find_people_by_file(sheet: Sheet) -> None:
+    """With no column named for them, each file is a person, who may have an `id` of their own."""
+    sheet.used.append(FILE)
+    if "annotator" in {*sheet.roles, *sheet.given}:
+        return
+    body, name = sheet.body, find_name(sheet.free(), "id")
+    if name is None:
+        sheet.roles["annotator"] = FILE
+    elif (body.groupby(FILE)[name].nunique() == 1).all():
+        sheet.roles["annotator"] = name if body[name].nunique() > 1 else FILE
 
 
 def is_known(columns: pd.Index) -> bool:

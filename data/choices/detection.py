@@ -103,6 +103,8 @@ def _missing_columns(sheet: Sheet) -> SwirlError:
     if not sheet.shown and (likely := likely_roles(sheet)):
         advice = f"If it has a row for each alternative, give {as_options(likely)}."
         return sheet.table.error(f"{problem} {advice}")
+    if not _has_answers(sheet):
+        problem += sheet.of_ratings(sheet.free())
     if not _has_items(sheet):
         problem += " Name the items' column with --item-column, or a set's columns there as A,B,C."
     if not _has_items(sheet) and "chosen" in sheet.roles:

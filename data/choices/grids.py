@@ -219,6 +219,3 @@ def _doubts(sheet: Sheet, grids: list[SurveyGrid]) -> Iterator[str]:
             f"{some(alike)} was not read. It has the codes of the best–worst questions, but most "
             "of its rows lack exactly one best and one worst."
         )
-    for name in (name for name in sheet.free() if name_key(name) == "distributionchannel"):
-        if previews := list(sheet.body.index[sheet.codes(name) == "preview"]):
-            yield f"Previews of the survey were read as answers. Delete row {some(previews)}."

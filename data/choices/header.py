@@ -1,20 +1,26 @@
 """Where a table of answers begins: its header, and the two more rows that Qualtrics adds to it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from inspect import signature
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ..errors import SwirlError, some
 from ..log import ReadingMessages
-from ..tables import Table, TableSource, read_table
+from ..qualtrics import without_previews
+from ..tables import Table, read_table
 from ..text import name_key, to_numbers
+from ..unread import skip
 
 TOP_ROWS = 30
+FILE = "the file's name"
 
 
-def open_table(source: TableSource, options: dict[str, Any]) -> Table:
-    """`read_table`, with a message for a keyword that it lacks."""
+def check_keywords(options: dict[str, Any]) -> None:
+    """A message for a keyword that `read_table` lacks."""
     known = list(signature(read_table).parameters)[1:]
     if unknown := [name for name in options if name not in known]:
         reason = " The header is found by its names." if "header" in unknown else ""
@@ -22,13 +28,44 @@ def open_table(source: TableSource, options: dict[str, Any]) -> Table:
             f"There is no option {some(map(repr, unknown))} here.{reason} "
             f"The options for the file are: {some(known)}."
         )
-    return read_table(source, **options)
+
+
+def joined(
+    tables: Sequence[Table], known: frozenset[str], messages: ReadingMessages
+) -> tuple[Table, pd.DataFrame, dict[str, str], list[int]]:
+    """One table, its rows of answers, their captions and the header's rows. Rows are numbered on
+    through the files, and each row of several files has its file's name under `FILE`."""
+    starts, cells, bodies, captions, headers = [], [], [], dict[str, str](), []
+    start, spelling = 0, dict[str, str]()
+    for table in tables:
+        starts.append((start, table.name))
+        cells.append(table.cells.set_axis(table.cells.index + start))
+        own = replace(table, cells=cells[-1], starts=((start, ""),))
+        body, said, header = split_header(own, known, messages)
+        if any(captions.setdefault(name, text) != text for name, text in said.items()):
+            raise table.error("its captions differ from those of an earlier file. Make them agree.")
+        if tables[1:]:
+            body = body.rename(columns=lambda name: spelling.setdefault(name.lower(), name))
+        bodies.append(
+            body.assign(**{FILE: Path(table.name).with_suffix("").as_posix()})
+            if tables[1:]
+            else body
+        )
+        headers.append(header)
+        start = int(cells[-1].index[-1])
+    whole = replace(
+        tables[0],
+        name=some((table.name for table in tables), 2),
+        cells=pd.concat(cells).fillna(""),
+        starts=tuple(starts) if tables[1:] else (),
+    )
+    return whole, pd.concat(bodies).fillna(""), captions, headers
 
 
 def split_header(
     table: Table, known: frozenset[str], messages: ReadingMessages
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The rows of answers, and each column's caption if a second row of the header gives one."""
+) -> tuple[pd.DataFrame, dict[str, str], int]:
+    """The rows of answers, any captions in a second row of the header, and the header's row."""
     top = table.cells.head(TOP_ROWS)
     is_import = top.apply(lambda column: column.str.contains('"ImportId"')).any(axis=1).to_numpy()
     if is_import[1:].any():
@@ -41,16 +78,14 @@ def split_header(
         below = top.iloc[header + 1 :]
         last = header + (not is_set and not below.empty and _is_captions(below))
     body = table.below_header(header)
-    if header:
-        messages.notes.append(f"The header is row {table.cells.index[header]}.")
     captions = {}
     if last > header and not body.empty:
         captions = {str(name): caption for name, caption in body.iloc[0].items()}
         body = body[body.index > table.cells.index[last]]
-        messages.notes.append(f"The header goes on to row {table.cells.index[last]}.")
-    if body.empty:
+        skip(table.cells.index[header + 1 : last + 1], "part of the header", messages)
+    if body.empty or (body := without_previews(body, messages)).empty:
         raise table.error("there is a header but no answers under it.")
-    return body, captions
+    return body, captions, table.cells.index[header]
 
 
 def _header_row(table: Table, known: frozenset[str]) -> int:

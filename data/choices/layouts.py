@@ -13,6 +13,11 @@ from ..text import map_distinct, normalise_word
 from .dataset import Answer
 from .sheet import EMPTY, MARKS, Sheet
 
+UNKNOWN_ORDER = (
+    "The set's columns hold only the items that were not picked, so the picks were added to each "
+    "set. The order on the screen is unknown."
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
@@ -39,6 +44,8 @@ def by_question(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
             f"{sheet.ranked[0]} was read as the rank of {offered[0]}, and so on; 1 is most "
             "positive."
         )
+    if are_apart := not by_place and _are_apart(sheet, picks):
+        messages.notes.append(UNKNOWN_ORDER)
     positives = sheet.whole_numbers("positives")
     columns = zip(
         body.index,
@@ -62,6 +69,7 @@ def by_question(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
             order = list(filter(None, ranks))
         # With no columns for the set, the order in which it was shown is unknown.
         shown = list(filter(None, cells)) or sorted(order)
+        shown = sorted(filter(None, [*shown, best, worst, chosen])) if are_apart else shown
         top = list(dict.fromkeys(filter(None, [best, chosen if upward else ""])))
         bottom = list(dict.fromkeys(filter(None, [worst, "" if upward else chosen])))
         if order:
@@ -173,6 +181,17 @@ def _hold_places(sheet: Sheet, columns: list[str], offered: list[str]) -> bool:
     filled = sheet.body[sheet.body[columns[0]] != ""]
     is_item = filled[offered].eq(filled[columns[0]], axis=0).any(axis=1)
     return bool(is_item.mean() < 0.9 and np.median(list(map(float, cells))) <= len(offered))
+
+
+def _are_apart(sheet: Sheet, picks: list[str]) -> bool:
+    """Whether the set's columns leave out what was picked, though those items are in other sets."""
+    sets, picked = sheet.body[sheet.shown], sheet.body[picks]
+    is_among = (sets.eq(picked[name], axis=0).any(axis=1) & (picked[name] != "") for name in picks)
+    is_never = len(sets) > 3 and all(own.mean() <= 0.01 for own in is_among)
+    return bool(
+        is_never
+        and picked.replace("", None).isin(set(sets.to_numpy().ravel()) - {""}).any(axis=None)
+    )
 
 
 def _blank_padding(sheet: Sheet, columns: list[str], messages: ReadingMessages) -> None:

@@ -13,11 +13,11 @@ from .. import limits
 from ..arrays import Floats
 from ..errors import SwirlError, counted, first_marked, some
 from ..references import data_citation
-from ..tables import Table, TableSource
+from ..tables import Table, TableSource, read_table
 from ..text import map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
 from ..vector_files import ITEM_NAMES
 from ..words import refuse_totals
-from .header import open_table
+from .header import check_keywords
 
 MEAN_NAMES = ("mean", "valence", "valencemean", "meanvalence", "vmeansum", "rating", "score")
 SD_NAMES = ("sd", "std", "stdev", "valencesd", "sdvalence", "vsdsum", "standarddeviation")
@@ -75,7 +75,8 @@ def read_ratings(
     if sd is not None and not 0 <= sd < np.inf:
         raise SwirlError("--sd must be a number of 0 or more.")
     vader = str(files("vaderSentiment") / "vader_lexicon.txt")
-    table = open_table(vader if source is None else source, table_options)
+    check_keywords(table_options)
+    table = read_table(vader if source is None else source, **table_options)
     rows, word, mean, spread = _columns(table, needs_sd=sd is None)
     numbers = rows[[mean, spread] if sd is None else [mean]].apply(to_numbers)
     numbers = numbers.set_axis(["mean", "sd"][: numbers.shape[1]], axis=1)

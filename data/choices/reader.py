@@ -3,8 +3,9 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,21 +13,26 @@ import pandas as pd
 
 from .. import limits
 from ..errors import SwirlError, counted, some
+from ..files import files_among
 from ..filters import as_where, has_value, kept_note
+from ..folders import files_of, short_names
 from ..lists.columns import is_off
 from ..lists.options import ReadOptions
 from ..lists.people import GroupSource
+from ..lists.sources import are_paths
 from ..log import ReadingLog, ReadingMessages
-from ..tables import TableSource
+from ..tables import Table, TableSource, open_table
 from ..text import normalise_word, split_names, tidy
+from ..unread import account, skip, unread_note
 from ..vectors import Vectors, VectorSource, read_vectors
 from .annotators import read_annotators
 from .attributes import attribute_columns, attribute_values
 from .columns import match_columns
 from .dataset import Answer, Answers
 from .detection import read_sheet
-from .header import open_table
+from .header import check_keywords
 from .layouts import Record
+from .sheet import Sheet
 from .unread import account_for_columns
 
 # An item shown this many times as often as the usual one is probably a placeholder or a check.
@@ -34,7 +40,7 @@ PLACEHOLDER_RATIO = 50
 
 
 def read_answers(
-    source: TableSource | Iterable[Answer],
+    source: TableSource | Sequence[str | os.PathLike[str]] | Iterable[Answer],
     *,
     groups: GroupSource | Sequence[TableSource] | None = None,
     group_column: str | None = None,
@@ -60,7 +66,8 @@ def read_answers(
     where: Mapping[str, Any] | None = None,
     **table_options: Any,
 ) -> Answers:
-    """Read labels, selections, best–worst answers and rankings: a file, DataFrame or `Answer`s.
+    """Read labels, selections, best–worst answers and rankings from files, a folder, a DataFrame
+    or `Answer`s.
 
     Items are described by `vectors` (see `read_vectors`) or a table of `item_attributes`, by the
     file's own `attributes` columns, or by nothing but their identity. `predict` names more words
@@ -75,7 +82,7 @@ def read_answers(
     lists codes that mean 'no value' in the annotators' columns.
     """
     messages, sheet = ReadingMessages(), None
-    if isinstance(source, str | os.PathLike | pd.DataFrame):
+    if isinstance(source, str | os.PathLike | pd.DataFrame) or are_paths(source):
         named = {"item": item_column, "question": question_column, "annotator": annotator_column}
         named |= {"chosen": chosen_column, "label": label_column, "rank": rank_column}
         named |= {"best": best_column, "worst": worst_column}
@@ -83,11 +90,13 @@ def read_answers(
         # `read_lists` takes header=True, and a table of answers always has a header.
         if table_options.get("header", True) in (True, None):
             table_options.pop("header", None)
-        sheet = match_columns(open_table(source, table_options), named, messages)
+        others = files_among(groups, vectors, item_attributes)
+        sheet = match_columns(_tables(source, others, table_options, messages), named, messages)
         for column, wanted in as_where(where).items():
             name = sheet.table.column(sheet.body, column, "--where")
             keep = has_value(sheet.table.name, name, sheet.body[name], wanted)
             messages.notes.append(kept_note(keep, "rows", name, wanted))
+            skip(sheet.body.index[~keep], "another value of --where", messages)
             sheet.body, sheet.used = sheet.body[keep].copy(), [*sheet.used, name]
         best_codes = () if best_code is None else split_names(str(best_code))
         records, log = read_sheet(sheet, best_codes, messages)
@@ -103,9 +112,13 @@ def read_answers(
         group_column=None if is_off(group_column) else group_column,
         groups_sheet=groups_sheet,
         missing=missing,
+        encoding=table_options.get("encoding"),
     )
     log = replace(log, columns_with_codes=tuple(name for name, _ in options.column_codes))
+    # The tables of people keep their own account.
+    reasons, messages.reasons = messages.reasons, {}
     people = read_annotators(sheet, records, groups, options, messages)
+    messages.reasons = reasons
     if sheet is not None:
         account_for_columns(sheet, records, messages)
     largest = max((len(record.answer.shown) for record in records), default=0)
@@ -120,10 +133,18 @@ def read_answers(
     messages.warnings += _look_alikes(everything)
     asked = [item for item in everything.items if item and normalise_word(item) not in unwanted]
     described = _describe(asked, [tidy(w).lower() for w in predict], vectors, item_attributes)
-    kept, dropped = _sift(log.source, records, unwanted, described, drop_bad_rows, messages)
+    place = sheet.table.place if sheet else str
+    kept, dropped = _sift(log.source, place, records, unwanted, described, drop_bad_rows, messages)
+    if sheet is not None:
+        _account(sheet, records, kept, messages)
 
     names, values = attribute_values(sheet, split_names(attributes), kept, messages)
-    log = replace(log, notes=tuple(messages.notes), warnings=tuple(messages.warnings))
+    log = replace(
+        log,
+        notes=tuple(messages.notes),
+        warnings=tuple(messages.warnings),
+        unread=tuple(messages.unread),
+    )
     return Answers(
         tuple(r.answer for r in kept),
         described,
@@ -136,7 +157,37 @@ def read_answers(
     )
 
 
-def _folded(answer: Answer, row: int) -> Answer:
+def _tables(
+    source: Any, others: tuple[Path, ...], options: dict[str, Any], messages: ReadingMessages
+) -> list[Table]:
+    check_keywords(options)
+    if isinstance(source, pd.DataFrame):
+        return [open_table(source, messages)]
+    files = files_of(source if are_paths(source) else [source], messages, but=others)
+    if len({file.resolve() for file in files}) < len(files):
+        raise SwirlError("A file of answers is named twice, so its answers would count twice.")
+    tables, rows = [], 0
+    for file, name in zip(files, short_names(files), strict=True):
+        tables.append(replace(open_table(file, messages, **options), name=name))
+        limits.check(name, rows := rows + tables[-1].cells.size, limits.CELLS, "cells so far")
+    return tables
+
+
+def _account(
+    sheet: Sheet, every: list[Record], kept: list[Record], messages: ReadingMessages
+) -> None:
+    skip((row for record in every for row in record.rows), "dropped", messages)
+    rows = pd.Index([row for record in kept for row in record.rows])
+    read = sheet.body.columns.difference([*sheet.free(), *sheet.turned_off])
+    messages.unread += account(
+        sheet.table, sheet.body, rows, read, messages, header=sheet.header_rows
+    )
+    # Columns and dropped answers have messages of their own.
+    rest = [x for x in messages.unread if not re.search(r"^column|\(dropped\)$", x.where)]
+    messages.notes += unread_note(rest)
+
+
+def _folded(answer: object, row: int) -> Answer:
     if not isinstance(answer, Answer):
         raise SwirlError(f"Answer {row} is {answer!r}. Pass a file, a DataFrame or Answer objects.")
     parts: dict[str, Any] = {
@@ -186,6 +237,7 @@ def _describe(
 
 def _sift(
     source: str,
+    place: Callable[[int], str],
     records: list[Record],
     excluded: set[str],
     vectors: Vectors | None,
@@ -214,7 +266,7 @@ def _sift(
 
     def described(rows_by_cause: dict[str, list[int]]) -> list[str]:
         return [
-            f"{counted(len(rows), 'answer')} with {cause}: row {some(rows, 5)}"
+            f"{counted(len(rows), 'answer')} with {cause}: row {some(map(place, rows), 5)}"
             for cause, rows in rows_by_cause.items()
         ]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import first_marked, some
 from ..log import ReadingMessages
 from ..tables import Table
-from ..text import map_distinct, normalise_word, tidy, to_numbers, unify
+from ..text import map_distinct, name_key, normalise_word, tidy, to_numbers, unify
 
 EMPTY = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null"})
 
@@ -47,6 +47,7 @@ class Sheet:
     body: pd.DataFrame
     captions: dict[str, str]
     given: frozenset[str]
+    header_rows: list[int]
     roles: dict[str, str] = field(default_factory=dict)
     shown: list[str] = field(default_factory=list)
     ranked: list[str] = field(default_factory=list)
@@ -72,6 +73,19 @@ class Sheet:
         if role in self.given:
             return ""
         return f" If '{self.roles[role]}' means something else, give --{role}-column none."
+
+    def of_ratings(self, columns: list[str]) -> str:
+        """A sentence for a refusal, if a column holds a few whole numbers."""
+        for name in columns:
+            values = to_numbers(self.codes(name)).dropna()
+            levels = set(values)
+            is_scale = 3 <= len(levels) <= 11 and levels <= set(range(-5, 11)) and max(levels) > 1
+            if is_scale and 2 * len(levels) <= len(values) and not name_key(name).endswith("id"):
+                return (
+                    f" '{name}' looks like ratings, and rating scales are not modelled: only "
+                    "labels, selections, best–worst answers and rankings are."
+                )
+        return ""
 
     def text(self, role: str) -> pd.Series:
         """A role's cells, or empty ones if no column plays it."""
@@ -102,6 +116,7 @@ class Sheet:
             row = first_marked(unknown)
             raise self.table.error(
                 f"'{self.text(role)[row]}' under '{self.roles[role]}' should be {expected}."
+                + self.of_ratings([self.roles[role]])
                 + self.remedy(role),
                 row,
             )

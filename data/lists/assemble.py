@@ -83,7 +83,9 @@ def assemble(
     table["trial"] = ""
     for name in responses.list_columns:
         table["trial"] = (table["trial"] + " " + variables[name]).str.strip()
-    said = cells.filter(["list", "item", "row", "is_copy", "time", "switch", "is_unwanted"])
+    said = cells.filter(
+        ["list", "item", "row", "is_copy", "time", "switch", "is_unwanted", "pause", "is_label"]
+    )
     blank = map_distinct(said["item"], tidy) == ""
     if responses.layout == "long" and options.missing is None:
         padding = _padding(said[~blank], messages).reindex(said.index, fill_value=False)
@@ -148,7 +150,7 @@ def _padding(said: pd.DataFrame, messages: ReadingMessages) -> pd.Series:
 
 
 def id_key(subject: str) -> str:
-    return " ".join(subject.casefold().split())
+    return " ".join(subject.casefold().strip("'\"‘’“”`").split()) or subject
 
 
 def _subjects(ids: pd.Series, messages: ReadingMessages) -> pd.Series:
@@ -156,7 +158,7 @@ def _subjects(ids: pd.Series, messages: ReadingMessages) -> pd.Series:
     if (changed := unified != ids).any():
         pairs = sorted(set(zip(ids[changed], unified[changed], strict=True)))
         messages.warnings.append(
-            "Ids that differ only in case or spaces were read as one person: "
+            "Ids that differ only in case, spaces or quotation marks were read as one person: "
             f"{some(f'{old} as {new}' for old, new in pairs)}."
         )
     return unified

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ..log import Unread
 from ..tables import Table
 from ..text import ERROR_VALUES, normalise_word
 from .header import looks_like_id
@@ -42,8 +43,7 @@ def with_ids_in_a_column(table: Table) -> Table | None:
     header = pd.DataFrame([names], index=[0], columns=cells.columns)
     long = pd.concat([header, body])
     long.insert(0, 0, ["subject", *ids[body.index]])
-    notes = list(table.notes)
-    if len(above):
-        notes.append(f"Skipped above the first id: {' '.join(above.iloc[:, 0])[:80]!r}.")
+    count = int((above.iloc[:-1] != "").sum(axis=None)) + int((above.iloc[-1:, 0] != "").sum())
+    unread = (Unread("the rows above the first id", count),) if count else ()
     form = f"{table.form}, with each list under its #id"
-    return replace(table, cells=long.astype(str), form=form, notes=tuple(notes))
+    return replace(table, cells=long.astype(str), form=form, unread=table.unread + unread)

@@ -1,6 +1,7 @@
 """Which column is which, by the names that researchers and their tools use."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -9,7 +10,9 @@ from ..errors import some
 from ..log import ReadingMessages
 from ..tables import Table
 from ..text import find_name, mostly_numbers, name_key, normalise_word, split_names, to_numbers
+from .clock import is_clock, start_of
 from .options import ReadOptions
+from .rivals import UnclearReadingError
 from .switch_marks import are_marks
 
 
@@ -31,7 +34,8 @@ ROLE_NAMES = {
         "pid ppt pp person personid respondent respondentid informant prolificpid prolificid "
         "workerid proband vp vpn sujeto participante sujet",
         "id patientid recordid studyid caseid userid responseid",
-        "name patient",
+        "name patient username user",
+        "runid",
     ),
     "item": _names(
         "corrected cleaned "
@@ -110,8 +114,8 @@ def find_columns(
         is_column = wanted and find_name(body.columns, wanted)
         if is_off(wanted) and not is_column and role != "item":
             found.off.add(role)
-        elif role == "item" and wanted and "," in wanted and not is_column:
-            found.items = [table.column(body, one, "--item-column") for one in split_names(wanted)]
+        elif role == "item" and wanted and re.search(r",|^\d+-\d+$", wanted) and not is_column:
+            found.items = columns_named(table, body, wanted)
             found.off.add(role)
         elif wanted:
             found.roles[role] = table.column(body, wanted, f"--{role}-column")
@@ -125,7 +129,7 @@ def find_columns(
     for role in ROLE_NAMES:
         if role not in {*found.roles, *found.off}:
             usable = [name for name in found.unused(body) if _suits(role, body[name], found, body)]
-            if name := by_name(table, usable, role, messages):
+            if name := by_name(table, body[usable], role, messages):
                 found.roles[role] = name
     for name in found.unused(body):
         if name_key(name) in LIST_NAMES:
@@ -146,6 +150,34 @@ def find_columns(
     return found
 
 
+def columns_named(table: Table, body: pd.DataFrame, wanted: str) -> list[str]:
+    """Those of --item-column: A,B, or numbers such as 3-40."""
+    if find_name(body.columns, wanted):
+        names: Iterable[str] = [wanted]
+    elif span := re.fullmatch(r"(\d+)-(\d+)", wanted):
+        names = map(
+            str, range(int(span[1]), max(int(span[1]), min(int(span[2]), body.shape[1])) + 1)
+        )
+    else:
+        names = split_names(wanted)
+    return [table.column(body, name, "--item-column") for name in names]
+
+
+def with_joint_ids(body: pd.DataFrame, wanted: str | None) -> pd.DataFrame:
+    """--subject-column site,id makes one column of the two, for ids that recur at each site."""
+    names = [find_name(body.columns, name) for name in split_names(wanted or "")]
+    if not wanted or len(names) < 2 or None in names or wanted in body:
+        return body
+    parts = body[names].replace("", None).ffill().fillna("").agg(" ".join, axis=1)
+    return body.drop(columns=names[-1]).assign(**{wanted: parts.where(body[names[-1]] != "", "")})
+
+
+def has_words(values: pd.Series) -> bool:
+    filled = values[values != ""].head(2000)
+    is_numbers = filled.str.fullmatch(r"[\d\s.,;|()\[\]-]+").sum() >= 0.9 * len(filled)
+    return not is_numbers and not mostly_numbers(values)
+
+
 def are_flags(values: pd.Series) -> bool:
     """Whether a column holds a few marks or ratings, and so no responses."""
     counts = values[values != ""].head(5000).map(normalise_word).value_counts()
@@ -160,17 +192,21 @@ def starts_again(order: pd.Series, labels: pd.Series, lists: pd.Series) -> bool:
     return bool((within >= 0).mean() > 0.9 and (between < 0).mean() > 0.7)
 
 
-def by_name(table: Table, columns: list[str], role: str, messages: ReadingMessages) -> str | None:
+def by_name(
+    table: Table, columns: pd.DataFrame, role: str, messages: ReadingMessages
+) -> str | None:
     """The column whose name is the most usual one for `role`."""
     keys = {name: name_key(re.sub(r" \(\d+\)$", "", name)) for name in columns}
     tiers = [[name for name in columns if keys[name] in tier] for tier in ROLE_NAMES[role]]
     best = next((tier for tier in tiers if tier), None)
     if best is None:
         return None
-    if len(best) > 1 and role not in ("time", "position", "switch"):
-        raise table.error(
-            f"the {role} could be in any of these columns: {some(best)}. "
-            f"Choose one with --{role}-column."
+    differ = any(not columns[name].equals(columns[best[0]]) for name in best)
+    if differ and role not in ("time", "position", "switch"):
+        raise UnclearReadingError(
+            table.error(f"the {role} could be in any of these columns: {some(best)}."),
+            [{f"{role}_column": name} for name in best],
+            f"Choose one with --{role}-column.",
         )
     if others := [name for tier in tiers for name in tier if name != best[0]]:
         messages.notes.append(
@@ -195,6 +231,8 @@ def _suits(role: str, values: pd.Series, found: Columns, body: pd.DataFrame) -> 
         return False
     if role == "switch":
         return "subject" in found.roles and are_marks(values, body[found.roles["subject"]])
+    if role == "time" and is_clock(values):
+        return start_of(body, str(values.name)) is not None
     if key == "time" and "subject" in found.roles:
         return _varies_by_row(values, body[found.roles["subject"]])
     return key != "patient" or values.nunique() > 2

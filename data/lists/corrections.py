@@ -74,7 +74,7 @@ class Corrections:
 
 
 def read_corrections(
-    source: TableSource | Mapping[str, str] | None,
+    source: TableSource | Table | Mapping[str, str] | None,
     present: list[str],
     spelling: Spelling,
     messages: ReadingMessages,

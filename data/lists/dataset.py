@@ -351,7 +351,7 @@ def of_subject(lists: Lists, subject: str) -> Lists:
         f"Reading the file gave {counted(len(log.warnings), 'warning')}, left out here in case "
         "other people are named. To see what was said, run describe on it."
     )
-    log = replace(log, cleaning=(), left_out=(), only_in_lists=(), only_in_groups=())
+    log = replace(log, cleaning=(), left_out=(), only_in_lists=(), only_in_groups=(), unread=())
     return replace(own, log=replace(log, notes=notes, warnings=(withheld,) if log.warnings else ()))
 
 

@@ -4,14 +4,15 @@ import re
 
 import pandas as pd
 
-from ..errors import some
 from ..log import ReadingMessages
 from ..tables import Table
 from ..text import name_key, split_names, to_numbers
+from ..unread import skip
 from .columns import LIST_NAMES, ROLE_NAMES, is_off, names_of
 from .options import ReadOptions
 
 SEARCHED_ROWS = 30
+PROGRAM_NAMES = frozenset({"trialindex", "expname", "psychopyversion", "redcapeventname"})
 UNIT = re.compile(r"[(\[][^,'\"]*[)\]]|s|ms|sec|seconds|years|[-–]", re.IGNORECASE)
 
 
@@ -20,12 +21,12 @@ def find_header(table: Table, options: ReadOptions) -> int | None:
     if options.header is False or options.layout == "column-per-person":
         return None
     chosen = [getattr(options, f"{role}_column") for role in ROLE_NAMES]
-    chosen += split_names(options.item_column or "")
+    chosen += split_names(options.item_column or "") + split_names(options.subject_column or "")
     given = {
         name_key(name) for name in chosen if name and not name.isdecimal() and not is_off(name)
     }
-    known = names_of(*ROLE_NAMES) | LIST_NAMES | given
-    anchors = names_of("item") | given
+    known = names_of(*ROLE_NAMES) | LIST_NAMES | given | PROGRAM_NAMES
+    anchors = names_of("item") | given | PROGRAM_NAMES
     if not is_off(options.subject_column):
         anchors |= names_of("subject")
     top = table.cells.head(SEARCHED_ROWS)
@@ -74,12 +75,6 @@ def count_title_rows(table: Table) -> int:
     return count if count < len(table.cells) else 0
 
 
-def note_title(table: Table, count: int, messages: ReadingMessages) -> None:
-    if count:
-        lines = (" ".join(filter(None, row))[:60] for row in table.cells.head(count).to_numpy())
-        messages.notes.append(f"Skipped above the table, as a title: {some(map(repr, lines))}.")
-
-
 def without_subheadings(body: pd.DataFrame, messages: ReadingMessages) -> pd.DataFrame:
     """A row of units may follow the header. Qualtrics adds each question's text and id."""
     count = 0
@@ -88,8 +83,5 @@ def without_subheadings(body: pd.DataFrame, messages: ReadingMessages) -> pd.Dat
         is_units = position == count and all(UNIT.fullmatch(cell) for cell in filled)
         if is_units or filled[0].startswith('{"ImportId"'):
             count = position + 1
-    if count:
-        messages.notes.append(
-            f"Skipped under the header, as part of it: row {some(body.index[:count])}."
-        )
+    skip(body.index[:count], "part of the header", messages)
     return body.iloc[count:]

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 
 from ..errors import some
 from ..log import ReadingMessages
+from ..qualtrics import without_previews
 from ..tables import Table
 from ..text import (
     blank_missing,
@@ -16,74 +18,123 @@ from ..text import (
     normalise_word,
     numbered_families,
     to_numbers,
+    where,
 )
+from ..unread import account
 from . import long, wide
 from .blocks import with_ids_in_a_column
-from .columns import RESPONSE_STEMS, Columns, find_columns, is_off, names_of
-from .header import count_title_rows, find_header, looks_like_id, note_title, without_subheadings
+from .cells import holds_lists, with_objects_spread
+from .columns import (
+    RESPONSE_STEMS,
+    Columns,
+    find_columns,
+    has_words,
+    is_off,
+    names_of,
+    with_joint_ids,
+)
+from .exports import trials_of
+from .header import count_title_rows, find_header, looks_like_id, without_subheadings
+from .label_tracks import as_transcript
 from .options import ReadOptions
 from .responses import Responses
-from .unused import SAMPLE_ROWS, is_coding, quoted
+from .rivals import Rival, UnclearReadingError
+from .speech import spoken_words
+from .unused import SAMPLE_ROWS, is_coding
 
 ASK_LAYOUT = (
     "Say which it is with --layout long, row-per-person, column-per-person or list-in-cell, "
     "and name the columns with --subject-column and --item-column (names, or numbers from 1)."
 )
+NO_IDS: list[Rival] = [{"subject_column": "none"}, {"subject_column": "none", "split_at": "space"}]
+LAYOUTS: list[Rival] = [
+    {"layout": "column-per-person"},
+    {"layout": "row-per-person", "header": False},
+    {"header": True},
+    NO_IDS[0],
+]
 
 
 def read_responses(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
+    """Whichever way it is read, the rows and columns that the result lacks are named as unread."""
+    if not (table.speech or options.item_column or options.time_column or options.layout):
+        table = as_transcript(table, options.sheet) or table
+    messages.notes += table.notes
+    messages.warnings += table.warnings
+    if table.speech:
+        responses = spoken_words(table, options, messages)
+        return replace(responses, form=table.form)
     if options.layout in (None, "long") and (blocks := with_ids_in_a_column(table)):
         table, options = blocks, replace(options, header=None)
-    messages.notes += table.notes
     header = find_header(table, options)
     if header and options.subject_column is None and options.header is None:
         # Below the first row, 'person' and 'cat' may be two words of a list with no id.
         _refuse_words_as_ids(replace(table, cells=table.cells.iloc[count_title_rows(table) :]))
-    top = count_title_rows(table) if header is None else header
-    note_title(table, top, messages)
-    cells = table.cells.iloc[top:]
-    table = replace(table, cells=cells.loc[:, (cells != "").any()])
-    layout, has_ids = options.layout, not is_off(options.subject_column)
-    if header is None:
-        if layout == "column-per-person" or (layout is None and _ids_run_across(table, options)):
-            return wide.column_per_person(table, options, messages)
-        if has_ids and options.subject_column is None:
-            _refuse_words_as_ids(table)
-        if not _has_unknown_header(table, options):
-            return _without_header(table, options, messages)
-    body = without_subheadings(table.below_header(0), messages)
-    if body.empty:
+    cells = table.cells.iloc[count_title_rows(table) if header is None else header :]
+    own = replace(table, cells=cells.loc[:, (cells != "").any()])
+    is_across = header is None and (
+        options.layout == "column-per-person"
+        or (not options.layout and _ids_run_across(own, options))
+    )
+    if header is None and not is_across and options.subject_column is None and not options.header:
+        _refuse_words_as_ids(own)
+    is_headed = not is_across and (header is not None or _has_unknown_header(own, options))
+    if is_headed:
+        body = with_objects_spread(own.below_header(0))
+        responses = _under_header(own, body, header is not None, options, messages)
+    else:
+        body = own.cells.rename(columns=lambda number: f"column {number}")
+        responses = (
+            wide.column_per_person(own, options, messages)
+            if is_across
+            else _without_header(own, body, options, messages)
+        )
+    rows = body.index if is_across else responses.cells["row"]
+    read = body.columns.difference(responses.unused_columns)
+    top = own.cells.index[: int(is_headed)].tolist()
+    messages.unread += account(table, body, rows, read, messages, header=top)
+    return replace(responses, form=table.form)
+
+
+def _under_header(
+    table: Table, body: pd.DataFrame, known: bool, options: ReadOptions, messages: ReadingMessages
+) -> Responses:
+    if not body.empty:
+        body = without_subheadings(body, messages)
+    if body.empty or (body := without_previews(body, messages)).empty:
         raise table.error("there is a header but no lists under it.")
-    return _with_header(table, body, header is not None, options, messages)
+    if not (found := trials_of(table, body, options, messages)):
+        return _with_header(table, body, known, options, messages)
+    export, settled = found
+    responses = _with_header(table, export.body, True, settled, messages)
+    if is_off(settled.subject_column):
+        responses.cells["subject"] = Path(table.name).stem
+        responses.columns["subject"] = "the file's name"
+    messages.notes.append(f"Read as an export of {export.program}.")
+    # A program's own conventions do not hold for a column that the user chose.
+    if options.time_column or responses.time_kind:
+        return responses
+    return replace(responses, time_kind=settled.time_kind, time_unit=settled.time_unit)
 
 
 def _with_header(
     table: Table, body: pd.DataFrame, known: bool, options: ReadOptions, messages: ReadingMessages
 ) -> Responses:
+    body = with_joint_ids(body, options.subject_column)
     columns = find_columns(table, body, options, messages)
     item = columns.roles.get("item")
     families = {
         stem: family
         for stem, family in numbered_families(columns.unused(body)).items()
-        if len(family) > 1 or name_key(stem) in RESPONSE_STEMS or options.layout
+        if (len(family) > 1 or name_key(stem) in RESPONSE_STEMS or options.layout)
+        and not all(holds_lists(body[name]) for name in family.values())
     }
     if "subject" not in {*columns.roles, *columns.off}:
-        first = body.columns[0]
-        in_family = any(first in family.values() for family in families.values())
-        has_row_names = first.startswith("column ") and item is None
-        is_usable = first in columns.unused(body) and not in_family
-        if is_usable and (has_row_names or not known or _names_people(body, first, columns)):
-            columns.roles["subject"] = first
-        elif item is not None or not families:
-            raise table.error(
-                f"no column names the subject. Its columns are: {some(body.columns, 20)}. "
-                "Name the one that does with --subject-column, or if there is none give "
-                "--subject-column none."
-            )
+        _find_people(table, body, columns, families, known)
 
     layout = options.layout
     in_cells = _cell_columns(body, columns, forced=layout == "list-in-cell")
-    spill = _under_merged_heading(body, columns)
+    spill = _unnamed_at_the_end(table, body, columns)
     if layout is None:
         one_row_each = _one_row_each(body, columns, families)
         worded = wide.word_families(body, families)
@@ -96,28 +147,75 @@ def _with_header(
 
     if layout == "row-per-person":
         if columns.items:
-            families = numbered_families(columns.items) or {"": dict(enumerate(columns.items))}
-        elif spill or not wide.word_families(body, families):
-            rest = spill or [name for name in columns.unused(body) if _has_words(body[name])]
+            families = numbered_families(columns.items)
+            if sum(map(len, families.values())) < len(columns.items):
+                families = {"": dict(enumerate(columns.items))}
+        elif spill and (last := [own for own in families.values() if spill[0] in own.values()]):
+            # The longest lists ran past the last heading.
+            last[0] |= dict(enumerate(spill[1:], max(last[0]) + 1))
+        elif not wide.word_families(body, families) or (
+            spill and not spill[0].startswith("column ")
+        ):
+            rest = spill or [name for name in columns.unused(body) if has_words(body[name])]
             families = {"": dict(enumerate(rest))}
         return wide.row_per_person(table, body, columns, families, options, messages)
     if layout == "list-in-cell":
-        return wide.list_in_cell(table, body, columns, in_cells, options.split_at)
+        return wide.list_in_cell(table, body, columns, in_cells, options, messages)
     if item is None and not columns.items:
         columns.roles["item"] = _only_word_column(table, body, columns)
     return long.long(table, body, columns, options, messages)
 
 
-def _without_header(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
-    body = table.cells.rename(columns=lambda number: f"column {number}")
+def _find_people(
+    table: Table, body: pd.DataFrame, columns: Columns, families: wide.Families, known: bool
+) -> None:
+    """With no usual name: the column that changes as the positions restart, or else the first."""
+    numbered = {name for family in families.values() for name in family.values()}
+    free, first = [x for x in columns.unused(body) if x not in numbered], body.columns[0]
+    likeness = {x: where(body[x][body[x] != ""].head(200), looks_like_id).mean() for x in free}
+    # After a column of sites, the ids make shorter runs.
+    runs = {x: (body[x] != body[x].shift()).sum() for x in [first, *free]}
+    finer = [
+        x
+        for x in free
+        if likeness[x] > 0.9 > likeness.get(first, 1) and runs[first] < runs[x] < len(body) / 2
+    ]
+    has_row_names = first.startswith("column ") and "item" not in columns.roles
+    if by_position := [name for name in free if _names_people(body, name, columns)]:
+        is_first = first in free and not known and likeness[first] > 0.9
+        columns.roles["subject"] = first if is_first else by_position[0]
+    elif first in free and (has_row_names or not known) and not finer:
+        columns.roles["subject"] = first
+    elif "item" in columns.roles or not families:
+        able = [
+            x for x in free if body[x].nunique() > 1 and not body[x].str.contains(r"\s.*\s").any()
+        ]
+        able.sort(
+            key=lambda name: (
+                name not in finer,
+                likeness[name] < 0.9,
+                runs[name] - body[name].nunique(),
+            )
+        )
+        raise UnclearReadingError(
+            table.error(f"no column names the subject. Its columns are: {some(body.columns, 20)}."),
+            [*({"subject_column": name} for name in able[:3]), *NO_IDS],
+            "Name the one that does with --subject-column, or if there is none give "
+            "--subject-column none.",
+        )
+
+
+def _without_header(
+    table: Table, body: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
+) -> Responses:
     columns = find_columns(table, body, options, messages)
     if "subject" in columns.off:
         return _without_ids(table, body, columns, options, messages)
     if body.shape[1] < 2:
-        raise table.error(
-            "it has one column, but lists need a subject and an item. If it is one person's list, "
-            "or has a whole list in each row, give --subject-column none. Otherwise add the "
-            "missing column, or give the right --separator."
+        raise UnclearReadingError(
+            table.error("it has one column, but lists need a subject and an item."),
+            NO_IDS,
+            "Add the missing column, or give the right --separator.",
         )
     if body.shape[1] == 2 and not columns.roles:
         first, second = (body[name].head(200).map(looks_like_id) for name in body)
@@ -132,20 +230,22 @@ def _without_header(table: Table, options: ReadOptions, messages: ReadingMessage
             layout = "list-in-cell"
         elif "item" in columns.roles or len(rest) == 1:
             layout = "long"
-        elif not in_runs and subjects.map(looks_like_id).all() and _has_words(body[rest[0]]):
+        elif not in_runs and subjects.map(looks_like_id).all() and has_words(body[rest[0]]):
             layout = "row-per-person"
         else:
-            raise table.error(
-                "it has no header that names a subject column, so its layout is unclear. "
-                + ASK_LAYOUT
+            raise UnclearReadingError(
+                table.error(
+                    "it has no header that names a subject column, so its layout is unclear."
+                ),
+                [{"layout": "long"}, LAYOUTS[1], NO_IDS[0]],
+                ASK_LAYOUT,
             )
     if layout == "row-per-person":
         families = {"": dict(enumerate(rest))}
         return wide.row_per_person(table, body, columns, families, options, messages)
     if layout == "list-in-cell":
-        return wide.list_in_cell(
-            table, body, columns, _cell_columns(body, columns, forced=True), options.split_at
-        )
+        in_cells = _cell_columns(body, columns, forced=True)
+        return wide.list_in_cell(table, body, columns, in_cells, options, messages)
     if "item" not in columns.roles:
         only = rest[0] if len(rest) == 1 else _only_word_column(table, body, columns)
         columns.roles["item"] = only
@@ -164,7 +264,7 @@ def _ids_run_across(table: Table, options: ReadOptions) -> bool:
     if stems & (RESPONSE_STEMS - {""}):
         return False
     below = cells.iloc[1:, 0]
-    return bool((below == "").all() or below[below != ""].map(looks_like_id).mean() < 0.5)
+    return bool((below == "").all() or where(below[below != ""], looks_like_id).mean() < 0.5)
 
 
 def _has_unknown_header(table: Table, options: ReadOptions) -> bool:
@@ -177,28 +277,33 @@ def _has_unknown_header(table: Table, options: ReadOptions) -> bool:
         return not looks_like_id(first.iloc[0]) or bool(
             {name_key(stem) for stem in numbered_families([first.iloc[0]])} & RESPONSE_STEMS - {""}
         )
-    ids = below.iloc[:, 0]
+    ids, roles = below.iloc[:, 0], names_of("group", "category", "position", "time") - {"cat"}
+    # 'letter' and 'order' are also responses, but not above a column of labels or numbers.
+    for column in first.index[first.map(name_key).isin(roles)] if len(below) > 3 else ():
+        is_labels = below[column].duplicated().mean() > 0.6 and not (below == first[column]).any(
+            axis=None
+        )
+        if is_labels or mostly_numbers(below[column]):
+            return True
     if is_off(options.subject_column):
         return table.cells.shape[1] == 1 and name_key(first.iloc[0]) in names_of("item")
     if below.empty or looks_like_id(first.iloc[0]) or (ids == first.iloc[0]).any():
         return False
-    if ids[ids != ""].head(200).map(looks_like_id).mean() > 0.8:
+    if where(ids[ids != ""].head(200), looks_like_id).mean() > 0.8:
         return True
     if table.cells.shape[1] == 1:
         return False
     if options.layout is None and ids.duplicated().mean() <= 0.3:
-        raise table.error(f"no row names a subject column, so its layout is unclear. {ASK_LAYOUT}")
-    raise table.error(
-        f"the first row ({some(first[first != ''])}) may be a header or data. "
+        problem = table.error("no row names a subject column, so its layout is unclear.")
+        is_ragged = (first == "").any()
+        raise UnclearReadingError(problem, LAYOUTS[int(is_ragged) :], ASK_LAYOUT)
+    raise UnclearReadingError(
+        table.error(
+            f"the first row ({some(first[first != ''])}) may be a header or data.", first.name
+        ),
+        [{"header": True}, {"header": False}],
         "Say which with --header or --no-header.",
-        first.name,
     )
-
-
-def _has_words(values: pd.Series) -> bool:
-    filled = values[values != ""].head(2000)
-    is_numbers = filled.str.fullmatch(r"[\d\s.,;|()\[\]-]+").mean() > 0.9
-    return len(filled) > 0 and not is_numbers and not mostly_numbers(values)
 
 
 def _names_people(body: pd.DataFrame, name: str, columns: Columns) -> bool:
@@ -216,13 +321,13 @@ def _one_row_each(body: pd.DataFrame, columns: Columns, families: wide.Families)
     if "subject" not in roles:
         if columns.items:
             return bool(numbered_families(columns.items))
-        return "item" not in roles or wide.holds_lists(body[roles["item"]])
+        return "item" not in roles or holds_lists(body[roles["item"]])
     key = [roles["subject"], *columns.lists, *filter(None, [roles.get("category")])]
     repeats = (body.duplicated(key) | (body[roles["subject"]] == "")).mean() >= 0.3
     if "position" in roles and to_numbers(body[roles["position"]]).max() > 1:
         return "item" not in roles and not repeats and len(columns.unused(body) + columns.items) > 1
     if "item" in roles:
-        return not repeats or wide.holds_lists(body[roles["item"]])
+        return not repeats or holds_lists(body[roles["item"]])
     if not repeats or columns.items:
         return not repeats
     # Ids also repeat where people gave several lists. Then no other column has as many words.
@@ -231,7 +336,7 @@ def _one_row_each(body: pd.DataFrame, columns: Columns, families: wide.Families)
     ]
     most = max((body[name].nunique() for name in numbered), default=0)
     return all(
-        name.startswith("column ") or body[name].nunique() <= most or wide.holds_lists(body[name])
+        name.startswith("column ") or body[name].nunique() <= most or holds_lists(body[name])
         for name in _word_columns(body, columns)
     )
 
@@ -240,8 +345,8 @@ def _cell_columns(body: pd.DataFrame, columns: Columns, *, forced: bool) -> list
     """The columns whose cells each hold a whole list."""
     named = "item" in columns.roles
     candidates = [columns.roles["item"]] if named else columns.items or columns.unused(body)
-    worded = [name for name in candidates if _has_words(body[name])]
-    holding = [name for name in worded if wide.holds_lists(body[name])]
+    worded = [name for name in candidates if has_words(body[name])]
+    holding = [name for name in worded if holds_lists(body[name])]
     return holding or (worded if forced and len(worded) == 1 else _spaced(body, worded) * forced)
 
 
@@ -250,20 +355,42 @@ def _spaced(body: pd.DataFrame, names: list[str]) -> list[str]:
     return [name for name in names if body[name].head(200).str.count(r"\w\W+(?=\w)").median() >= 2]
 
 
-def _under_merged_heading(body: pd.DataFrame, columns: Columns) -> list[str]:
-    """A named column of words and the unnamed ones after it, as under a merged heading."""
+def _unnamed_at_the_end(table: Table, body: pd.DataFrame, columns: Columns) -> list[str]:
+    """Unnamed columns of words, with the one before them if that holds the first word."""
     names = list(body.columns)
     start = len(names)
     while start > 0 and names[start - 1].startswith("column "):
         start -= 1
-    if start in (0, len(names)) or not _has_words(body[names[start]]):
+    if start in (0, len(names)) or columns.items or not has_words(body[names[start]]):
         return []
-    if (body[names[start]] != "").mean() < 0.5:
+    heading, unnamed = names[start - 1], names[start:]
+    if heading not in (*columns.unused(body), columns.roles.get("item")) or not has_words(
+        body[heading]
+    ):
+        return unnamed if unnamed[1:] else []
+    is_filled = body[[heading, unnamed[0]]] != ""
+    if numbered_families([heading]):
+        return (
+            [heading, *unnamed] if (is_filled[heading] >= is_filled[unnamed[0]]).all() else unnamed
+        )
+    if is_filled[unnamed[0]].mean() < 0.5:
         return []
-    heading = names[start - 1]
-    return (
-        names[start - 1 :] if heading in (*columns.unused(body), columns.roles.get("item")) else []
+    firsts, later = (
+        body[heading][is_filled[heading]].map(normalise_word),
+        body[unnamed].head(2000).map(normalise_word),
     )
+    if (
+        heading not in columns.roles.values()
+        and 2 * firsts.nunique() <= len(firsts)
+        and not later.isin(set(firsts)).any(axis=None)
+    ):
+        raise UnclearReadingError(
+            table.error(
+                f"column '{heading}' may hold each list's first word, or describe the person."
+            ),
+            [{"item_column": f"{first}-{len(names)}"} for first in (start + 1, start)],
+        )
+    return [heading, *unnamed]
 
 
 def _word_columns(body: pd.DataFrame, columns: Columns) -> list[str]:
@@ -284,7 +411,7 @@ def _word_columns(body: pd.DataFrame, columns: Columns) -> list[str]:
             and (same_person & (values == "")).any()
             and not (same_person & (values != "") & (values.shift() == "")).any()
         )
-        if _has_words(values) and not is_role and (ends_early or not changes.mean() < 0.5):
+        if has_words(values) and not is_role and (ends_early or not changes.mean() < 0.5):
             varying[name] = values
     return [
         a
@@ -297,15 +424,12 @@ def _only_word_column(table: Table, body: pd.DataFrame, columns: Columns) -> str
     """With no usual name for it, the item is the one column whose words change row by row."""
     if len(found := _word_columns(body, columns)) == 1:
         return found[0]
-    if len(_spaced(body, found)) > 1:
-        raise table.error(
-            f"each cell of {some(_spaced(body, found))} seems to hold a whole list. If its words "
-            "are parted by spaces, give --split-at space."
-        )
     if found:
-        raise table.error(
-            f"several columns hold words: {some(found, 20)}. If they are categories side by side, "
-            f"give --item-column {quoted(','.join(found))}. Otherwise name just one there."
+        spaced: list[Rival] = [{"split_at": "space"}] if _spaced(body, found) else []
+        raise UnclearReadingError(
+            table.error(f"several columns hold words: {some(found, 20)}."),
+            [*spaced, *({"item_column": name} for name in (",".join(found), *found[:6]))],
+            "Name the responses with --item-column.",
         )
     numbers = [name for name in columns.unused(body) if not re.search(r"\d", name)]
     if len(numbers) >= 3 and not body[columns.roles.get("subject", numbers[0])].duplicated().any():
@@ -320,9 +444,12 @@ def _only_word_column(table: Table, body: pd.DataFrame, columns: Columns) -> str
                 f"it has a column for each word ({some(numbers, 3)}). That is {kind} of repeats. "
                 "The models need each list as it was said: export the responses themselves."
             )
-    raise table.error(
-        f"no column clearly holds the responses. Its columns are: {some(body.columns, 20)}. "
-        "Name the one that does with --item-column, or give the --layout."
+    raise UnclearReadingError(
+        table.error(
+            f"no column clearly holds the responses. Its columns are: {some(body.columns, 20)}."
+        ),
+        [{"item_column": name} for name in columns.unused(body) if has_words(body[name])],
+        "Name the one that does with --item-column, or give the --layout.",
     )
 
 
@@ -331,10 +458,10 @@ def _refuse_words_as_ids(table: Table) -> None:
     first = cells.iloc[:, 0].map(normalise_word)
     others = set(map(normalise_word, cells.iloc[:, 1:].to_numpy().ravel()))
     if len(cells) > 1 and (first.isin(others - {""}) & ~first.map(looks_like_id)).mean() > 0.4:
-        raise table.error(
-            f"the first column holds words ({some(first.unique(), 3)}), and not ids. "
-            "If each row is a list, give --subject-column none. If each column is, add --layout "
-            "column-per-person."
+        raise UnclearReadingError(
+            table.error(f"the first column holds words ({some(first.unique(), 3)}), and not ids."),
+            [NO_IDS[0], {**NO_IDS[0], **LAYOUTS[0]}, LAYOUTS[0], {"header": True}],
+            "If each row is a list, give --subject-column none.",
         )
 
 
@@ -348,8 +475,8 @@ def _without_ids(
     rest = columns.unused(body)
     in_cells = _cell_columns(body, columns, forced=options.layout == "list-in-cell")
     if options.layout in (None, "list-in-cell") and in_cells:
-        return wide.list_in_cell(table, body, columns, in_cells, options.split_at)
-    worded = [name for name in rest if _has_words(body[name])]
+        return wide.list_in_cell(table, body, columns, in_cells, options, messages)
+    worded = [name for name in rest if has_words(body[name])]
     if options.layout == "long" or "item" in columns.roles or len(worded) == 1:
         columns.roles["item"] = columns.roles.get("item") or _only_word_column(table, body, columns)
         return long.long(table, body, columns, options, messages, has_header=False)

@@ -11,7 +11,7 @@ from ..errors import SwirlError, counted, first_marked, some
 from ..inflections import lemma
 from ..log import ReadingMessages
 from ..spelling import Spelling, parts_of
-from ..tables import TableSource, read_table
+from ..tables import Table, TableSource, read_table
 from ..text import (
     blank_missing,
     compact,
@@ -78,13 +78,13 @@ def starts_with(word: str, letter: str) -> bool:
     return word.startswith(letter)
 
 
-def built_in_name(source: TableSource | None) -> str | None:
+def built_in_name(source: object) -> str | None:
     """The built-in scheme that `source` names, unless there is a file of that name."""
     is_named = isinstance(source, str | Path) and str(source).lower() == animals.NAME
     return animals.NAME if is_named and not Path(str(source)).is_file() else None
 
 
-def read_scheme(source: TableSource, spelling: Spelling) -> dict[str, list[str]]:
+def read_scheme(source: TableSource | Table, spelling: Spelling) -> dict[str, list[str]]:
     """The built-in scheme, or SNAFU's rows of `category,item`. An item may be in several."""
     if built_in_name(source):
         if spelling.code != "en":
@@ -111,7 +111,7 @@ def read_scheme(source: TableSource, spelling: Spelling) -> dict[str, list[str]]
 
 def match_scheme(
     items: Iterable[str],
-    source: TableSource | None,
+    source: TableSource | Table | None,
     accepted: Mapping[str, list[str]],
     rules: CleaningRules,
     messages: ReadingMessages,
@@ -174,7 +174,7 @@ def _extended(
 
 
 def read_norms(
-    source: TableSource | Mapping[str, float], kind: str, spelling: Spelling
+    source: TableSource | Table | Mapping[str, float], kind: str, spelling: Spelling
 ) -> dict[str, float]:
     """A word and a number to a row, with or without a header. `kind` is in NORM_NAMES."""
     if isinstance(source, Mapping):

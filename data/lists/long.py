@@ -8,10 +8,13 @@ from ..errors import counted, first_marked, some
 from ..log import ReadingMessages
 from ..tables import Table
 from ..text import map_distinct, mostly_numbers, name_key, normalise_word
+from ..unread import skip
+from .clock import is_clock, seconds_between, start_of
 from .columns import ROLE_NAMES, Columns
+from .note_rows import without_notes
 from .options import ReadOptions
 from .responses import Responses
-from .unused import quoted
+from .rivals import UnclearReadingError, quoted
 
 
 def long(
@@ -24,7 +27,8 @@ def long(
     has_header: bool = True,
 ) -> Responses:
     body = _without_comments(body, messages)
-    for name in columns.items or [columns.roles["item"]]:
+    body = without_notes(body, columns, items := columns.items or [columns.roles["item"]], messages)
+    for name in items:
         _check_cells(table, body[name])
     if options.item_column is None:
         body = _with_uncorrected(body, columns, messages)
@@ -41,6 +45,15 @@ def long(
         body = _fill_down(table, body, columns, messages)
     cells = pd.DataFrame({role: body[name] for role, name in columns.roles.items()}, body.index)
     other = body.drop(columns=[*columns.roles.values(), *columns.items])
+    if is_dated := "time" in cells and is_clock(cells["time"]):
+        if (start := start_of(body, columns.roles["time"])) is None:
+            raise table.error(
+                f"column '{columns.roles['time']}' holds clock times, and nothing says when each "
+                "list began. Add a column 'start' with that clock time, or leave out --time-column."
+            )
+        cells["time"] = seconds_between(body, start, columns.roles["time"]).astype(str)
+        described["time"] += f" − {start}"
+        other = other.drop(columns=start, errors="ignore")
     if "subject" not in columns.roles:
         cells["subject"], described["subject"] = Path(table.name).stem, "the file's name"
     if columns.items:
@@ -57,15 +70,18 @@ def long(
         cells.reset_index(names="row"),
         other.reset_index(drop=True),
         columns.lists,
+        time_kind="onset" if is_dated else None,
+        time_unit="s" if is_dated else None,
     )
 
 
 def _check_cells(table: Table, items: pd.Series) -> None:
     if (broken := items.str.contains("[\r\n]")).any():
-        raise table.error(
-            "a response runs over several lines. Look for a stray quotation mark, or give "
-            "--layout list-in-cell if each cell holds a list.",
-            first_marked(broken),
+        raise UnclearReadingError(
+            table.error("a response runs over several lines.", first_marked(broken)),
+            [{"layout": "list-in-cell"}, {"split_at": "space"}]
+            * bool(items.str.contains(r"\s").mean() > 0.5),
+            "Look for a stray quotation mark, or give --layout list-in-cell.",
         )
     for row, value in sorted(table._merged):
         if items.get(row) == value:
@@ -107,6 +123,7 @@ def _without_comments(body: pd.DataFrame, messages: ReadingMessages) -> pd.DataF
         f"Skipped {counted(int(comment.sum()), 'row')} starting with '#', as comments: "
         f"row {some(body.index[comment])}."
     )
+    skip(body.index[comment], "comments", messages)
     return body[~comment]
 
 

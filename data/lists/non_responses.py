@@ -26,6 +26,8 @@ FILLERS = {
 HUMS = "h+m+|mm+|m+h+m+"
 NOISES = r"[\[(<{](pause|silence|laugh(s|ter|ing)?|cough(s|ing)?|sighs?|noise)[\])>}]"
 CODES = r"n/a|n\.a\.?|<na>|xxx+|no (response|answer)|[\[(<]?(inaudible|unintelligible)[\])>]?"
+# As the Small World of Words writes them.
+CODES += "|no more responses|unknown word"
 # As R, pandas and databases write them. Typed in lower case, nan is a bread and a grandmother.
 PROGRAM_CODES = frozenset({"NA", "NaN"})
 NUMBER_CODES = r"(0|-1|-9|-?99+)(\.0+)?"
@@ -34,14 +36,16 @@ WORDLIKE_FILLERS = "a+h+|o+h+"
 WORDLIKE_CODES = frozenset({"na", "NULL", "None"})
 
 
-def are_fillers(said: pd.DataFrame, spelling: Spelling) -> pd.Series:
+def is_filler(word: str, spelling: Spelling) -> bool:
     sounds = "|".join(filter(None, [HUMS, FILLERS.get(spelling.code)]))
+    return bool(fullmatch(sounds, without_end_marks(word)) or fullmatch(NOISES, word))
+
+
+def are_fillers(said: pd.DataFrame, spelling: Spelling) -> pd.Series:
     items = said["item"]
-    is_sure = where(
-        items, lambda x: fullmatch(sounds, without_end_marks(x)) or fullmatch(NOISES, x)
-    )
+    is_sure = where(items, lambda word: is_filler(word, spelling))
     is_wordlike = where(items, lambda x: fullmatch(WORDLIKE_FILLERS, without_end_marks(x)))
-    return is_sure | _unless_letter_task(said, is_wordlike)
+    return is_sure | unless_letter_task(said, is_wordlike)
 
 
 def are_codes(said: pd.DataFrame) -> pd.Series:
@@ -52,14 +56,14 @@ def are_codes(said: pd.DataFrame) -> pd.Series:
     is_number = where(items, lambda item: fullmatch(NUMBER_CODES, item))
     if 0 < is_number.sum() < len(items) and not mostly_numbers(items[~is_number]):
         is_code |= is_number
-    return is_code | _unless_letter_task(said, written.isin(WORDLIKE_CODES))
+    return is_code | unless_letter_task(said, written.isin(WORDLIKE_CODES))
 
 
 def _is_punctuation(item: str) -> bool:
     return all(unicodedata.category(mark)[0] in "PZ" for mark in item)
 
 
-def _unless_letter_task(said: pd.DataFrame, marked: pd.Series) -> pd.Series:
+def unless_letter_task(said: pd.DataFrame, marked: pd.Series) -> pd.Series:
     """Without the marked responses whose initial is that of most others in their list."""
     if not marked.any():
         return marked

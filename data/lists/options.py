@@ -16,6 +16,8 @@ Label = Literal["category", "visit", "group", "subject"]
 TimeKind = Literal["onset", "interval"]
 TimeUnit = Literal["s", "ms"]
 
+OF_SEVERAL = ("missing", "list_column", "fillers", "order", "speaker", "phrases", "not_phrases")
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
@@ -33,6 +35,7 @@ class ReadOptions:
     split_at: str | None = None
     files_are: Label | None = None
     sheets_are: Label | None = None
+    names: str | None = None
     header: bool | None = None
     sheet: str | None = None
     groups_sheet: str | None = None
@@ -54,6 +57,11 @@ class ReadOptions:
     switch_column: str | None = None
     time_kind: TimeKind | None = None
     time_unit: TimeUnit | None = None
+
+    speaker: Sequence[str] = ()
+    from_prompt: bool = False
+    phrases: Sequence[str] = ()
+    not_phrases: Sequence[str] = ()
 
     language: str | None = None
     as_written: bool = False
@@ -80,7 +88,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.name in ("missing", "list_column", "fillers", "order") and value is not None:
+            if field.name in OF_SEVERAL and value is not None:
                 many = value.split(",") if isinstance(value, str) else value
                 many = [many] if isinstance(many, int) else many
                 object.__setattr__(self, field.name, tuple(str(one).strip() for one in many))
@@ -111,6 +119,8 @@ class ReadOptions:
             object.__setattr__(self, "layout", "list-in-cell")
         if self.sheets_are and self.sheets_are == self.files_are:
             raise SwirlError("--sheets-are and --files-are cannot be the same.")
+        if self.names and self.files_are:
+            raise SwirlError("Give --names or --files-are, not both.")
         if self.first_seconds is not None and not self.first_seconds > 0:
             raise SwirlError("--first-seconds must be above 0.")
         if self.cluster_letters < 1:

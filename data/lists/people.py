@@ -8,10 +8,11 @@ import pandas as pd
 
 from ..errors import counted, first_marked, some
 from ..log import ReadingMessages
-from ..tables import Table, TableSource, read_table
+from ..tables import Table, TableSource, open_table
 from ..text import find_name, mostly_numbers, name_key, normalise_word
+from ..unread import account, skip, within
 from .assemble import Draft, id_key, label, without_slips
-from .columns import LIST_NAMES, by_name, names_of
+from .columns import LIST_NAMES, by_name, names_of, with_joint_ids
 from .header import count_title_rows, looks_like_id
 from .options import ReadOptions
 
@@ -21,11 +22,13 @@ type GroupSource = TableSource | Mapping[str, str] | Mapping[int, str] | pd.Seri
 GROUP = " "
 
 
-def read_people(source: GroupSource, options: ReadOptions) -> tuple[Table, pd.DataFrame]:
+def read_people(
+    source: GroupSource, options: ReadOptions, messages: ReadingMessages
+) -> tuple[Table, pd.DataFrame]:
     """The table and its rows, under their column names."""
     if isinstance(source, Mapping | pd.Series):
         source = pd.DataFrame(list(source.items()), columns=["subject", "group"], dtype=object)
-    table = read_table(source, sheet=options.groups_sheet)
+    table = open_table(source, messages, options.groups_sheet, usual_encoding=options.encoding)
     if table.cells.shape[1] < 2:
         raise table.error("a table of groups needs two columns or more: the id, then the group.")
     given = {name_key(name) for name in (options.subject_column, options.group_column) if name}
@@ -40,7 +43,7 @@ def read_people(source: GroupSource, options: ReadOptions) -> tuple[Table, pd.Da
             if table.cells.shape[1] > 2:
                 raise table.error("add a first row that names the columns: subject, group, …")
             return table, table.cells.iloc[header:].set_axis(["subject", "group"], axis=1)
-    return table, table.below_header(header)
+    return table, with_joint_ids(table.below_header(header), options.subject_column)
 
 
 def join_people(
@@ -127,7 +130,7 @@ def _for_each_list(
         # Beside the ids, the one column of the one table is the group, whatever its name.
         (other,) = rows.columns.drop(subject)
         group = None if mostly_numbers(rows[other]) else other
-    rows = rows[rows[subject] != ""]
+    body, rows = rows, rows[rows[subject] != ""]
     if rows.empty:
         raise table.error("there is a header but no people under it.")
     subjects = list(draft.table["subject"].unique())
@@ -139,6 +142,13 @@ def _for_each_list(
             f"--{'subject' if what == 'lists' else 'annotator'}-column."
         )
     known = rows[rows[subject].isin(matches.keys())]
+    skip(rows.index, f"ids with no {what}", messages)
+    skip(body.index.difference(rows.index), "no id", messages)
+    above = table.cells.index[table.cells.index < body.index[0]]
+    is_headed = len(above) > 0 and bool(table.cells.loc[above[-1]].isin(body.columns).any())
+    header = [above[-1]] if is_headed else []
+    unread = account(table, body, known.index, body.columns, messages, header=header)
+    messages.unread += within(table.name, unread)
     values = known.drop(columns=subject).apply(label, options=options)
     keys = pd.DataFrame({"": known[subject].map(matches)})
     list_keys = pd.DataFrame({"": draft.table["subject"]})
@@ -199,10 +209,10 @@ def _find_roles(
     names = list(rows.columns)
     subject = (
         find_name(names, options.subject_column or "")
-        or by_name(table, names, "subject", messages)
+        or by_name(table, rows[names], "subject", messages)
         or names[0]
     )
     names.remove(subject)
     if options.group_column:
         return subject, find_name(names, options.group_column)
-    return subject, by_name(table, names, "group", messages)
+    return subject, by_name(table, rows[names], "group", messages)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,32 +12,40 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from ..decoding import doubts_in
 from ..errors import SwirlError, first_marked, some
 from ..files import files_among
 from ..filters import Where, has_value, kept_note
+from ..folders import files_of
 from ..log import ReadingLog, ReadingMessages
-from ..tables import TableSource
+from ..tables import TableSource, open_table
 from ..text import find_name, name_key
+from ..unread import unread_note
 from ..words import read_words
 from . import cleaning, timing
+from .animals import animal_scheme
 from .assemble import Draft, assemble
 from .changes import drop
 from .checks import check_lists
 from .columns import names_of
 from .corrections import Corrections, read_corrections
 from .dataset import Lists, matching
+from .idle_options import refuse_idle_options
 from .incomplete import without_incomplete
-from .lexicon import Lexicon, match_scheme, read_norms, starts_with
+from .lexicon import Lexicon, built_in_name, match_scheme, read_norms, read_scheme, starts_with
 from .options import ReadOptions
 from .people import GroupSource, join_people, read_people
+from .phrases import as_responses
+from .rivals import UnclearReadingError, with_rivals
 from .rules import CleaningRules
-from .sources import ListsSource, is_path, read_source
+from .sources import ListsSource, are_paths, is_path, read_source
 from .switch_marks import read_marks
-from .unused import check_unused, note_unused, unused_columns
+from .unused import check_unused
 from .visits import with_stated_order
 from .where import rows_where
 from .wordlike import check_words
+
+# Rival readings are tried until about this many bytes have been read.
+TRIED_BYTES, LEAST_TRIES, MOST_TRIES = 10_000_000, 2, 30
 
 
 def read_lists(
@@ -44,16 +53,32 @@ def read_lists(
     groups: GroupSource | Sequence[TableSource] | None = None,
     **options: Any,
 ) -> Lists:
-    """Read fluency lists from one or several files, a DataFrame, or lists of words (or a dict).
+    """Read fluency lists from files or folders, a DataFrame, or lists of words (or a dict).
 
     `groups` is a table of people (id, group, covariates) or a list of such tables, a dict from id
     to group, or a group for each subject in order. `options` are the fields of `ReadOptions`. What
     was decided, changed or found suspect is in the result's `log`.
     """
     settings, messages = ReadOptions(**options), ReadingMessages()
-    with doubts_in(messages.warnings, settings.encoding):
-        lists = _read(source, groups, settings, messages)
-    return replace(lists, inputs=files_among(source, groups, *options.values()))
+    inputs = files_among(groups, *options.values())
+    given: Any = [source] if isinstance(source, str | os.PathLike) else source
+    if are_paths(given):
+        given = files_of(given, messages, but=inputs)
+        inputs = files_among(given) + inputs
+    try:
+        return replace(_read(given, groups, settings, messages), inputs=inputs)
+    except UnclearReadingError as error:
+        size = (
+            8 * given.size
+            if isinstance(given, pd.DataFrame)
+            else sum(x.stat().st_size for x in inputs)
+        )
+        tries = min(max(TRIED_BYTES // (size + 1), LEAST_TRIES), MOST_TRIES)
+
+        def attempt(rival: ReadOptions) -> Lists:
+            return _read(given, groups, replace(rival, similarity=None), ReadingMessages())
+
+        raise with_rivals(error, settings, attempt, tries) from None
 
 
 def _read(
@@ -62,7 +87,7 @@ def _read(
     is_sequence = isinstance(groups, list | tuple | np.ndarray)
     is_by_order = is_sequence and not any(map(_is_table, groups))
     tables = [] if groups is None or is_by_order else groups if is_sequence else [groups]
-    people = [read_people(table, settings) for table in tables]
+    people = [read_people(table, settings, messages) for table in tables]
     columns = [name for _, rows in people for name in rows.columns]
     but_ids = [name for name in columns if name_key(name) not in names_of("subject")]
     of_people = {name: x for name, x in (settings.where or {}).items() if find_name(but_ids, name)}
@@ -70,31 +95,46 @@ def _read(
     in_people = find_name(columns, settings.group_column or "")
     for_lists = replace(settings, group_column=None) if in_people else settings
     name, layout, responses = read_source(source, for_lists, messages)
+    refuse_idle_options(name, layout, responses, for_lists, has_groups=bool(tables))
     of_rows = {name: x for name, x in (settings.where or {}).items() if name not in of_people}
     responses = rows_where(name, responses, of_rows, messages)
     check_unused(name, responses, settings, messages)
     draft = assemble(name, responses, settings, messages)
-    note_unused(unused := unused_columns(responses), draft.variables, messages)
+    if constant := [name for name in responses.unused_columns if name in draft.variables]:
+        messages.notes.append(
+            f"Available as covariates, and otherwise not used: {some(map(repr, constant), 30)}."
+        )
     if is_by_order:
-        people = [read_people(_by_subject(draft, list(groups)), settings)]
+        people = [read_people(_by_subject(draft, list(groups)), settings, messages)]
     unmatched = join_people(draft, people, settings, messages) if people else ([], [])
     _keep_people(name, draft, of_people, messages)
     _settle_groups(draft, responses.columns.get("group"), settings)
     draft.table["list"] = _list_names(draft.table)
     _filter(name, draft, settings, messages)
     if "time" in draft.said:
-        times = timing.onsets(draft.said, responses.columns["time"], settings, messages)
+        kind, unit = (
+            settings.time_kind or responses.time_kind,
+            settings.time_unit or responses.time_unit,
+        )
+        timed = replace(settings, time_kind=kind, time_unit=unit)
+        times = timing.onsets(draft.said, responses.columns["time"], timed, messages)
         draft.said = draft.said.assign(time=times)
     if "is_unwanted" in draft.said:
         draft.said = draft.said[~draft.said["is_unwanted"]]
     if "switch" in draft.said:
         draft.said["switch"] = read_marks(draft.said, responses.columns["switch"], messages)
-    corrections = _clean(name, draft, settings, messages)
+    scheme = _beside(settings.scheme, settings, messages)
+    corrections = _clean(name, draft, scheme, settings, messages)
     if responses.columns:
         check_words(name, draft.said, settings, messages)
-    lexicon = _apply_lexicon(name, draft, settings, corrections, messages)
+    lexicon = _apply_lexicon(name, draft, scheme, settings, corrections, messages)
     if draft.said.empty and not settings.allow_empty:
         raise SwirlError(f"{name}: every list is empty. Check --item-column and the filters.")
+
+    vocabulary = settings.vocabulary
+    if isinstance(vocabulary, str | os.PathLike | pd.DataFrame):
+        read = partial(open_table, messages=messages, usual_encoding=settings.encoding)
+        vocabulary = list(map(settings.rules.spelling.lower, read_words(vocabulary, read=read)))
 
     simulated = find_name(draft.variables.columns, "simulated")
     log = ReadingLog(
@@ -102,12 +142,13 @@ def _read(
         layout=layout,
         columns=responses.columns
         | ({"list": ", ".join(responses.list_columns)} if responses.list_columns else {}),
-        notes=tuple(messages.notes),
-        warnings=tuple(messages.warnings),
+        notes=(*messages.notes, *unread_note(messages.unread)),
+        warnings=tuple(dict.fromkeys(messages.warnings)),
         cleaning=tuple(messages.cleaning),
         time_doubts=tuple(messages.time_doubts),
         first_seconds=settings.first_seconds,
-        unused_columns=tuple(unused),
+        unused_columns=tuple(responses.unused_columns),
+        unread=tuple(messages.unread),
         columns_with_codes=tuple(column for column, _ in settings.column_codes),
         only_in_lists=tuple(unmatched[0]),
         only_in_groups=tuple(unmatched[1]),
@@ -118,11 +159,15 @@ def _read(
     lists = replace(lists, log=replace(lists.log, warnings=warnings))
     if settings.order:
         lists = with_stated_order(lists, settings.order, settings.within)
-    vocabulary = settings.vocabulary
-    if isinstance(vocabulary, str | os.PathLike | pd.DataFrame):
-        vocabulary = list(map(lists.spelling.lower, read_words(vocabulary)))
     lists = lists if vocabulary is None else lists.with_vocabulary(vocabulary)
     return lists if settings.similarity is None else lists.with_similarity(settings.similarity)
+
+
+def _beside(source: Any, options: ReadOptions, messages: ReadingMessages) -> Any:
+    """Another of the study's files as a table. Whatever is no file stays as it is."""
+    if isinstance(source, str | os.PathLike) and not built_in_name(source):
+        return open_table(source, messages, usual_encoding=options.encoding)
+    return source
 
 
 def _is_table(thing: object) -> bool:
@@ -179,7 +224,7 @@ def _filter(source: str, draft: Draft, options: ReadOptions, messages: ReadingMe
 
 
 def _clean(
-    source: str, draft: Draft, options: ReadOptions, messages: ReadingMessages
+    source: str, draft: Draft, scheme: Any, options: ReadOptions, messages: ReadingMessages
 ) -> Corrections:
     said, rules = draft.said, options.rules
     if (lengthy := said["item"].str.len() > limits.RESPONSE_CHARACTERS).any():
@@ -189,12 +234,17 @@ def _clean(
         )
     limits.check(source, said["item"].nunique(), limits.ITEMS, "different items")
     said = cleaning.standardised(said, rules.spelling, messages)
+    if "pause" in said and len(said):
+        names = animal_scheme() if rules.spelling.code == "en" else {}
+        names = names if scheme is None else read_scheme(scheme, rules.spelling) | names
+        said = as_responses(said, names, options, messages)
     if options.drop_duplicates:
         before = said["list"].unique()
         said = drop(said, said["is_copy"], "Dropped duplicated rows", messages)
         draft.keep(draft.table.index.difference(list(set(before) - set(said["list"]))))
     present, categories = list(said["item"].unique()), draft.table["category"]
-    corrections = read_corrections(options.corrections, present, rules.spelling, messages)
+    table = _beside(options.corrections, options, messages)
+    corrections = read_corrections(table, present, rules.spelling, messages)
     said = cleaning.without_codes(said, rules, corrections.named, messages)
     said = cleaning.in_time(source, said, rules, messages)
     said = cleaning.without_fillers(said, rules, corrections.named, messages)
@@ -222,6 +272,7 @@ def _letters(draft: Draft, options: ReadOptions) -> pd.Series:
 def _apply_lexicon(
     source: str,
     draft: Draft,
+    scheme_source: Any,
     options: ReadOptions,
     corrections: Corrections,
     messages: ReadingMessages,
@@ -239,10 +290,12 @@ def _apply_lexicon(
     rules = options.rules
     spelling = rules.spelling
     frequencies, aoa = (
-        None if norms is None else spelling.look_up(items, read_norms(norms, kind, spelling))
+        None
+        if norms is None
+        else spelling.look_up(items, read_norms(_beside(norms, options, messages), kind, spelling))
         for kind, norms in [("frequencies", options.frequencies), ("aoa", options.aoa)]
     )
-    scheme, unlisted = match_scheme(items, options.scheme, corrections.accepted, rules, messages)
+    scheme, unlisted = match_scheme(items, scheme_source, corrections.accepted, rules, messages)
     marked = corrections.intrusions(said, table["category"])
     lexicon = Lexicon(scheme, frequencies, aoa, options.cluster_letters, unlisted, marked)
     listed = None if scheme is None else scheme.keys() - unlisted

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from .options import TimeKind, TimeUnit
+
 
 @dataclass
 class Responses:
@@ -19,3 +21,12 @@ class Responses:
     cells: pd.DataFrame
     other: pd.DataFrame
     list_columns: list[str]
+    # Where the file's format settles them.
+    time_kind: TimeKind | None = None
+    time_unit: TimeUnit | None = None
+    # The kind of file, in words.
+    form: str = ""
+
+    @property
+    def unused_columns(self) -> list[str]:
+        return [name for name in self.other.columns if name not in self.list_columns]

@@ -2,7 +2,7 @@
 
 import io
 import os
-import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,13 +12,18 @@ import pandas as pd
 
 from .. import limits
 from ..errors import SwirlError, first_marked, some
-from ..log import ReadingMessages
+from ..folders import short_names
+from ..log import ReadingMessages, Unread
 from ..tables import Table, TableSource, cell_text, file_content, read_table, table_of
 from ..text import find_name, map_distinct, name_key, normalise_word, split_names
 from ..workbooks import is_workbook, sheet_names
+from . import file_names
+from .columns import LIST_NAMES
+from .exports import NoResponsesError
 from .layouts import read_responses
 from .options import ReadOptions
 from .responses import Responses
+from .rivals import Rival, UnclearReadingError, flags
 
 type PlainLists = Iterable[Sequence[str]] | Mapping[Any, Sequence[str]]
 type ListsSource = TableSource | Sequence[str | os.PathLike[str]] | PlainLists
@@ -30,19 +35,22 @@ def read_source(
     """The source's name, its layout in words, and its responses."""
     if isinstance(source, pd.DataFrame):
         return _from_table(read_table(source), options, messages)
-    paths: Any = [source] if isinstance(source, str | os.PathLike) else source
-    if paths is source and not (
-        isinstance(paths, list | tuple) and paths and all(map(is_path, paths))
-    ):
-        responses = _from_python(paths)
+    if not are_paths(source):
+        responses = _from_python(source)
         return "Python lists", responses.layout, responses
-    if len(paths) > 1 or options.files_are or options.sheets_are:
-        return _from_files(paths, options, messages)
-    return _from_table(next(_tables(paths[0], options))[1], options, messages)
+    if len(source) > 1 or options.files_are or options.sheets_are or options.names:
+        return _from_files(source, options, messages)
+    return _from_table(next(_tables(source[0], options))[1], options, messages)
+
+
+def are_paths(source: object) -> bool:
+    return isinstance(source, list | tuple) and len(source) > 0 and all(map(is_path, source))
 
 
 def is_path(thing: object) -> bool:
-    return isinstance(thing, os.PathLike) or (isinstance(thing, str) and bool(Path(thing).suffix))
+    is_folder = isinstance(thing, str) and os.path.isdir(thing)  # noqa: PTH112 (never raises)
+    has_suffix = isinstance(thing, str) and bool(Path(thing).suffix)
+    return isinstance(thing, os.PathLike) or is_folder or has_suffix
 
 
 def _tables(path: Any, options: ReadOptions) -> Iterator[tuple[str | None, Table]]:
@@ -69,42 +77,65 @@ def _from_table(
     table: Table, options: ReadOptions, messages: ReadingMessages
 ) -> tuple[str, str, Responses]:
     responses = read_responses(table, options, messages)
-    return table.name, f"{responses.layout}, in {table.form}", responses
+    return table.name, f"{responses.layout}, in {responses.form}", responses
 
 
 def _from_files(
     paths: Sequence[Any], options: ReadOptions, messages: ReadingMessages
 ) -> tuple[str, str, Responses]:
     """Each file or sheet is read by itself, so their layouts and separators may differ."""
-    files = [Path(path).name for path in paths]
-    files = files if len(set(files)) == len(files) else list(map(str, paths))
+    files = short_names(list(paths))
     source, layouts, names, parts, count = some(files, 3), [], [], [], 0
-    noted: dict[str, list[str]] = {}
-    if "subject" in (options.files_are, options.sheets_are):
-        options = replace(options, subject_column=options.subject_column or "none")
-    for file, path, label in zip(files, paths, _labels(files, options), strict=True):
+    if options.names:
+        roles = [file_names.fields(options.names, path) for path in paths]
+    else:
+        role = options.files_are
+        roles = [{role: x} if role else {} for x in file_names.labels(files, role or "")]
+    is_named = "subject" in (*roles[0], options.sheets_are)
+    by_name: list[Rival] = (
+        [] if roles[0] else [*file_names.patterns(files), {"files_are": "subject"}]
+    )
+    of_files = (
+        replace(options, subject_column=options.subject_column or "none") if is_named else options
+    )
+    said: dict[str, ReadingMessages] = {}
+    for file, path, labels in zip(files, paths, roles, strict=True):
         for sheet, table in _tables(path, options):
-            name, own = f"{file}, sheet {sheet}" if options.sheets_are else file, ReadingMessages()
-            _, layout, part = _from_table(replace(table, name=name), options, own)
+            name = f"{file}, sheet {sheet}" if options.sheets_are else file
+            own = said[name] = ReadingMessages()
+            try:
+                _, layout, part = _from_table(replace(table, name=name), of_files, own)
+            except NoResponsesError:
+                own.warnings.append("there are no responses, so it was left out.")
+                own.unread.append(Unread("every row", int((table.cells != "").sum(axis=None))))
+                continue
+            except UnclearReadingError as error:
+                is_of_ids = any(x.get("subject_column") == "none" for x in error.rivals)
+                error.rivals = [*by_name * is_of_ids, *error.rivals]
+                raise
             limits.check(source, count := count + len(part.cells), limits.RESPONSES, "responses")
             if options.sheets_are and not options.sheet and _is_of_people(part):
                 raise SwirlError(
                     f"{name} has one row for each person, so it seems not to hold lists. Name the "
                     "sheets that do, as in --sheet A,B."
                 )
-            for role, value in [(options.files_are, label), (options.sheets_are, sheet)]:
-                part = _labelled(name, part, role, str(value), own) if role else part
-            for note in own.notes:
-                noted.setdefault(note, []).append(name)
-            messages.warnings += [f"{name}: {warning}" for warning in own.warnings]
+            for key, value in (
+                labels | ({options.sheets_are: str(sheet)} if options.sheets_are else {})
+            ).items():
+                part = _labelled(name, part, key, value)
             part.cells["row"] = part.cells["row"].astype(str) + f" of {name}"
             layouts.append(layout)
             names.append(name)
             parts.append(part)
+    if not parts:
+        raise SwirlError(f"{source}: there are no responses. The runs may have been stopped early.")
     _check_same_columns(names, parts)
-    messages.notes += [
-        note if found == names else f"{some(found)}: {note}" for note, found in noted.items()
-    ]
+    _gather(said, messages)
+    if by_name[1:] and parts[0].columns["subject"] == "the file's name":
+        messages.warnings.append(
+            "Each file was read as a different person. If their names also give the category or "
+            f"the visit, say so, as in {flags(by_name[0])}."
+        )
 
     spelling: dict[str, str] = {}
     others = [
@@ -118,51 +149,53 @@ def _from_files(
         cells=cells.reset_index(drop=True).fillna({"record": -1}),
         other=pd.concat(others, ignore_index=True).fillna(""),
     )
-    _check_told_apart(source, joined, number)
+    _check_told_apart(source, joined, number, by_name)
     return source, "; ".join(dict.fromkeys(layouts)), joined
+
+
+def _gather(said: Mapping[str, ReadingMessages], messages: ReadingMessages) -> None:
+    """What several files have to say is said once. A column's cells are counted over them all."""
+    for kind in ("notes", "warnings"):
+        found: dict[str, list[str]] = {}
+        for name, own in said.items():
+            for text in getattr(own, kind):
+                found.setdefault(text, []).append(name)
+        getattr(messages, kind).extend(
+            text
+            if len(names) == len(said) > 1 or text.startswith(names[0])
+            else f"{some(names, 4)}: {text}"
+            for text, names in found.items()
+        )
+    counts: Counter[str] = Counter()
+    for name, own in said.items():
+        for part in own.unread:
+            counts[part.where if part.where.startswith("column") else f"{name}, {part.where}"] += (
+                part.cells
+            )
+    messages.unread += [Unread(*part) for part in counts.items()]
 
 
 def _is_of_people(part: Responses) -> bool:
     return len(part.cells) > 3 and not part.cells["subject"].duplicated().any()
 
 
-def _labels(files: Sequence[str], options: ReadOptions) -> list[str]:
-    """What tells the files apart: 'study_animals.csv' beside 'study_foods.csv' is 'animals'."""
-    stems = [str(Path(file).with_suffix("")) for file in files]
-    if options.files_are == "subject" or len(stems) == 1:
-        return stems
-    parts = [re.split(r"[\s_./\\]+|(?<=\w)-(?=[^\W_])", stem) for stem in stems]
-    for end in (0, -1):
-        while min(map(len, parts)) > 1 and len({own[end] for own in parts}) == 1:
-            for own in parts:
-                own.pop(end)
-    labels = [" ".join(own).strip() for own in parts]
-    return labels if all(labels) and len(set(labels)) == len(set(stems)) else stems
-
-
-def _labelled(
-    name: str, part: Responses, role: str, value: str, messages: ReadingMessages
-) -> Responses:
-    """With the name of its file or sheet as every row's category, visit, group or subject."""
-    messages.notes.append(
-        f"The {role} is '{value}'." if role != "subject" else "Its name is the id."
-    )
+def _labelled(name: str, part: Responses, role: str, value: str) -> Responses:
+    """With part of a file's or sheet's name as every row's subject, category, group or column."""
     if role == "subject" and part.cells["subject"].nunique() > 1:
         raise SwirlError(
             f"{name} seems to have a list in each row, so its name cannot be the subject. If it "
             "has a column for each category, name them, as in --item-column A,B."
         )
-    taken = (
-        find_name(part.other.columns, role)
-        if role == "visit"
-        else role in part.cells and role != "subject" and part.cells[role].nunique() > 1
-    )
-    if taken:
+    is_column = role not in ("subject", "category", "group")
+    if is_column:
+        is_taken = bool(find_name(part.other.columns, role))
+    else:
+        is_taken = role in part.cells and role != "subject" and part.cells[role].nunique() > 1
+    if is_taken:
         raise SwirlError(f"{name} gives each list's {role} itself, so its name cannot give that.")
-    if role == "visit":
-        return replace(
-            part, other=part.other.assign(visit=value), list_columns=[*part.list_columns, role]
-        )
+    if is_column:
+        lists = part.list_columns + [role] * (role in LIST_NAMES)
+        return replace(part, other=part.other.assign(**{role: value}), list_columns=lists)
     columns = part.columns | {role: "the name of the file or sheet"}
     return replace(part, cells=part.cells.assign(**{role: value}), columns=columns)
 
@@ -183,7 +216,7 @@ def _check_same_columns(names: Sequence[str], parts: Sequence[Responses]) -> Non
             )
 
 
-def _check_told_apart(source: str, responses: Responses, file: Any) -> None:
+def _check_told_apart(source: str, responses: Responses, file: Any, by_name: list[Rival]) -> None:
     """Lists from two files must not run together into one."""
     cells = responses.cells
     labels = [cells[role] for role in ("subject", "group", "category") if role in cells]
@@ -191,11 +224,14 @@ def _check_told_apart(source: str, responses: Responses, file: Any) -> None:
     by_list = pd.Series(file).groupby([map_distinct(column, normalise_word) for column in labels])
     if (later := by_list.transform("first") != file).any():
         first = cells.loc[first_marked(later)]
-        raise SwirlError(
+        by_role: list[Rival] = [{"files_are": role} for role in ("category", "visit")]
+        has_ids = not responses.columns["subject"].startswith("the ")
+        raise UnclearReadingError(
             f"{source}, row {first['row']}: {first['subject']} has a list in an earlier file too, "
-            "and nothing tells the two apart. If each file is one category or visit, give "
-            "--files-are category or --files-are visit. Otherwise give different people "
-            "different ids."
+            "and nothing tells the two apart.",
+            by_role if has_ids else by_name,
+            "If each file is one category or visit, give --files-are category or --files-are "
+            "visit. Otherwise give different people different ids.",
         )
 
 

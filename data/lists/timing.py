@@ -7,11 +7,12 @@ import pandas as pd
 from ..errors import SwirlError, counted, first_marked, some
 from ..log import ReadingMessages
 from ..text import blank_missing, name_key, to_numbers
+from .clock import LONGEST_TASK_SECONDS
 from .columns import INTERVAL_NAMES, ONSET_NAMES
 from .options import ReadOptions
 
-# No fluency task lasts this many seconds, so larger times are taken as milliseconds.
-LONGEST_TASK_SECONDS = 1000
+# A first response later than this suggests a clock that started before the task.
+LATEST_START_SECONDS = 60
 # A median wait outside these seconds casts doubt on the unit.
 USUAL_WAITS = (0.5, 12)
 # Fewer steps between times than this cannot show whether they are onsets or intervals.
@@ -28,7 +29,7 @@ def onsets(
     # Beside 900, both 2,100 and 2.100 are milliseconds.
     if is_grouped.any() and (is_grouped | is_whole).all() and (text[is_whole].str.len() > 2).any():
         text = text.str.replace(r"\D", "", regex=True)
-    clock = _clock_seconds(text)
+    clock = clock_seconds(text)
     if text[clock.index].str.fullmatch(r"\d+:\d\d:00").all() and (clock > 0).sum() > 2:
         clock /= 60
         messages.warnings.append(
@@ -67,6 +68,11 @@ def onsets(
             "begins there, add a column that tells the two apart, and name it with --list-column."
         )
     seconds = values / 1000 if unit == "ms" else values
+    if (is_late := seconds.groupby(lists).first() > LATEST_START_SECONDS).mean() > 0.3:
+        messages.warnings.append(
+            f"In {counted(int(is_late.sum()), 'list')}, the first response comes after more than "
+            f"{LATEST_START_SECONDS} seconds. Do the times count from the start of the task?"
+        )
     messages.time_doubts += _doubts(column, steps, seconds.groupby(lists).diff(), kind, options)
     return seconds
 
@@ -101,7 +107,7 @@ def _doubts(
         )
 
 
-def _clock_seconds(text: pd.Series) -> pd.Series:
+def clock_seconds(text: pd.Series) -> pd.Series:
     """Times written as 1:05 or 0:01:05.2."""
     parts = text[text.str.contains(":")].str.extract(r"^(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)$")
     hours, minutes, seconds = (to_numbers(parts[index].fillna("")) for index in range(3))

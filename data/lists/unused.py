@@ -1,15 +1,26 @@
 """Accounting for the columns that were given no role, and pointing out those that need one."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 
-from ..errors import SwirlError, some
+from ..errors import some
 from ..log import ReadingMessages
-from ..text import blank_missing, map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
+from ..text import (
+    blank_missing,
+    find_name,
+    map_distinct,
+    mostly_numbers,
+    name_key,
+    normalise_word,
+    to_numbers,
+)
+from .clock import is_clock
 from .columns import are_flags, is_off, names_of, starts_again
 from .options import ReadOptions
 from .responses import Responses
+from .rivals import Rival, UnclearReadingError, flags, quoted
 
 # These judgements need only the start of a large file.
 SAMPLE_ROWS = 20_000
@@ -17,49 +28,46 @@ TIME_WORDS = re.compile(
     r"time|onset|latenc|second|elapsed|^i?rts?(?![a-z])|[\W_](?:i?rts?|ms|sec)\b"
 )
 PARTS_OF_A_LIST = re.compile(r"clust|patch|subcat|half|quart|(?<![a-z])bin")
+SITES = re.compile(r"site|cent(re|er)|clinic|country|culture|school|village")
 DATE = r"\d{1,4}[/.-]\d\d?[/.-]\d\d"
 # Blocks with these labels hold what people were shown, or their practice, and not their lists.
 NOT_RESPONSES = frozenset({"study", "encoding", "presentation", "presented", "practice"})
 
 
-def unused_columns(responses: Responses) -> list[str]:
-    return [name for name in responses.other.columns if name not in responses.list_columns]
-
-
-def note_unused(names: list[str], variables: pd.DataFrame, messages: ReadingMessages) -> None:
-    if varying := [name for name in names if name not in variables]:
-        messages.notes.append(f"Not read: {some(map(repr, varying), 30)}.")
-    if constant := [name for name in names if name in variables]:
-        messages.notes.append(
-            f"Available as covariates, and otherwise not used: {some(map(repr, constant), 30)}."
-        )
-
-
 def check_unused(
     source: str, responses: Responses, options: ReadOptions, messages: ReadingMessages
 ) -> None:
-    """In the long layout, where a column can change within a list."""
-    if responses.layout != "long":
-        return
     cells, other = responses.cells.head(SAMPLE_ROWS), responses.other.head(SAMPLE_ROWS)
     if "is_unwanted" in cells:
         cells, other = cells[~cells["is_unwanted"]], other[~cells["is_unwanted"]]
-    for name in responses.list_columns:
-        if "recall" in (labels := list(map_distinct(other[name], normalise_word).unique())):
-            _refuse_study_phase(source, name, labels)
-    if not (names := unused_columns(responses)):
+    labels = {name: other[name] for name in responses.list_columns}
+    if "category" in responses.columns:
+        labels[responses.columns["category"]] = cells["category"]
+    for name, values in labels.items():
+        _refuse_study_phase(source, name, values, cells["subject"], options, is_label=True)
+    if not (names := responses.unused_columns):
         return
     keys = [cells[role] for role in ("subject", "group", "category") if role in cells]
     keys += [other[name] for name in responses.list_columns]
     lists = cells.groupby([map_distinct(key, normalise_word) for key in keys], sort=False).ngroup()
-    words = map_distinct(cells["item"], normalise_word)
-    for name in names:
+    words, is_long = map_distinct(cells["item"], normalise_word), responses.layout == "long"
+    for name in sorted(names, key=lambda name: not is_long and mostly_numbers(other[name])):
         values = map_distinct(blank_missing(other[name]), normalise_word)
-        if values.mask(values == "").groupby(lists).nunique().max() < 2:
+        if not is_long and _are_more_words(values, words):
+            messages.warnings.append(
+                f"Column '{name}' has words that are among the responses, and was not read. If it "
+                "is part of the lists, name all their columns with --item-column."
+            )
+        elif values.mask(values == "").groupby(lists).nunique().max() < 2:
             continue
-        if _is_in_blocks(labels_of_rows := filled_down(values, lists), lists):
+        elif _is_in_blocks(labels_of_rows := filled_down(values, lists), lists):
             if not is_off(*options.list_column):
-                _of_blocks(source, name, labels_of_rows, cells, lists, messages)
+                _refuse_study_phase(source, name, labels_of_rows, lists, options, is_label=False)
+                _of_blocks(
+                    source, name, labels_of_rows, replace(responses, cells=cells), lists, messages
+                )
+        elif not is_long:
+            continue
         elif (
             options.position_column is None
             and "position" not in cells
@@ -68,6 +76,11 @@ def check_unused(
             messages.warnings.append(
                 f"Column '{name}' counts the responses, and starts again inside a list. If a new "
                 f"list begins there, give --position-column {quoted(name)}."
+            )
+        elif options.time_column is None and "time" not in cells and is_clock(other[name]):
+            messages.warnings.append(
+                f"Column '{name}' holds clock times, and was not read. To use it, add a column "
+                f"'start' that says when each list began, and give --time-column {quoted(name)}."
             )
         elif options.time_column is None and "time" not in cells and _is_time(name, values, lists):
             messages.warnings.append(
@@ -79,6 +92,11 @@ def check_unused(
                 f"Column '{name}' looks like {kind}, and was not read: the responses came from "
                 f"'{responses.columns['item']}'. Choose with --item-column."
             )
+
+
+def _are_more_words(values: pd.Series, words: pd.Series) -> bool:
+    own = pd.Series(values[values.str.contains(r"[^\W\d_]{2}")].unique())
+    return bool(len(own) and own.isin(words).mean() >= 0.5)
 
 
 def filled_down(values: pd.Series, people: pd.Series) -> pd.Series:
@@ -99,11 +117,6 @@ def _follows_from(values: pd.Series, words: pd.Series) -> bool:
     return bool(words.duplicated().any() and (values.groupby(words).nunique() == 1).mean() > 0.95)
 
 
-def quoted(text: str) -> str:
-    """As it must be typed in a command."""
-    return text if re.fullmatch(r"[\w,=.-]+", text) else f'"{text}"'
-
-
 def _is_in_blocks(values: pd.Series, lists: pd.Series) -> bool:
     """Whether, in the lists where it changes, each label takes one run of rows."""
     runs = (values != values.groupby(lists).shift()).groupby(lists).sum()
@@ -113,12 +126,30 @@ def _is_in_blocks(values: pd.Series, lists: pd.Series) -> bool:
     return bool(is_split[runs > 1].mean() > 0.7 and (runs > 1).mean() > 0.1 and is_shared)
 
 
-def _refuse_study_phase(source: str, name: str, labels: list[str]) -> None:
-    if (kept := [label for label in labels if label not in NOT_RESPONSES]) != labels:
-        raise SwirlError(
+def _refuse_study_phase(
+    source: str,
+    name: str,
+    values: pd.Series,
+    people: pd.Series,
+    options: ReadOptions,
+    *,
+    is_label: bool,
+) -> None:
+    """Among a person's visits or categories, 'study' is suspect only beside 'recall'."""
+    values = map_distinct(values, normalise_word)
+    labels = list(values.unique())
+    suspect = NOT_RESPONSES if "recall" in labels or not is_label else {"practice"}
+    kept = [label for label in labels if label not in suspect]
+    if (
+        kept != labels
+        and values.groupby(people).nunique().max() > 1
+        and not find_name(options.where or (), name)
+    ):
+        raise UnclearReadingError(
             f"{source}: column '{name}' splits each person's rows into blocks ({some(labels, 4)}), "
-            "and not all of those are responses. Keep the ones that are, as with "
-            f"--where {quoted(f'{name}={",".join(kept or labels[-1:])}')}."
+            "and some may not be responses.",
+            [{"where": {name: ",".join(own)}} for own in (kept or labels[-1:], labels)],
+            "Keep the ones that are with --where.",
         )
 
 
@@ -126,27 +157,74 @@ def _of_blocks(
     source: str,
     name: str,
     values: pd.Series,
-    cells: pd.DataFrame,
+    responses: Responses,
     lists: pd.Series,
     messages: ReadingMessages,
 ) -> None:
-    _refuse_study_phase(source, name, labels := list(values.unique()))
-    found = f"'{name}' splits people's rows into blocks ({some(labels, 4)})"
-    advice = (
-        f"Give --category-column {quoted(name)} if those are categories, --list-column "
-        f"{quoted(name)} if they are visits, or --list-column none if they are parts of one list."
-    )
+    """A column that parts each person's rows is asked about if the words show that it matters."""
+    cells, roles, is_long = responses.cells, responses.columns, responses.layout == "long"
     restarts = {
-        r: starts_again(cells[r], values, lists) for r in ("position", "time") if r in cells
+        r: starts_again(cells[r], values, lists)
+        for r in ("position", "time")
+        if r in cells and is_long
     }
-    # Positions that start again already make a new list, but a clock does not.
-    if restarts == {"time": True}:
-        raise SwirlError(f"{source}: column {found}, and the clock starts again in each. {advice}")
     goes_on = any(
         to_numbers(cells[r]).groupby(lists).diff().dropna().ge(0).mean() > 0.99 for r in restarts
     )
-    if not PARTS_OF_A_LIST.search(name.lower()) and not (goes_on and mostly_numbers(values)):
+    if PARTS_OF_A_LIST.search(name.lower()) and restarts != {"time": True}:
+        return
+    category, visit = (
+        {"category_column": name},
+        {"list_column": ",".join([*responses.list_columns, name])},
+    )
+    if (
+        "category" in roles
+        and "group" not in roles
+        and cells.groupby("subject")["category"].nunique().max() == 1
+    ):
+        category |= {"group_column": roles["category"]} if cells["category"].nunique() > 1 else {}
+    people, as_is = {"subject_column": f"{name},{roles['subject']}"}, {"list_column": "none"}
+    said = pd.DataFrame(
+        {"list": lists, "label": values, "word": map_distinct(cells["item"], normalise_word)}
+    )
+    counts = values.groupby(lists).transform("nunique")
+    is_again = said.duplicated(["list", "word"]) & ~said.duplicated()
+    rivals: list[Rival] = []
+    if goes_on:
+        pass
+    elif _has_own_words(said) and ((counts == counts.max()).mean() > 0.7 or not is_long):
+        rivals = [category, visit, as_is]
+    elif SITES.search(name.lower()) or (
+        values[counts == 1].nunique() > 1 and (counts > 1).mean() < 0.5 and restarts.get("position")
+    ):
+        rivals = [people, visit]
+    # Positions that start again already make a new list, but a clock does not.
+    elif (
+        is_long
+        and not restarts.get("position")
+        and (restarts.get("time") or is_again.mean() > 0.15)
+    ):
+        rivals = [visit, category, people, as_is]
+    found = f"'{name}' splits people's rows into blocks ({some(values.str[:30].unique(), 4)})"
+    advice = (
+        f"Give {flags(category)} if those are categories, {flags(visit)} if they are visits, or "
+        f"{flags(as_is)} if it does not matter."
+    )
+    if rivals:
+        raise UnclearReadingError(f"{source}: column {found}.", rivals, advice)
+    is_label = not mostly_numbers(values) and lists.nunique() > 1
+    if (is_long and not goes_on) or is_label:
         messages.warnings.append(f"Column {found}, and was not read. {advice}")
+
+
+def _has_own_words(said: pd.DataFrame) -> bool:
+    """Whether two people who said a word nearly always did so under one label, as by no chance."""
+    said = said[said["word"] != ""].drop_duplicates()
+    every, same = (
+        (n * (n - 1)).sum() for n in (said.value_counts(x) for x in (["word"], ["word", "label"]))
+    )
+    chance = (said["label"].value_counts(normalize=True) ** 2).sum()
+    return bool(every >= 6 and same / every > chance + 0.7 * (1 - chance))
 
 
 def _counts_again(values: pd.Series, lists: pd.Series) -> bool:
@@ -163,12 +241,12 @@ def _counts_again(values: pd.Series, lists: pd.Series) -> bool:
 
 
 def _is_time(name: str, values: pd.Series, lists: pd.Series) -> bool:
-    is_clock = values.str.fullmatch(r"[\d:.,]*\d:\d[\d:.,]*").mean() > 0.5
-    if not (is_clock or mostly_numbers(values)):
+    has_colons = values.str.fullmatch(r"[\d:.,]*\d:\d[\d:.,]*").mean() > 0.5
+    if not (has_colons or mostly_numbers(values)):
         return False
     steps = to_numbers(values).groupby(lists).diff().dropna()
     rises = len(steps) > 2 and (steps >= 0).mean() > 0.95 and steps.median() > 1
-    return bool(is_clock or rises or TIME_WORDS.search(name.lower()))
+    return bool(has_colons or rises or TIME_WORDS.search(name.lower()))
 
 
 def _kind_of_words(name: str, values: pd.Series, words: pd.Series) -> str | None:

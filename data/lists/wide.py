@@ -1,43 +1,28 @@
 """Layouts with a whole list in one row, one column or one cell."""
 
-import ast
 import re
-import warnings
-from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..errors import counted, first_marked, some
 from ..log import ReadingMessages
-from ..tables import SEPARATORS, Table
+from ..tables import Table
 from ..text import MISSING_WORDS, map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
-from .columns import RESPONSE_STEMS, Columns, are_flags, is_off, names_of
+from .cells import entries, numbers
+from .columns import RESPONSE_STEMS, STIMULUS_NAMES, Columns, are_flags, is_off, names_of
 from .non_responses import PROGRAM_CODES
+from .note_rows import without_notes
 from .options import ReadOptions
 from .responses import Responses
+from .rivals import UnclearReadingError
 
 type Families = dict[str, dict[int, str]]
 
 PADDING = (MISSING_WORDS - {""}) | {"0", "99", "999", "9999", "-99", "-999", "-9", "-1"}
-BETWEEN_WORDS = r"[,;|\t\r\n，；、]"
-PRINTED_LIST = re.compile(r"\[([^][]*)\]|c\((.*)\)", re.DOTALL)
-QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
-
-
-def holds_lists(cells: pd.Series) -> bool:
-    filled = cells[cells != ""].head(2000)
-    return len(filled) > 0 and bool(filled.str.contains(f"{BETWEEN_WORDS}|^\\[['\"]").mean() >= 0.5)
-
-
-def _words_in(cell: str, between: str) -> list[str]:
-    """A list as Python, JSON or R prints it loses its brackets and quotation marks."""
-    if printed := PRINTED_LIST.fullmatch(cell):
-        cell = printed[1] or printed[2] or ""
-        if re.fullmatch(r"[,\s]*", QUOTED.sub("", cell)):
-            with warnings.catch_warnings(action="ignore"), suppress(SyntaxError, ValueError):
-                return [ast.literal_eval(word) for word in QUOTED.findall(cell)] or [""]
-    return [word.strip() for word in re.split(between, cell) if word.strip()] or [""]
+# A heading that says where the words came from, and so names no category.
+UNNAMED = r"^column |\.text$|(?i:respons)"
 
 
 def word_families(body: pd.DataFrame, families: Families) -> Families:
@@ -90,40 +75,101 @@ def row_per_person(
         raise table.error("no columns hold words, so it cannot be read as a row per person.")
     if len(worded) > 1 and not columns.items:
         worded = _without_questions(body, worded, messages)
-    timed = [stem for stem in families if name_key(stem) in names_of("time")]
+    used = [name for family in worded.values() for name in family.values()]
+    body = without_notes(body, columns, used, messages)
+    stems = [x for x in families if name_key(x) in names_of("time") and "time" not in columns.off]
+    timed = [x for x in stems if [families[x].keys()] == [own.keys() for own in worded.values()]]
     parts = []
     for stem, family in worded.items():
         grid = _without_padding(table, body[list(family.values())], options, messages)
         part = _stack(grid)
         if len(worded) > 1 or (name_key(stem) not in RESPONSE_STEMS | {""} and len(stem) > 0):
             part["category"] = stem
-        if timed and len(worded) == 1 and families[timed[0]].keys() == family.keys():
-            times = body[list(families[timed[0]].values())].to_numpy()
-            part["time"] = times[part["record"], part["place"]]
-            columns.roles["time"] = timed[0]
+        if timed:
+            times = body[list(families[timed[0]].values())]
+            part["time"] = times.to_numpy()[part["record"], part["place"]]
+            columns.roles["time"], used = timed[0], [*used, *times]
         parts.append(part.drop(columns="place"))
     spans = [list(family.values()) for family in worded.values()]
-    used = [name for stem in [*worded, *timed] for name in families[stem].values()]
     described = "; ".join(f"{names[0]} to {names[-1]}" for names in spans)
     return _with_people(table, "row-per-person", body, columns, parts, used, described)
 
 
 def list_in_cell(
-    table: Table, body: pd.DataFrame, columns: Columns, names: list[str], split_at: str | None
+    table: Table,
+    body: pd.DataFrame,
+    columns: Columns,
+    names: list[str],
+    options: ReadOptions,
+    messages: ReadingMessages,
 ) -> Responses:
     if not names:
         raise table.error("it is unclear which column holds the lists. Give --item-column.")
-    parts, between = [], BETWEEN_WORDS
-    if split_at:
-        mark = SEPARATORS.get(split_at, split_at)
-        between += r"|\s" if mark == " " else f"|{re.escape(mark)}"
+    body = without_notes(body, columns, names, messages)
+    lists = {x: [entries(cell, options.split_at) for cell in body[x]] for x in names}
+    names = names if columns.items else _without_copies(table, lists)
+    parts, used = [], list(names)
     for name in names:
-        words = [_words_in(cell, between) for cell in body[name]]
-        part = pd.DataFrame({"record": range(len(body)), "item": words}).explode("item")
-        if name_key(name) not in names_of("item") and not name.startswith("column "):
+        rows = [(k, *one) for k, own in enumerate(lists[name]) for one in own or [("", "")]]
+        part = pd.DataFrame(rows, columns=["record", "item", "time"])
+        if names[1:] or not (name_key(name) in names_of("item") or re.search(UNNAMED, name)):
             part["category"] = name
-        parts.append(part.astype({"item": str}))
-    return _with_people(table, "list-in-cell", body, columns, parts, names, ", ".join(names))
+        if not names[1:] and (found := _times_in_cells(table, body, columns, lists[name], options)):
+            columns.roles["time"], part["time"] = found
+            used.append(found[0])
+        elif (part["time"] != "").any() and not {"time"} & columns.off and not options.time_column:
+            columns.roles["time"] = name
+        else:
+            del part["time"]
+        parts.append(part)
+    return _with_people(table, "list-in-cell", body, columns, parts, used, ", ".join(names))
+
+
+def _without_copies(table: Table, lists: dict[str, list[list[tuple[str, str]]]]) -> list[str]:
+    """Raters copy a list to mark its clusters. Columns that agree word for word are one list."""
+    words = {
+        name: {
+            (k, t, name_key(x[0])) for k, own in enumerate(cells[:500]) for t, x in enumerate(own)
+        }
+        for name, cells in lists.items()
+    }
+    kept: list[str] = []
+    for name, own in words.items():
+        alike = [x for x in words if 2 * len(own & words[x]) > max(len(own), len(words[x]), 8)]
+        if any(words[x] != own for x in alike):
+            others = [x for x in words if x not in alike]
+            raise UnclearReadingError(
+                table.error(f"the columns {some(alike)} hold nearly the same lists."),
+                [{"item_column": ",".join([x, *others])} for x in alike],
+                "Choose one with --item-column.",
+            )
+        kept += [] if set(alike) & set(kept) else [name]
+    return kept
+
+
+def _times_in_cells(
+    table: Table, body: pd.DataFrame, columns: Columns, lists: list[list[Any]], options: ReadOptions
+) -> tuple[str, list[str]] | None:
+    """A column with a time for each word of each list, and those times."""
+    named = [
+        x for x in body.columns if name_key(x) in names_of("time") and "time" not in columns.off
+    ]
+    for name in (
+        [columns.roles["time"]] if options.time_column and "time" in columns.roles else named
+    ):
+        times = [numbers(cell) for cell in body[name]]
+        fits = pd.Series([len(a) == len(b) for a, b in zip(times, lists, strict=True)], body.index)
+        if fits.mean() >= 0.5 and max(map(len, times)) > 1:
+            # Which word lacks its time cannot be told, so that list has none.
+            each = zip(times, lists, fits, strict=True)
+            return name, [
+                t for own, said, fit in each for t in (own if fit else [""] * len(said)) or [""]
+            ]
+        if options.time_column:
+            raise table.error(
+                f"'{name}' (--time-column) lacks one time for each word.", first_marked(~fits)
+            )
+    return None
 
 
 def column_per_person(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
@@ -222,6 +268,12 @@ def _with_people(
         for role, name in columns.roles.items()
         if role in ("subject", "group", "category")
     }
+    for name in (name for name in rows.columns if name_key(name) in STIMULUS_NAMES):
+        is_cue = (
+            1 < body[name].nunique() < len(body) and rows[name].str.fullmatch(r"[\w' -]+").all()
+        )
+        if is_cue and len(parts) == 1 and "category" not in columns.off:
+            roles.setdefault("category", name)
     for role, name in roles.items():
         if role == "category" and len(parts) > 1:
             raise table.error(

@@ -10,7 +10,7 @@ from ..log import ReadingMessages
 from ..text import ERROR_VALUES, mostly_numbers
 from .corrections import DROP
 from .options import ReadOptions
-from .unused import quoted
+from .rivals import UnclearReadingError, quoted
 
 # An apostrophe inside a word, or after it as in "goats' milk", is no quotation mark.
 MARKED_UP = re.compile(r"""[][(){}<>"“”„«»]|^['‘]""")
@@ -28,10 +28,17 @@ def check_words(
             f"{first['item'].upper()}, so a word may be lost. Mend the formula. If there was no "
             f"response, give --missing {quoted(','.join(items[is_error].unique()).upper())}."
         )
-    if mark := _mark_between_words(said):
-        raise SwirlError(
-            f"{source}: nearly every list is one long response, such as '{items.iloc[0][:60]}'. To "
-            f"split each into words, give --split-at {'space' if mark == ' ' else quoted(mark)}."
+    is_few = items.groupby(said["list"]).transform("size") <= (1 if options.layout == "long" else 3)
+    if (mark := _mark_between_words(items)) and is_few.mean() >= 0.7:
+        raise UnclearReadingError(
+            f"{source}: each list is only a few long responses, as '{items.iloc[0][:60]}'.",
+            [{"split_at": mark}, {"layout": "long"}],
+            f"To split each into words, give --split-at {quoted(mark)}.",
+        )
+    if mark and options.layout is None and items.head(200).str.count(r"\W+").median() >= 4:
+        messages.warnings.append(
+            f"Most responses are long, such as '{items.iloc[0][:60]}'. If each is a whole list, "
+            f"give --split-at {quoted(mark)}."
         )
     first = items.groupby(said["list"]).first()
     if len(first) >= 8 and first.nunique() == 1:
@@ -58,15 +65,12 @@ def check_words(
         )
 
 
-def _mark_between_words(said: pd.DataFrame) -> str | None:
-    """If lists have one response each: the mark that most of those hold twice or more."""
-    is_alone = said.groupby("list")["item"].transform("size") == 1
-    if not len(said) or is_alone.mean() < 0.7:
-        return None
-    cells = said["item"].head(200)
+def _mark_between_words(items: pd.Series) -> str | None:
+    """The mark that most responses hold twice or more."""
+    cells = items.head(200)
     marks = Counter(
         mark for cell in cells for mark in set(re.findall(r"\W", cell)) if cell.count(mark) > 1
     )
     # Words may be parted by a mark and a space.
     common = [mark for mark, count in marks.items() if count > len(cells) / 2]
-    return max(common, default=None)
+    return "space" if common == [" "] else max(common, default=None)

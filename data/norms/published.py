@@ -8,8 +8,10 @@ import pandas as pd
 
 from ..errors import SwirlError, some
 from ..lists.dataset import Lists
+from ..log import ReadingMessages, Unread
 from ..tables import Table, TableSource, read_table
 from ..text import find_name, name_key, normalise_word, to_numbers, unify
+from ..unread import account, skip, unread_note
 from .bands import EVERYONE, SEXES, Band
 
 STATISTICS = dict.fromkeys(["mean", "m", "average"], "mean") | {"n": "n"}
@@ -65,6 +67,7 @@ class PublishedNorms:
     name: str
     norms: Sequence[Norm]
     notes: Sequence[str]
+    unread: Sequence[Unread] = ()
 
 
 def variable_of(column: str) -> str | None:
@@ -86,11 +89,13 @@ def read_published(
     """`scores` are those that a table may name. A column named as one of the people's `variables`
     holds bands, as do those of age, education and sex."""
     try:
-        table = read_table(source, sheet=sheet).without_comments()
+        whole = read_table(source, sheet=sheet)
     except SwirlError as error:
         message = re.sub(r"--sheet\b.*", "--table-sheet.", error.for_commands)
         raise SwirlError(message) from error
-    body = _below_header(table)
+    table, messages = whole.without_comments(), ReadingMessages()
+    body, header = _below_header(table)
+    every = body
     columns = list(body.columns)
     labels = [name for name in columns if name_key(name) in SCORE_COLUMNS | CATEGORY_COLUMNS]
     banded = {
@@ -104,8 +109,6 @@ def read_published(
     others = [name for name in columns if name not in {*headings, *_counts_by_sex(columns)}]
     blocks = _blocks(table, others)
     used = {column for block in blocks.values() for column in block.values()}
-    unused = [name for name in columns if name not in {*used, *headings}]
-    notes = [f"{table.name}: these columns were not used: {some(unused)}."] if unused else []
     body, sections = _with_headings_repeated(table, body, headings, used)
     for name in (name for name in others if name not in used):
         _refuse_unused_label(table, name, body[name])
@@ -127,13 +130,28 @@ def read_published(
         # Beside F, A and S, a total is of those letters.
         norms = [replace(norm, category=norm.category or "".join(categories)) for norm in norms]
     kept = [norm for norm in norms if not any(map(norm.is_total_of, norms))]
-    if totals := sorted({norm.row for norm in norms} - {norm.row for norm in kept}):
-        notes.append(f"{table.name}: rows that pool narrower bands were not used ({some(totals)}).")
-    return PublishedNorms(table.name, kept, notes)
+    skip(whole.cells.index.difference(table.cells.index), "comments", messages)
+    skip(every.index, "no mean", messages)
+    skip((norm.row for norm in norms), "they pool narrower bands", messages)
+    # A section's heading is read if a row under it is.
+    rows = [norm.row for norm in kept]
+    rows += list(sections.index[(sections == every.iloc[:, 0]) & sections.isin(sections[rows])])
+    unread = account(
+        whole,
+        every,
+        pd.Index(rows),
+        {*used, *headings, columns[0]} if (sections != "").any() else {*used, *headings},
+        messages,
+        header=header,
+    )
+    return PublishedNorms(
+        table.name, kept, [f"{table.name}: {x}" for x in unread_note(unread, 30)], unread
+    )
 
 
-def _below_header(table: Table) -> pd.DataFrame:
-    """A row above the header may name what each mean and SD is of. A title may say 'mean (SD)'."""
+def _below_header(table: Table) -> tuple[pd.DataFrame, list[int]]:
+    """With the header's rows: the one above may name what each mean and SD is of. A title may say
+    'mean (SD)'."""
     top = table.cells.head(30)
     found = [
         _statistics(" ".join(row)) if (row != "").sum() > 1 else set() for row in top.to_numpy()
@@ -145,14 +163,14 @@ def _below_header(table: Table) -> pd.DataFrame:
     header, above = top.iloc[position], top.iloc[position - 1]
     is_statistic = header.map(lambda name: bool(_statistics(name)) and not variable_of(name))
     is_title = (above != "").sum() == 1 and above.iloc[0] != ""
-    if position and not is_title and (above[is_statistic] != "").any():
+    if is_double := bool(position and not is_title and (above[is_statistic] != "").any()):
         over = (
             above.where(is_statistic).mask(above == "").ffill().fillna("").where(is_statistic, "")
         )
         cells = table.cells.copy()
         cells.iloc[position] = (over + " " + header.mask(header == "", above)).str.strip()
         table = replace(table, cells=cells)
-    return table.below_header(position)
+    return table.below_header(position), list(top.index[position - is_double : position + 1])
 
 
 def _words(text: str) -> list[str]:

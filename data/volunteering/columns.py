@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import pandas as pd
 
 from ..errors import first_marked, some
-from ..lists.header import SEARCHED_ROWS, note_title
+from ..lists.header import SEARCHED_ROWS
 from ..log import ReadingMessages
 from ..tables import Table
 from ..text import name_key
@@ -33,7 +33,9 @@ def read_columns(
     `chosen` has an entry for each role that an option can name.
     """
     position = _header(table, roles, needed, chosen)
-    note_title(table, position, messages)
+    if position:
+        lines = (" ".join(filter(None, row))[:60] for row in table.cells.head(position).to_numpy())
+        messages.notes.append(f"Skipped above the table, as a title: {some(map(repr, lines))}.")
     body = table.below_header(position)
     names = choose_columns(table, body, roles, needed, chosen)
     header = table.cells.iloc[position]

@@ -8,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 
 from .. import limits
-from ..decoding import doubts_in
 from ..errors import SwirlError, first_marked, some
 from ..log import ReadingLog, ReadingMessages
 from ..tables import TableSource
@@ -73,16 +72,15 @@ def read_corpus(
     """
     messages = ReadingMessages()
     chosen = {"text": text_column, "id": id_column, "truth": truth_column}
-    with doubts_in(messages.warnings):
-        if not isinstance(source, str | os.PathLike):
-            found = from_python(source, chosen, messages)
-        elif Path(source).is_dir():
-            if any(chosen.values()):
-                raise SwirlError(f"{source} is a folder, so it has no columns to name.")
-            found = from_folder(Path(source), encoding, messages)
-        else:
-            options = {"sheet": sheet, "separator": separator, "encoding": encoding}
-            found = from_file(Path(source), chosen, options, messages)
+    if not isinstance(source, str | os.PathLike):
+        found = from_python(source, chosen, messages)
+    elif Path(source).is_dir():
+        if any(chosen.values()):
+            raise SwirlError(f"{source} is a folder, so it has no columns to name.")
+        found = from_folder(Path(source), encoding, messages)
+    else:
+        options = {"sheet": sheet, "separator": separator, "encoding": encoding}
+        found = from_file(Path(source), chosen, options, messages)
     messages.warnings[:] = [w.replace("--encoding", "--corpus-encoding") for w in messages.warnings]
     rows, name = found.rows, found.name
     limits.check(name, len(rows), limits.DOCUMENTS, "documents")

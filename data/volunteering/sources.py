@@ -15,7 +15,7 @@ from typing import Any
 import pandas as pd
 
 from .. import limits
-from ..decoding import decoded, doubts_in
+from ..decoding import decoded
 from ..errors import SwirlError, counted, some
 from ..log import ReadingMessages
 from ..tables import Table, cell_text, read_table, table_of
@@ -73,14 +73,15 @@ def from_file(
         raise SwirlError(f"{path}: there is no such file or folder. Check the name.")
     content = _unpacked(path)
     if _suffix(path) in JSON_SUFFIXES or content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b'{"'):
-        return _from_json_lines(
-            path.name, _decoded(path.name, content, options["encoding"]), chosen
-        )
+        text = _decoded(path.name, content, options["encoding"], messages.warnings)
+        return _from_json_lines(path.name, text, chosen)
     # Under a lone header there is no separator to find, and the prose's punctuation would mislead.
     first_line = content[:100].decode(errors="ignore").replace("\0", "").strip().splitlines()[:1]
     if any(line.strip('"').lower() in tier for line in first_line for tier in ROLES["text"]):
         options = options | {"separator": options["separator"] or ","}
-    found = _from_table(_table(path.name, content, options), chosen, messages)
+    table = _table(path.name, content, options)
+    messages.warnings += table.warnings
+    found = _from_table(table, chosen, messages)
     rows = found.rows.index
     if "id" not in found.rows and len(rows) and (gaps := rows[-1] - rows[0] + 1 - len(rows)):
         messages.warnings.append(
@@ -117,8 +118,7 @@ def from_folder(folder: Path, encoding: str | None, messages: ReadingMessages) -
         content = _unpacked(folder / file)
         size += len(content)
         limits.check(name, size, limits.FILE_BYTES, "bytes of text or more")
-        with doubts_in(doubts):
-            text = _decoded(f"{name}/{file.as_posix()}", content, encoding)
+        text = _decoded(f"{name}/{file.as_posix()}", content, encoding, doubts)
         is_labelled = len(file.parts) > 1 and name_key(file.parts[0]) not in NO_LABEL_FOLDERS
         rows.append((file.as_posix(), text, file.parts[0] if is_labelled else ""))
     messages.warnings += doubts[:3]
@@ -145,9 +145,11 @@ def _table(name: str, content: bytes, options: dict[str, Any]) -> Table:
         csv.field_size_limit(usual)
 
 
-def _decoded(name: str, content: bytes, encoding: str | None) -> str:
+def _decoded(name: str, content: bytes, encoding: str | None, doubts: list[str]) -> str:
     with _corpus_options():
-        return decoded(name, content, encoding)[0]
+        text, own = decoded(name, content, encoding)
+    doubts += own
+    return text
 
 
 @contextmanager

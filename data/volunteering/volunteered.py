@@ -6,13 +6,12 @@ from functools import cached_property
 import pandas as pd
 
 from .. import limits
-from ..decoding import doubts_in
 from ..errors import counted, first_marked, some
 from ..lists.columns import ROLE_NAMES
 from ..lists.dataset import Lists
 from ..lists.reader import read_lists
 from ..log import ReadingLog, ReadingMessages
-from ..tables import Table, TableSource, read_table
+from ..tables import Table, TableSource, open_table
 from ..text import map_distinct, natural_key, tidy, to_numbers, unify
 from .columns import LABEL_NAMES, SIMULATED_NAMES, Roles, read_columns, says_simulated
 from .words import clean_phrase, label_key
@@ -85,8 +84,7 @@ def read_volunteered(
     Without an order, the rows' own is used. What was changed or left out is in the result's `log`.
     """
     messages = ReadingMessages()
-    with doubts_in(messages.warnings):
-        table = read_table(source, sheet=sheet, separator=separator, encoding=encoding)
+    table = open_table(source, messages, sheet, separator, encoding)
     chosen = {
         "subject": subject_column,
         "order": order_column,

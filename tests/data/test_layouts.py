@@ -183,7 +183,11 @@ def test_other_usual_forms(text, write):
             "--layout",
             {"layout": "row-per-person", "header": False},
         ),
-        ("1,4,dog\n1,5,cat\n2,4,cat\n2,5,cow\n2,6,pig", "--item-column", {"item_column": 3}),
+        (
+            "1,4,dog\n1,5,cat\n2,4,cat\n2,5,cow\n2,6,pig",
+            "--layout long",
+            {"layout": "long", "item_column": 3},
+        ),
         (
             "kid,item\n1,dog\n1,cat\n2,cat\n2,cow\n2,pig",
             "--subject-column",
@@ -277,7 +281,7 @@ def test_several_files_read_as_one_whatever_their_forms(write):
     assert list(lists) == [("dog", "cat"), ("cat",), ("pie",), ("egg",)]
     assert lists.table["list"].tolist() == ["P1", "P2 pets", "P2 food", "P3"]
     assert lists.variable("age").tolist() == ["70", "61", "61", "58"]
-    assert any(note.startswith("food.csv: Skipped above") for note in lists.log.notes)
+    assert "food.csv, row 1 (above the table)" in [part.where for part in lists.log.unread]
 
 
 def test_files_of_different_people_may_have_different_layouts(write):

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from dataclasses import astuple
 from pathlib import Path
 
 import openpyxl
@@ -155,7 +156,9 @@ def test_every_column_is_accounted_for(cli, write):
     )
     found = json.loads(cli("describe", path, "--time-column", "none", "--json")[1])
     assert (found["unused_columns"], found["warnings"]) == (["age", "kind", "rt"], [])
-    assert "Not read: 'kind', 'rt'." in found["notes"]
+    assert found["unread"] == [
+        {"where": f"column '{x}'", "cells": 4} for x in ("age", "kind", "rt")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -247,12 +250,12 @@ def test_a_textgrid_for_each_person(write):
 
 def test_hidden_sheets_errors_and_merged_responses(tmp_path):
     said = [["id", "word", "code"], [1, "cat", 1], [1, "#N/A", 2], [1, "#REF!", 3]]
-    path = workbook(tmp_path / "a.xlsx", hidden=["old"], now=said, old=said)
+    path = workbook(tmp_path / "a.xlsx", hidden=["old"], now=said, old=said[:2])
     with pytest.raises(SwirlError, match=r'row 3: .* error #N/A.* "#N/A,#REF!"'):
         read_lists(path)
     lists = read_lists(path, missing="#N/A,#REF!")
     assert list(lists) == [("cat",)]
-    assert "Hidden sheets were not read: old." in lists.log.notes
+    assert ("hidden sheet 'old'", 6) in map(astuple, lists.log.unread)
     with pytest.raises(SwirlError, match="row 3: the response 'cat' is merged"):
         read_lists(workbook(tmp_path / "b.xlsx", merged=["B2:B3"], now=said[:3]))
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from swirlmc.data import SwirlError, read_answers, read_ratings
+from swirlmc.data.log import Unread
 
 WILD = Path(__file__).with_name("wild_answers")
 SNACKS = [
@@ -156,8 +157,9 @@ def test_other_exports_of_a_grid(text, write):
 
 def test_several_grids_among_other_questions(write):
     text = """A_x,A_y,A_z,B_w,B_x,B_y,mood_a,mood_b,mood_c,C_x,C_y,C_z,DistributionChannel
-2,1,,,2,1,1,2,5,2,,,preview
-,1,2,,,,2,2,1,,2,,email"""
+2,1,,,2,1,1,2,5,2,,,email
+,1,2,,,,2,2,1,,2,,email
+1,2,,,,,1,1,1,,,,preview"""
     answers = read_answers(write(text), best_code=2)
     assert content(answers) == [
         ("row 2", "x y z", "x", "y"),
@@ -166,7 +168,8 @@ def test_several_grids_among_other_questions(write):
     ]
     assert "Skipped 1 question" in answers.log.notes[1]
     assert "not read: mood_a, mood_b, mood_c, C_x" in answers.log.notes[2]
-    for words in ("A, B has no display order", "C was not read", "Delete row 2"):
+    assert Unread("row 4 (previews, tests or spam)", 6) in answers.log.unread
+    for words in ("A, B has no display order", "C was not read"):
         assert words in " ".join(answers.log.warnings)
 
 
