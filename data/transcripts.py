@@ -134,17 +134,16 @@ def _of_subtitles(text: str) -> Iterator[Stretch]:
     import webvtt
 
     kind = "vtt" if text.startswith("WEBVTT") else "srt"
-    cues = webvtt.from_buffer(text.splitlines(), format=kind, strict=True)
-    blocks = re.split(r"\n\s*\n", "\n".join(text.splitlines()))
-    if kind == "srt" and len(cues) < sum(len(block.splitlines()) > 2 for block in blocks):
-        raise ValueError("a cue lacks its number or its times")
+    cues = webvtt.from_buffer(text.splitlines(), format=kind)
+    # The library passes over a cue that is badly formed, or takes it for the text of the last.
+    if len(cues) != len(re.findall(r"(?m)^\s*[\d:.,]+\s*-+>", "\n".join(text.splitlines()))):
+        raise ValueError("a cue lacks its number, its times or the empty line above it")
+    is_highlighted = any("<u>" in cue.raw_text for cue in cues[:3])
     for cue in cues:
-        if "-->" in cue.raw_text:
-            raise ValueError(f"no empty line follows the cue at {cue.start}")
         onset, offset = (pd.Timedelta(time).total_seconds() for time in (cue.start, cue.end))
         speaker, said, *_ = with_speaker(html.unescape(cue.text), onset, offset, cue.voice or "")
         # Whisper's --highlight_words repeats a line for each of its words, and underlines that one.
-        if any("<u>" in one.raw_text for one in cues[:3]):
+        if is_highlighted:
             said = " ".join(re.findall(r"<u>(.*?)</u>", cue.raw_text, re.DOTALL))
         yield speaker, said, onset, offset
 

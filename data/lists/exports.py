@@ -49,6 +49,17 @@ def trials_of(
     export = reader(table, body, named)
     trials = export.body
     skip(body.index.difference(trials.index), "instructions and other screens", messages)
+    lost = body.loc[body.index.difference(trials.index), body.columns.intersection(export.items)]
+    if export.program == "jsPsych" and (
+        words := [
+            x
+            for x in pd.unique(lost.to_numpy().ravel())
+            if re.search(r"[^\W\d]", x) and not re.fullmatch(KEYS, x)
+        ]
+    ):
+        messages.warnings.append(
+            f"Left out, as answers to other questions: {some(repr(x[:30]) for x in words)}."
+        )
     if export.program != "REDCap":
         is_practice = _is_practice(trials, export.items, options)
         skip(trials.index[is_practice], "practice", messages)
@@ -156,18 +167,26 @@ def _jspsych(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     export = _of_boxes("jsPsych", body, boxes)
     trials, said = export.body, export.body[export.items].sum(axis=1).astype(str)
     # Every survey names its first answer Q0, so the trial's place tells a list from an age.
-    is_list = said.str.count(r"[^\W\d_]\W+(?=[^\W\d_])|^\[") > 0
-    is_task = trials[[x for x in trials if name_key(x) in names_of("category")]].ne("").any(axis=1)
-    if len(boxes) == 1 and said.str.contains(r"[,;\n]").mean() > 0.2:
-        places = trials[str(find_name(trials.columns, "trial_index"))]
-        export.body = trials[
-            places.isin(places[is_list]) | (is_task & (said != "") & is_task[is_list].all())
+    is_list = said.str.contains(r"[,;\n]|^\[")
+    if len(boxes) == 1 and is_list.mean() > 0.2:
+        keys = [
+            x
+            for x in trials
+            if name_key(x) in names_of("category") and (trials[x][is_list] != "").all()
         ]
+        keys = keys or [str(find_name(trials.columns, "trial_index"))]
+        shares = (
+            is_list.where(said != "")
+            .astype(float)
+            .groupby([trials[x] for x in keys])
+            .transform("mean")
+        )
+        export.body = trials[shares >= 0.5]
     else:
         kinds = trials[str(find_name(trials.columns, "trial_type"))]
         export.body = trials[kinds.isin(kinds[said != ""])]
     export.options["time_unit"] = "ms"
-    if not holds_lists(said):
+    if not is_list.any():
         export.options["time_kind"] = "interval"
     return export
 

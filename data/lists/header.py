@@ -47,13 +47,19 @@ def find_header(table: Table, options: ReadOptions) -> int | None:
         if position + 1 < len(top) and to_numbers(row).notna().sum() == 1 == len(keys) - 1:
             continue  # 'Participants, 24' is a line of a title
         return position
-    return None
+    # Only the ids may have a heading.
+    first = count_title_rows(table)
+    is_alone = first < len(top) and widths[first] == 1 < widths.max()
+    return (
+        first if is_alone and name_key(top.iloc[first, 0]) in anchors - names_of("item") else None
+    )
 
 
 def _is_data(row: pd.Series, below: pd.DataFrame, known: frozenset[str]) -> bool:
     first = row.iloc[0]
     if name_key(first) in known or not first:
         return False
+    below = below[(below != row).any(axis=1)]
     return bool((below.iloc[:, 0] == first).any()) or looks_like_id(first)
 
 

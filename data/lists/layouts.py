@@ -36,6 +36,7 @@ from .columns import (
 from .exports import trials_of
 from .header import count_title_rows, find_header, looks_like_id, without_subheadings
 from .label_tracks import as_transcript
+from .note_rows import without_notes
 from .options import ReadOptions
 from .responses import Responses
 from .rivals import Rival, UnclearReadingError
@@ -71,6 +72,12 @@ def read_responses(table: Table, options: ReadOptions, messages: ReadingMessages
         # Below the first row, 'person' and 'cat' may be two words of a list with no id.
         _refuse_words_as_ids(replace(table, cells=table.cells.iloc[count_title_rows(table) :]))
     cells = table.cells.iloc[count_title_rows(table) if header is None else header :]
+    if (
+        options.layout != "column-per-person"
+        and not is_off(options.subject_column)
+        and not _ids_run_across(replace(table, cells=cells), options)
+    ):
+        cells = without_notes(cells, options.subject_column, messages)
     own = replace(table, cells=cells.loc[:, (cells != "").any()])
     is_across = header is None and (
         options.layout == "column-per-person"
@@ -160,7 +167,7 @@ def _with_header(
             families = {"": dict(enumerate(rest))}
         return wide.row_per_person(table, body, columns, families, options, messages)
     if layout == "list-in-cell":
-        return wide.list_in_cell(table, body, columns, in_cells, options, messages)
+        return wide.list_in_cell(table, body, columns, in_cells, options)
     if item is None and not columns.items:
         columns.roles["item"] = _only_word_column(table, body, columns)
     return long.long(table, body, columns, options, messages)
@@ -181,12 +188,19 @@ def _find_people(
         if likeness[x] > 0.9 > likeness.get(first, 1) and runs[first] < runs[x] < len(body) / 2
     ]
     has_row_names = first.startswith("column ") and "item" not in columns.roles
-    if by_position := [name for name in free if _names_people(body, name, columns)]:
-        is_first = first in free and not known and likeness[first] > 0.9
-        columns.roles["subject"] = first if is_first else by_position[0]
-    elif first in free and (has_row_names or not known) and not finer:
+    is_unique = (
+        "item" not in columns.roles and likeness.get(first, 0) > 0.9 and body[first].is_unique
+    )
+    by_position = [
+        name for name in free if _names_people(body, name, columns, likeness[name] > 0.9)
+    ]
+    if by_position:
+        columns.roles["subject"] = max(
+            by_position, key=lambda x: (likeness[x] > 0.9, body[x].nunique())
+        )
+    elif first in free and (is_unique or ((has_row_names or not known) and not finer)):
         columns.roles["subject"] = first
-    elif "item" in columns.roles or not families:
+    elif "item" in columns.roles or not families or likeness.get(first, 0) > 0.9:
         able = [
             x for x in free if body[x].nunique() > 1 and not body[x].str.contains(r"\s.*\s").any()
         ]
@@ -245,7 +259,7 @@ def _without_header(
         return wide.row_per_person(table, body, columns, families, options, messages)
     if layout == "list-in-cell":
         in_cells = _cell_columns(body, columns, forced=True)
-        return wide.list_in_cell(table, body, columns, in_cells, options, messages)
+        return wide.list_in_cell(table, body, columns, in_cells, options)
     if "item" not in columns.roles:
         only = rest[0] if len(rest) == 1 else _only_word_column(table, body, columns)
         columns.roles["item"] = only
@@ -277,6 +291,7 @@ def _has_unknown_header(table: Table, options: ReadOptions) -> bool:
         return not looks_like_id(first.iloc[0]) or bool(
             {name_key(stem) for stem in numbered_families([first.iloc[0]])} & RESPONSE_STEMS - {""}
         )
+    below = below[(below != first).any(axis=1)]
     ids, roles = below.iloc[:, 0], names_of("group", "category", "position", "time") - {"cat"}
     # 'letter' and 'order' are also responses, but not above a column of labels or numbers.
     for column in first.index[first.map(name_key).isin(roles)] if len(below) > 3 else ():
@@ -306,13 +321,15 @@ def _has_unknown_header(table: Table, options: ReadOptions) -> bool:
     )
 
 
-def _names_people(body: pd.DataFrame, name: str, columns: Columns) -> bool:
-    """Whether a column changes just where the positions start again."""
+def _names_people(body: pd.DataFrame, name: str, columns: Columns, are_ids: bool) -> bool:
+    """Whether a column changes just where the positions start again. Ids may skip some restarts."""
     if "position" not in columns.roles:
         return False
-    positions = to_numbers(body[columns.roles["position"]])
-    starts = ~(positions.diff() > 0)
-    return bool(starts.sum() > 1 and ((body[name] != body[name].shift()) == starts).all())
+    starts, changes = (
+        ~(to_numbers(body[columns.roles["position"]]).diff() > 0),
+        body[name] != body[name].shift(),
+    )
+    return bool(changes.sum() > 1 and (changes <= starts if are_ids else changes == starts).all())
 
 
 def _one_row_each(body: pd.DataFrame, columns: Columns, families: wide.Families) -> bool:
@@ -329,7 +346,7 @@ def _one_row_each(body: pd.DataFrame, columns: Columns, families: wide.Families)
     if "item" in roles:
         return not repeats or holds_lists(body[roles["item"]])
     if not repeats or columns.items:
-        return not repeats
+        return not repeats or all(re.search(r"\d$", name) for name in columns.items)
     # Ids also repeat where people gave several lists. Then no other column has as many words.
     numbered = [
         name for one in wide.word_families(body, families).values() for name in one.values()
@@ -426,9 +443,16 @@ def _only_word_column(table: Table, body: pd.DataFrame, columns: Columns) -> str
         return found[0]
     if found:
         spaced: list[Rival] = [{"split_at": "space"}] if _spaced(body, found) else []
+        full = [name for name in found if (body[name] != "").mean() > 0.3] or found
         raise UnclearReadingError(
             table.error(f"several columns hold words: {some(found, 20)}."),
-            [*spaced, *({"item_column": name} for name in (",".join(found), *found[:6]))],
+            [
+                *spaced,
+                *(
+                    {"item_column": name}
+                    for name in dict.fromkeys([",".join(full), ",".join(found), *full[:6]])
+                ),
+            ],
             "Name the responses with --item-column.",
         )
     numbers = [name for name in columns.unused(body) if not re.search(r"\d", name)]
@@ -475,7 +499,7 @@ def _without_ids(
     rest = columns.unused(body)
     in_cells = _cell_columns(body, columns, forced=options.layout == "list-in-cell")
     if options.layout in (None, "list-in-cell") and in_cells:
-        return wide.list_in_cell(table, body, columns, in_cells, options, messages)
+        return wide.list_in_cell(table, body, columns, in_cells, options)
     worded = [name for name in rest if has_words(body[name])]
     if options.layout == "long" or "item" in columns.roles or len(worded) == 1:
         columns.roles["item"] = columns.roles.get("item") or _only_word_column(table, body, columns)

@@ -11,7 +11,6 @@ from ..text import map_distinct, mostly_numbers, name_key, normalise_word
 from ..unread import skip
 from .clock import is_clock, seconds_between, start_of
 from .columns import ROLE_NAMES, Columns
-from .note_rows import without_notes
 from .options import ReadOptions
 from .responses import Responses
 from .rivals import UnclearReadingError, quoted
@@ -27,7 +26,10 @@ def long(
     has_header: bool = True,
 ) -> Responses:
     body = _without_comments(body, messages)
-    body = without_notes(body, columns, items := columns.items or [columns.roles["item"]], messages)
+    items = columns.items or [columns.roles["item"]]
+    keys = [columns.roles[role] for role in ("subject", "category") if role in columns.roles]
+    if "subject" in columns.roles:
+        body = body[(body[[*keys, *items, *columns.lists]] != "").any(axis=1)]
     for name in items:
         _check_cells(table, body[name])
     if options.item_column is None:

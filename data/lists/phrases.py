@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..errors import some
 from ..log import Change, CleaningStep, ReadingMessages
-from ..spelling import Spelling
+from ..spelling import Spelling, parts_of
 from ..text import where
 from .changes import drop
 from .corpus import corpus_language
@@ -38,29 +38,36 @@ def as_responses(
     names, own, apart = (
         {*map(spelling.loose, x)} for x in (scheme, options.phrases, options.not_phrases)
     )
-    is_listed = cache(lambda text: bool(spelling.forms(text) & names))
+    spaced = {spelling.loose(name) for name in scheme if len(parts_of(name)) > 1}
+    listed_as = cache(
+        lambda x: key if (key := spelling.loose(x)) in names else spelling.singular_among(x, names)
+    )
     ranks = _commonest(spelling)
     said = _with_runs(said, spelling)
     lone = set(said["item"][said["size"] == 1]) - {*list(ranks)[:LINKING_WORDS], *ASIDES}
 
     def stands_alone(word: str) -> bool:
-        return word in lone or is_listed(word) or spelling.loose(word) in own
+        return word in lone or bool(listed_as(word)) or spelling.loose(word) in own
 
     is_common = unless_letter_task(said, where(said["item"], lambda x: x in ranks or x in ASIDES))
     is_plain = ~is_common.groupby(said["run"]).transform("any") & said["size"].between(2, 3)
-    runs = said[is_plain & said["is_marked_off"]].groupby("run")["item"].agg(" ".join)
+    by_run = said[is_plain & said["is_marked_off"]].groupby("run")
+    runs = by_run["item"].agg(" ".join)
+    # Words between commas make a name, unless the scheme has each of its words.
+    between_marks = runs[by_run["pause"].first() == np.inf]
+    sure = {text for text in between_marks if not all(map(listed_as, text.split()))}
     usual = {*runs, *_always_together(said[~is_common])}
 
     def is_one(words: list[str], is_run: bool, is_label: bool) -> bool:
         text = " ".join(words)
         if spelling.loose(text) in own | apart or options.as_written:
             return spelling.loose(text) in own
-        if is_label or is_filler(text, spelling):
+        if is_label or text in sure or is_filler(text, spelling):
             return True
-        # 'tiger shark' may be two animals, unless it was said by itself.
+        # 'cat fish' may be two animals, unless it was said by itself.
         if all(map(stands_alone, words)):
-            return is_run and is_listed(text)
-        return is_listed(text) or text in usual
+            return listed_as(text) in (names if is_run else spaced)
+        return bool(listed_as(text)) or text in usual
 
     said = _joined(said, list(_starts(said, is_one)), messages)
     return said if options.as_written else _without_talk(said, ranks, stands_alone, messages)
@@ -87,8 +94,13 @@ def _with_runs(said: pd.DataFrame, spelling: Spelling) -> pd.DataFrame:
     size = run.groupby(run).transform("size")
     share = (size == 1).groupby(lists).transform("sum") / run.groupby(lists).transform("nunique")
     is_short = is_typed & (size.groupby(lists).transform("max") <= 3)
+    is_marked_off = (share >= 0.5) | is_short
     return said.assign(
-        pause=pause, run=run, size=size, is_marked_off=(share >= 0.5) | is_short, is_label=is_typed
+        pause=pause,
+        run=run,
+        size=size,
+        is_marked_off=is_marked_off,
+        is_whole=is_typed & is_marked_off,
     )
 
 
@@ -105,7 +117,7 @@ def _always_together(said: pd.DataFrame) -> Iterator[str]:
 def _starts(said: pd.DataFrame, is_one: Callable[[list[str], bool, bool], bool]) -> Iterator[bool]:
     """Whether each word begins a response. The longest name wins, from the left."""
     words, pauses, runs, sizes = (said[name].tolist() for name in ("item", "pause", "run", "size"))
-    is_label, at = (said["is_label"] & said["is_marked_off"]).tolist(), 0
+    is_label, at = said["is_whole"].tolist(), 0
     while at < len(words):
         length = 1
         for n in range(2, min(max(MOST_WORDS, sizes[at] * is_label[at]), len(words) - at) + 1):
@@ -121,7 +133,7 @@ def _joined(said: pd.DataFrame, starts: list[bool], messages: ReadingMessages) -
     numbers, joined = np.cumsum(starts), said[starts].copy()
     for column in ("item", "written"):
         joined[column] = said[column].groupby(numbers).agg(" ".join).to_numpy()
-    is_ours = (np.bincount(numbers)[1:] > 1) & ~(joined["is_label"] & joined["is_marked_off"])
+    is_ours = (np.bincount(numbers)[1:] > 1) & ~joined["is_whole"]
     if counts := Counter(joined["item"][is_ours].tolist()):
         # Until its words are joined, a list has no repeats to count.
         repeats = int(joined.duplicated(["list", "item"]).sum())
@@ -149,8 +161,10 @@ def _without_talk(
     is_sentence = (count >= 2) & (count >= 0.4 * said["size"])
     # An example in the instructions comes before any response.
     has_begun = (~is_sentence & ~is_common).groupby(said["list"]).cummax()
-    is_talk = (is_common | (is_sentence & ~(is_kept & has_begun))) & ~said["is_label"].where(
-        said["is_marked_off"], False
+    is_talk = is_common | (is_sentence & ~(is_kept & has_begun))
+    # A label of its own is a response, whatever it says.
+    is_talk &= ~said["is_whole"] & ~(
+        said["is_label"] & said["pause"].notna() & said["pause"].shift(-1, fill_value=0).notna()
     )
     if is_talk.any():
         talk = items[is_talk].groupby(runs).agg(" ".join).unique()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 type Rival = Mapping[str, Any]
 
 MOST_SHOWN, MOST_STEPS = 4, 3
+AMONG_RESPONSES = "has words that are among the responses, and was not read"
 
 
 class UnclearReadingError(SwirlError):
@@ -57,7 +58,9 @@ def with_rivals(
     found: dict[object, tuple[Rival, Lists]] = {}
     for rival, lists in working(error.rivals, {}, MOST_STEPS):
         found.setdefault((tuple(lists), lists.table.to_csv()), (rival, lists))
-    shown = [x for x in found.values() if _are_words(x[1])] or list(found.values())
+        if sum(_is_sound(x) for _, x in found.values()) == MOST_SHOWN:
+            break
+    shown = [x for x in found.values() if _is_sound(x[1])] or list(found.values())
     if not shown:
         return SwirlError("\n".join([error.for_commands, *failures[:1]]))
     ways = "Choose one of these readings:" if shown[1:] else "It can be read in this way:"
@@ -83,8 +86,10 @@ def quoted(text: str) -> str:
     return text if re.fullmatch(r"[\w,=.-]+", text) else f'"{text}"'
 
 
-def _are_words(lists: "Lists") -> bool:
-    """Not if ids or scores were taken for responses, or each response for a list."""
+def _is_sound(lists: "Lists") -> bool:
+    """Not if ids or scores became responses, each response a list, or many responses were lost."""
+    if any(AMONG_RESPONSES in warning for warning in lists.log.warnings):
+        return False
     with_digits = [bool(re.search(r"\d", item)) for item in lists.items]
     return bool(
         lists.item_counts[with_digits].sum() < len(lists) / 2

@@ -20,7 +20,7 @@ from .clock import is_clock
 from .columns import are_flags, is_off, names_of, starts_again
 from .options import ReadOptions
 from .responses import Responses
-from .rivals import Rival, UnclearReadingError, flags, quoted
+from .rivals import AMONG_RESPONSES, Rival, UnclearReadingError, flags, quoted
 
 # These judgements need only the start of a large file.
 SAMPLE_ROWS = 20_000
@@ -53,10 +53,10 @@ def check_unused(
     words, is_long = map_distinct(cells["item"], normalise_word), responses.layout == "long"
     for name in sorted(names, key=lambda name: not is_long and mostly_numbers(other[name])):
         values = map_distinct(blank_missing(other[name]), normalise_word)
-        if not is_long and _are_more_words(values, words):
+        if (not is_long or name.startswith("column ")) and _are_more_words(values, words):
             messages.warnings.append(
-                f"Column '{name}' has words that are among the responses, and was not read. If it "
-                "is part of the lists, name all their columns with --item-column."
+                f"Column '{name}' {AMONG_RESPONSES}. If it is part of the lists, name all their "
+                "columns with --item-column."
             )
         elif values.mask(values == "").groupby(lists).nunique().max() < 2:
             continue

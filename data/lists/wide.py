@@ -13,7 +13,6 @@ from ..text import MISSING_WORDS, map_distinct, mostly_numbers, name_key, normal
 from .cells import entries, numbers
 from .columns import RESPONSE_STEMS, STIMULUS_NAMES, Columns, are_flags, is_off, names_of
 from .non_responses import PROGRAM_CODES
-from .note_rows import without_notes
 from .options import ReadOptions
 from .responses import Responses
 from .rivals import UnclearReadingError
@@ -76,7 +75,6 @@ def row_per_person(
     if len(worded) > 1 and not columns.items:
         worded = _without_questions(body, worded, messages)
     used = [name for family in worded.values() for name in family.values()]
-    body = without_notes(body, columns, used, messages)
     stems = [x for x in families if name_key(x) in names_of("time") and "time" not in columns.off]
     timed = [x for x in stems if [families[x].keys()] == [own.keys() for own in worded.values()]]
     parts = []
@@ -96,16 +94,10 @@ def row_per_person(
 
 
 def list_in_cell(
-    table: Table,
-    body: pd.DataFrame,
-    columns: Columns,
-    names: list[str],
-    options: ReadOptions,
-    messages: ReadingMessages,
+    table: Table, body: pd.DataFrame, columns: Columns, names: list[str], options: ReadOptions
 ) -> Responses:
     if not names:
         raise table.error("it is unclear which column holds the lists. Give --item-column.")
-    body = without_notes(body, columns, names, messages)
     lists = {x: [entries(cell, options.split_at) for cell in body[x]] for x in names}
     names = names if columns.items else _without_copies(table, lists)
     parts, used = [], list(names)
@@ -261,6 +253,10 @@ def _with_people(
 ) -> Responses:
     """Give each response the id and other columns of its row."""
     said = pd.concat(parts, ignore_index=True).sort_values("record", kind="stable")
+    if "subject" in columns.roles:
+        said = said[
+            (said["item"] != "") | (body[columns.roles["subject"]] != "").to_numpy()[said["record"]]
+        ]
     rows = body.drop(columns=used).iloc[said["record"]]
     said = said.reset_index(drop=True).assign(row=rows.index)
     roles = {

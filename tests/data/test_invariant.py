@@ -17,8 +17,8 @@ from swirlmc.data.norms.published import read_published
 
 SEEDS = range(int(os.environ.get("SWIRLMC_SEEDS", "4")))
 WORDS = {
-    "animals": "otter heron badger vole stoat newt toad mole wren lynx ibex hare".split(),
-    "fruit": "plum fig quince pear lime damson melon date mango lemon apple peach".split(),
+    "animals": ["otter", "heron", "badger", "vole", "stoat", "newt", "toad", "mole", "wren"],
+    "fruit": ["plum", "fig", "quince", "pear", "lime", "damson", "melon", "date", "mango"],
 }
 REMARKS = ["tired today", "phone rang", "asked to repeat", "hearing aid off"]
 
@@ -111,12 +111,12 @@ def cluttered(sheet, rng):
 
 
 def saved(rows, rng, folder):
+    rows = [[*row, *[""] * (max(map(len, rows)) - len(row))] for row in rows]
     if (mark := rng.choice(",,;;\t\tx")) == "x":
         pd.DataFrame(rows).to_excel(path := folder / "study.xlsx", header=False, index=False)
         return path
     with (path := folder / "study.csv").open("w", newline="", encoding="utf-8") as file:
-        width = max(map(len, rows))
-        csv.writer(file, delimiter=mark).writerows([*x, *[""] * (width - len(x))] for x in rows)
+        csv.writer(file, delimiter=mark).writerows(rows)
     return path
 
 
