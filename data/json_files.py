@@ -30,7 +30,10 @@ def records(value: Any) -> Opened:
     """`run` tells apart the lists of records, since jsPsych saves one for each person."""
     runs = list(_runs(value, {}))
     rows = [
-        {key: json.dumps(x) if isinstance(x, dict | list) else x for key, x in row.items()}
+        {
+            key: json.dumps(x, ensure_ascii=False) if isinstance(x, dict | list) else x
+            for key, x in row.items()
+        }
         | ({"run_id": row.get("run_id", number)} if runs[1:] else {})
         for number, run in enumerate(runs, 1)
         for row in run
@@ -51,6 +54,8 @@ def _runs(value: Any, above: dict[str, Any]) -> Iterator[list[dict[str, Any]]]:
             yield from _runs(value[key], above | {k: x for k, x in value.items() if k not in parts})
     elif all(isinstance(x, dict) for x in value.values()):
         yield [above | {"key": key} | x for key, x in value.items()]
+    elif all(isinstance(x, list) for x in value.values()):
+        yield [{"id": key, "responses": x} for key, x in value.items()]
     else:
         yield [above | value]
 

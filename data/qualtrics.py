@@ -18,9 +18,7 @@ def without_previews(body: pd.DataFrame, messages: ReadingMessages) -> pd.DataFr
     is_caption = pd.Series(False, body.index)
     if person := find_name(body.columns, "ResponseId"):
         is_response = body[person].str.startswith("R_")
-        is_caption.iloc[0] = (
-            not is_response.iloc[0] and len(body) > 1 and is_response.iloc[1:].all()
-        )
+        is_caption.iloc[0] = list(is_response) == [False] + [True] * max(len(body) - 1, 1)
     is_preview = pd.Series(False, body.index)
     for name, marks in NOT_PARTICIPANTS.items():
         # 'Status' may be the survey's own question, if it is not among Qualtrics' first columns.

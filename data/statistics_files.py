@@ -148,7 +148,7 @@ def _haven(values: Any, attributes: Mapping[str, Any]) -> pd.Series:
         is_missing |= column.between(*attributes["na_range"])
     column = column.mask(is_missing)
     # rdata keeps the names of numbers, as coordinates, but not those of texts.
-    if hasattr(labels := attributes.get("labels"), "coords"):
+    if hasattr(labels := attributes.get("labels", ()), "coords"):
         names = labels.coords[labels.dims[0]].values.tolist()
         column.attrs["labels"] = dict(zip(labels.values.tolist(), names, strict=True))
     return column

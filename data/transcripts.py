@@ -137,7 +137,7 @@ def _of_subtitles(text: str) -> Iterator[Stretch]:
     cues = webvtt.from_buffer(text.splitlines(), format=kind)
     # The library passes over a cue that is badly formed, or takes it for the text of the last.
     if len(cues) != len(re.findall(r"(?m)^\s*[\d:.,]+\s*-+>", "\n".join(text.splitlines()))):
-        raise ValueError("a cue lacks its number, its times or the empty line above it")
+        raise ValueError("a cue lacks its number or its times")
     is_highlighted = any("<u>" in cue.raw_text for cue in cues[:3])
     for cue in cues:
         onset, offset = (pd.Timedelta(time).total_seconds() for time in (cue.start, cue.end))

@@ -39,12 +39,16 @@ def account(
         by_reason.setdefault(messages.reasons.get(row, usual), []).append(row)
     messages.reasons.clear()
     found = [
-        Unread(f"row {_spans(table, own)} ({why})", int((left.loc[own] != "").sum(axis=None)))
+        Unread(f"row {_spans(table, own)} ({why})", filled(left.loc[own]))
         for why, own in by_reason.items()
     ]
     counts = (body.loc[is_read, ~body.columns.isin(columns)] != "").sum()
     found += [Unread(f"column '{name}'", int(count)) for name, count in counts.items() if count]
     return [*table.unread, *found]
+
+
+def filled(cells: pd.DataFrame) -> int:
+    return int((cells != "").to_numpy().sum())
 
 
 def within(name: str, parts: Iterable[Unread]) -> list[Unread]:

@@ -7,6 +7,7 @@ import pandas as pd
 from ..log import Unread
 from ..tables import Table
 from ..text import ERROR_VALUES, normalise_word
+from ..unread import filled
 from .header import looks_like_id
 
 SEARCHED_ROWS = 5
@@ -43,7 +44,7 @@ def with_ids_in_a_column(table: Table) -> Table | None:
     header = pd.DataFrame([names], index=[0], columns=cells.columns)
     long = pd.concat([header, body])
     long.insert(0, 0, ["subject", *ids[body.index]])
-    count = int((above.iloc[:-1] != "").sum(axis=None)) + int((above.iloc[-1:, 0] != "").sum())
+    count = filled(above.iloc[:-1]) + filled(above.iloc[-1:, :1])
     unread = (Unread("the rows above the first id", count),) if count else ()
     form = f"{table.form}, with each list under its #id"
     return replace(table, cells=long.astype(str), form=form, unread=table.unread + unread)

@@ -192,16 +192,15 @@ def starts_again(order: pd.Series, labels: pd.Series, lists: pd.Series) -> bool:
     return bool((within >= 0).mean() > 0.9 and (between < 0).mean() > 0.7)
 
 
-def by_name(
-    table: Table, columns: pd.DataFrame, role: str, messages: ReadingMessages
-) -> str | None:
+def by_name(table: Table, body: pd.DataFrame, role: str, messages: ReadingMessages) -> str | None:
     """The column whose name is the most usual one for `role`."""
+    columns = list(body.columns)
     keys = {name: name_key(re.sub(r" \(\d+\)$", "", name)) for name in columns}
     tiers = [[name for name in columns if keys[name] in tier] for tier in ROLE_NAMES[role]]
     best = next((tier for tier in tiers if tier), None)
     if best is None:
         return None
-    differ = any(not columns[name].equals(columns[best[0]]) for name in best)
+    differ = any(not body[name].equals(body[best[0]]) for name in best)
     if differ and role not in ("time", "position", "switch"):
         raise UnclearReadingError(
             table.error(f"the {role} could be in any of these columns: {some(best)}."),

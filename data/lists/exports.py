@@ -1,7 +1,7 @@
 """Raw exports of experiment software. Each is known by its columns, and cut down to its trials."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from .columns import columns_named, has_words, names_of
 from .options import ReadOptions
 from .rivals import UnclearReadingError
 
-PRACTICE = r"(?i)(?:.*[\W_])?(?:practi[cs]e|training|example|demo|warm.?up)(?:[\W_\d].*|trials?)?"
+PRACTICE = r"(?i)(?:.*[\W_])?(?:practi[cs]e|training|example|warm.?up)(?:[\W_\d].*|trials?)?"
 KEYS = r"(?i).?|enter|return|space(bar)?|escape|(arrow)?(left|right|up|down)|null|true|false"
 PSYCHOPY_OWN = re.compile(r"\.|^(date|exp[A-Z]\w+|psychopyVersion|OS|notes|participant|session)$")
 JSPSYCH_OWN = re.compile(r"stimul|view_history|question_order|choices|prompt|trial_type|node_id")
@@ -35,6 +35,8 @@ class Export:
     body: pd.DataFrame
     items: list[str]
     options: dict[str, Any] = field(default_factory=dict)
+    # What was typed in rows that were not taken for lists.
+    others: Sequence[str] = ()
 
 
 def trials_of(
@@ -47,21 +49,10 @@ def trials_of(
         return None
     named = columns_named(table, body, options.item_column) if options.item_column else []
     export = reader(table, body, named)
-    trials = export.body
+    trials, people = export.body, _named(body, "subject")
     skip(body.index.difference(trials.index), "instructions and other screens", messages)
-    lost = body.loc[body.index.difference(trials.index), body.columns.intersection(export.items)]
-    if export.program == "jsPsych" and (
-        words := [
-            x
-            for x in pd.unique(lost.to_numpy().ravel())
-            if re.search(r"[^\W\d]", x) and not re.fullmatch(KEYS, x)
-        ]
-    ):
-        messages.warnings.append(
-            f"Left out, as answers to other questions: {some(repr(x[:30]) for x in words)}."
-        )
     if export.program != "REDCap":
-        is_practice = _is_practice(trials, export.items, options)
+        is_practice = _is_practice(trials.drop(columns=export.items), people, options)
         skip(trials.index[is_practice], "practice", messages)
         export.body = trials = trials[~is_practice]
     if trials.empty:
@@ -69,7 +60,9 @@ def trials_of(
             f"{table.name} is an export of {export.program} with no responses: the run may have "
             "been stopped early. If a column does hold them, name it with --item-column."
         )
-    people = [name for name in trials if name_key(name) in names_of("subject")]
+    if export.others:
+        others = some(repr(text[:30]) for text in export.others)
+        messages.warnings.append(f"Left out, as answers to other questions: {others}.")
     if not any((trials[name] != "").all() for name in people):
         export.options.setdefault("subject_column", "none")
     elif people and (lost := set(body[people[0]]) - set(trials[people[0]]) - {""}):
@@ -78,17 +71,20 @@ def trials_of(
     return export, replace(options, **unset)
 
 
-def _is_practice(trials: pd.DataFrame, items: list[str], options: ReadOptions) -> pd.Series:
-    """By a label, or a column such as practice.thisN. Some rows must be the real task."""
+def _named(body: pd.DataFrame, role: str) -> list[str]:
+    return [name for name in body.columns if name_key(name) in names_of(role)]
+
+
+def _is_practice(trials: pd.DataFrame, people: list[str], options: ReadOptions) -> pd.Series:
+    """By a label, or a column such as practice.thisN. On all a person's rows, it is their group."""
     marked = pd.Series(False, trials.index)
-    for name in trials.columns.difference(items):
-        if find_name(options.where or (), name) or name_key(name) in names_of("subject", "item"):
-            continue
+    for name in trials.columns.difference([*people, *_named(trials, "item")]):
         own = trials[name].str.fullmatch(PRACTICE) & (trials[name].str.len() < 30)
         if re.fullmatch(PRACTICE, name):
             is_flag = trials[name].str.lower().isin(["true", "yes", "1"])
             own |= trials[name] != "" if name.endswith(".thisN") else is_flag
-        marked |= own & ~own.all()
+        if own.any() and not find_name(options.where or (), name):
+            marked |= own & ~own.groupby([trials[x] for x in people] or own.isna()).transform("all")
     return marked
 
 
@@ -98,8 +94,8 @@ def _with_trials(body: pd.DataFrame, items: list[str]) -> pd.DataFrame:
     has_response = is_filled[items].any(axis=1)
     others = [name for name in body.columns.difference(items) if not re.search(r"\d$|rt$", name)]
     usual = is_filled.loc[has_response, others].all() & ~is_filled[others].all()
-    is_trial = is_filled[usual.index[usual]].all(axis=1) & usual.any() & has_response.any()
-    return body[has_response | is_trial]
+    is_trial = is_filled[usual.index[usual]].all(axis=1) & bool(usual.any() and has_response.any())
+    return body.loc[has_response | is_trial]
 
 
 def _plain_items(body: pd.DataFrame, names: list[str]) -> list[str]:
@@ -111,39 +107,39 @@ def _plain_items(body: pd.DataFrame, names: list[str]) -> list[str]:
 
 def _of_boxes(program: str, body: pd.DataFrame, boxes: list[str]) -> Export:
     """Text boxes. Beside those that hold lists, the others are questions such as age."""
+    boxes = [name for name in boxes if not re.fullmatch(PRACTICE, name)] or boxes
     boxes = [name for name in boxes if holds_lists(body[name])] or boxes
     body, is_filled = _with_trials(body, boxes), body[boxes] != ""
     if len(boxes) < 2 or is_filled.sum(axis=1).max() > 1:
         return Export(program, body, boxes, {"item_column": ",".join(boxes)})
     # Each task has a box of its own, on rows of its own.
-    body, name = body[is_filled.any(axis=1)[body.index]], " or ".join(boxes)
+    is_filled, name = is_filled[is_filled.any(axis=1)], " or ".join(boxes)
+    body = body.loc[is_filled.index]
     joined = body.drop(columns=boxes).assign(**{name: body[boxes].sum(axis=1)})
     export = Export(program, joined, [name], {"item_column": name})
-    if not names_of("category") & set(map(name_key, body.columns)):
-        joined["text box"] = is_filled.idxmax(axis=1).str.replace(
-            r"\.text$|^responses?\.", "", regex=True
-        )
+    if not _named(body, "category"):
+        joined["text box"] = [
+            re.sub(r"\.text$|^responses?\.", "", str(x)) for x in is_filled.idxmax(axis=1)
+        ]
         export.options["category_column"] = "text box"
     return export
 
 
 def _psychopy(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     """What was typed is under `….text`. The conditions that were shown come before any loop's."""
-    if boxes := named or [
-        name for name in body if name.endswith(".text") and has_words(body[name])
-    ]:
+    boxes = named or [x for x in body.columns if x.endswith(".text") and has_words(body[x])]
+    if boxes:
         return _of_boxes("PsychoPy", body, boxes)
     own = [name for name in body.columns if not PSYCHOPY_OWN.search(name)]
     first = next((k for k, name in enumerate(body.columns) if "." in name), 0)
     is_loop = re.search(r"\.this(RepN|TrialN|N)$", body.columns[first])
     shown = [x for x in body.columns[:first] if is_loop and not re.search("(?i)resp|answer", x)]
     items = _plain_items(body, [name for name in own if name not in shown])
-    worded = [
-        x for x in own if has_words(body[x]) and name_key(x) not in names_of("subject", "category")
+    free = [x for x in own if x not in (*_named(body, "subject"), *_named(body, "category"))]
+    varied = [
+        x for x in free if has_words(body[x]) and (body[x].nunique() > 1 or holds_lists(body[x]))
     ]
-    if not items and (
-        varied := [x for x in worded if body[x].nunique() > 1 or holds_lists(body[x])]
-    ):
+    if varied and not items:
         problem = table.error("PsychoPy does not say which words were shown, and which were given.")
         rivals = [{"item_column": name} for name in sorted(varied, key=shown.__contains__)]
         raise UnclearReadingError(problem, rivals, "Name the responses with --item-column.")
@@ -165,29 +161,19 @@ def _jspsych(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
         raise UnclearReadingError(problem, [{"item_column": name} for name in answers])
     boxes = named or answers or lists or typed or arrays or _plain_items(body, own)
     export = _of_boxes("jsPsych", body, boxes)
-    trials, said = export.body, export.body[export.items].sum(axis=1).astype(str)
-    # Every survey names its first answer Q0, so the trial's place tells a list from an age.
-    is_list = said.str.contains(r"[,;\n]|^\[")
-    if len(boxes) == 1 and is_list.mean() > 0.2:
-        keys = [
-            x
-            for x in trials
-            if name_key(x) in names_of("category") and (trials[x][is_list] != "").all()
-        ]
-        keys = keys or [str(find_name(trials.columns, "trial_index"))]
-        shares = (
-            is_list.where(said != "")
-            .astype(float)
-            .groupby([trials[x] for x in keys])
-            .transform("mean")
-        )
-        export.body = trials[shares >= 0.5]
-    else:
-        kinds = trials[str(find_name(trials.columns, "trial_type"))]
-        export.body = trials[kinds.isin(kinds[said != ""])]
-    export.options["time_unit"] = "ms"
-    if not is_list.any():
-        export.options["time_kind"] = "interval"
+    if (trials := export.body).empty:
+        return export
+    said = trials[export.items].apply("\n".join, axis=1).str.strip()
+    # Every survey names its first answer Q0, so its task or place tells a list from an age.
+    is_list = said.str.contains(r"[^\W\d]{2}\W*[,;\n]\W*[^\W\d]{2}|^\[")
+    is_several = is_list.mean() > 0.2
+    is_wanted = is_list if is_several else said.str.contains(r"[^\W\d]")
+    keys = [x for x in _named(trials, "category") if (trials[x][is_wanted] != "").mean() > 0.5]
+    places = [trials[x] for x in keys or [str(find_name(trials.columns, "trial_index"))]]
+    shares = is_wanted.astype(float).where(said != "").groupby(places).transform("mean")
+    is_kept = (shares >= 0.5) & (trials[keys] != "").all(axis=1)
+    export.body, export.others = trials[is_kept], list(said[~is_kept & (said != "")].unique())
+    export.options |= {"time_unit": "ms"} | ({} if is_several else {"time_kind": "interval"})
     return export
 
 
@@ -201,17 +187,12 @@ def _gorilla(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     is_typed = column("Zone Type").str.contains("text_entry|text_area")
     is_box = column("Component Name").str.contains("Text Entry|^$")
     is_typed |= (column("Response Type") == "response") & is_box
-    body = body[
-        is_typed
-        | (
-            not find_name(body.columns, "Zone Type")
-            and not find_name(body.columns, "Response Type")
-        )
-    ]
+    if find_name(body.columns, "Zone Type") or find_name(body.columns, "Response Type"):
+        body = body[is_typed]
     private, public = column("Participant Private ID"), column("Participant Public ID")
     is_usable = public.nunique() == private.nunique() and not public.isin(["", "BLIND"]).any()
     found = {"subject_column": (public if is_usable else private).name, "item_column": "Response"}
-    tasks = [x for x in body if name_key(x.removeprefix("Spreadsheet: ")) in names_of("category")]
+    tasks = [x for x in body.columns if name_key(x.rpartition(":")[2]) in names_of("category")]
     displays = column("display").mask(column("display").str.fullmatch(PRACTICE))
     if task := next(iter(tasks), displays.name if displays.nunique() > 1 else None):
         found["category_column"] = task
@@ -224,14 +205,11 @@ def _redcap(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     """A row for each event. What was asked only once, such as the diagnosis, holds for them all."""
     record, names = body.columns[0], list(body.columns[1:])
     visits = [x for x in names if re.fullmatch("(redcap)?(eventname|repeatinstance)", name_key(x))]
-    items = (
-        named
-        or _plain_items(body, names)
-        or [x for x in names if has_words(body[x]) and holds_lists(body[x])]
-    )
+    items = named or _plain_items(body, names)
+    items = items or [x for x in names if has_words(body[x]) and holds_lists(body[x])]
     values = body.drop(columns=[record, *items, *visits]).replace("", None)
-    once = [x for x in values if len(body.loc[values[x].notna(), visits].drop_duplicates()) == 1]
-    once = [name for name in once if not re.search("_complete$|^redcap_repeat", name)]
+    fields = [x for x in values.columns if not re.search("_complete$|^redcap_repeat", x)]
+    once = [x for x in fields if len(body.loc[values[x].notna(), visits].drop_duplicates()) == 1]
     filled = body.assign(**values[once].groupby(body[record]).transform("first").fillna(""))
     # A form's status follows its fields, and is 2 once it is complete.
     after = names[names.index(items[-1]) :] if items else []
@@ -239,12 +217,13 @@ def _redcap(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     is_done = (body[items] != "").any(axis=1) | body[status].isin(["2", "Complete"]).any(axis=1)
     filled = filled[is_done | (not items)]
     visits = [name for name in visits if (filled[name] != "").any()]
-    has_id = any(name_key(name) in names_of("subject") for name in body.columns)
-    found = {"list_column": visits} | ({} if has_id else {"subject_column": record})
+    found = {"list_column": visits} | (
+        {} if _named(body, "subject") else {"subject_column": record}
+    )
     return Export("REDCap", filled, items, found)
 
 
-PROGRAMS: list[tuple[str, Callable[[Table, pd.DataFrame, list[str]], Export]]] = [
+PROGRAMS = [
     ("trialtype trialindex", _jspsych),
     ("psychopyversion", _psychopy),
     ("expname trialsthisn", _psychopy),

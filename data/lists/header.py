@@ -51,7 +51,9 @@ def find_header(table: Table, options: ReadOptions) -> int | None:
     first = count_title_rows(table)
     is_alone = first < len(top) and widths[first] == 1 < widths.max()
     return (
-        first if is_alone and name_key(top.iloc[first, 0]) in anchors - names_of("item") else None
+        first
+        if is_alone and name_key(top.iloc[first].iloc[0]) in anchors - names_of("item")
+        else None
     )
 
 

@@ -10,7 +10,8 @@ from ..opened import Opened
 from ..tables import Table, from_opened
 from ..text import name_key, to_numbers
 from ..transcripts import Stretch, of_stretches, of_tiers, with_speaker
-from .timing import LONGEST_TASK_SECONDS, clock_seconds
+from .clock import LONGEST_TASK_SECONDS
+from .timing import clock_seconds
 
 HEADINGS = {
     "item": "word|text|label",
@@ -29,7 +30,7 @@ def as_transcript(table: Table, tier: str | None) -> Table | None:
 
 def _total_recall(table: Table) -> Opened | None:
     """Milliseconds, the word's number in the pool, and the word."""
-    is_headed = table.cells.iloc[0, 0].startswith("#Begin Header")  # type: ignore[union-attr]
+    is_headed = str(table.cells.iloc[0, 0]).startswith("#Begin Header")
     if not is_headed and not table.name.lower().endswith((".ann", ".par")):
         return None
     rows = table.without_comments().cells.reindex(columns=[1, 2, 3], fill_value="")
@@ -41,7 +42,7 @@ def _total_recall(table: Table) -> Opened | None:
 def _audacity(table: Table) -> Opened | None:
     """Start, end and label. A line that starts with a backslash holds a label's frequencies."""
     rows = table.cells[table.cells.iloc[:, 0] != "\\"]
-    if rows.shape[1] != 3 or not rows.iloc[:, :2].stack().str.fullmatch(DECIMAL).all():  # type: ignore[union-attr]
+    if rows.shape[1] != 3 or not rows.iloc[:, :2].stack().str.fullmatch(DECIMAL).all():
         return None
     starts, ends = (to_numbers(rows.iloc[:, k]) for k in (0, 1))
     said = list(map(with_speaker, rows.iloc[:, 2], starts, ends))

@@ -63,8 +63,7 @@ def read_responses(table: Table, options: ReadOptions, messages: ReadingMessages
     messages.notes += table.notes
     messages.warnings += table.warnings
     if table.speech:
-        responses = spoken_words(table, options, messages)
-        return replace(responses, form=table.form)
+        return replace(spoken_words(table, options, messages), form=table.form)
     if options.layout in (None, "long") and (blocks := with_ids_in_a_column(table)):
         table, options = blocks, replace(options, header=None)
     header = find_header(table, options)
@@ -72,30 +71,22 @@ def read_responses(table: Table, options: ReadOptions, messages: ReadingMessages
         # Below the first row, 'person' and 'cat' may be two words of a list with no id.
         _refuse_words_as_ids(replace(table, cells=table.cells.iloc[count_title_rows(table) :]))
     cells = table.cells.iloc[count_title_rows(table) if header is None else header :]
-    if (
-        options.layout != "column-per-person"
-        and not is_off(options.subject_column)
-        and not _ids_run_across(replace(table, cells=cells), options)
-    ):
-        cells = without_notes(cells, options.subject_column, messages)
     own = replace(table, cells=cells.loc[:, (cells != "").any()])
-    is_across = header is None and (
-        options.layout == "column-per-person"
-        or (not options.layout and _ids_run_across(own, options))
-    )
+    is_across = options.layout == "column-per-person"
+    is_across |= header is None and not options.layout and _ids_run_across(own, options)
+    if not is_across and not is_off(options.subject_column):
+        own = replace(own, cells=without_notes(own.cells, options.subject_column, messages))
     if header is None and not is_across and options.subject_column is None and not options.header:
         _refuse_words_as_ids(own)
     is_headed = not is_across and (header is not None or _has_unknown_header(own, options))
+    body = own.cells.rename(columns=lambda number: f"column {number}")
     if is_headed:
         body = with_objects_spread(own.below_header(0))
         responses = _under_header(own, body, header is not None, options, messages)
+    elif is_across:
+        responses = wide.column_per_person(own, options, messages)
     else:
-        body = own.cells.rename(columns=lambda number: f"column {number}")
-        responses = (
-            wide.column_per_person(own, options, messages)
-            if is_across
-            else _without_header(own, body, options, messages)
-        )
+        responses = _without_header(own, body, options, messages)
     rows = body.index if is_across else responses.cells["row"]
     read = body.columns.difference(responses.unused_columns)
     top = own.cells.index[: int(is_headed)].tolist()
@@ -179,38 +170,19 @@ def _find_people(
     """With no usual name: the column that changes as the positions restart, or else the first."""
     numbered = {name for family in families.values() for name in family.values()}
     free, first = [x for x in columns.unused(body) if x not in numbered], body.columns[0]
-    likeness = {x: where(body[x][body[x] != ""].head(200), looks_like_id).mean() for x in free}
-    # After a column of sites, the ids make shorter runs.
+    ids = [x for x in free if where(body[x][body[x] != ""].head(200), looks_like_id).mean() > 0.9]
     runs = {x: (body[x] != body[x].shift()).sum() for x in [first, *free]}
-    finer = [
-        x
-        for x in free
-        if likeness[x] > 0.9 > likeness.get(first, 1) and runs[first] < runs[x] < len(body) / 2
-    ]
-    has_row_names = first.startswith("column ") and "item" not in columns.roles
-    is_unique = (
-        "item" not in columns.roles and likeness.get(first, 0) > 0.9 and body[first].is_unique
-    )
-    by_position = [
-        name for name in free if _names_people(body, name, columns, likeness[name] > 0.9)
-    ]
-    if by_position:
-        columns.roles["subject"] = max(
-            by_position, key=lambda x: (likeness[x] > 0.9, body[x].nunique())
-        )
-    elif first in free and (is_unique or ((has_row_names or not known) and not finer)):
+    # After a column of sites, the ids make shorter runs.
+    finer = [x for x in ids if first not in ids and runs[first] < runs[x] < len(body) / 2]
+    is_wide = "item" not in columns.roles
+    is_first = is_wide and (first.startswith("column ") or (first in ids and body[first].is_unique))
+    if by_position := [x for x in free if _names_people(body, x, columns, x in ids)]:
+        columns.roles["subject"] = max(by_position, key=lambda x: (x in ids, body[x].nunique()))
+    elif first in free and (is_first or not (known or finer)):
         columns.roles["subject"] = first
-    elif "item" in columns.roles or not families or likeness.get(first, 0) > 0.9:
-        able = [
-            x for x in free if body[x].nunique() > 1 and not body[x].str.contains(r"\s.*\s").any()
-        ]
-        able.sort(
-            key=lambda name: (
-                name not in finer,
-                likeness[name] < 0.9,
-                runs[name] - body[name].nunique(),
-            )
-        )
+    elif not is_wide or not families or first in ids:
+        able = [x for x in free if body[x].nunique() > 1 and body[x].str.count(" ").max() < 2]
+        able.sort(key=lambda x: (x not in finer, x not in ids, runs[x] - body[x].nunique()))
         raise UnclearReadingError(
             table.error(f"no column names the subject. Its columns are: {some(body.columns, 20)}."),
             [*({"subject_column": name} for name in able[:3]), *NO_IDS],

@@ -11,29 +11,24 @@ from ..unread import skip
 from .columns import names_of
 from .header import looks_like_id
 
-TOTALS = (
-    r"(?i)((grand|sub)[ -]?)?(totals?|summe|gesamt|mean|average|median|sum|sd|count|n)\b[\W\d]*"
-)
+TOTALS = r"(?i)((grand|sub)[ -]?)?(totals?|summe|gesamt|mean|average|median|sum|sd|count|n)[:.]?"
 
 
 def without_notes(
     cells: pd.DataFrame, subject: str | None, messages: ReadingMessages
 ) -> pd.DataFrame:
     """A row with nothing but an id is a person's empty list, if that id is like the others."""
-    top, names = (
-        cells.iloc[0].map(name_key),
-        {name_key(subject)} if subject else names_of("subject"),
-    )
-    ids = cells[column := top.isin(names).idxmax()].iloc[1:]
-    rest = cells.drop(columns=column).iloc[1:]
+    names = {name_key(subject)} if subject else names_of("subject")
+    column = cells.iloc[0].map(name_key).isin(names).idxmax()
+    ids, rest = cells[column].iloc[1:], cells.drop(columns=column).iloc[1:]
     is_alone = (rest == "").all(axis=1)
-    others = ids[~is_alone & (ids != "") & (ids != cells[column].iloc[0])]
     is_total = where(ids, lambda cell: re.fullmatch(TOTALS, cell))
-    others = others[~is_total].unique()
-    # Alone in its row, a word may be a response, unless the others in its column are ids.
+    others = ids[~is_alone & ~is_total & (ids != "") & (ids != cells[column].iloc[0])].unique()
+    # In a first column of words, 'sum' and a word on its own may be responses.
     are_ids = len(others) > 0 and all(map(looks_like_id, others))
-    for row, own in rest[is_total].iterrows():
-        is_total[row] = to_numbers(own[own != ""]).notna().all() and (are_ids or not is_alone[row])
+    is_numbers = rest[is_total].replace("", "0").apply(to_numbers).notna().all(axis=1)
+    is_last = is_total[::-1].cummin()[::-1] & ~is_alone
+    is_total &= is_numbers.reindex(ids.index, fill_value=False) & (is_last | are_ids)
     most = max((cell.count(" ") for cell in others), default=0)
     is_note = where(ids, lambda x: not looks_like_id(x) if are_ids else x.count(" ") > most + 1)
     is_note &= is_alone & ~is_total & (len(others) > 0)

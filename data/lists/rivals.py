@@ -47,9 +47,9 @@ def with_rivals(
             if is_settled or next(budget, None) is None:
                 continue
             both = {**so_far, **rival}
-            where = {**(options.where or {}), **both.get("where", {})}
+            changes: Any = both | {"where": {**(options.where or {}), **both.get("where", {})}}
             try:
-                yield both, read(replace(options, **both | {"where": where}))
+                yield both, read(replace(options, **changes))
             except UnclearReadingError as further:
                 yield from working(further.rivals if steps > 1 else (), both, steps - 1)
             except SwirlError as failure:
@@ -83,7 +83,8 @@ def flags(rival: Rival) -> str:
 
 
 def quoted(text: str) -> str:
-    return text if re.fullmatch(r"[\w,=.-]+", text) else f'"{text}"'
+    mark = "'" if '"' in text else '"'
+    return text if re.fullmatch(r"[\w,=.-]+", text) else f"{mark}{text}{mark}"
 
 
 def _is_sound(lists: "Lists") -> bool:

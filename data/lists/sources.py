@@ -16,6 +16,7 @@ from ..folders import short_names
 from ..log import ReadingMessages, Unread
 from ..tables import Table, TableSource, cell_text, file_content, read_table, table_of
 from ..text import find_name, map_distinct, name_key, normalise_word, split_names
+from ..unread import filled
 from ..workbooks import is_workbook, sheet_names
 from . import file_names
 from .columns import LIST_NAMES
@@ -92,12 +93,9 @@ def _from_files(
         role = options.files_are
         roles = [{role: x} if role else {} for x in file_names.labels(files, role or "")]
     is_named = "subject" in (*roles[0], options.sheets_are)
-    by_name: list[Rival] = (
-        [] if roles[0] else [*file_names.patterns(files), {"files_are": "subject"}]
-    )
-    of_files = (
-        replace(options, subject_column=options.subject_column or "none") if is_named else options
-    )
+    by_name = [] if roles[0] else [*file_names.patterns(files), {"files_are": "subject"}]
+    subject = options.subject_column or ("none" if is_named else None)
+    of_files = replace(options, subject_column=subject)
     said: dict[str, ReadingMessages] = {}
     for file, path, labels in zip(files, paths, roles, strict=True):
         for sheet, table in _tables(path, options):
@@ -107,7 +105,7 @@ def _from_files(
                 _, layout, part = _from_table(replace(table, name=name), of_files, own)
             except NoResponsesError:
                 own.warnings.append("there are no responses, so it was left out.")
-                own.unread.append(Unread("every row", int((table.cells != "").sum(axis=None))))
+                own.unread.append(Unread("every row", filled(table.cells)))
                 continue
             except UnclearReadingError as error:
                 is_of_ids = any(x.get("subject_column") == "none" for x in error.rivals)
@@ -119,9 +117,8 @@ def _from_files(
                     f"{name} has one row for each person, so it seems not to hold lists. Name the "
                     "sheets that do, as in --sheet A,B."
                 )
-            for key, value in (
-                labels | ({options.sheets_are: str(sheet)} if options.sheets_are else {})
-            ).items():
+            labels |= {options.sheets_are: str(sheet)} if options.sheets_are else {}
+            for key, value in labels.items():
                 part = _labelled(name, part, key, value)
             part.cells["row"] = part.cells["row"].astype(str) + f" of {name}"
             layouts.append(layout)

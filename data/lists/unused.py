@@ -51,7 +51,8 @@ def check_unused(
     keys += [other[name] for name in responses.list_columns]
     lists = cells.groupby([map_distinct(key, normalise_word) for key in keys], sort=False).ngroup()
     words, is_long = map_distinct(cells["item"], normalise_word), responses.layout == "long"
-    for name in sorted(names, key=lambda name: not is_long and mostly_numbers(other[name])):
+    is_later = {name: not is_long and mostly_numbers(other[name]) for name in names}
+    for name in sorted(names, key=is_later.__getitem__):
         values = map_distinct(blank_missing(other[name]), normalise_word)
         if (not is_long or name.startswith("column ")) and _are_more_words(values, words):
             messages.warnings.append(
@@ -173,36 +174,26 @@ def _of_blocks(
     )
     if PARTS_OF_A_LIST.search(name.lower()) and restarts != {"time": True}:
         return
-    category, visit = (
-        {"category_column": name},
-        {"list_column": ",".join([*responses.list_columns, name])},
-    )
-    if (
-        "category" in roles
-        and "group" not in roles
-        and cells.groupby("subject")["category"].nunique().max() == 1
-    ):
-        category |= {"group_column": roles["category"]} if cells["category"].nunique() > 1 else {}
-    people, as_is = {"subject_column": f"{name},{roles['subject']}"}, {"list_column": "none"}
-    said = pd.DataFrame(
-        {"list": lists, "label": values, "word": map_distinct(cells["item"], normalise_word)}
-    )
+    category, people = {"category_column": name}, {"subject_column": f"{name},{roles['subject']}"}
+    visit, as_is = ({"list_column": ",".join([*responses.list_columns, x])} for x in (name, "none"))
+    if "category" in roles and "group" not in roles and cells["category"].nunique() > 1:
+        # A 'category' that never changes within a person may be their diagnosis.
+        is_fixed = cells.groupby("subject")["category"].nunique().max() == 1
+        category |= {"group_column": roles["category"]} if is_fixed else {}
+    words = map_distinct(cells["item"], normalise_word)
+    said = pd.DataFrame({"list": lists, "label": values, "word": words})
     counts = values.groupby(lists).transform("nunique")
-    is_again = said.duplicated(["list", "word"]) & ~said.duplicated()
+    # People with one visit all have the first, but people at one site are at any of them.
+    is_between = values[counts == 1].nunique() > 1 and (counts > 1).mean() < 0.5
+    repeats_across = (said.duplicated(["list", "word"]) & ~said.duplicated()).mean()
     rivals: list[Rival] = []
-    if goes_on:
-        pass
+    if SITES.search(name.lower()) or (is_between and restarts.get("position")):
+        rivals = [people, visit, category, as_is]
     elif _has_own_words(said) and ((counts == counts.max()).mean() > 0.7 or not is_long):
         rivals = [category, visit, as_is]
-    elif SITES.search(name.lower()) or (
-        values[counts == 1].nunique() > 1 and (counts > 1).mean() < 0.5 and restarts.get("position")
-    ):
-        rivals = [people, visit]
     # Positions that start again already make a new list, but a clock does not.
     elif (
-        is_long
-        and not restarts.get("position")
-        and (restarts.get("time") or is_again.mean() > 0.15)
+        is_long and not restarts.get("position") and (restarts.get("time") or repeats_across > 0.15)
     ):
         rivals = [visit, category, people, as_is]
     found = f"'{name}' splits people's rows into blocks ({some(values.str[:30].unique(), 4)})"
@@ -210,7 +201,7 @@ def _of_blocks(
         f"Give {flags(category)} if those are categories, {flags(visit)} if they are visits, or "
         f"{flags(as_is)} if it does not matter."
     )
-    if rivals:
+    if rivals and not goes_on:
         raise UnclearReadingError(f"{source}: column {found}.", rivals, advice)
     is_label = not mostly_numbers(values) and lists.nunique() > 1
     if (is_long and not goes_on) or is_label:

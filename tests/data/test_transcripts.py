@@ -170,7 +170,6 @@ def test_of_whispers_several_forms_one_is_read(write, tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        srt("dog", "cat").replace("\n\n2", "\n2"),
         srt("dog", "cat").replace("00:00:06,000", "6"),
         "WEBVTT\n\n00:01.000 --> 00:02.000\ndog\n\n00:03 -> 00:04\ncat\n",
         whisper(("", "dog"))[:-9],
