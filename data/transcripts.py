@@ -36,7 +36,7 @@ def transcript(name: str, text: str, parsed: Any, choice: str | None) -> Opened 
         if start.startswith("<") and "<ANNOTATION_DOCUMENT" in start:
             return of_tiers(name, _of_elan(text), choice, "an ELAN file")
         if start.startswith(("@UTF8", "@Begin")) or Path(name).suffix.lower() == ".cha":
-            return _of_chat(text)
+            return _of_chat("\n".join(text.splitlines()))
         if start.startswith("WEBVTT") or re.match(r"\d+\s+[\d:,.]+ --> ", start):
             return of_stretches(list(_of_subtitles(text.strip())), "subtitles", "text")
     except SwirlError:
@@ -133,10 +133,10 @@ def _seconds(start: int | None, end: int | None) -> tuple[float | None, float | 
 def _of_subtitles(text: str) -> Iterator[Stretch]:
     import webvtt
 
-    kind = "vtt" if text.startswith("WEBVTT") else "srt"
-    cues = webvtt.from_buffer(text.splitlines(), format=kind)
+    lines = [line.strip() for line in text.splitlines()]
+    cues = webvtt.from_buffer(lines, format="vtt" if text.startswith("WEBVTT") else "srt")
     # The library passes over a cue that is badly formed, or takes it for the text of the last.
-    if len(cues) != len(re.findall(r"(?m)^\s*[\d:.,]+\s*-+>", "\n".join(text.splitlines()))):
+    if len(cues) != sum(bool(re.match(r"[\d:.,]+\s*-+>", line)) for line in lines):
         raise ValueError("a cue lacks its number or its times")
     is_highlighted = any("<u>" in cue.raw_text for cue in cues[:3])
     for cue in cues:
@@ -178,6 +178,8 @@ def _of_chat(text: str) -> Opened:
                 (speaker, w, *_seconds(*map(int, x))) for w, x in zip(units, timed, strict=True)
             ]
         rows += [(*stretch, gem, person and person.group) for stretch in said]
+    if not rows:
+        raise ValueError("nobody speaks in it")
     warning = f"Not counted, as CHAT marks them retraced, repeated or excluded: {some(retraced)}."
     frame = pd.DataFrame(rows, columns=[*COLUMNS, "category", "group"])
     return Opened(

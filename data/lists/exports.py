@@ -20,7 +20,7 @@ from .rivals import UnclearReadingError
 PRACTICE = r"(?i)(?:.*[\W_])?(?:practi[cs]e|training|example|warm.?up)(?:[\W_\d].*|trials?)?"
 KEYS = r"(?i).?|enter|return|space(bar)?|escape|(arrow)?(left|right|up|down)|null|true|false"
 PSYCHOPY_OWN = re.compile(r"\.|^(date|exp[A-Z]\w+|psychopyVersion|OS|notes|participant|session)$")
-JSPSYCH_OWN = re.compile(r"stimul|view_history|question_order|choices|prompt|trial_type|node_id")
+JSPSYCH_OWN = re.compile(r"stimul|view.history|question.order|choices|prompt|trial.type|node.id")
 
 
 class NoResponsesError(SwirlError):
@@ -127,12 +127,16 @@ def _of_boxes(program: str, body: pd.DataFrame, boxes: list[str]) -> Export:
 
 def _psychopy(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     """What was typed is under `….text`. The conditions that were shown come before any loop's."""
-    boxes = named or [x for x in body.columns if x.endswith(".text") and has_words(body[x])]
+    # R and spreadsheets' users may have replaced the dots.
+    dot = r"\." if any("." in name for name in body.columns) else r"[\W_]"
+    boxes = named or [
+        x for x in body.columns if re.search(f"(?i){dot}text$", x) and has_words(body[x])
+    ]
     if boxes:
         return _of_boxes("PsychoPy", body, boxes)
     own = [name for name in body.columns if not PSYCHOPY_OWN.search(name)]
-    first = next((k for k, name in enumerate(body.columns) if "." in name), 0)
-    is_loop = re.search(r"\.this(RepN|TrialN|N)$", body.columns[first])
+    first = next((k for k, name in enumerate(body.columns) if re.search(dot, name)), 0)
+    is_loop = re.search("(?i)this.?(rep|trial)?.?n$", body.columns[first])
     shown = [x for x in body.columns[:first] if is_loop and not re.search("(?i)resp|answer", x)]
     items = _plain_items(body, [name for name in own if name not in shown])
     free = [x for x in own if x not in (*_named(body, "subject"), *_named(body, "category"))]
@@ -148,12 +152,12 @@ def _psychopy(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
 
 def _jspsych(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     """A survey's answers are under `response.…`. Plain `response` is mostly a key or a button."""
-    own = [name for name in body.columns if not JSPSYCH_OWN.search(name)]
+    own = [name for name in body.columns if not JSPSYCH_OWN.search(name.lower())]
     plain = [x for x in own if name_key(x) in names_of("item") - {"word", "words", "item", "items"}]
     body = body.assign(**{x: body[x].mask(body[x].str.fullmatch(KEYS), "") for x in plain})
     worded = [name for name in own if has_words(body[name]) or body[name].str.contains(",").any()]
     arrays = [x for x in worded if body[x].str.match(r"""\[\s*(\{|["'][^\W\d_]{2})""").any()]
-    typed = [x for x in worded if x in plain or re.match(r"responses?\.", x)]
+    typed = [x for x in worded if x in plain or re.match(r"(?i)responses?\.", x)]
     answers = [name for name in arrays if re.search("resp|answer|typed|entr|recall", name.lower())]
     lists = [name for name in typed if holds_lists(body[name])]
     if not named and len(answers) > 1 and (body[answers] != "").sum(axis=1).max() > 1:
@@ -171,7 +175,7 @@ def _jspsych(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     keys = [x for x in _named(trials, "category") if (trials[x][is_wanted] != "").mean() > 0.5]
     places = [trials[x] for x in keys or [str(find_name(trials.columns, "trial_index"))]]
     shares = is_wanted.astype(float).where(said != "").groupby(places).transform("mean")
-    is_kept = (shares >= 0.5) & (trials[keys] != "").all(axis=1)
+    is_kept = (shares >= 0.5) & ((trials[keys] != "").all(axis=1) | is_list)
     export.body, export.others = trials[is_kept], list(said[~is_kept & (said != "")].unique())
     export.options |= {"time_unit": "ms"} | ({} if is_several else {"time_kind": "interval"})
     return export
@@ -189,21 +193,23 @@ def _gorilla(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     is_typed |= (column("Response Type") == "response") & is_box
     if find_name(body.columns, "Zone Type") or find_name(body.columns, "Response Type"):
         body = body[is_typed]
+    item = str(column("Response").name)
     private, public = column("Participant Private ID"), column("Participant Public ID")
     is_usable = public.nunique() == private.nunique() and not public.isin(["", "BLIND"]).any()
-    found = {"subject_column": (public if is_usable else private).name, "item_column": "Response"}
+    found = {"subject_column": (public if is_usable else private).name, "item_column": item}
     tasks = [x for x in body.columns if name_key(x.rpartition(":")[2]) in names_of("category")]
     displays = column("display").mask(column("display").str.fullmatch(PRACTICE))
     if task := next(iter(tasks), displays.name if displays.nunique() > 1 else None):
         found["category_column"] = task
     screens = column("Trial Number").groupby([private, body[task] if task else column("display")])
     found["time_kind"] = "interval" if screens.nunique().sum() > 0.8 * len(body) else "onset"
-    return Export("Gorilla", body, named or ["Response"], found | {"time_unit": "ms"})
+    return Export("Gorilla", body, named or [item], found | {"time_unit": "ms"})
 
 
 def _redcap(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     """A row for each event. What was asked only once, such as the diagnosis, holds for them all."""
-    record, names = body.columns[0], list(body.columns[1:])
+    record = next(iter(_named(body, "subject")), body.columns[0])
+    names = list(body.columns.drop(record))
     visits = [x for x in names if re.fullmatch("(redcap)?(eventname|repeatinstance)", name_key(x))]
     items = named or _plain_items(body, names)
     items = items or [x for x in names if has_words(body[x]) and holds_lists(body[x])]

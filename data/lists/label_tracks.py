@@ -10,7 +10,10 @@ from ..opened import Opened
 from ..tables import Table, from_opened
 from ..text import name_key, to_numbers
 from ..transcripts import Stretch, of_stretches, of_tiers, with_speaker
+from ..unread import filled
+from ..words import refuse_totals
 from .clock import LONGEST_TASK_SECONDS
+from .header import count_title_rows
 from .timing import clock_seconds
 
 HEADINGS = {
@@ -24,8 +27,15 @@ DECIMAL, ELAN_CLOCK = r"\d+[.,]\d+", r"\d\d:\d\d:\d\d\.\d{3}"
 
 
 def as_transcript(table: Table, tier: str | None) -> Table | None:
-    opened = _total_recall(table) or _audacity(table) or _elan(table, tier) or _timed_words(table)
-    return opened and replace(from_opened(table.name, opened), warnings=table.warnings)
+    top = count_title_rows(table)
+    rest = replace(table, cells=table.cells.iloc[top:].loc[:, lambda x: (x != "").any()])
+    if not (
+        opened := _total_recall(table) or _audacity(rest) or _elan(rest, tier) or _timed_words(rest)
+    ):
+        return None
+    title = [Unread("the lines above the first word", filled(table.cells.iloc[:top]))] * bool(top)
+    found = from_opened(table.name, opened._replace(unread=(*title, *opened.unread)))
+    return replace(found, warnings=table.warnings)
 
 
 def _total_recall(table: Table) -> Opened | None:
@@ -42,7 +52,7 @@ def _total_recall(table: Table) -> Opened | None:
 def _audacity(table: Table) -> Opened | None:
     """Start, end and label. A line that starts with a backslash holds a label's frequencies."""
     rows = table.cells[table.cells.iloc[:, 0] != "\\"]
-    if rows.shape[1] != 3 or not rows.iloc[:, :2].stack().str.fullmatch(DECIMAL).all():
+    if rows.shape[1] != 3 or not all(rows.iloc[:, k].str.contains(DECIMAL).any() for k in (0, 1)):
         return None
     starts, ends = (to_numbers(rows.iloc[:, k]) for k in (0, 1))
     said = list(map(with_speaker, rows.iloc[:, 2], starts, ends))
@@ -56,7 +66,9 @@ def _elan(table: Table, tier: str | None) -> Opened | None:
     """
     cells, first = table.cells, table.cells.iloc[0]
     is_headed = first.str.startswith("Begin Time - ").any()
-    if not is_headed and not ("tab" in table.form and 4 <= cells.shape[1] <= 13):
+    if not is_headed and not (
+        ("tab" in table.form or 2 not in cells) and 4 <= cells.shape[1] <= 13
+    ):
         return None
     rows = cells.iloc[1:] if is_headed else cells
     clocks = [k for k in rows if rows[k].str.fullmatch(ELAN_CLOCK).all()]
@@ -89,6 +101,7 @@ def _timed_words(table: Table) -> Opened | None:
     times = rows[["onset", "offset"]].apply(to_numbers)
     if rows.empty or times["onset"].isna().all():
         return None
+    refuse_totals(table, rows["item"], rows[["onset", "offset"]])
     is_ms = (times["offset"] - times["onset"]).median() > 60 or times[
         "onset"
     ].max() > LONGEST_TASK_SECONDS * 10

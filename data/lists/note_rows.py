@@ -28,7 +28,8 @@ def without_notes(
     are_ids = len(others) > 0 and all(map(looks_like_id, others))
     is_numbers = rest[is_total].replace("", "0").apply(to_numbers).notna().all(axis=1)
     is_last = is_total[::-1].cummin()[::-1] & ~is_alone
-    is_total &= is_numbers.reindex(ids.index, fill_value=False) & (is_last | are_ids)
+    is_sure = are_ids & ids.str.contains("(?i)total") if is_total.any() else False
+    is_total &= (is_numbers.reindex(ids.index, fill_value=False) & (is_last | are_ids)) | is_sure
     most = max((cell.count(" ") for cell in others), default=0)
     is_note = where(ids, lambda x: not looks_like_id(x) if are_ids else x.count(" ") > most + 1)
     is_note &= is_alone & ~is_total & (len(others) > 0)

@@ -24,6 +24,10 @@ def onsets(
 ) -> pd.Series:
     """NaN where a time is unknown, as it is for everything after an unknown interval."""
     text = blank_missing(said["time"].astype(str))
+    # With a decimal mark too, as in 2,100.5 and 2.100,5, the mark for thousands is certain.
+    text = text.str.replace(
+        r"^(\d{1,3})(?:,(\d{3}\.)|\.(\d{3},)|[\s'](\d{3}[.,]))", r"\1\2\3\4", regex=True
+    )
     is_grouped = text.str.fullmatch(r"[1-9]\d{0,2}(?:[,.\s']\d{3})+")
     is_whole = text.str.fullmatch(r"\d*")
     # Beside 900, both 2,100 and 2.100 are milliseconds.

@@ -81,7 +81,9 @@ def row_per_person(
     for stem, family in worded.items():
         grid = _without_padding(table, body[list(family.values())], options, messages)
         part = _stack(grid)
-        if len(worded) > 1 or not (name_key(stem) in RESPONSE_STEMS | {""} or "response." in stem):
+        if len(worded) > 1 or not (
+            name_key(stem) in RESPONSE_STEMS | {""} or re.match(r"responses?\.", stem)
+        ):
             part["category"] = stem
         if timed:
             times = body[list(families[timed[0]].values())]

@@ -41,6 +41,8 @@ def check_words(
             f"give --split-at {quoted(mark)}."
         )
     first = items.groupby(said["list"]).first()
+    if len(first) == len(items) > 3:
+        messages.warnings.append("Every list has one response. Check --subject-column.")
     if len(first) >= 8 and first.nunique() == 1:
         messages.warnings.append(
             f"Every list starts with '{first.iloc[0]}'. If that is a heading, give --header."

@@ -32,7 +32,7 @@ UNCLEAR_WORDS = ("switch", "cluster", "error")
 FILLER_WORDS = frozenset(
     {"total", "words", "score", "raw", "number", "no", "of", "named", "fluency"}
 )
-FILLER_WORDS |= {"responses", "errors", "category", "letter", "letters"}
+FILLER_WORDS |= {"responses", "errors", "category", "letter", "letters", "value", "values"}
 # Words in the heading of a column that describes a row's people or scores, and does not pick them.
 DESCRIPTIVE = re.compile(
     r"n|mean|sd|median|mdn|min(imum)?|max(imum)?|range|iqr|sem?|ci|skew\w*|kurt\w*|p?\d+(th|st|nd)?"
@@ -273,7 +273,7 @@ def _band(table: Table, text: str, row: object) -> Band:
             f"the band '{text}' is a date. A spreadsheet makes one of 9-12: type it as 9 to 12.",
             row,
         )
-    band = Band.of(text)
+    band = Band.of(" ".join(text.split()))
     if len(band.limits) == 2 and band.limits[0][1] > band.limits[1][1]:
         raise table.error(f"the band '{text}' runs backwards. Mend it.", row)
     return band

@@ -113,6 +113,21 @@ def test_clock_times_need_their_start():
     assert read_lists(pd.DataFrame(dated)).times.tolist() == [8.5, 9]
 
 
+@pytest.mark.parametrize(
+    "name", ["psychopy_shown_and_typed", "gorilla_task", "jspsych_survey_text", "redcap_events"]
+)
+def test_an_export_whose_columns_were_renamed_and_moved(name):
+    table = pd.read_csv(WILD / f"{name}.csv", dtype=str)
+    changed = table.rename(columns=lambda x: x.upper().replace(".", "_")).iloc[:, ::-1]
+    before, after = read_lists(table), read_lists(changed)
+    assert (list(after), list(after.table["group"])) == (list(before), list(before.table["group"]))
+
+
+@pytest.mark.parametrize("time", ["2,100.5", "2.100,5", "2 100,5"])
+def test_a_time_with_both_marks(time, write):
+    assert read_lists(write(f"id;word;onset\n1;a;900\n1;b;{time}")).times.tolist() == [0.9, 2.1005]
+
+
 def test_groups_categories_and_words():
     def groups(name):
         return read_lists(WILD / name).table["group"].tolist()
