@@ -46,7 +46,9 @@ def describe(
     output = destination(out, "describe", overwrite)
     suggestions = destination(suggest, "describe --suggest")
     data = read(lists, selection, reading, cleaning, language=language)
-    tables = score_tables(data, selection.within if selection else None)
+    is_brief = len(data.categories) > CATEGORIES_IN_FULL
+    needs_scores = bool(as_json or output or not is_brief)
+    tables = score_tables(data, selection.within if selection else None) if needs_scores else {}
     review = suggest_corrections(data)
     if output:
         with output.writing() as scratch:
@@ -70,7 +72,7 @@ def describe(
     if len(review):
         hint = "" if suggest else " For a table of them to edit, give --suggest FILE."
         say(f"{review_sentence(review, 10)}{hint}")
-    if len(data.categories) > CATEGORIES_IN_FULL:
+    if is_brief:
         _print_categories(data)
     else:
         _print_scores(tables)

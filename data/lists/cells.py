@@ -49,7 +49,8 @@ def numbers(cell: str) -> list[str]:
 def with_objects_spread(body: pd.DataFrame) -> pd.DataFrame:
     """Cells such as {"Q0": "dog"} move to a column for each key, as response.Q0."""
     for name in body.columns:
-        cells = body[name][body[name].str.match(r'\{(?!"ImportId)')]
+        cells = body[name][body[name].str.startswith("{")]
+        cells = cells[~cells.str.contains("ImportId")]
         if objects := {row: x for row, cell in cells.items() if (x := _parsed(cell))}:
             spread = pd.DataFrame(list(objects.values()), list(objects), dtype=object)
             spread = spread.map(
