@@ -65,7 +65,7 @@ def fit(
     Parameters
     ----------
     lists
-        The fluency lists, in one file or several: text, workbooks, SPSS, Stata, R or Praat.
+        The fluency lists, in files or a folder: tables, experiments' exports or transcripts.
     model
         independent and swirl pool all the lists. The others fit groups and people.
     out
@@ -133,7 +133,7 @@ def analyze(
     Parameters
     ----------
     lists
-        The fluency lists, in one file or several: text, workbooks, SPSS, Stata, R or Praat.
+        The fluency lists, in files or a folder: tables, experiments' exports or transcripts.
     out
         The folder for report.html, results.json, fit.nc, tables/ and figures/.
     model
