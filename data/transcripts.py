@@ -109,21 +109,12 @@ def _of_praat(text: str) -> list[tuple[str, list[Stretch]]]:
 def _of_elan(text: str) -> list[tuple[str, list[Stretch]]]:
     from rustling.elan import ELAN
 
-    return [
-        (
-            title,
-            [
-                (
-                    f"{title} {tier.participant}".strip(),
-                    x.value,
-                    *_seconds(x.start_time, x.end_time),
-                )
-                for x in tier.annotations
-                if x.value.strip()
-            ],
-        )
-        for title, tier in ELAN.from_strs([text], parallel=False).tiers()[0].items()
-    ]
+    tiers = []
+    for title, tier in ELAN.from_strs([text], parallel=False).tiers()[0].items():
+        speaker = f"{title} {tier.participant}".strip()
+        own = [(speaker, x.value, *_seconds(x.start_time, x.end_time)) for x in tier.annotations]
+        tiers.append((title, [stretch for stretch in own if stretch[1].strip()]))
+    return tiers
 
 
 def _seconds(start: int | None, end: int | None) -> tuple[float | None, float | None]:
@@ -166,18 +157,15 @@ def _of_chat(text: str) -> Opened:
         speaker = f"{code} ({person.role})" if person and is_examiner(person.role) else code
         if not is_examiner(speaker):
             retraced += re.findall(r"(?:<[^<>]*>|\S+) \[(?:/+|e|x \d+)\]", tiers[code])
-        words = [
-            token.word.replace("+", "_") for token in line.tokens or () if token.word[0] != "+"
-        ]
-        said: list[Stretch] = [
-            (speaker, " ".join(words), *_seconds(*line.time_marks or (None, None)))
-        ]
-        timed = re.findall(r"\x15(\d+)_(\d+)\x15", tiers.get("%wor", ""))
-        if len(timed) == len(units := re.findall(r"\w\S*(?: [^\w\s]+)*", said[0][1])) > 0:
-            said = [
-                (speaker, w, *_seconds(*map(int, x))) for w, x in zip(units, timed, strict=True)
-            ]
-        rows += [(*stretch, gem, person and person.group) for stretch in said]
+        # Tokens that start with + end an utterance, and inside a word it joins a compound.
+        said = " ".join(x.word.replace("+", "_") for x in line.tokens or () if x.word[0] != "+")
+        parts = re.findall(r"\w\S*(?: [^\w\s]+)*", said)
+        marks = re.findall(r"\x15(\d+)_(\d+)\x15", tiers.get("%wor", ""))
+        times: list[Any] = [tuple(map(int, mark)) for mark in marks]
+        if not times or len(times) != len(parts):
+            parts, times = [said], [line.time_marks or (None, None)]
+        for part, own in zip(parts, times, strict=True):
+            rows.append((speaker, part, *_seconds(*own), gem, person and person.group))
     if not rows:
         raise ValueError("nobody speaks in it")
     warning = f"Not counted, as CHAT marks them retraced, repeated or excluded: {some(retraced)}."

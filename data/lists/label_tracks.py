@@ -12,7 +12,6 @@ from ..text import name_key, to_numbers
 from ..transcripts import Stretch, of_stretches, of_tiers, with_speaker
 from ..unread import filled
 from ..words import refuse_totals
-from .clock import LONGEST_TASK_SECONDS
 from .header import count_title_rows
 from .timing import clock_seconds
 
@@ -26,11 +25,14 @@ HEADINGS = {
 DECIMAL, ELAN_CLOCK = r"\d+[.,]\d+", r"\d\d:\d\d:\d\d\.\d{3}"
 
 
-def as_transcript(table: Table, tier: str | None) -> Table | None:
+def as_transcript(table: Table, tier: str | None, unit: str | None) -> Table | None:
     top = count_title_rows(table)
     rest = replace(table, cells=table.cells.iloc[top:].loc[:, lambda x: (x != "").any()])
     if not (
-        opened := _total_recall(table) or _audacity(rest) or _elan(rest, tier) or _timed_words(rest)
+        opened := _total_recall(table)
+        or _audacity(rest)
+        or _elan(rest, tier)
+        or _timed_words(rest, unit)
     ):
         return None
     title = [Unread("the lines above the first word", filled(table.cells.iloc[:top]))] * bool(top)
@@ -43,7 +45,7 @@ def _total_recall(table: Table) -> Opened | None:
     is_headed = str(table.cells.iloc[0, 0]).startswith("#Begin Header")
     if not is_headed and not table.name.lower().endswith((".ann", ".par")):
         return None
-    rows = table.without_comments().cells.reindex(columns=[1, 2, 3], fill_value="")
+    rows = table.without_comments().cells.reindex(columns=[1, 2, 3]).fillna("")
     onsets = to_numbers(rows[1]) / 1000
     said = [("", word, at, None) for word, at in zip(rows[3], onsets, strict=True)]
     return of_stretches(said, "a Penn TotalRecall file", "labels")
@@ -91,7 +93,7 @@ def _elan(table: Table, tier: str | None) -> Opened | None:
     return of_tiers(table.name, tiers, tier, "ELAN's export")
 
 
-def _timed_words(table: Table) -> Opened | None:
+def _timed_words(table: Table, unit: str | None) -> Opened | None:
     """One recording's words or segments, with their starts and ends and nothing of the study."""
     top = [name_key(name) or "column0" for name in table.cells.iloc[0]]
     roles = [next((x for x, own in HEADINGS.items() if re.fullmatch(own, y)), None) for y in top]
@@ -102,9 +104,8 @@ def _timed_words(table: Table) -> Opened | None:
     if rows.empty or times["onset"].isna().all():
         return None
     refuse_totals(table, rows["item"], rows[["onset", "offset"]])
-    is_ms = (times["offset"] - times["onset"]).median() > 60 or times[
-        "onset"
-    ].max() > LONGEST_TASK_SECONDS * 10
+    # No stretch of speech lasts a minute.
+    is_ms = unit == "ms" if unit else (times["offset"] - times["onset"]).median() > 60
     frame = pd.concat([rows.filter(["speaker", "item"]), times / (1000 if is_ms else 1)], axis=1)
     others = [(k, name) for k, name in enumerate(table.cells.iloc[0]) if roles[k] == ""]
     unread = (Unread(f"column '{x}'", int((rows.iloc[:, k] != "").sum())) for k, x in others)

@@ -59,7 +59,7 @@ LAYOUTS: list[Rival] = [
 def read_responses(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
     """Whichever way it is read, the rows and columns that the result lacks are named as unread."""
     if not (table.speech or options.item_column or options.time_column or options.layout):
-        table = as_transcript(table, options.sheet) or table
+        table = as_transcript(table, options.sheet, options.time_unit) or table
     messages.notes += table.notes
     messages.warnings += table.warnings
     if table.speech:
@@ -353,6 +353,8 @@ def _unnamed_at_the_end(table: Table, body: pd.DataFrame, columns: Columns) -> l
     if start in (0, len(names)) or columns.items or not has_words(body[names[start]]):
         return []
     heading, unnamed = names[start - 1], names[start:]
+    if set(unnamed) - set(columns.unused(body)):
+        return []
     if heading not in (*columns.unused(body), columns.roles.get("item")) or not has_words(
         body[heading]
     ):

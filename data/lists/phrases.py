@@ -26,9 +26,7 @@ MOST_WORDS, LEAST_LISTS = 4, 3
 # By their rank in the language: words that only link others, and those that talk is made of.
 LINKING_WORDS, COMMON_WORDS = 30, 150
 # Model-written.
-ASIDES = frozenset(
-    {"ok", "okay", "yeah", "yes", "no", "alright", "well", "so", "also", "then", "or"}
-)
+ASIDES = {"ok", "okay", "yeah", "yes", "no", "alright", "well", "so", "also", "then", "or"}
 
 
 def as_responses(
@@ -42,14 +40,14 @@ def as_responses(
     listed_as = cache(
         lambda x: key if (key := spelling.loose(x)) in names else spelling.singular_among(x, names)
     )
-    ranks = _commonest(spelling)
+    common = _commonest(spelling)
     said = _with_runs(said, spelling)
-    lone = set(said["item"][said["size"] == 1]) - {*list(ranks)[:LINKING_WORDS], *ASIDES}
+    lone = set(said["item"][said["size"] == 1]) - {*common[:LINKING_WORDS], *ASIDES}
 
     def stands_alone(word: str) -> bool:
         return word in lone or bool(listed_as(word)) or spelling.loose(word) in own
 
-    is_common = unless_letter_task(said, where(said["item"], lambda x: x in ranks or x in ASIDES))
+    is_common = unless_letter_task(said, said["item"].isin([*common, *ASIDES]))
     is_plain = ~is_common.groupby(said["run"]).transform("any") & said["size"].between(2, 3)
     by_run = said[is_plain & said["is_marked_off"]].groupby("run")
     runs = by_run["item"].agg(" ".join)
@@ -70,16 +68,14 @@ def as_responses(
         return bool(listed_as(text)) or text in usual
 
     said = _joined(said, list(_starts(said, is_one)), messages)
-    return said if options.as_written else _without_talk(said, ranks, stands_alone, messages)
+    return said if options.as_written else _without_talk(said, common, stands_alone, messages)
 
 
-def _commonest(spelling: Spelling) -> dict[str, int]:
+def _commonest(spelling: Spelling) -> list[str]:
     from wordfreq import top_n_list
 
     language = corpus_language(spelling.language)
-    return {
-        word: k for k, word in enumerate(top_n_list(language, COMMON_WORDS) if language else ())
-    }
+    return top_n_list(language, COMMON_WORDS) if language else []
 
 
 def _with_runs(said: pd.DataFrame, spelling: Spelling) -> pd.DataFrame:
@@ -95,12 +91,9 @@ def _with_runs(said: pd.DataFrame, spelling: Spelling) -> pd.DataFrame:
     share = (size == 1).groupby(lists).transform("sum") / run.groupby(lists).transform("nunique")
     is_short = is_typed & (size.groupby(lists).transform("max") <= 3)
     is_marked_off = (share >= 0.5) | is_short
+    is_whole = is_typed & is_marked_off
     return said.assign(
-        pause=pause,
-        run=run,
-        size=size,
-        is_marked_off=is_marked_off,
-        is_whole=is_typed & is_marked_off,
+        pause=pause, run=run, size=size, is_marked_off=is_marked_off, is_whole=is_whole
     )
 
 
@@ -148,14 +141,14 @@ def _joined(said: pd.DataFrame, starts: list[bool], messages: ReadingMessages) -
 
 def _without_talk(
     said: pd.DataFrame,
-    ranks: dict[str, int],
+    common: list[str],
     stands_alone: Callable[[str], bool],
     messages: ReadingMessages,
 ) -> pd.DataFrame:
     """Common words go, and in a run that is made of them, so do words that nobody gave alone."""
     items, runs = said["item"], said["run"]
     is_kept = where(items, stands_alone)
-    is_common = unless_letter_task(said, (items.isin(ranks) | items.isin(ASIDES)) & ~is_kept)
+    is_common = unless_letter_task(said, items.isin([*common, *ASIDES]) & ~is_kept)
     is_telling = is_common & ~items.isin(["a", "an", "the", "and", *ASIDES])
     count = is_telling.groupby(runs).transform("sum")
     is_sentence = (count >= 2) & (count >= 0.4 * said["size"])
@@ -163,9 +156,8 @@ def _without_talk(
     has_begun = (~is_sentence & ~is_common).groupby(said["list"]).cummax()
     is_talk = is_common | (is_sentence & ~(is_kept & has_begun))
     # A label of its own is a response, whatever it says.
-    is_talk &= ~said["is_whole"] & ~(
-        said["is_label"] & said["pause"].notna() & said["pause"].shift(-1, fill_value=0).notna()
-    )
+    is_apart = said["pause"].notna() & said["pause"].shift(-1, fill_value=0).notna()
+    is_talk &= ~said["is_whole"] & ~(said["is_label"] & is_apart)
     if is_talk.any():
         talk = items[is_talk].groupby(runs).agg(" ".join).unique()
         messages.warnings.append(

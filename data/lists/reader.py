@@ -112,11 +112,10 @@ def _read(
     draft.table["list"] = _list_names(draft.table)
     _filter(name, draft, settings, messages)
     if "time" in draft.said:
-        kind, unit = (
-            settings.time_kind or responses.time_kind,
-            settings.time_unit or responses.time_unit,
+        kind = responses.time_kind or settings.time_kind
+        timed = replace(
+            settings, time_kind=kind, time_unit=responses.time_unit or settings.time_unit
         )
-        timed = replace(settings, time_kind=kind, time_unit=unit)
         times = timing.onsets(draft.said, responses.columns["time"], timed, messages)
         draft.said = draft.said.assign(time=times)
     if "is_unwanted" in draft.said:

@@ -26,7 +26,8 @@ WORD = re.compile(
 
 def spoken_words(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
     """`pause` is the seconds since the last word: NaN inside a stretch, infinite after a mark."""
-    body = table.below_header(0).reindex(columns=[*COLUMNS, "category", "group"], fill_value="")
+    body = table.below_header(0)
+    body = body.assign(**{name: body.get(name, "") for name in (*COLUMNS, "category", "group")})
     said = body.assign(onset=to_numbers(body["onset"]), offset=to_numbers(body["offset"]))
     is_silence = said["item"].str.fullmatch(SILENCES)
     is_outside = (said["category"] == "") & any(said["category"])

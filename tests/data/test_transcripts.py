@@ -139,6 +139,16 @@ def test_one_list_in_every_form(name, write):
     assert (said(lists), lists.times.tolist()) == ("dog, sea lion", [3, 6])
 
 
+def test_a_unit_that_the_user_names_is_applied_once(write):
+    path = write("Word,Onset,Offset\ndog,3000,3500\ncat,6000,6500")
+    assert read_lists(path, time_unit="ms").times.tolist() == [3, 6]
+
+
+def test_someone_who_said_nothing_has_an_empty_list(write):
+    files = [write(whisper(("", "dog")), "p1.json"), write(whisper(), "p2.json")]
+    assert list(read_lists(files)) == [("dog",), ()]
+
+
 def test_each_gem_is_a_list_timed_from_its_prompt(write):
     lines = [
         "@UTF8",
