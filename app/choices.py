@@ -171,10 +171,11 @@ def fit(
         **given(form),
     )
 
+    model, data = response_model(data, item_effects, prior, answering)
+
     from .. import inference
     from ..analysis.choices.results import check_questions
 
-    model, data = response_model(data, item_effects, prior, answering)
     check_questions(model, data, reference, reliability)
     output = destination(out, "choices fit", overwrite)
     result = inference.fit(model, data, method, centred=centred, **given(sampling or Sampling()))
@@ -248,10 +249,11 @@ def response_model(
     """The model that the options describe, and the answers that it can use."""
     from ..data import SwirlError
     from ..data.choices.layouts import UNKNOWN_ORDER
-    from ..models import ResponseModel
 
     if answering and answering.position_bias and UNKNOWN_ORDER in data.log.notes:
         raise SwirlError(f"--position-bias cannot be estimated. {UNKNOWN_ORDER}")
+    from ..models import ResponseModel
+
     model = ResponseModel(
         item_effects=item_effects,
         by_group=len(data.groups) > 1,

@@ -33,7 +33,7 @@ def account(
     """
     cells, is_read = table.cells, body.index.isin(rows)
     left = cells[~cells.index.isin(body.index[is_read]) & ~cells.index.isin(header)]
-    top, by_reason = body.index[0], dict[str, list[int]]()
+    top, by_reason = body.index.min(), dict[str, list[int]]()
     for row in left.index:
         usual = "above the table" if row < top else "with no data"
         by_reason.setdefault(messages.reasons.get(row, usual), []).append(row)

@@ -11,7 +11,7 @@ def refuse_idle_options(
 ) -> None:
     """`layout` describes every file that was read, with its kind."""
     cells, is_speech = responses.cells, "a transcript" in layout
-    roles = ("category", "position", "time", "switch")
+    roles = ("group", "category", "position", "time", "switch")
     needs = [(f"{role}_column", role in cells, f"each response's {role}") for role in roles]
     needs += [(name, "time" in cells, "times") for name in ("time_kind", "time_unit")]
     needs += [
@@ -22,9 +22,15 @@ def refuse_idle_options(
     needs += [
         (x, is_speech, "a transcript") for x in ("speaker", "from_prompt", "phrases", "not_phrases")
     ]
+    needs += [(x, not is_speech, "tables") for x in ("subject_column", "item_column", "layout")]
+    needs.append(("list_column", bool(responses.list_columns), "a column of visits"))
     for name, is_used, what in needs:
         value = getattr(options, name)
-        if value and not is_used and not is_off(str(value)):
+        if (
+            value
+            and not is_used
+            and not is_off(*map(str, value if name == "list_column" else [value]))
+        ):
             raise SwirlError(
                 f"{source}: --{name.replace('_', '-')} has no effect. It is for {what}, and this "
                 f"was read as: {layout}. Leave it out, or check --layout and the columns."

@@ -59,7 +59,7 @@ def spoken_words(table: Table, options: ReadOptions, messages: ReadingMessages) 
         end = -np.inf if pause == np.inf else offset
     cells = pd.DataFrame(rows or [(1, "", "", np.inf)], columns=["row", "item", "time", "pause"])
     for role in ("category", "group"):
-        cells[role] = cells["row"].map(own[role]).fillna("")
+        cells[role] = own[role].reindex(cells["row"], fill_value="").to_numpy()
     cells["subject"], cells["is_label"] = Path(table.name).stem, table.speech == "labels"
     described = {"subject": "the file's name", "item": "the words", "time": "onset"}
     other = pd.DataFrame(index=cells.index)

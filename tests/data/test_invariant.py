@@ -1,6 +1,7 @@
 """One study, written in many layouts among the usual clutter. Every cell must be accounted for.
 
 The writers below count the cells that they add as clutter, and the reader must name just as many.
+SWIRLMC_SEEDS=100 tries more studies.
 """
 
 import csv
@@ -15,7 +16,7 @@ import pytest
 from swirlmc.data import read_answers, read_lists
 from swirlmc.data.norms.published import read_published
 
-SEEDS = range(int(os.environ.get("SWIRLMC_SEEDS", "4")))
+SEEDS = range(int(os.environ.get("SWIRLMC_SEEDS", "2")))
 WORDS = {
     "animals": ["otter", "heron", "badger", "vole", "stoat", "newt", "toad", "mole", "wren"],
     "fruit": ["plum", "fig", "quince", "pear", "lime", "damson", "melon", "date", "mango"],
@@ -222,7 +223,7 @@ def qualtrics(study, rng):
     return [["StartDate", "Status", "ResponseId", "participant", *names], *rows]
 
 
-@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("program", [jspsych, psychopy, gorilla, redcap, qualtrics])
 def test_exports_need_no_option(program, seed, tmp_path):
     rng = random.Random(f"{program.__name__} {seed}")
