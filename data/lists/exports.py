@@ -28,8 +28,8 @@ class NoResponsesError(SwirlError):
 
 
 @dataclass
-class Export:
-    """`options` are what the program's format settles, unless the user says otherwise."""
+class Trials:
+    """An export's rows of responses. `options` are what the program's format settles."""
 
     program: str
     body: pd.DataFrame
@@ -41,7 +41,7 @@ class Export:
 
 def trials_of(
     table: Table, body: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
-) -> tuple[Export, ReadOptions] | None:
+) -> tuple[Trials, ReadOptions] | None:
     """None unless the table is the export of a program that we know."""
     keys = set(map(name_key, body.columns))
     reader = next((read for signature, read in PROGRAMS if set(signature.split()) <= keys), None)
@@ -105,18 +105,18 @@ def _plain_items(body: pd.DataFrame, names: list[str]) -> list[str]:
     return numbered or [x for x in names if name_key(x) in names_of("item") and has_words(body[x])]
 
 
-def _of_boxes(program: str, body: pd.DataFrame, boxes: list[str]) -> Export:
+def _of_boxes(program: str, body: pd.DataFrame, boxes: list[str]) -> Trials:
     """Text boxes. Beside those that hold lists, the others are questions such as age."""
     boxes = [name for name in boxes if not re.fullmatch(PRACTICE, name)] or boxes
     boxes = [name for name in boxes if holds_lists(body[name])] or boxes
     body, is_filled = _with_trials(body, boxes), body[boxes] != ""
     if len(boxes) < 2 or is_filled.sum(axis=1).max() > 1:
-        return Export(program, body, boxes, {"item_column": ",".join(boxes)})
+        return Trials(program, body, boxes, {"item_column": ",".join(boxes)})
     # Each task has a box of its own, on rows of its own.
     is_filled, name = is_filled[is_filled.any(axis=1)], " or ".join(boxes)
     body = body.loc[is_filled.index]
     joined = body.drop(columns=boxes).assign(**{name: body[boxes].sum(axis=1)})
-    export = Export(program, joined, [name], {"item_column": name})
+    export = Trials(program, joined, [name], {"item_column": name})
     if not _named(body, "category"):
         joined["text box"] = [
             re.sub(r"\.text$|^responses?\.", "", str(x)) for x in is_filled.idxmax(axis=1)
@@ -125,7 +125,7 @@ def _of_boxes(program: str, body: pd.DataFrame, boxes: list[str]) -> Export:
     return export
 
 
-def _psychopy(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
+def _psychopy(table: Table, body: pd.DataFrame, named: list[str]) -> Trials:
     """What was typed is under `….text`. The conditions that were shown come before any loop's."""
     # R and spreadsheets' users may have replaced the dots.
     dot = r"\." if any("." in name for name in body.columns) else r"[\W_]"
@@ -147,10 +147,10 @@ def _psychopy(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
         problem = table.error("PsychoPy does not say which words were shown, and which were given.")
         rivals = [{"item_column": name} for name in sorted(varied, key=shown.__contains__)]
         raise UnclearReadingError(problem, rivals, "Name the responses with --item-column.")
-    return Export("PsychoPy", _with_trials(body, items), items)
+    return Trials("PsychoPy", _with_trials(body, items), items)
 
 
-def _jspsych(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
+def _jspsych(table: Table, body: pd.DataFrame, named: list[str]) -> Trials:
     """A survey's answers are under `response.…`. Plain `response` is mostly a key or a button."""
     own = [name for name in body.columns if not JSPSYCH_OWN.search(name.lower())]
     plain = [x for x in own if name_key(x) in names_of("item") - {"word", "words", "item", "items"}]
@@ -181,7 +181,7 @@ def _jspsych(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     return export
 
 
-def _gorilla(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
+def _gorilla(table: Table, body: pd.DataFrame, named: list[str]) -> Trials:
     """Reaction Time counts from the start of a screen. The first task builder has zones."""
 
     def column(name: str) -> pd.Series:
@@ -203,10 +203,10 @@ def _gorilla(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
         found["category_column"] = task
     screens = column("Trial Number").groupby([private, body[task] if task else column("display")])
     found["time_kind"] = "interval" if screens.nunique().sum() > 0.8 * len(body) else "onset"
-    return Export("Gorilla", body, named or [item], found | {"time_unit": "ms"})
+    return Trials("Gorilla", body, named or [item], found | {"time_unit": "ms"})
 
 
-def _redcap(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
+def _redcap(table: Table, body: pd.DataFrame, named: list[str]) -> Trials:
     """A row for each event. What was asked only once, such as the diagnosis, holds for them all."""
     record = next(iter(_named(body, "subject")), body.columns[0])
     names = list(body.columns.drop(record))
@@ -226,7 +226,7 @@ def _redcap(table: Table, body: pd.DataFrame, named: list[str]) -> Export:
     found = {"list_column": visits} | (
         {} if _named(body, "subject") else {"subject_column": record}
     )
-    return Export("REDCap", filled, items, found)
+    return Trials("REDCap", filled, items, found)
 
 
 PROGRAMS = [

@@ -12,7 +12,10 @@ from .columns import LIST_NAMES, ROLE_NAMES, is_off, names_of
 from .options import ReadOptions
 
 SEARCHED_ROWS = 30
-PROGRAM_NAMES = frozenset({"trialindex", "expname", "psychopyversion", "redcapeventname"})
+# Columns that only experiment software writes.
+PROGRAM_NAMES = frozenset(
+    {"recordeddate", "trialindex", "expname", "psychopyversion", "redcapeventname"}
+)
 UNIT = re.compile(r"[(\[][^,'\"]*[)\]]|s|ms|sec|seconds|years|[-–]", re.IGNORECASE)
 
 

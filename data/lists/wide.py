@@ -21,7 +21,7 @@ type Families = dict[str, dict[int, str]]
 
 PADDING = (MISSING_WORDS - {""}) | {"0", "99", "999", "9999", "-99", "-999", "-9", "-1"}
 # A heading that says where the words came from, and so names no category.
-UNNAMED = r"^column |\.text$|(?i:respons)"
+UNNAMED = r"(?i)^column |[._]text$|respons"
 
 
 def word_families(body: pd.DataFrame, families: Families) -> Families:
