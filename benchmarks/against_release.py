@@ -1,7 +1,7 @@
 """The main commands beside those of the release, 0.1.0.
 
-python benchmarks/against_release.py [analyze] [joint] [classify] [compare] times only those named.
-Each version starts with empty caches, and keeps them from one command to the next.
+python benchmarks/against_release.py [analyze] [joint] [classify] [compare] [choices] times only
+those named. Each version starts with empty caches, and keeps them from one command to the next.
 """
 
 import compileall
@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from measure import DATA, show
 
 from swirlmc.data import load_dataset
@@ -33,7 +34,7 @@ def unpack_release(folder):
 
 
 def run(version, *arguments):
-    """What a command prints as JSON with this version and its own caches, its seconds and its GB."""
+    """A command's JSON with this version and its own caches, its seconds and its GB."""
     environment = {"PYTHONPATH": str(version), "NUMBA_CACHE_DIR": str(version / "numba")}
     environment["PYTENSOR_FLAGS"] = f"base_compiledir={version / 'pytensor'}"
     command = [sys.executable, "-m", "swirlmc.app", *arguments, "--out", version / "out", "--json"]
@@ -91,9 +92,21 @@ def compare(folder):
         print(f"  elpd of {name}:", *(f"{one['models'][name]['elpd']:.1f}" for one in results))
 
 
+def choices(folder):
+    """Ruddit by NUTS, with the three terms."""
+    file = DATA / "ruddit/Ruddit_individual_annotations.csv"
+    arguments = ["choices", "fit", file, "--exclude", "gold_comment", "--seed", "1"]
+    arguments += ["--worst-scale", "--position-bias", "--lapses"]
+    published = pd.read_csv(DATA / "ruddit/Ruddit.csv", index_col=0)["offensiveness_score"]
+    for one in both(folder, "choices fit", *arguments, most=1):
+        missed = [row["statistic"] for row in one["checks"] if row["misfit"]]
+        agreement = published.corr(pd.Series(one["utilities"]), "spearman")
+        print(f"  {one['diagnostics']}; missed {missed}; Spearman {agreement:.4f}")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         unpack_release(Path(name))
-        for job in (analyze, joint, classify, compare):
+        for job in (analyze, joint, classify, compare, choices):
             if job.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 job(Path(name))

@@ -39,7 +39,7 @@ def findings(results: Results) -> Figure:
     estimated = set(results.estimates["parameter"]) - set(
         results.unsupported if results.headline else ()
     )
-    beside = [name for name in ("alpha", "repeats") if name in results.measures]
+    beside = ["repeats"] if results.design.compares_tasks else ["alpha", "repeats"]
     shown = FORAGING_PANELS if results.clusters else [*stated(results.measures), *beside]
     shown = [name for name in shown if name in estimated][:MOST_PANELS]
     effects = results.headline

@@ -66,8 +66,8 @@ def at_a_glance(results: Results) -> list[Finding]:
         elif answer:
             rest = own.denial(listing(unclear, "or")) if unclear else ""
         else:
-            answer = own.denial("any of the model’s measures")
-            rest = f"The measures were {listing(own.topics() + of_groups.topics())}."
+            answer = own.denial("any of the main measures")
+            rest = f"Those were {listing(own.topics() + of_groups.topics())}."
             if any(rest in one.detail for one in found):
                 rest = ""
         more = own.unadjusted().answer if own.depends_on_adjustment else ""
