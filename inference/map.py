@@ -34,7 +34,7 @@ def fit_map(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
 
     # L-BFGS makes many tiny BLAS calls, which threads only slow down.
     with stage("Finding the mode", progress, seconds) as update, threadpool_limits(1):
-        point, found_shared = _mode_of_shared(flat, density, update)
+        point, converged = _mode_of_shared(flat, density, update)
         free = flat.mask(flat.local) if flat.personal else ~flat.mask(flat.scales)
         steps = [free]
         if flat.has_many_of_items and (scaling := free & flat.mask(flat.scaling_items)).any():
@@ -42,9 +42,10 @@ def fit_map(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
             steps, point[scaling] = [free & ~scaling, scaling], flat.start[scaling]
         for moving in steps:
             widths = widths_at(density, point, moving & flat.mask(flat.small))
-            point, converged = find_mode(density, moving, widths, point, 1e-7)
+            point, found = find_mode(density, moving, widths, point, 1e-7)
+            converged = converged and found
         posterior = compiled.draws(point[None, None])
-    checks = {"converged": int(converged and found_shared)}
+    checks = {"converged": int(converged)}
     # Recorded so that a report can tell this method from that of older saved fits.
     if flat.personal:
         checks["people_integrated_out"] = 1

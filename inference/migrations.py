@@ -22,6 +22,7 @@ from ..data import SwirlWarning
 from ..data.lists.visits import in_time
 from ..data.text import find_name
 from ..models.backend.density import SAMPLE, Density
+from ..models.lists.terms.own import checked
 from ..models.regression.design import TASK
 from .diagnostics import diagnose
 from .personal_sizes import with_kappa_as_now, with_log_likelihood
@@ -107,7 +108,7 @@ def _parts_of_6(parts: Parts, tree: xr.DataTree) -> None:
     model["alike"] = ["favourites", "spread", "eta", "strength", "kappa"]
     for term in model.get("terms", ()):
         for name in re.findall(r"(\w+) ~ [^;]* per group", term["definition"]):
-            model["alike"] += dict.fromkeys([name, re.sub(r"^log(it)?_", "", name)])
+            model["alike"] += [p.name for p in checked(term).parameters if p.linked == name]
     has_slopes = model.pop("personal_slopes", True)
     if model.get("personal_sizes"):
         with_kappa_as_now(model, has_slopes, parts["data"], tree)

@@ -4,13 +4,14 @@ Those draws are kept as `own_sizes_z`, and give the log-likelihood that the fit 
 simulated from it uses today's favourites, which are those sizes' predictive, with the same κ.
 """
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..data import Lists
+from ..data import Lists, SwirlWarning
 from ..models import Prior, Swirl
 from ..models.backend.density import at_draws
 from ..models.draws import each_draw
@@ -31,13 +32,18 @@ def with_kappa_as_now(
         priors["log_kappa"] = str(np.log(prior))
     elif prior.family == "LogNormal":
         priors["log_kappa"] = str(Prior("Normal", *prior.parameters))
+    else:
+        message = f"This fit's prior on κ was {prior}. Its reports can show only today's default."
+        warnings.warn(message, SwirlWarning, stacklevel=5)
     if "kappa" in draws:
         draws["log_kappa"] = np.log(draws["kappa"])
     if model.get("covariates"):
         priors.setdefault("slope_kappa", "Normal(0, 0.7)" if has_slopes else "0")
     if model.get("joint"):
         # Each group had its own κ in every category. Now it has one for each task.
-        sigma = float(priors.setdefault("sigma_category_kappa", "0.7"))
+        given = priors.setdefault("sigma_category_kappa", "0.7")
+        sigma = draws.get("sigma_category_kappa")
+        sigma = float(given) if sigma is None else sigma
         design = Swirl.from_dict(model).design(Lists.from_dict(data))
         draws = draws.rename(category_kappa="group_category_kappa")
         logs, tasks = draws["group_category_kappa"], design.task_of_category

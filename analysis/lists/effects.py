@@ -22,8 +22,6 @@ from .median_person import Condition, Draws, MedianPerson
 KEYS = ["kind", "a", "b", "within", "group"]
 INTERACTIONS = ("slope_contrast", "interaction", "slope_change")
 
-type Key = tuple[str, str, str, str, str]
-
 
 @dataclass(frozen=True)
 class Effect:
@@ -47,17 +45,13 @@ class Effect:
     draws: Draws
     group: str = ""
 
-    @property
-    def key(self) -> Key:
-        return self.kind, self.a, self.b, self.within, self.group
-
     def only(self, names: Collection[str]) -> "Effect":
         return replace(self, draws={name: x for name, x in self.draws.items() if name in names})
 
 
 def stated(names: Collection[str]) -> list[str]:
     """Those of an effect's measures on which a finding is stated. The rest stand beside them."""
-    beside = ("distinct_words", "repeats", "alpha") if "repeats_at_length" in names else ()
+    beside = "distinct_words", *(("repeats", "alpha") if "repeats_at_length" in names else ())
     return [name for name in names if name not in beside]
 
 
@@ -225,7 +219,8 @@ def _against_rope(draws: np.ndarray, width: float) -> dict[str, object]:
 
 def slope_table(fit: ListFit) -> pd.DataFrame:
     rows, design, model = [], fit.model.design(fit.data), structure(fit.model, fit.data)
-    for p in (p for p in model.parameters("person") if p.name in model.measures):
+    reported = (p for p in model.parameters("person") if p.name in model.measures)
+    for p in (p for p in reported if model.predictor.parts(p).slopes):
         name, link = p.name, p.link
         for k, slope in enumerate(design.slopes):
             if slope.level is not None and design.compares_tasks and not p.across_categories:

@@ -138,7 +138,7 @@ class Results:
         return effects.with_standing(table, self.model, claims.has_failed(self.fit))
 
     def supported(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table[~table["parameter"].isin(self.unsupported)]
+        return table if table.empty else table[~table["parameter"].isin(self.unsupported)]
 
     @property
     def comparisons(self) -> int:

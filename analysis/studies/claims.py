@@ -50,7 +50,8 @@ def claims(job: Replicate) -> Outcome:
         row, draws = _beside_the_truth(effect, name, person, population)
         row |= (interval := summarise(draws))
         row["claimed"] = is_clear(interval) and name not in unsupported
-        if row["parameter"] in COUNTS:
+        # A user's parameter may have the name of one of foraging's.
+        if row["parameter"] in COUNTS and (lists.cues or name not in ("clustering", "speed")):
             row |= dict(_usual_tests(lists, name, effect.a, effect.b))
         rows.append(row)
         chains.append(draws.reshape(posterior.sizes["chain"], -1))

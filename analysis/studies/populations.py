@@ -85,6 +85,7 @@ def _fitted(scenario: "Scenario", pilot: ListFit) -> list[Population]:
         }
         taus = {p.name: 0.0 for p in model.parameters("person")}
         taus |= {p.name: float(draw[f"tau_{p.name}"]) for p in model.own_parameters}
+        taus.pop("kappa", None)  # Simulated people share their group's.
         usual: dict[str, Any] = {
             f"tau_{name}": taus.pop(name, 0.0) for name in ("lambda", "alpha", "eta", "spread")
         }

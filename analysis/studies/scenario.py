@@ -221,6 +221,7 @@ class Scenario:
             formula="",
             categorical=(),
             within=None,
+            alike=(),
             terms=self.terms,
         )
         # Simulated lists have no corpus counts.
@@ -238,6 +239,11 @@ class Scenario:
             yield (
                 "The pilot's covariates, visits and conditions are not simulated: everyone is at "
                 "their mean."
+            )
+        if self.pilot.model.alike:
+            yield (
+                "The pilot takes people to be alike in their words, and so do these studies, which "
+                "overstates their power. Fit it again."
             )
         if "tau_kappa" in self.pilot.posterior:
             yield "The pilot's differences between people in κ are not simulated."

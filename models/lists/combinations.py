@@ -4,7 +4,7 @@ from collections import Counter
 
 from ...data import SwirlError
 from .families.registry import FAMILIES
-from .options import Options
+from .options import FAVOURITES, Options
 from .penalties import PENALTIES
 from .structure import with_every_term
 
@@ -40,6 +40,10 @@ def _check_combinations(model: Options) -> None:
 
 
 def _check_values(model: Options) -> None:
+    own = (p.name for term in model.terms for p in term.parameters)
+    known = [FAVOURITES, "spread", "eta", "strength", "kappa", *own]
+    if unknown := [name for name in model.alike if name not in known]:
+        raise SwirlError(f"`alike` cannot take '{unknown[0]}'. Choose from: {', '.join(known)}.")
     if model.lags not in range(1, MOST_LAGS + 1):
         raise SwirlError(f"--lags must be from 1 to {MOST_LAGS}.")
     if model.lengths not in ("poisson", "flexible"):

@@ -139,7 +139,10 @@ class ListModel:
         own = [p.name for p in self.own_parameters]
         found = [p for term in self.terms if term.needs_people for p in term.parameters]
         found = [p for p in found if p.per != "sample" and p.name not in own]
-        return [ALPHA, *found] if ALPHA.name in self.measures and not self.favourites else found
+        if ALPHA.name not in self.measures:
+            return found
+        found = found if self.favourites else [ALPHA, *found]
+        return found if ALPHA.name in own else [REPEATS_AT_LENGTH, *found]
 
     @cached_property
     def slots(self) -> dict[str, PriorSlot]:

@@ -1,14 +1,16 @@
 """People's own words, in typicality and favourites, and what is then claimed."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from swirlmc.analysis import analyze
+from swirlmc.analysis import Scenario, analyze
+from swirlmc.analysis.reports.lists import prose
 from swirlmc.data import read_lists
-from swirlmc.inference import fit
+from swirlmc.inference import fit, load
 from swirlmc.models import Swirl
 from swirlmc.models.lists import model as declaration
 from swirlmc.models.lists.study import Population, SimulatedGroup, plain_urns
@@ -69,6 +71,21 @@ def test_alpha_is_never_compared_between_categories():
     assert rows(result, "contrast").keys() == counts | {"spread", "alpha", "kappa"}
     changes = result.tables()["people"].filter(regex=r"change_.*\]$")
     assert [name.partition("[")[0] for name in changes] == ["change_lambda"]
+
+
+def test_a_pooled_model_states_nothing_of_repeating_beyond_the_count():
+    groups = {"control": SimulatedGroup(20, 15, 0.02), "patient": SimulatedGroup(20, 15, 0.6)}
+    result = analyze(study(groups)[0], "swirl", bayes_factors=True, **SHORT)
+    for name in ("alpha", "repeats_at_length"):
+        row = rows(result, "contrast")[name]
+        assert (row["lower"] > 0, row["standing"]) == (True, "unclear")
+    assert "logit α" not in prose.results_paragraph(result.page.results)
+
+
+def test_a_pilot_from_the_release_plans_a_study_with_todays_model():
+    scenario = Scenario(pilot=load(Path(__file__).parents[1] / "released/hierarchical.nc"))
+    assert scenario.model(None) == Swirl.preset("hierarchical")
+    assert any("overstates their power" in caution for caution in scenario.cautions())
 
 
 def test_a_joint_fit_holds_only_each_categorys_own_words():

@@ -110,6 +110,7 @@ def test_flexible_lengths_have_the_stated_mean_and_variance(dispersion):
         ({"foraging": True, "runs": True}, "cues of its own"),
         ({"joint": True, "network": True}, "Fit the categories apart"),
         ({"network_items": 5}, "needs the model 'network'"),
+        ({"alike": "lambda"}, "cannot take 'lambda'"),
         ({"runs": True, "lags": 0}, "`lags`"),
     ],
 )

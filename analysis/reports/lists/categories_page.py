@@ -13,7 +13,7 @@ from ...intervals import stacked
 from ...lists.reliability import reliability
 from ...lists.results import Results
 from ..drawing import WIDTH, label, legend, look
-from ..formats import Finding, Grid, estimate, rows_of, upper_first
+from ..formats import Finding, Grid, estimate, listing, rows_of, upper_first
 from ..page import Page
 from . import reliability as consistency
 from .figures import CORPUS, largest_sizes
@@ -114,6 +114,15 @@ def page(
     across = list(consistency.findings(results.reliability, results.measures))
     context = {"folders": folders, "across": across, "method": consistency.METHOD}
     key = {term: meaning for one in pages.values() for term, meaning in one.key.items()}
+    lengths = (
+        f"{one.person.predictions.usual_length} for {category_name(name)}"
+        for name, one in results.each.items()
+    )
+    key["at equal length"] = (
+        "Repeats at equal length are those expected in a list of the category’s median length in "
+        f"words: {listing(lengths)}. They compare groups within a category. To compare categories, "
+        "fit them with --joint."
+    )
     findings += across
     return Page("categories.html", results, figures, grids, context, findings, None, parts, key=key)
 
@@ -161,7 +170,11 @@ def _effects(results: SideBySide) -> Grid:
     cells: dict[tuple[str, str], dict[str, str]] = {}
     for row in rows_of(results.stacked("effect_table" if has_effects else "estimates")):
         name, unsupported = row["parameter"], results.each[row["category"]].unsupported
-        if name not in ("distinct_words", "alpha", *(unsupported if has_effects else ())):
+        if name not in (
+            "distinct_words",
+            "alpha",
+            *(unsupported if has_effects else ["repeats_at_length"]),
+        ):
             text = estimate(row, results.measures[name].decimals, signed=has_effects)
             title = effect_name(row) if has_effects else "Whole sample"
             cells.setdefault((title, results.measures[name].label), {})[row["category"]] = text

@@ -79,7 +79,8 @@ class EffectText:
         """What to add to an adjusted contrast's answer and detail."""
         if not (rows := self._unadjusted_rows):
             return Finding("", "")
-        said = "neither list length nor repeats at equal length clearly differed"
+        topics = listing((self.results.measures[row["parameter"]].topic for row in rows), "or")
+        said = f"there was no clear difference in {topics}"
         if self._unadjusted_signs:
             said = f"{group_name(self.first['a'])} had {listing(self._unadjusted_signs)}"
         detail = f"The unadjusted difference was {_amounts(rows, self.results)}."
@@ -87,12 +88,14 @@ class EffectText:
 
     @property
     def depends_on_adjustment(self) -> bool:
-        counted = replace(self, rows={name: self.rows[name] for name in COUNTED})
+        counted = replace(
+            self, rows={name: self.rows[name] for name in COUNTED if name in self.rows}
+        )
         return bool(self._unadjusted_rows) and self._unadjusted_signs != counted._signs("clear")
 
     @property
     def _unadjusted_rows(self) -> list[Row]:
-        table = self.results.unadjusted
+        table = self.results.supported(self.results.unadjusted)
         is_own = (table["a"] == self.first["a"]) & table["parameter"].isin(COUNTED)
         return rows_of(table[is_own]) if self.first["kind"] == "contrast" else []
 

@@ -36,7 +36,11 @@ def left_out(results: Results) -> str:
     if not (names and results.headline):
         return ""
     missing = ["their favourite words"] if "alpha" in results.unsupported else []
-    missing += [results.measures[name].topic for name in results.unsupported if name != "alpha"]
+    missing += [
+        results.measures[name].topic
+        for name in results.unsupported
+        if name not in ("alpha", "repeats_at_length")
+    ]
     return (
         f"This model leaves out how the people of one group differ in {listing(missing)}. Its "
         f"intervals would be too narrow for any finding on {listing(names, 'or')}, so none is "
@@ -60,7 +64,7 @@ def _bayes_factors(results: Results) -> str:
     parts = [
         f"{bayes_factor(r)} for {r['a']} − {r['b']} in "
         f"{results.measures[r['parameter']].linked_symbol} (prior SD {r['width']:g})"
-        for r in rows_of(results.bayes_factors)
+        for r in rows_of(results.supported(results.bayes_factors))
         if r["prior"] == "medium"
     ]
     return (

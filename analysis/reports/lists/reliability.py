@@ -12,7 +12,7 @@ from .scores import NAMES
 METHOD = (
     "Reliability was the intraclass correlation between a participant’s lists, within each group "
     "and occasion, with jackknife 95% confidence intervals. For this, each parameter was estimated "
-    "from each list alone."
+    "from each list alone, given the participant’s earlier words."
 )
 
 

@@ -34,6 +34,9 @@ def foraging_estimates(results: Results) -> Grid:
 
 def _estimates(results: Results, names: list[str]) -> Grid:
     design = results.design
+    apart = [
+        n for n in names if design.compares_tasks and not results.measures[n].across_categories
+    ]
     cells = {(r["group"], r["level"], r["parameter"]): r for r in rows_of(results.estimates)}
     names = [
         name for name in names if name != "distinct_words" and any(name == n for *_, n in cells)
@@ -44,7 +47,7 @@ def _estimates(results: Results, names: list[str]) -> Grid:
             "" if level else design.people_in_group[design.groups.index(group)],
             *(
                 estimate(cells[group, level, name], results.measures[name].decimals)
-                if (group, level, name) in cells
+                if (group, level, name) in cells and not (level and name in apart)
                 else NOTHING
                 for name in names
             ),
@@ -68,7 +71,7 @@ def of_groups(results: Results) -> Grid:
 
 def bayes_factors(results: Results) -> Grid:
     cells: dict[tuple[str, str], list[str]] = {}
-    for r in rows_of(results.bayes_factors):
+    for r in rows_of(results.supported(results.bayes_factors)):
         key = f"{r['a']} − {r['b']}", results.measures[r["parameter"]].linked_symbol
         cells.setdefault(key, []).append(f"{bayes_factor(r)} (SD\u00a0{r['width']:g})")
     rows = [[*key, *texts] for key, texts in cells.items()]
@@ -117,7 +120,7 @@ def unadjusted(results: Results) -> Grid:
             estimate(r, results.measures[r["parameter"]].decimals, signed=True),
             percent(r["p_direction"]),
         ]
-        for r in rows_of(results.unadjusted)
+        for r in rows_of(results.supported(results.unadjusted))
         if r["parameter"] in COUNTED
     ]
     return Grid(["Comparison", "Measure", "Difference", "Probability of direction"], rows, 2)

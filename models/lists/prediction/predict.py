@@ -165,20 +165,16 @@ class Predictions:
             draws = draws.assign({f"list_{p.name}": draws[f"list_{p.name}"].copy(data=natural)})
         return draws
 
-    def linked_values(self, draws: xr.Dataset, person: Design) -> dict[str, Floats]:
-        """Each draw of the person-level parameters that the draws have, on their links' scales,
-        for one list of someone with no departures."""
+    def natural_values(self, draws: xr.Dataset, person: Design) -> dict[str, Floats]:
+        """Each draw of the person-level parameters, for one list of someone with no departures."""
         values, found = as_arrays(draws), {}
-        for p in (p for p in self.model.parameters("person") if p.name in values):
+        for p in self.model.parameters("person"):
             with np.errstate(divide="ignore"):
                 # The MLE has its parameters on their own scales only.
                 values.setdefault(p.linked, LINKS[p.link].forward(values[p.name]))
-            found[p.name] = self.model.predictor.of_lists(p, values, person).ravel()
+            linked = self.model.predictor.of_lists(p, values, person).ravel()
+            found[p.name] = LINKS[p.link].back(linked)
         return found
-
-    def natural_values(self, draws: xr.Dataset, person: Design) -> dict[str, Floats]:
-        links = {p.name: LINKS[p.link] for p in self.model.parameters("person")}
-        return {name: links[name].back(x) for name, x in self.linked_values(draws, person).items()}
 
     def of_person(
         self, draws: xr.Dataset, person: Design, rng: np.random.Generator

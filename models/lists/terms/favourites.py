@@ -48,6 +48,7 @@ class Favourites(Part):
             KAPPA, widths=(tau * is_own, slope, task * has_tasks, own_change, category)
         )
         self.parameters, self.is_own = [self.kappa], is_own
+        self.needs_people = is_reported
         self.unreported = () if is_reported else (KAPPA.name,)
         self.sentence = (
             "Participants had favourite words: each use of a word added 1/κ to its accessibility "
