@@ -11,6 +11,7 @@ from ....models import Parameter
 from ....models.lists.structure import with_every_term
 from ....models.lists.swirl import structure
 from ...studies.model_recovery import FOLDS, TERMS
+from ...studies.populations import USUAL
 from ...studies.recovery import Recovery
 from ..drawing import GREY, INK, WIDTH, label, legend_below, look, wrapped
 from ..formats import Finding, Grid, Row, listing, lower_first, number, quoted, rows_of
@@ -26,7 +27,7 @@ LOW_COVERAGE = 0.9
 def page(result: Recovery) -> Page:
     grids = {"parameters": _parameters, "confusion": _confusion, "assumed": text.assumed}
     figures = {"estimates": _estimates, "confusion": _confusion_figure}
-    context = {"text": text, "folds": FOLDS, "terms": TERMS}
+    context = {"text": text, "folds": FOLDS, "terms": TERMS | {"kappa": USUAL["kappa"]}}
     return Page("recovery.html", result, figures, grids, context, _findings(result))
 
 
