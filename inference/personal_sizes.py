@@ -42,8 +42,7 @@ def with_kappa_as_now(
     if model.get("joint"):
         # Each group had its own κ in every category. Now it has one for each task.
         given = priors.setdefault("sigma_category_kappa", "0.7")
-        sigma = draws.get("sigma_category_kappa")
-        sigma = float(given) if sigma is None else sigma
+        sigma = draws["sigma_category_kappa"] if "sigma_category_kappa" in draws else float(given)
         design = Swirl.from_dict(model).design(Lists.from_dict(data))
         draws = draws.rename(category_kappa="group_category_kappa")
         logs, tasks = draws["group_category_kappa"], design.task_of_category
