@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from swirlmc.analysis import Scenario, classify, compare, score_people, switches, write_results
 from swirlmc.analysis.lists import switch_rules
@@ -153,9 +153,19 @@ def test_a_slow_newcomer_is_scored_alike_alone_or_in_company(fitted):
 
 
 def test_nonsense_says_nothing_of_a_group_that_clusters_less(fitted):
-    result = replace(fitted, idata=fitted.idata.isel(draw=slice(20)))
-    junk = score_people(result, read_lists([[f"blick{k}" for k in range(17)]])).people
-    assert 0.3 < junk["p[patient]"][0] < 0.7
+    """A list's length is evidence too, so the check is to swap the groups' clustering alone."""
+    brief = fitted.idata.isel(draw=slice(20))
+    swapped = brief.copy(deep=True)
+    for name in ("clustering", "logit_clustering"):
+        swapped["posterior"][name].values = brief["posterior"][name].values[..., ::-1]
+    lists = read_lists([[f"blick{k}" for k in range(17)], next(iter(fitted.data))[:17]])
+    before, after = (
+        special.logit(score_people(replace(fitted, idata=draws), lists).people["p[patient]"])
+        for draws in (brief, swapped)
+    )
+    nonsense, real = np.abs(after - before)
+    assert nonsense < 0.1
+    assert real > 1
 
 
 def test_compare_scores_words_and_times_apart_and_classify_uses_both(study):

@@ -55,8 +55,8 @@ def test_the_demo_runs_once_installed(source, repository, tmp_path, python):
     found = json.loads(python("demo", "--json", executable=command, cwd=tmp_path))
     assert found["simulated"]
     assert found["diagnostics"]["ok"]
-    words, alpha = found["contrasts"]
-    assert words["upper"] < 0 < alpha["lower"]
+    contrasts = {row["parameter"]: row for row in found["contrasts"]}
+    assert contrasts["lambda"]["upper"] < 0 < contrasts["alpha"]["lower"]
     assert "Simulated data" in (tmp_path / "out/demo/report.html").read_text("utf-8")
 
 
