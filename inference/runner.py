@@ -8,6 +8,7 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
@@ -72,7 +73,8 @@ def _here[Job, Result](
         return_as="generator_unordered",
         max_nbytes=None,
         initializer=_end_with_parent,
-        initargs=(os.getpid(),),
+        # Workers are reused only while these stay the same, so they find the user's modules.
+        initargs=(os.getpid(), Path.cwd(), *sys.path),
     )
     try:
         with warnings.catch_warnings():
@@ -85,7 +87,7 @@ def _here[Job, Result](
         raise SwirlError(STOPPED) from error
 
 
-def _end_with_parent(parent: int) -> None:
+def _end_with_parent(parent: int, *_places: Path | str) -> None:
     """Starts each worker. A process that is killed cannot stop its workers, so they watch it."""
 
     def watch() -> None:

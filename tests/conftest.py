@@ -62,6 +62,15 @@ def short_chains_may_claim():
 
 
 @pytest.fixture
+def no_vectors_extra(monkeypatch):
+    """Hides the extra, and any model that an earlier test has loaded with it."""
+    from swirlmc.data import vectors
+
+    monkeypatch.setitem(sys.modules, "fastembed", None)
+    vectors._minilm_model.cache_clear()
+
+
+@pytest.fixture
 def write(tmp_path):
     def write(text, name="lists.csv", encoding="utf-8"):
         path = tmp_path / name

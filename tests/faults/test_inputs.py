@@ -114,11 +114,7 @@ def test_a_code_among_annotators_ages_is_asked_about_too():
         "choices simulate",
     ],
 )
-def test_a_missing_extra_is_named_and_no_other_model_is_fitted(refused, monkeypatch, line):
-    from swirlmc.data import vectors
-
-    monkeypatch.setitem(sys.modules, "fastembed", None)
-    vectors._minilm_model.cache_clear()
+def test_a_missing_extra_is_named_and_no_other_model_is_fitted(refused, no_vectors_extra, line):
     assert 'pip install "swirlmc[vectors]"' in refused(line)
 
 

@@ -1,7 +1,6 @@
 """The response model by every method: known answers, recovery, and agreement with NUTS."""
 
 import json
-import sys
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -193,8 +192,7 @@ def test_choices_simulate(cli, tmp_path):
     assert "Simulated answers" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
-def test_simulate_runs_on_vader_with_no_extra(cli, monkeypatch):
-    monkeypatch.setitem(sys.modules, "fastembed", None)
+def test_simulate_runs_on_vader_with_no_extra(cli, no_vectors_extra):
     command = "choices", "simulate", "--budget", 3, "--runs", 1, "--json"
     status, printed, _ = cli(*command, "--vectors", "spelling")
     found = json.loads(printed)

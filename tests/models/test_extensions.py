@@ -1,6 +1,5 @@
 """The ladder for runs and networks, and flexible lengths."""
 
-import sys
 from collections import Counter
 from itertools import product
 
@@ -133,7 +132,7 @@ def test_a_network_too_large_for_memory_is_refused_before_any_work():
         fit(Swirl.preset("network"), lists, "map")
 
 
-def test_every_source_of_similarity(write, monkeypatch):
+def test_every_source_of_similarity(write, no_vectors_extra):
     said = [["cat", "dog", "cow", "yeti"]]
     matrix = pd.DataFrame(
         [[1, 0.9, 0.3], [0.9, 1, 0.3], [0.3, 0.3, 1]], *[["Dog", "cat", "cow"]] * 2
@@ -151,7 +150,6 @@ def test_every_source_of_similarity(write, monkeypatch):
         np.testing.assert_array_equal(
             type(lists).from_dict(lists.to_dict()).similarity.among(lists.items), found
         )
-    monkeypatch.setitem(sys.modules, "fastembed", None)
     with pytest.raises(SwirlError, match=r"needs the vectors extra.*'spelling'"):
         Swirl.preset("runs").prepare(read_lists(said))
     with pytest.raises(SwirlError, match="needs to know which words are alike"):
