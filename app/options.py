@@ -251,7 +251,7 @@ class Sampling:
     draws: int | None = None
     """Draws in each chain (default: 500 to 4000, as the checks need; approximations, 2000)."""
     target_accept: float | None = None
-    """Raise it towards 1 if draws diverge (default: 0.9; 0.85 for foraging with no groups)."""
+    """Raise it towards 1 if draws diverge (default: 0.8)."""
     cores: int | None = None
     """Chains to run at once (default: as many as there are cores)."""
     mean_field: Flag = False

@@ -37,11 +37,8 @@ def fit_folds[T](
     for model, data in models:
         model.check_method(data, method)
     settings = {**settings, "cores": 1}
-    each = [checked_settings(method, seed, settings, *one) for one in models]
-    costs = [
-        Cost.of(CompiledModel(*one, folds[0]), method, own)
-        for one, own in zip(models, each, strict=True)
-    ]
+    whole = checked_settings(method, seed, settings)
+    costs = [Cost.of(CompiledModel(*one, folds[0]), method, whole) for one in models]
     seconds = None if scheduler else forecast(costs * len(folds), workers, CHEAPER, progress)
     # The slowest go first, so that no worker is left with one at the end.
     order = sorted(range(len(models)), key=lambda m: -costs[m].seconds)

@@ -15,7 +15,7 @@ import xarray as xr
 
 from ..data import Lists, SwirlError, SwirlWarning
 from ..data.progress import Listener, stage
-from ..models import ResponseModel, Swirl
+from ..models import Swirl
 from ..models.backend.density import top_level
 from ..models.backend.function import evaluate
 from ..models.backend.marks import is_standardised
@@ -55,12 +55,11 @@ def fit[Model: Specification, Data](
     """Fit `model` to `data` by `mle`, `map`, `laplace`, `advi`, `nuts`, `closed-form` or `ep`.
 
     NUTS takes `chains` (4), `tune` (500), `draws` (from 500 to 4000, until the checks pass),
-    `cores` and `target_accept` (0.9, then 0.99 if draws diverge); the manual names two models
-    whose defaults differ. Laplace's takes `draws` (2000). ADVI takes
-    `draws` (2000), `max_steps` (60,000) and `mean_field` (True leaves out every correlation). The
-    closed form takes `draws` (2000) and `centred` (False gives the published bound). Expectation
-    propagation (`ep`) takes `draws` (2000). Those two fit only the response model. A method
-    ignores the others' settings.
+    `cores` and `target_accept` (0.8, then 0.99 if draws diverge). Laplace's takes `draws` (2000).
+    ADVI takes `draws` (2000), `max_steps` (60,000) and `mean_field` (True leaves out every
+    correlation). The closed form takes `draws` (2000) and `centred` (False gives the published
+    bound). Expectation propagation (`ep`) takes `draws` (2000). Those two fit only the response
+    model. A method ignores the others' settings.
     `progress` may be a function, which is given each `Progress` in place of printing it.
     With no `seed`, one is drawn and recorded. Reasons for care are raised as `SwirlWarning`, and
     kept in the result's `warnings` and `diagnostics.problems`.
@@ -91,17 +90,13 @@ def _with_warnings(result: Fit[Any, Any], depth: int = 3) -> Fit[Any, Any]:
     return result
 
 
-def checked_settings(
-    method: str, seed: int | None, settings: Mapping[str, Any], model: Any = None, data: Any = None
-) -> dict[str, Any]:
+def checked_settings(method: str, seed: int | None, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The method's settings with the defaults. Raises what can be known before any work."""
     if method not in METHODS:
         raise SwirlError(f"There is no method '{method}'. Choose from: {', '.join(METHODS)}.")
     if seed is not None and not 0 <= seed < 2**63:
         raise SwirlError("The seed must be a whole number from 0 to 2^63 − 1.")
     given = _checked({name: value for name, value in settings.items() if value is not None})
-    if method == "nuts" and isinstance(model, Swirl | ResponseModel):
-        given = model._usual_settings(data) | given
     return {name: given.get(name, default) for name, default in METHODS[method][1].items()}
 
 
@@ -114,7 +109,7 @@ def fit_compiled(
 ) -> Fit[Any, Any]:
     """As `fit`, but silent. A fit that holds data out has no pointwise densities."""
     unstated = [name for name in nuts.DEFAULTS if settings.get(name) is None]
-    settings = checked_settings(method, seed, settings, compiled.specification, compiled.data)
+    settings = checked_settings(method, seed, settings)
     seed = secrets.randbits(31) if seed is None else int(seed)
     compiled.specification.check_method(compiled.data, method)
     freedom = {"unstated": unstated} if method == "nuts" else {}

@@ -16,7 +16,7 @@ MOST_SECONDS, MOST_BYTES = 600, 4e9
 # The seconds that it takes to build a model and record it.
 PREPARING = 0.5
 # Gradients for a draw of NUTS, and for a whole fit by the others. These are usual on real studies.
-STEPS_A_DRAW = 32
+STEPS_A_DRAW = 20
 GRADIENTS = {"map": 1500, "laplace": 3000, "advi": 15_000}
 # What a method itself spends on each coordinate for each gradient.
 SECONDS_A_COORDINATE = {"nuts": 1e-8, "map": 4e-8, "laplace": 4e-8, "advi": 6e-8}

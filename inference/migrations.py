@@ -8,6 +8,7 @@
 6  The witness of a user's own code, and the order of visits.
 7  Favourites and each person's typicality. A joint fit has sizes for each category.
 8  Poles and example words. Annotators' lapses have normal tails.
+9  Groups' departures in words' sizes are stored on their own scale.
 """
 
 import re
@@ -24,6 +25,7 @@ from ..data.lists.visits import in_time
 from ..data.text import find_name
 from ..models import ResponseModel
 from ..models.backend.density import SAMPLE, Density, with_deterministics
+from ..models.backend.transforms import PartlyCentredContrasts
 from ..models.choices.annotator_parameters import sharpness
 from ..models.choices.tails import heavy_tailed
 from ..models.lists.terms.own import checked
@@ -99,9 +101,18 @@ def _recorded_witness(fit: AnyFit) -> Witness | None:
         if "log_likelihood" in fit.idata:
             return Witness(draws, total(at_those_draws("log_likelihood")))
         density = np.ravel(at_those_draws("sample_stats")["logp"])
-        return Witness(draws, density - Density(fit.model.build(fit.data)).log_prior_at(draws))
+        return Witness(draws, density - density_until_8(fit).log_prior_at(draws))
     except KeyError:
         return None
+
+
+def density_until_8(fit: AnyFit) -> Density:
+    """As its sampler recorded it, with δ non-centred: that is, as if the data said nothing of δ."""
+    model = fit.model.build(fit.data)
+    for transform in model.rvs_to_transforms.values():
+        if isinstance(transform, PartlyCentredContrasts):
+            transform.information *= 1e-30
+    return Density(model)
 
 
 def _parts_of_6(parts: Parts, tree: xr.DataTree) -> None:
@@ -152,12 +163,28 @@ def _parts_of_7(parts: Parts, tree: xr.DataTree) -> None:
         parts["derived"]["posterior"] = []
 
 
+def _parts_of_8(parts: Parts, tree: xr.DataTree) -> None:
+    """δ in place of δ / its SD, which a prior may have fixed."""
+    for group in {"posterior", "swirlmc_witness"} & set(tree):
+        draws = tree[group].to_dataset()
+        old = [str(name) for name in draws if re.fullmatch(r"delta(_\d+)?_z", str(name))]
+        for name in old if parts["model"].get("group_sizes") else ():
+            new, fixed = f"group_{name[:-2]}", parts["model"]["priors"].get("sigma_delta")
+            sd = draws["sigma_delta"] if "sigma_delta" in draws else float(fixed)
+            tree[group] = draws = draws.drop_vars(name).assign(
+                {new: draws[name].astype(float) * sd}
+            )
+            if name in (derived := parts["derived"].get("posterior", [])):
+                derived[derived.index(name)] = new
+
+
 # By the version that each starts from. A version that is not here needs no change.
 MIGRATIONS = {
     2: Migration(_parts_of_2),
     5: Migration(_parts_of_5, _fit_of_5),
     6: Migration(_parts_of_6, with_log_likelihood),
     7: Migration(_parts_of_7),
+    8: Migration(_parts_of_8),
 }
 
 

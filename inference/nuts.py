@@ -27,7 +27,7 @@ from .diagnostics import diagnose, needs_more_draws
 from .forecast import BYTES_A_VALUE, MOST_BYTES, Cost, forecast
 
 USUAL_DRAWS = 1000
-DEFAULTS = {"chains": 4, "tune": 500, "draws": USUAL_DRAWS, "target_accept": 0.9, "cores": None}
+DEFAULTS = {"chains": 4, "tune": 500, "draws": USUAL_DRAWS, "target_accept": 0.8, "cores": None}
 CHECKPOINTS = (500, 1000, 1500, 2000, 3000, 4000)
 # More draws cannot mend a divergence, so the chains start again, once, with smaller steps.
 CAREFUL_ACCEPT = 0.99

@@ -66,11 +66,11 @@ def check_count(replicates: int, fits_each: int, seed: int, option: str = "--rep
         raise SwirlError("The seed must be a whole number from 0 to 2^63 − 1.")
 
 
-def short_settings(method: str, settings: Mapping[str, Any], model: Any = None) -> dict[str, Any]:
+def short_settings(method: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings of `fit` that one replicate uses."""
     given = {name: value for name, value in settings.items() if value is not None}
     usual = SHORT_RUN if method == "nuts" else {"draws": 1000}
-    return checked_settings(method, None, usual | given | {"cores": 1}, model)
+    return checked_settings(method, None, usual | given | {"cores": 1})
 
 
 def draw_posterior(

@@ -24,7 +24,7 @@ from .fitting import log_prior
 from .result import Fit
 from .witness import Witness
 
-FORMAT_VERSION = 8
+FORMAT_VERSION = 9
 WITNESS = "swirlmc_witness"
 PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings", "analysis")
 NEEDED_ATTRIBUTES = {"fit": "settings", "model": "model", "data": "data"}

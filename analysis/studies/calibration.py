@@ -77,7 +77,7 @@ def ranks(trial: Trial) -> Outcome:
     compiled, seed = CompiledModel(model, data), int(rng.integers(2**31))
     for settings in [{}, SECOND_RUN] if trial.method == "nuts" else [{}]:
         posterior = draw_posterior(
-            compiled, trial.method, seed, short_settings(trial.method, settings, model)
+            compiled, trial.method, seed, short_settings(trial.method, settings)
         )
         names = [str(name) for name in reported(posterior, compiled.model) if name in truth]
         # With times, λ only describes the lengths, and has no true value.

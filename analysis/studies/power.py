@@ -134,7 +134,7 @@ def power(
     if method not in ("nuts", "advi"):
         raise SwirlError("Power is about intervals, so --method must be nuts or advi.")
     fitted = replace(scenario.model(model), by_group=True, **_design(scenario, formula))
-    settings = short_settings(method, settings, fitted)
+    settings = short_settings(method, settings)
     scenario, fitted = suited(scenario, fitted)
     jobs, about = [], []
     with stage("Planning the studies", execution.progress):

@@ -138,7 +138,7 @@ def recover(
     if scenario.has_score or (scenario.categories or 1) > 1:
         raise SwirlError("For a score or several categories, use power. It gives the coverage too.")
     fitted = scenario.model(model)
-    settings = short_settings(method, settings, fitted)
+    settings = short_settings(method, settings)
     fitted = replace(fitted, by_group=fitted.by_group or len(groups) > 1)
     scenario, fitted = suited(scenario, fitted)
     if models is None:

@@ -18,6 +18,8 @@ from .interpreter import copier
 STATISTICS = ["diverging", "energy", "logp", "n_steps", "depth", "step_size", "maxdepth_reached"]
 # How often a chain is looked at, and so about how long it runs past a checkpoint.
 MILLISECONDS = 25
+# A step turns a normal coordinate by this angle. Near π it would only change the sign, for ever.
+LONGEST_STEP = 0.6
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,10 @@ class Chain:
                 chains=1,
                 cores=1,
                 **self._settings,
+                # Most coordinates are near a standard normal, which this integrator follows with no
+                # error. Its steps are so much longer that a draw needs about half as many.
+                exact_normal_trajectory=True,
+                max_step_size=LONGEST_STEP,
                 save_warmup=False,
                 blocking=False,
                 progress_bar=False,

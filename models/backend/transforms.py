@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pytensor.tensor as pt
 from pymc.distributions.transforms import Transform
+from scipy.linalg import helmert
 
 
 class ScaleTransform(Transform):  # type: ignore[misc]
@@ -64,7 +65,7 @@ class PartlyCentred(Transform):  # type: ignore[misc]
 
 
 class PartlyCentredZeroSum(Transform):  # type: ignore[misc]
-    """For a vector `pm.ZeroSumNormal` whose likelihood ignores a common shift.
+    """For a `pm.ZeroSumNormal` whose likelihood ignores a common shift along its last axis.
 
     The n − 1 free coordinates span the plane where the *precision-weighted* mean is zero, and the
     result is then shifted to sum to zero. Spanning the zero-sum plane directly would tie all the
@@ -82,24 +83,48 @@ class PartlyCentredZeroSum(Transform):  # type: ignore[misc]
         _rng, _size, sigma, _shape = inputs
         precision = self.information + sigma**-2
         weight = self.information / precision
-        centre = weight * (self.estimate - (weight * self.estimate).sum() / weight.sum())
+        centre = weight * (self.estimate - _total(weight * self.estimate) / _total(weight))
         root = pt.sqrt(precision)
-        return centre, root, root / pt.sqrt(precision.sum())
+        return centre, root, root / pt.sqrt(_total(precision))
 
     def forward(self, value: Any, *inputs: Any) -> Any:
         centre, root, normal = self._frame(inputs)
         scaled = (value - centre) * root
-        scaled -= normal * (normal * scaled).sum()
-        return scaled[:-1] - normal[:-1] * scaled[-1] / (1 + normal[-1])
+        scaled -= normal * _total(normal * scaled)
+        return scaled[..., :-1] - normal[..., :-1] * scaled[..., -1:] / (1 + normal[..., -1:])
 
     def backward(self, value: Any, *inputs: Any) -> Any:
         centre, root, normal = self._frame(inputs)
         # The Householder reflection that turns the last axis into the normal.
-        along = (normal[:-1] * value).sum()
-        scaled = pt.concatenate([value - normal[:-1] * along / (1 + normal[-1]), -along[None]])
-        shifted = centre + scaled / root
-        return shifted - shifted.mean()
+        along = _total(normal[..., :-1] * value)
+        turned = value - normal[..., :-1] * along / (1 + normal[..., -1:])
+        shifted = centre + pt.concatenate([turned, -along], axis=-1) / root
+        return shifted - shifted.mean(axis=-1, keepdims=True)
 
     def log_jac_det(self, value: Any, *inputs: Any) -> Any:
         precision = self.information + inputs[2] ** -2
-        return (pt.log(precision.mean()) - pt.log(precision).sum()) / 2
+        return (pt.log(precision.mean(axis=-1)).sum() - pt.log(precision).sum()) / 2
+
+
+class PartlyCentredContrasts(PartlyCentredZeroSum):
+    """For a matrix that sums to zero along both axes. Each contrast of its rows is partly centred.
+
+    `expected` has the counts that the cells would have if the matrix were zero.
+    """
+
+    ndim_supp = 2
+
+    def __init__(self, counts: Any, expected: Any) -> None:
+        self.contrasts = contrasts = helmert(len(counts))
+        information = contrasts**2 @ expected - (contrasts @ expected) ** 2 / expected.sum(axis=0)
+        super().__init__(contrasts @ (counts - expected) / information, information)
+
+    def forward(self, value: Any, *inputs: Any) -> Any:
+        return super().forward(pt.dot(self.contrasts, value), *inputs)
+
+    def backward(self, value: Any, *inputs: Any) -> Any:
+        return pt.dot(self.contrasts.T, super().backward(value, *inputs))
+
+
+def _total(values: Any) -> Any:
+    return values.sum(axis=-1, keepdims=True)

@@ -22,8 +22,6 @@ from .equations import equations
 from .options import ResponseOptions
 from .slots import SLOTS, needed, priors_in_use
 
-MANY_ITEMS = 2000
-
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ResponseModel(ResponseOptions):
@@ -111,14 +109,6 @@ class ResponseModel(ResponseOptions):
     def cautions(self, answers: Answers) -> Iterator[str]:
         """What these answers cannot tell this model."""
         return preparation.cautions(self, answers)
-
-    def _usual_settings(self, answers: Answers | None) -> dict[str, Any]:
-        # With thousands of utilities, NUTS takes 31 leapfrog steps a draw at a target_accept of
-        # 0.9, where 15 would do. They need little warm-up.
-        has_terms = self.worst_scale or self.position_bias or self.lapses
-        least_items, accept = (MANY_ITEMS / 4, 0.8) if self.annotators else (MANY_ITEMS, 0.7)
-        is_large = answers is not None and len(answers.items) > least_items
-        return {"target_accept": accept} if has_terms and is_large else {}
 
     def check_method(self, answers: Answers, method: str) -> None:
         if method == "mle":

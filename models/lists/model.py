@@ -11,7 +11,7 @@ A hierarchical model gives each person their own λ and α, and their own words:
     s = softmax(exp(spread) β + δ[group]), and s_i gains 1 / κ each time that they say i
 
     tau_lambda ~ HalfNormal(0.5)    tau_alpha ~ HalfNormal(1.5)    tau_spread ~ HalfNormal(0.3)
-    log_kappa ~ Normal(5, 1.5)      sigma_delta ~ HalfNormal(0.5)
+    log_kappa ~ Normal(5, 1.5)      δ ~ ZeroSumNormal(sigma_delta)  sigma_delta ~ HalfNormal(0.5)
 """
 
 from collections.abc import Sequence

@@ -138,9 +138,6 @@ class Swirl(Options):
             parts.append("prior")
         return "+".join(parts)
 
-    def _usual_settings(self, lists: Lists | None) -> dict[str, Any]:
-        return family_of(self).usual_settings(lists)
-
     @property
     def is_pooled(self) -> bool:
         """Whether every list has the same parameters, as in the paper."""

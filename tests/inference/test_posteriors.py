@@ -20,8 +20,8 @@ from swirlmc.analysis.sensitivity import power_scalings
 from swirlmc.data import SwirlError, SwirlWarning, read_lists
 from swirlmc.inference import fit, load
 from swirlmc.inference.diagnostics import diagnose
+from swirlmc.inference.migrations import density_until_8
 from swirlmc.models import Swirl
-from swirlmc.models.backend.density import Density
 
 SAID = ["aab", "ab", "abab", "ba", "aba", "a", "abb", "baa", "ab", "abaa"]
 MODEL = Swirl(priors={"sigma": "Gamma(4, 4)"})
@@ -218,7 +218,7 @@ def test_format_7_still_opens():
     of_lists = (
         result.model.log_likelihood(result.data, draws).to_dataarray().sum(["variable", "subject"])
     )
-    of_priors = Density(result.model.build(result.data)).log_prior_at(draws)
+    of_priors = density_until_8(result).log_prior_at(draws)
     np.testing.assert_allclose(np.ravel(of_lists) + of_priors, np.ravel(stats["logp"]), atol=0.02)
 
 

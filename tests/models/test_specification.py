@@ -9,7 +9,12 @@ from scipy import stats
 
 from swirlmc.data import SwirlError, read_lists
 from swirlmc.models import Prior, Swirl
-from swirlmc.models.backend.transforms import PartlyCentred, PartlyCentredZeroSum, ScaleTransform
+from swirlmc.models.backend.transforms import (
+    PartlyCentred,
+    PartlyCentredContrasts,
+    PartlyCentredZeroSum,
+    ScaleTransform,
+)
 
 PLAIN = "FAST_COMPILE"
 SAID = {"1": ["a", "b"], "2": ["b", "c", "b"], "3": ["c", "a"], "4": ["d", "a"], "5": ["e"]}
@@ -125,6 +130,24 @@ def test_transforms_invert_and_have_the_right_jacobian(kind, sigma):
     )
     volume = np.linalg.slogdet(jacobian @ jacobian.T)[1] / 2
     assert value(transform.log_jac_det(free, *inputs), point).sum() == pytest.approx(volume)
+
+
+@pytest.mark.parametrize("sigma", [0.01, 1.0, 30.0])
+def test_contrasts_span_the_matrices_that_sum_to_zero_both_ways(sigma):
+    rng, free = np.random.default_rng(0), pt.matrix()
+    transform = PartlyCentredContrasts(rng.poisson(9, (3, 5)), rng.gamma(2, 5, (3, 5)))
+    inputs, point = (None, None, pt.as_tensor([[sigma]], dtype="float64"), None), rng.normal(size=8)
+    backward = transform.backward(free, *inputs)
+
+    def value(graph, at):
+        return graph.eval({free: at.reshape(2, 4)}, mode=PLAIN, on_unused_input="ignore")
+
+    matrix = value(backward, point)
+    np.testing.assert_allclose([*matrix.sum(axis=0), *matrix.sum(axis=1)], 0, atol=1e-12)
+    np.testing.assert_allclose(value(transform.forward(backward, *inputs), point).ravel(), point)
+    jacobian = np.array([(value(backward, point + unit) - matrix).ravel() for unit in np.eye(8)])
+    volume = np.linalg.slogdet(jacobian @ jacobian.T)[1] / 2
+    assert value(transform.log_jac_det(free, *inputs), point) == pytest.approx(volume)
 
 
 def test_the_scale_transform_is_an_exponential_quantile():

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytensor.tensor as pt
 import pytest
 import xarray as xr
+from pymc.distributions.transforms import ZeroSumTransform
 
 from swirlmc.analysis.lists.checks import STATISTICS
 from swirlmc.analysis.reports.output import page_of
@@ -31,6 +33,22 @@ pytestmark = [
 ]
 
 
+class NonCentred(ZeroSumTransform):
+    """δ as the release sampled it: a standard matrix, times its SD."""
+
+    def __init__(self, *_):
+        super().__init__((-2, -1))
+
+    def forward(self, value, *inputs):
+        return super().forward(value / inputs[2])
+
+    def backward(self, value, *inputs):
+        return super().backward(value) * inputs[2]
+
+    def log_jac_det(self, value, *inputs):
+        return value.size * pt.log(inputs[2]).sum()
+
+
 def known(name):
     return json.loads((FOLDER / f"{name}.json").read_text("utf-8"))
 
@@ -42,9 +60,11 @@ def test_the_log_density(name, monkeypatch):
     # The point is in coordinates that were tuned to all categories' words together.
     evidence, shares = Repeats._evidence, result.data.item_counts / len(result.data.codes)
     monkeypatch.setattr(Repeats, "_evidence", lambda *x: evidence(*x[:2], (shares**2).sum()))
+    monkeypatch.setattr("swirlmc.models.lists.terms.sizes.PartlyCentredContrasts", NonCentred)
     model = result.model.build(result.data)
     density = Density(model)
     sizes = {model.rvs_to_values[rv].name: density.mask([rv]).sum() for rv in model.free_RVs}
+    sizes = {name.replace("group_delta", "delta_z"): size for name, size in sizes.items()}
     point = np.concatenate(list(RECORD["point"](sizes).values()))
     assert density.posterior.is_recorded
     assert density.posterior(point)[0] == pytest.approx(known(name)["log_density"], rel=1e-11)

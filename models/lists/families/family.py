@@ -46,11 +46,6 @@ class Family(Part):
         return {}
 
     @classmethod
-    def usual_settings(cls, lists: Lists | None) -> dict[str, Any]:
-        """Those of NUTS's defaults that differ for it."""
-        return {}
-
-    @classmethod
     def every_term(cls, options: Options) -> list[Part]:
         """With these options, all that it could bring into a model."""
         return cls(options).terms

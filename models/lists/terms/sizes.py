@@ -13,7 +13,7 @@ from ....data.arrays import Floats, Integers
 from ....data.norms.words import LEAST_KNOWN
 from ....data.references import in_text
 from ...backend.marks import restated, standardised
-from ...backend.transforms import PartlyCentredZeroSum
+from ...backend.transforms import PartlyCentredContrasts, PartlyCentredZeroSum
 from ...parameters import Parameter
 from ...priors import Prior, declare
 from ...regression.design import Design
@@ -104,8 +104,10 @@ class Sizes(Part):
             log_sizes = pt.broadcast_to(power[:, None] * beta + ABSENT * absent, own_shape)
             if own is not None:
                 along: dict[str, Any] = {"shape": own_shape} if suffix else {"dims": dims}
-                delta = pm.ZeroSumNormal(f"delta{suffix}_z", n_zerosum_axes=2, **along)
-                log_sizes += own * standardised(delta)
+                evidence = _counts_by_group(inputs, number or 0, items)
+                along["default_transform"] = PartlyCentredContrasts(*evidence)
+                delta = pm.ZeroSumNormal(f"group_delta{suffix}", own, n_zerosum_axes=2, **along)
+                log_sizes += standardised(delta)
             pm.Deterministic(f"sizes{suffix}", pt.special.softmax(log_sizes, axis=-1), dims=dims)
             return [log_sizes, pt.broadcast_to(beta * ~absent, own_shape)]
 
@@ -129,6 +131,30 @@ def of_urns(name: str, draw: Mapping[str, Floats], design: Design) -> Floats:
     for k, items in enumerate(design.vocabularies):
         found[:, k, items] = draw[f"{name}_{k + 1}"]
     return found.reshape(-1, n_items)
+
+
+def _counts_by_group(inputs: Inputs, category: int, items: Integers) -> tuple[Floats, Floats]:
+    """Groups × items: the lists that have each word, and roughly how many would with no δ."""
+    lists, design = inputs.lists, inputs.design
+    chosen, group = design.category_index == category, design.group_index
+    first = chosen[lists.list_index] & ~lists.is_repeat
+    cell = group[lists.list_index][first], lists.codes[first]
+    counts, chances = np.full((2, len(design.groups), len(lists.items)), 1e-3)
+    np.add.at(counts, cell, 1)
+    # A word has a chance at each place in a list, until it is said.
+    np.add.at(chances, group[chosen], lists.lengths[chosen, None])
+    np.add.at(chances, cell, (lists.positions + 1 - lists.lengths[lists.list_index])[first])
+    counts, expected = counts[:, items], chances[:, items]
+    commonness = np.log(counts.sum(axis=0) / expected.sum(axis=0))
+    expected = expected * np.exp(commonness)
+    # Newton's steps in each group's typicality, which explains part of how its words differ.
+    for _ in range(3):
+        x = commonness - np.average(np.tile(commonness, (len(counts), 1)), 1, expected)[:, None]
+        step = (counts * x).sum(axis=1) / ((expected * x**2).sum(axis=1) + 10)
+        expected *= np.exp(x * step.clip(-0.3, 0.3)[:, None])
+        for axis in (1, 0):
+            expected *= counts.sum(axis, keepdims=True) / expected.sum(axis, keepdims=True)
+    return counts, expected
 
 
 def _around_centre(inputs: Inputs, centre: Floats, counts: Integers, suffix: str) -> Any:

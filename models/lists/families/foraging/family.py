@@ -199,12 +199,6 @@ class Foraging(Family):
         }
 
     @classmethod
-    def usual_settings(cls, lists: Lists | None) -> dict[str, Any]:
-        # NUTS takes 31 leapfrog steps a draw at a target_accept of 0.9, and 15 at 0.85. With
-        # groups, their own sizes need the 31 to reach the needed effective sample size.
-        return {"target_accept": 0.85} if lists is None or len(lists.groups) < 2 else {}
-
-    @classmethod
     def every_term(cls, options: Options) -> list[Part]:
         # The first cue has no reliance of its own, so a second order brings that in.
         plain = replace(options, by_person=False, personal_sizes=False)
