@@ -92,8 +92,8 @@ class Population:
         own = self.groups[group]
         values = {"alpha": own.alpha, "kappa": own.kappa or np.inf, "eta": own.eta, **own.own}
         who = Speakers(np.array([self._row(group)]), np.zeros(1, np.int64), values)
-        found = self._urns().expected(np.random.default_rng(0), who, np.ones(2), length, 4000)
-        return found["repeats_at_length"]
+        found = self._urns().expected(np.random.default_rng(0), who, np.ones((1, 2)), length, 4000)
+        return found["repeats_at_length"].item()
 
     def _urns(self) -> Urns:
         terms = OwnTerms(Options(terms=self.terms))

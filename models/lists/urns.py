@@ -53,22 +53,24 @@ class Urns:
 
     def expected(
         self, rng: np.random.Generator, who: Speakers, reached: Floats, length: int, lists: int
-    ) -> dict[str, float]:
-        """What one person's first list holds, if it gets to each position with the probabilities
-        `reached`, and its repeats if it has this `length`.
+    ) -> dict[str, Floats]:
+        """What each person's first list holds, if it gets to each position with the probabilities
+        in their row of `reached`, and its repeats if it has this `length`.
 
         It adds up probabilities along simulated `lists`, which has far less error than counting.
         """
-        reached = reached[: max(2, int((reached > 1e-5).sum()))]
-        many = Speakers(
-            np.zeros(lists, np.int64), np.arange(lists), {**who.values, "limit": np.inf}
-        )
-        longest = max(len(reached), length)
-        said, notes = np.full((lists, longest), -1), np.zeros((lists, longest, self.variable.notes))
-        self.rows(who.urn)._finish(rng, said, notes, np.full(lists, longest), many, said[:, :0])
-        notes = notes.sum(axis=0) / lists
-        totals = reached @ notes[: len(reached)]
-        found = {"repeats": totals[P_REPEAT], "repeats_at_length": notes[:length, P_REPEAT].sum()}
+        people, ends = np.arange(len(reached)), np.maximum(2, (reached > 1e-5).sum(axis=1))
+        reached = (reached * (np.arange(reached.shape[1]) < ends[:, None]))[:, : ends.max()]
+        lengths, each = np.maximum(ends, length).repeat(lists), people.repeat(lists)
+        values = {**who.take(each).values, "limit": np.inf}
+        said = np.full((len(each), lengths.max()), -1)
+        notes = np.zeros((*said.shape, self.variable.notes))
+        many = Speakers(each, np.arange(len(each)), values)
+        self.rows(who.urn)._finish(rng, said, notes, lengths, many, said[:, :0])
+        notes = notes.reshape(len(people), lists, *notes.shape[1:]).mean(axis=1)
+        totals = np.einsum("pt,ptn->np", reached, notes[:, : reached.shape[1]])
+        at_length = notes[:, :length, P_REPEAT].sum(axis=1)
+        found = {"repeats": totals[P_REPEAT], "repeats_at_length": at_length}
         return found | self._derived(totals, reached)
 
     def rows(self, index: Sequence[int] | Integers) -> Self:
@@ -97,7 +99,7 @@ class Urns:
             gamma, liking = np.log(who.each("alpha", 1.0)), 1 / who.each("kappa", np.inf)
         return np.array(who.urn), earlier, self.beta, self.common, gamma, tilt, liking
 
-    def _derived(self, totals: Floats, reached: Floats) -> dict[str, float]:
+    def _derived(self, totals: Floats, reached: Floats) -> dict[str, Floats]:
         """A family's own measures, from the totals of its simulator's notes."""
         return {}
 

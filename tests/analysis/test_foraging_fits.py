@@ -141,7 +141,9 @@ def test_expected_switches_are_those_of_simulated_lists():
     count, own = 4000, {"clustering": 0.6, "alpha": np.exp(-2), "kappa": 20}
     who = Speakers(np.zeros(count, int), np.arange(count), own)
     found = urns.switches(urns.draw(rng, np.full(count, 12), who)[0], who, None)
-    expected = urns.expected(rng, Speakers(who.urn[:1], who.owner[:1], own), np.ones(12), 12, count)
+    expected = urns.expected(
+        rng, Speakers(who.urn[:1], who.owner[:1], own), np.ones((1, 12)), 12, count
+    )
     assert np.nansum(found) / count == pytest.approx(expected["switches"], rel=0.02)
     assert expected["cluster_size"] == pytest.approx(12 / (1 + expected["switches"]))
 

@@ -80,7 +80,7 @@ def test_expected_repeats_against_enumeration(kappa):
         exact[length] = probabilities(lists, alpha, kappa=kappa) @ repeats
     who = Speakers(np.zeros(1, int), np.zeros(1, int), {"alpha": alpha, "kappa": kappa})
     reached = stats.poisson.sf(np.arange(12), lam)
-    found = plain_urns(BETA[None]).expected(np.random.default_rng(0), who, reached, 3, 50_000)
+    found = plain_urns(BETA[None]).expected(np.random.default_rng(0), who, reached[None], 3, 50_000)
     overall = sum(stats.poisson.pmf(length, lam) * x for length, x in exact.items())
     assert found == pytest.approx({"repeats": overall, "repeats_at_length": exact[3]}, rel=0.01)
 

@@ -1,5 +1,6 @@
 """What a list model's draws say of the fitted lists, of new ones, and of a typical person."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,7 @@ from ..families.foraging.waits import Waits
 from ..model import ListModel
 from ..speakers import Speakers
 from ..terms.lengths import DISPERSION
+from ..terms.own import OwnTerms
 from ..terms.sizes import of_urns
 from ..terms.typicality import SPREAD
 from ..urns import Urns
@@ -30,6 +32,7 @@ LONGEST_MEAN_LENGTH = 2000
 # Simulated lists behind each expected count of repeats, shared among the draws.
 SIMULATED_LISTS = 32_000
 LEAST_LISTS_EACH, MOST_LISTS_EACH = 8, 4000
+DRAWS_AT_ONCE = 50
 
 
 def observed(lists: Lists) -> xr.Dataset:
@@ -57,7 +60,7 @@ class Predictions:
         common, spread = np.zeros(shares.shape), np.zeros(len(shares))
         if self.model.typicality.own:
             common = of_urns("beta", draw, design)
-            spread = np.repeat(draw[SPREAD.name], len(shares) // len(design.groups))
+            spread = np.repeat(draw[SPREAD.name], max(1, len(design.categories)))
         urns = self.model.family.urns(draw, self.lists, shares=shares, common=common, spread=spread)
         for term in self.model.further:
             urns = term.in_urns(urns, draw, self.lists)
@@ -189,13 +192,28 @@ class Predictions:
             reached = reached[:, : self.lists.lengths.max()]
         count = min(max(LEAST_LISTS_EACH, SIMULATED_LISTS // len(lam)), MOST_LISTS_EACH)
         rows = []
-        for k, draw in enumerate(each_draw(draws)):
-            who = self.speakers(draw, person, {name: x[k] for name, x in found.items()})
-            rows.append(self.urns(draw).expected(rng, who, reached[k], self.usual_length, count))
-        derived = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        for these, draw in self._in_runs(draws):
+            urns, own = self.urns(draw), {name: x[these] for name, x in found.items()}
+            who = self.speakers(draw, person, own)
+            # The same urn in each of the draws.
+            index = np.arange(who.urn.item(), len(urns.shares), len(urns.shares) // len(lam[these]))
+            who = Speakers(index, index, who.values)
+            rows.append(urns.expected(rng, who, reached[these], self.usual_length, count))
+        derived = {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
         for term in self.model.further:
             derived |= term.implied(found)
         return found | derived | {"distinct_words": lam - derived["repeats"]}
+
+    def _in_runs(self, draws: xr.Dataset) -> Iterator[tuple[slice, Draw]]:
+        """Draws with their places. Where urns differ only in their sizes, many go together, since
+        simulating from one draw takes less time than setting that up."""
+        if self.model.family.has_cues or self.model.term(OwnTerms):
+            yield from ((slice(k, k + 1), draw) for k, draw in enumerate(each_draw(draws)))
+            return
+        values = {name: x.reshape(-1, *x.shape[2:]) for name, x in as_arrays(draws).items()}
+        for start in range(0, draws.sizes["chain"] * draws.sizes["draw"], DRAWS_AT_ONCE):
+            these = slice(start, start + DRAWS_AT_ONCE)
+            yield these, {name: x[these] for name, x in values.items()}
 
     def own_changes(self, draws: xr.Dataset) -> dict[str, Floats]:
         """Each fitted person's parameters at each level, as chains × draws × people × levels."""

@@ -123,13 +123,15 @@ class Sizes(Part):
 
 
 def of_urns(name: str, draw: Mapping[str, Floats], design: Design) -> Floats:
-    """One draw's `sizes` or `beta`, as urns × items. A category's urns have 0 for others' words."""
-    if not design.categories:
-        return np.array(np.broadcast_to(draw[name], draw["sizes"].shape), order="C")
-    n_items = 1 + max(items.max() for items in design.vocabularies)
-    found = np.zeros((len(design.groups), len(design.categories), n_items))
-    for k, items in enumerate(design.vocabularies):
-        found[:, k, items] = draw[f"{name}_{k + 1}"]
+    """`sizes` or `beta` as urns × items, with 0 for other categories' words. If there are several
+    draws, their urns follow one another."""
+    vocabularies = {f"_{k + 1}": items for k, items in enumerate(design.vocabularies)}
+    vocabularies = vocabularies or {"": np.arange(draw["sizes"].shape[-1])}
+    n_items = 1 + max(items.max() for items in vocabularies.values())
+    *draws, n_groups, _ = draw[f"sizes{next(iter(vocabularies))}"].shape
+    found = np.zeros((*draws, n_groups, len(vocabularies), n_items))
+    for k, (suffix, items) in enumerate(vocabularies.items()):
+        found[..., k, items] = draw[name + suffix].reshape(*draws, -1, len(items))
     return found.reshape(-1, n_items)
 
 

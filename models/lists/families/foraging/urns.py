@@ -89,11 +89,11 @@ class ForagingUrns(Urns):
         odds = np.column_stack([np.ones(len(who.urn)), *map(who.each, self.reliances)])
         return np.asarray(odds * (share / (1 - share) / odds.sum(axis=1))[:, None])
 
-    def _derived(self, totals: Floats, reached: Floats) -> dict[str, float]:
+    def _derived(self, totals: Floats, reached: Floats) -> dict[str, Floats]:
         found = {"switches": totals[simulate.P_SWITCH]}
-        found["cluster_size"] = reached.sum() / (found["switches"] + reached[0])
+        found["cluster_size"] = reached.sum(axis=1) / (found["switches"] + reached[:, 0])
         if self.timing is not None:
-            found["seconds_per_word"] = totals[simulate.MEAN_WAIT] / reached[1:].sum()
+            found["seconds_per_word"] = totals[simulate.MEAN_WAIT] / reached[:, 1:].sum(axis=1)
         return found
 
     def _has_favourites(self, who: Speakers) -> bool:
