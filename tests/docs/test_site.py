@@ -64,7 +64,8 @@ def test_every_option_that_the_manual_names_exists(site):
 )
 def test_cards_give_the_default_priors(preset):
     stated = {}
-    for card in ["swirl", "hierarchical", "designs", preset, *["runs"] * (preset == "network")]:
+    own = {"runs": ["network"], "network": ["network"], "foraging": ["foraging"]}
+    for card in ["list-models", "hierarchical", "designs", *own.get(preset, [])]:
         text = (ROOT / "docs" / f"{card}.md").read_text("utf-8").replace("−", "-")
         section = text.split("riors\n")[1].partition("\n## ")[0]
         for names, priors in re.findall(r"^\| (`.+?) \| (.+?) \|", section, re.M):
