@@ -15,7 +15,8 @@ from typing import Any
 from cyclopts import App, Group
 
 from ..models.backend import environment
-from . import choices, fitting, methods, norms, people, studies
+from . import fitting, methods, norms, people, studies
+from .choices import compare, design, fit, simulate
 from .describe import describe
 from .networks import networks
 from .output import explained, warn, write_utf8
@@ -39,7 +40,6 @@ EVERYDAY, PEOPLE, OTHER_DATA, PLANNING, MODELS = (
         "Working with the models",
     )
 )
-choices.app.command(methods.of_answers, name="methods")
 COMMANDS: dict[Group, dict[str, Any]] = {
     EVERYDAY: {
         "app": page.app,
@@ -62,8 +62,15 @@ COMMANDS: dict[Group, dict[str, Any]] = {
 for group, commands in COMMANDS.items():
     for place, (name, command) in enumerate(commands.items()):
         app.command(command, name=name, group=group, sort_key=place)
-choices.app.group = OTHER_DATA
-app.command(choices.app)
+choices = App(
+    name="choices",
+    help="Model labels, selections and rankings, or plan how to ask for them.",
+    group=OTHER_DATA,
+)
+for command in (fit.fit, compare.compare, simulate.simulate, design.design):
+    choices.command(command)
+choices.command(methods.of_answers, name="methods")
+app.command(choices)
 # These two load only when they run, so their summaries are given here.
 app.command(
     "swirlmc.app.volunteer:volunteer",

@@ -4,7 +4,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .options import Cleaning, Json, Language, Reading, Selection, read
+from .options import (
+    Json,
+    Language,
+    ListFiles,
+    ListOptions,
+)
 from .output import Overwrite, destination, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -15,7 +20,7 @@ CATEGORIES_IN_FULL, CATEGORIES_LISTED, WORDS_SHOWN = 3, 15, 60
 
 
 def describe(
-    lists: list[Path],
+    lists: ListFiles,
     /,
     *,
     out: Path | None = None,
@@ -23,16 +28,12 @@ def describe(
     overwrite: Overwrite = False,
     language: Language = None,
     as_json: Json = False,
-    selection: Selection | None = None,
-    reading: Reading | None = None,
-    cleaning: Cleaning | None = None,
+    options: ListOptions | None = None,
 ) -> None:
     """Show what was read from a file, and the classic scores.
 
     Parameters
     ----------
-    lists
-        The fluency lists, in files or a folder: tables, experiments' exports or transcripts.
     out
         A folder for CSV tables of the scores, the cleaned lists and every change.
     suggest
@@ -45,10 +46,11 @@ def describe(
 
     output = destination(out, "describe", overwrite)
     suggestions = destination(suggest, "describe --suggest")
-    data = read(lists, selection, reading, cleaning, language=language)
+    options = options or ListOptions()
+    data = options.read(lists, language)
     is_brief = len(data.categories) > CATEGORIES_IN_FULL
     needs_scores = bool(as_json or output or not is_brief)
-    tables = score_tables(data, selection.within if selection else None) if needs_scores else {}
+    tables = score_tables(data, options.selection.within) if needs_scores else {}
     review = suggest_corrections(data)
     if output:
         with output.writing() as scratch:

@@ -2,27 +2,23 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+from .. import analysis, inference, models
 from .options import (
-    Cleaning,
     Comparisons,
     Flag,
     Json,
-    KeepColumns,
     Language,
-    Method,
+    ListFiles,
     Model,
-    Predictors,
-    Reading,
+    ModelOptions,
+    Repeated,
     Sampling,
-    Selection,
-    Shareable,
     given,
     pairs,
-    read,
 )
 from .output import (
     Overwrite,
@@ -40,11 +36,31 @@ from .output import (
 if TYPE_CHECKING:
     from ..data import Lists
     from ..data.outputs import Output
-    from ..models import Swirl
+
+Method = Annotated[
+    Literal["mle", "map", "laplace", "advi", "nuts"],
+    Parameter(
+        help="nuts samples the posterior; advi and laplace approximate it; map and mle give one "
+        "point."
+    ),
+]
+KeepColumns = Annotated[
+    str,
+    Parameter(
+        show_default=False,
+        help="Columns for the saved fit to hold beside those that the model uses, as A,B.",
+    ),
+]
+Shareable = Annotated[
+    Flag,
+    Parameter(
+        help="Make a copy to share: no ids, people's own results, paths, rare words or saved fit."
+    ),
+]
 
 
 def fit(
-    lists: list[Path],
+    lists: ListFiles,
     /,
     *,
     model: Model = "swirl",
@@ -54,29 +70,22 @@ def fit(
     keep_columns: KeepColumns = "",
     overwrite: Overwrite = False,
     as_json: Json = False,
-    selection: Selection | None = None,
-    predictors: Predictors | None = None,
-    sampling: Sampling | None = None,
-    reading: Reading | None = None,
-    cleaning: Cleaning | None = None,
+    options: ModelOptions | None = None,
 ) -> int:
     """Fit one model, and print its estimates.
 
     Parameters
     ----------
-    lists
-        The fluency lists, in files or a folder: tables, experiments' exports or transcripts.
     model
         The model to fit. Each group gets its own λ (list length) and α (tendency to repeat).
     out
         A file in which to save the fit, such as fit.nc.
     """
-    data = read(lists, selection, reading, cleaning, language=language)
+    options = options or ModelOptions()
+    data = options.read(lists, language)
     output = destination(out, "fit", overwrite)
-    within = selection.within if selection else None
-    specification = (predictors or Predictors()).specification(model, data, within=within)
+    specification = options.specification(model, data)
 
-    from .. import inference
     from ..analysis.lists.summary import summary
     from ..analysis.reports.formats import estimate
     from ..analysis.workflow import warn_of_left_out
@@ -84,7 +93,7 @@ def fit(
 
     kept = [str(data.variable(name).name) for name in split_names(keep_columns)]
     warn_of_left_out(data := specification.prepare(data))
-    result = inference.fit(specification, data, method, **given(sampling or Sampling()))
+    result = inference.fit(specification, data, method, **given(options.sampling))
     result.analysis["command"] = command()
     if output:
         with output.writing() as scratch:
@@ -107,31 +116,25 @@ def fit(
 
 
 def analyze(
-    lists: list[Path],
+    lists: ListFiles,
     /,
     *,
     out: Path,
     model: Model = "hierarchical",
     method: Method = "nuts",
     joint: Flag = False,
-    tasks: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = (),
+    tasks: Repeated = (),
     keep_columns: KeepColumns = "",
     shareable: Shareable = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
-    selection: Selection | None = None,
     comparisons: Comparisons | None = None,
-    predictors: Predictors | None = None,
-    sampling: Sampling | None = None,
-    reading: Reading | None = None,
-    cleaning: Cleaning | None = None,
+    options: ModelOptions | None = None,
 ) -> int:
     """Fit a model, compare the groups and write a report.
 
     Parameters
     ----------
-    lists
-        The fluency lists, in files or a folder: tables, experiments' exports or transcripts.
     out
         The folder for report.html, paper.docx, results.json, fit.nc, tables/ and figures/.
     model
@@ -141,11 +144,9 @@ def analyze(
     tasks
         With --joint, a task and its categories, as letters=F,A,S. May be repeated.
     """
-    language = comparisons.language if comparisons else None
-    data = read(lists, selection, reading, cleaning, language=language)
-    options: dict[str, Any] = {"within": selection.within if selection else None}
-    options |= {"joint": joint, "tasks": pairs(tasks, "--tasks")}
-    specification = (predictors or Predictors()).specification(model, data, **options)
+    options = options or ModelOptions()
+    data = options.read(lists, comparisons.language if comparisons else None)
+    specification = options.specification(model, data, joint=joint, tasks=pairs(tasks, "--tasks"))
 
     from ..analysis.workflow import checked_output
 
@@ -153,7 +154,7 @@ def analyze(
         replace(data, inputs=inputs()), specification, out, shareable, overwrite
     )
     return _analyze(
-        specification, data, output, comparisons, method, sampling, as_json, keep_columns
+        specification, data, output, comparisons, method, options.sampling, as_json, keep_columns
     )
 
 
@@ -174,7 +175,6 @@ def demo(
         The folder for the report, and for the simulated lists as an example file.
     """
     from ..data.files import write_csv
-    from ..models import Swirl
     from ..models.lists.demo import demo_study
 
     output = destination(out, "analyze", overwrite)
@@ -182,9 +182,7 @@ def demo(
     data = demo_study()
     with example.writing() as scratch:
         write_csv(data.to_frame(), scratch / example.file)
-    return _analyze(
-        Swirl.preset("hierarchical"), data, output, comparisons, method, sampling, as_json
-    )
+    return _analyze("hierarchical", data, output, comparisons, method, sampling, as_json)
 
 
 def report(
@@ -232,7 +230,7 @@ def report(
 
 
 def _analyze(
-    specification: "Swirl",
+    model: "models.Swirl | str",
     data: "Lists",
     output: "Output",
     comparisons: Comparisons | None,
@@ -241,12 +239,11 @@ def _analyze(
     as_json: bool,
     keep_columns: str = "",
 ) -> int:
-    from ..analysis import analyze as analyze_lists
     from ..data.output_names import SHAREABLE
 
     options = (comparisons or Comparisons()).questions() | given(sampling or Sampling())
     options |= {"keep_columns": keep_columns, "shareable": output.kind == SHAREABLE}
-    result = analyze_lists(data, specification, method=method, **options)
+    result = analysis.analyze(data, model, method=method, **options)
     for one in result.fits:
         one.analysis["command"] = command()
     finish(result, output, as_json)

@@ -1,34 +1,11 @@
 """The commands that compare the fitting methods: `methods` and `choices methods`."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from .choices import (
-    Answering,
-    AnswerReading,
-    FileForm,
-    ItemFeatures,
-    read_answer_file,
-    response_model,
-)
-from .options import (
-    Cleaning,
-    Json,
-    Language,
-    Model,
-    Predictors,
-    Priors,
-    Reading,
-    Sampling,
-    Selection,
-    given,
-    read,
-)
-from .output import Overwrite, command, destination, finish
-
-if TYPE_CHECKING:
-    from ..data.outputs import Output
+from .. import analysis
+from .choices.options import AnswerFiles, Answering, AnswerOptions, ItemEffects, response_model
+from .options import Json, Language, Model, ModelOptions, Priors, ReportFolder, given
+from .output import Overwrite, destination, finish
 
 
 def of_lists(
@@ -37,15 +14,11 @@ def of_lists(
     *,
     model: Model = "swirl",
     methods: str | None = None,
-    out: Path | None = None,
+    out: ReportFolder = None,
     language: Language = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
-    selection: Selection | None = None,
-    predictors: Predictors | None = None,
-    sampling: Sampling | None = None,
-    reading: Reading | None = None,
-    cleaning: Cleaning | None = None,
+    options: ModelOptions | None = None,
 ) -> None:
     """Fit one model by every method, and see how close the quick ones come to NUTS.
 
@@ -57,62 +30,41 @@ def of_lists(
         The model to fit. Only independent and swirl have an MLE, and only of one group.
     methods
         Some of mle, map, laplace, advi and mean-field, as A,B (default: all that apply).
-    out
-        A folder for report.html, results.json, tables/ and figures/.
     """
     from ..analysis.workflow import warn_of_left_out
 
-    data = read(lists, selection, reading, cleaning, language=language)
-    within = selection.within if selection else None
-    chosen = (predictors or Predictors()).specification(model, data, within=within)
+    options = options or ModelOptions()
+    data = options.read(lists, language)
+    chosen = options.specification(model, data)
     warn_of_left_out(data := chosen.prepare(data))
-    _compare(chosen, data, methods, sampling, destination(out, "methods", overwrite), as_json)
+    output = destination(out, "methods", overwrite)
+    result = analysis.compare_methods(chosen, data, methods, **given(options.sampling))
+    finish(result, output, as_json, ["methods"])
 
 
 def of_answers(
-    answers: list[Path],
+    answers: AnswerFiles,
     /,
     *,
     methods: str | None = None,
-    out: Path | None = None,
-    item_effects: bool | None = None,
+    out: ReportFolder = None,
+    item_effects: ItemEffects = None,
     prior: Priors = (),
     overwrite: Overwrite = False,
     as_json: Json = False,
     answering: Answering | None = None,
-    features: ItemFeatures | None = None,
-    reading: AnswerReading | None = None,
-    form: FileForm | None = None,
-    sampling: Sampling | None = None,
+    options: AnswerOptions | None = None,
 ) -> None:
     """Fit the response model by every method, and see how close the quick ones come to NUTS.
 
     Parameters
     ----------
-    answers
-        Files or a folder, with a row for each question, alternative or person.
     methods
         Some of closed-form, ep, map, laplace, advi and mean-field, as A,B (default: all that
         apply).
-    out
-        A folder for report.html, results.json, tables/ and figures/.
-    item_effects
-        Whether items have a utility of their own (by default, only those with no vectors).
     """
-    data = read_answer_file(answers, **given(features), **given(reading), **given(form))
-    model, data = response_model(data, item_effects, prior, answering)
-    _compare(model, data, methods, sampling, destination(out, "methods", overwrite), as_json)
-
-
-def _compare(
-    model: Any,
-    data: Any,
-    methods: str | None,
-    sampling: Sampling | None,
-    output: "Output | None",
-    as_json: bool,
-) -> None:
-    from ..analysis import compare_methods
-
-    result = compare_methods(model, data, methods, **given(sampling or Sampling()))
-    finish(replace(result, command=command()), output, as_json, ["methods"])
+    options = options or AnswerOptions()
+    model, data = response_model(options.read(answers), item_effects, prior, answering)
+    output = destination(out, "methods", overwrite)
+    result = analysis.compare_methods(model, data, methods, **given(options.sampling))
+    finish(result, output, as_json, ["methods"])

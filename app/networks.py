@@ -2,7 +2,14 @@
 
 from pathlib import Path
 
-from .options import Cleaning, Json, Language, Reading, Selection, read
+from .. import analysis
+from .options import (
+    Json,
+    Language,
+    ListOptions,
+    ReferenceGroup,
+    Seed,
+)
 from .output import Overwrite, command, destination, finish
 
 
@@ -11,18 +18,16 @@ def networks(
     /,
     *,
     out: Path | None = None,
-    reference: str | None = None,
+    reference: ReferenceGroup = None,
     words: int | None = None,
     links: int | None = None,
     prior_from: str | None = None,
     language: Language = None,
     shuffles: int = 1999,
-    seed: int = 1,
+    seed: Seed = 1,
     overwrite: Overwrite = False,
     as_json: Json = False,
-    selection: Selection | None = None,
-    reading: Reading | None = None,
-    cleaning: Cleaning | None = None,
+    options: ListOptions | None = None,
 ) -> None:
     """Estimate each group's semantic network, and test whether they differ.
 
@@ -32,8 +37,6 @@ def networks(
         The fluency lists, of one category.
     out
         A folder for report.html, results.json, tables/, figures/ and graphs/.
-    reference
-        The group to compare the others with (default: the controls, or else the largest).
     words
         How many of the commonest words to link (default: up to 60, as the lists support).
     links
@@ -43,18 +46,16 @@ def networks(
         norms'. No word vectors are used unless you give --similarity.
     shuffles
         How many times to shuffle people between the groups.
-    seed
-        The same seed gives the same result.
     """
-    from ..analysis import compare_networks
     from ..analysis.reports.networks.networks_page import page
     from ..data import SwirlError
 
-    if selection and selection.within:
+    options = options or ListOptions()
+    if options.selection.within:
         raise SwirlError("networks takes no --within. Choose one visit with --where.")
-    data = read(lists, selection, reading, cleaning, language=language)
+    data = options.read(lists, language)
     output = destination(out, "networks", overwrite)
-    result = compare_networks(
+    result = analysis.compare_networks(
         data,
         reference=reference,
         words=words,

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from .options import Cleaning, Flag, Json, Reading, Selection, numbers, pairs, read
+from .. import analysis, inference
+from .options import (
+    Flag,
+    Json,
+    ListOptions,
+    ReportFolder,
+    numbers,
+    pairs,
+)
 from .output import Overwrite, command, destination, finish, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -56,13 +64,12 @@ def norms(
     words_only
         Keep only the prior on words. Any list model's fit will do for that.
     """
-    from ..analysis import make_norms
-    from ..inference import load
-
     output = destination(out, "norms", overwrite)
     about: dict[str, Any] = {"category": category, "language": language, "time_limit": time_limit}
     about |= {"mode": mode, "description": description, "citation": citation}
-    result = make_norms(load(saved), reference=reference, words_only=words_only, **about)
+    result = analysis.make_norms(
+        inference.load(saved), reference=reference, words_only=words_only, **about
+    )
     with output.writing() as scratch:
         result.save(scratch / out.name)
     found = result.to_json() | {"bytes": out.stat().st_size}
@@ -90,13 +97,11 @@ def score(
     mode: Mode | None = None,
     reference: str | None = None,
     base_rate: str = "",
-    out: Path | None = None,
+    out: ReportFolder = None,
     seed: Annotated[int | None, Parameter(show_default=False)] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
-    selection: Selection | None = None,
-    reading: Reading | None = None,
-    cleaning: Cleaning | None = None,
+    options: ListOptions | None = None,
 ) -> None:
     """Compare new people with norms, a fit or a published table. Not a diagnosis.
 
@@ -125,30 +130,28 @@ def score(
         The group among which percentiles are taken (default: as in the fit's report).
     base_rate
         How common each group is in your setting, as SZ=0.01. The others share the rest equally.
-    out
-        A folder for report.html, results.json, tables/ and figures/.
     seed
         The same seed gives the same result (default: the fit's own).
     """
     from ..data import SwirlError
 
-    options: dict[str, Any] = {"language": language, "time_limit": time_limit, "mode": mode}
-    options |= {"reference": reference, "base_rates": numbers(base_rate, "--base-rate", "SZ=0.01")}
-    selection = selection or Selection()
+    asked: dict[str, Any] = {"language": language, "time_limit": time_limit, "mode": mode}
+    asked |= {"reference": reference, "base_rates": numbers(base_rate, "--base-rate", "SZ=0.01")}
+    options = options or ListOptions()
     if table is None:
         if not lists:
             raise SwirlError("score takes norms or a fit, and then the lists. Or give --table.")
         sample, within = _open(saved)
-        selection = replace(selection, within=selection.within or within)
-        cleaning, reading, language = _as_theirs(sample, cleaning, reading, language)
-    elif any((options | {"language": None}).values()) or saved.suffix == ".nc":
+        options.selection.within = options.selection.within or within
+        their_language = _follow_rules(sample, options)
+        language = language or their_language
+    elif any((asked | {"language": None}).values()) or saved.suffix == ".nc":
         raise SwirlError(
             "--table takes only the lists. It cannot go with a fit or norms file, or with "
             "--time-limit, --mode, --reference or --base-rate."
         )
     files = [saved, *(lists or [])] if table else lists or []
-    data = read(files, selection, reading, cleaning, language=language, allow_empty=True)
-    data = _chosen(data, subject, details)
+    data = _chosen(options.read(files, language, allow_empty=True), subject, details)
     output = destination(out, "score", overwrite)
 
     # Not through `page_of`, since the other reports' libraries take longer to load than this runs.
@@ -156,13 +159,13 @@ def score(
         from ..analysis.norms.scoring import score_people
         from ..analysis.reports.norms.scoring_page import page
 
-        report = page(replace(score_people(sample, data, seed=seed, **options), command=command()))
+        report = page(replace(score_people(sample, data, seed=seed, **asked), command=command()))
     else:
         from ..analysis.norms.published import score_table
         from ..analysis.reports.norms.table_page import page as table_page
 
         result = score_table(table, data, table_sheet=table_sheet)
-        report = table_page(replace(result, command=command()))
+        report = table_page(result)
     finish(report, output, as_json, list(report.grids))
 
 
@@ -176,30 +179,29 @@ def _open(saved: Path) -> tuple[Any, str | None]:
     if str(saved).lower() in BUILT_IN or is_marked(saved, MARKER):
         found = load_norms(saved)
         return found, found.population.get("model", {}).get("within")
-    from ..inference import load
-
-    fit = load(saved)
+    fit = inference.load(saved)
     return fit, getattr(fit.model, "within", None)
 
 
-def _as_theirs(
-    sample: Any, cleaning: Cleaning | None, reading: Reading | None, language: str | None
-) -> tuple[Cleaning, Reading, str | None]:
-    """With the reference's rules that must be known while reading. Scoring adds the rest."""
+def _follow_rules(sample: Any, options: ListOptions) -> str | None:
+    """Add the reference's rules that must be known while reading, and return its language.
+
+    Scoring adds the other rules.
+    """
     from ..data import Norms
 
-    cleaning, reading = cleaning or Cleaning(), reading or Reading()
     if isinstance(sample, Norms):
         rules, stated = sample.sample.cleaning, sample.sample.procedure.language
     else:
         rules, stated = getattr(sample.data, "rules", None), getattr(sample.model, "language", None)
     if rules is None:
-        return cleaning, reading, language or stated
-    scheme = cleaning.scheme or (Path(rules.scheme) if rules.scheme else None)
-    cleaning = replace(cleaning, as_written=cleaning.as_written or rules.as_written, scheme=scheme)
+        return stated
+    cleaning, reading = options.cleaning, options.reading
+    cleaning.scheme = cleaning.scheme or (Path(rules.scheme) if rules.scheme else None)
+    cleaning.as_written |= rules.as_written
     if reading.missing is None and rules.missing is not None:
-        reading = replace(reading, missing=",".join(rules.missing))
-    return cleaning, reading, language or rules.language
+        reading.missing = ",".join(rules.missing)
+    return rules.language
 
 
 def _chosen(lists: "Lists", subject: str | None, details: str) -> "Lists":
@@ -207,7 +209,7 @@ def _chosen(lists: "Lists", subject: str | None, details: str) -> "Lists":
     from ..data.lists.dataset import of_subject, with_details
 
     lists = lists if subject is None else of_subject(lists, subject)
-    given = pairs(filter(None, details.split(",")), "--details")
+    given = pairs(details, "--details")
     if set(map(str.lower, given)) - {"category"} and len(lists.subjects) > 1:
         raise SwirlError(
             f"--details is for one person, and {lists.log.source} has {len(lists.subjects):,}. "

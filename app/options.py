@@ -1,40 +1,38 @@
 """Options that several commands share. Their docstrings are the text of --help."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
+
+from .output import warn
 
 if TYPE_CHECKING:
     from ..data import Lists
     from ..models import Swirl
 
 Flag = Annotated[bool, Parameter(negative=())]
+Repeated = Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)]
+ListFiles = Annotated[
+    list[Path],
+    Parameter(
+        help="The fluency lists, in files or a folder: tables, experiments' exports or transcripts."
+    ),
+]
+ReportFolder = Annotated[
+    Path | None, Parameter(help="A folder for report.html, results.json, tables/ and figures/.")
+]
+ReferenceGroup = Annotated[
+    str | None,
+    Parameter(
+        help="The group to compare the others with (default: the controls, or else the largest)."
+    ),
+]
+Seed = Annotated[int, Parameter(help="The same seed gives the same result.")]
 Json = Annotated[
     bool, Parameter(name="--json", negative=(), help="Print one JSON object on standard output.")
-]
-Method = Annotated[
-    Literal["mle", "map", "laplace", "advi", "nuts"],
-    Parameter(
-        help="nuts samples the posterior; advi and laplace approximate it; map and mle give one "
-        "point."
-    ),
-]
-KeepColumns = Annotated[
-    str,
-    Parameter(
-        show_default=False,
-        help="Columns for the saved fit to hold beside those that the model uses, as A,B.",
-    ),
-]
-Shareable = Annotated[
-    bool,
-    Parameter(
-        negative=(),
-        help="Make a copy to share: no ids, people's own results, paths, rare words or saved fit.",
-    ),
 ]
 Language = Annotated[
     str | None,
@@ -43,12 +41,7 @@ Language = Annotated[
 Label = Literal["category", "visit", "group", "subject"]
 Model = Literal["independent", "swirl", "hierarchical", "personal", "runs", "network", "foraging"]
 Priors = Annotated[
-    tuple[str, ...],
-    Parameter(
-        negative=(),
-        show_default=False,
-        help='Override a prior, as "sigma=HalfNormal(1)". May be repeated.',
-    ),
+    Repeated, Parameter(help='Override a prior, as "sigma=HalfNormal(1)". May be repeated.')
 ]
 Scheduler = Annotated[
     str | None,
@@ -65,7 +58,7 @@ Workers = Annotated[
 class Selection:
     groups: Annotated[list[Path] | None, Parameter(negative=())] = None
     """A table of people: id, group and any covariates. May be repeated."""
-    where: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = ()
+    where: Repeated = ()
     """Use only the rows with this value, as phase=recall or site=A,B. May be repeated."""
     only_group: str | None = None
     """Use only this group."""
@@ -256,8 +249,7 @@ class Sampling:
     """Chains to run at once (default: as many as there are cores)."""
     mean_field: Flag = False
     """Leave out ADVI's correlations, which makes its intervals too narrow."""
-    seed: int = 1
-    """The same seed gives the same result."""
+    seed: Seed = 1
 
 
 @Parameter(name="*", group=Group("Comparisons", sort_key=2))
@@ -268,8 +260,7 @@ class Comparisons:
     classic scores such as correct (default: up to four that suit the model)."""
     labels: Path | None = None
     """A table of readable names for your columns, groups and tasks, with columns name,label."""
-    reference: str | None = None
-    """The group to compare the others with (default: the controls, or else the largest)."""
+    reference: ReferenceGroup = None
     baseline: str | None = None
     """The level of --within that changes start from (default: the first)."""
     rope: str | None = None
@@ -286,6 +277,40 @@ class Comparisons:
         return asked
 
 
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class ListOptions:
+    """Those of every command that reads lists."""
+
+    selection: Selection = field(default_factory=Selection)
+    reading: Reading = field(default_factory=Reading)
+    cleaning: Cleaning = field(default_factory=Cleaning)
+
+    def read(self, paths: list[Path], language: str | None, allow_empty: bool = False) -> "Lists":
+        """Read the lists, and show the reader's warnings."""
+        from ..data import read_lists
+
+        every = given(self.selection) | given(self.reading) | given(self.cleaning)
+        stated = {name: x for name, x in every.items() if x != "" or name == "missing"}
+        stated["where"] = pairs(self.selection.where, "--where")
+        lists = read_lists(paths, **stated, language=language, allow_empty=allow_empty)
+        for message in lists.log.warnings:
+            warn(message)
+        return lists
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class ModelOptions(ListOptions):
+    """Those of every command that fits a model to lists."""
+
+    predictors: Predictors = field(default_factory=Predictors)
+    sampling: Sampling = field(default_factory=Sampling)
+
+    def specification(self, model: str, lists: "Lists", **options: Any) -> "Swirl":
+        return self.predictors.specification(model, lists, within=self.selection.within, **options)
+
+
 def given(options: Any) -> dict[str, Any]:
     """The fields of a group of options; none if the user gave no option of that group."""
     return {f.name: getattr(options, f.name) for f in fields(options)} if options else {}
@@ -293,16 +318,17 @@ def given(options: Any) -> dict[str, Any]:
 
 def parallel_settings(workers: int | None, scheduler: str | None) -> dict[str, Any]:
     """The settings that say where folds are fitted. Warns if the data will go to a cluster."""
-    from .output import warn
-
     if scheduler is not None:
         warn(f"The participants' data will be sent to the cluster at {scheduler}.", "Note")
     return {"workers": workers, "scheduler": scheduler}
 
 
-def pairs(texts: Any, option: str) -> dict[str, str]:
+def pairs(texts: str | Sequence[str], option: str) -> dict[str, str]:
+    """Of an option that is repeated, or of one text with commas between its pairs."""
     from ..data import SwirlError
 
+    if isinstance(texts, str):
+        texts = [text for text in texts.split(",") if text]
     parts = [text.partition("=") for text in texts]
     for name, equals, _ in parts:
         if not equals:
@@ -313,26 +339,8 @@ def pairs(texts: Any, option: str) -> dict[str, str]:
 def numbers(text: str, option: str, example: str) -> dict[str, float]:
     from ..data import SwirlError
 
-    named = pairs(filter(None, text.split(",")), option)
+    named = pairs(text, option)
     try:
         return {name: float(value) for name, value in named.items()}
     except ValueError:
         raise SwirlError(f"{option} takes numbers, as in {example}.") from None
-
-
-def read(paths: list[Path], *groups: Any, **more: Any) -> "Lists":
-    """Read lists with these groups of options, and show the reader's warnings."""
-    from ..data import read_lists
-    from .output import warn
-
-    options = {
-        name: value
-        for group in groups
-        for name, value in given(group).items()
-        if value != "" or name == "missing"
-    }
-    options["where"] = pairs(options.get("where", ()), "--where")
-    lists = read_lists(paths, **options, **more)
-    for message in lists.log.warnings:
-        warn(message)
-    return lists

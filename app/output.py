@@ -8,6 +8,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, overload
@@ -143,6 +144,8 @@ def finish(
     if not isinstance(result, Page):
         from ..analysis.reports.output import page_of
 
+        if hasattr(result, "command"):
+            result = replace(result, command=command())
         report = page_of(result, bool(output and output.kind == SHAREABLE), **questions)
     with stage("Writing the report" if output else "Summarising"):
         found = report.write_all(output) if output else report.summary()

@@ -1,26 +1,22 @@
 """The commands that predict people: `compare` and `classify`."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
+from .. import analysis
 from .options import (
-    Cleaning,
     Flag,
     Json,
     Language,
     Model,
-    Predictors,
-    Reading,
-    Sampling,
+    ModelOptions,
+    ReportFolder,
     Scheduler,
-    Selection,
     Workers,
     given,
     parallel_settings,
-    read,
 )
-from .output import Overwrite, command, destination, finish
+from .output import Overwrite, destination, finish
 
 Method = Literal["map", "laplace", "advi", "nuts"]
 
@@ -30,7 +26,7 @@ def compare(
     /,
     *,
     models: str | None = None,
-    out: Path | None = None,
+    out: ReportFolder = None,
     folds: int = 5,
     method: Method = "map",
     open_vocabulary: Flag = False,
@@ -39,11 +35,7 @@ def compare(
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
-    selection: Selection | None = None,
-    predictors: Predictors | None = None,
-    sampling: Sampling | None = None,
-    reading: Reading | None = None,
-    cleaning: Cleaning | None = None,
+    options: ModelOptions | None = None,
 ) -> None:
     """Find which model best predicts new people's lists.
 
@@ -56,8 +48,6 @@ def compare(
         +flexible to a name for flexible lengths, or +prior to give only that model --prior-from. To
         compare cues, add them to foraging, as foraging+meaning,foraging+meaning+sound. By default,
         all but foraging that the data allow.
-    out
-        A folder for report.html, results.json, tables/ and figures/.
     folds
         How many parts to divide the people into.
     method
@@ -65,20 +55,19 @@ def compare(
     open_vocabulary
         Train each fold without the words that only its held-out people said.
     """
-    from ..analysis import compare as compare_models
     from ..analysis.lists.held_out import usual_models
     from ..data.text import split_names
 
-    data = read(lists, selection, reading, cleaning, language=language)
-    predictors = predictors or Predictors()
+    options = options or ModelOptions()
+    data = options.read(lists, language)
     names = usual_models(data) if models is None else split_names(models.lower())
-    chosen = predictors.specifications(names, data, within=selection.within if selection else None)
+    chosen = options.predictors.specifications(names, data, within=options.selection.within)
     output = destination(out, "compare", overwrite)
-    settings: Any = given(sampling or Sampling()) | parallel_settings(workers, scheduler)
-    result = compare_models(
+    settings = given(options.sampling) | parallel_settings(workers, scheduler)
+    result = analysis.compare(
         chosen, data, folds=folds, method=method, open_vocabulary=open_vocabulary, **settings
     )
-    finish(replace(result, command=command()), output, as_json, ["models"])
+    finish(result, output, as_json, ["models"])
 
 
 def classify(
@@ -88,7 +77,7 @@ def classify(
     contrast: str | None = None,
     rule: Literal["likelihood-ratio", "hierarchical"] = "hierarchical",
     model: Model = "hierarchical",
-    out: Path | None = None,
+    out: ReportFolder = None,
     folds: int = 10,
     method: Method = "nuts",
     language: Language = None,
@@ -96,11 +85,7 @@ def classify(
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
-    selection: Selection | None = None,
-    predictors: Predictors | None = None,
-    sampling: Sampling | None = None,
-    reading: Reading | None = None,
-    cleaning: Cleaning | None = None,
+    options: ModelOptions | None = None,
 ) -> None:
     """Measure how well lists tell two groups apart. Not a diagnosis.
 
@@ -115,23 +100,17 @@ def classify(
         shows the paper's rule beside it.
     model
         The hierarchical rule's model.
-    out
-        A folder for report.html, results.json, tables/ and figures/.
     folds
         How many parts the hierarchical rule divides the people into.
     method
         How the hierarchical rule's model is fitted.
     """
-    from ..analysis import classify as classify_people
-
-    data = read(lists, selection, reading, cleaning, language=language)
-    within = selection.within if selection else None
-    specification = (predictors or Predictors()).specification(model, data, within=within)
+    options = options or ModelOptions()
+    data = options.read(lists, language)
+    specification = options.specification(model, data)
     output = destination(out, "classify", overwrite)
-    settings: Any = (
-        given(sampling or Sampling()) | parallel_settings(workers, scheduler) | {"method": method}
+    settings = given(options.sampling) | parallel_settings(workers, scheduler)
+    result = analysis.classify(
+        data, contrast, rule=rule, model=specification, folds=folds, method=method, **settings
     )
-    result = classify_people(
-        data, contrast, rule=rule, model=specification, folds=folds, **settings
-    )
-    finish(replace(result, command=command()), output, as_json, ["rules"])
+    finish(result, output, as_json, ["rules"])

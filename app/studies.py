@@ -1,19 +1,15 @@
 """The commands that fit many simulated studies: `validate`, `recover` and `power`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
+from .. import analysis, inference
 from .options import Flag, Json, Model, Scheduler, Workers, given
-from .output import Overwrite, command, destination, finish, warn
+from .output import Overwrite, destination, finish, warn
 
-if TYPE_CHECKING:
-    from ..analysis import Scenario
-    from ..inference import Execution
-
-Method = Literal["nuts", "advi"]
 Signed = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
 
@@ -59,18 +55,15 @@ class Truth:
     reference: str | None = None
     """The pilot's group that the others are compared with (default: as in its report)."""
 
-    def scenario(self, pilot: Path | None, **more: Any) -> "Scenario":
-        from ..analysis import Scenario
-        from ..inference import load
-
-        values, fitted = given(self) | more, None if pilot is None else load(pilot)
+    def scenario(self, pilot: Path | None, **more: Any) -> "analysis.Scenario":
+        values, fitted = given(self) | more, None if pilot is None else inference.load(pilot)
         reference = values.pop("reference")
         if fitted is not None and reference is None:
             reference = fitted.analysis.get("questions", {}).get("reference")
         for name, text in values.items():
             if isinstance(text, str):
                 values[name] = _numbers(text, float, f"--{name.replace('_', '-')}", "0.03,0.1")
-        return Scenario(pilot=fitted, reference=reference, **values)
+        return analysis.Scenario(pilot=fitted, reference=reference, **values)
 
 
 @Parameter(name="*", group=Group.create_ordered("A symptom score, and several categories"))
@@ -100,15 +93,11 @@ class Running:
     """The same seed gives the same result, whatever the workers."""
 
     def keywords(self) -> dict[str, Any]:
-        return {"seed": self.seed, "execution": self._execution()}
-
-    def _execution(self) -> "Execution":
-        from ..inference import Execution
-
         if self.out is None:
             warn("With no --out folder, nothing is kept if this is interrupted.", "Note")
         store = self.out and self.out / "replicates.sqlite"
-        return Execution(workers=self.workers, scheduler=self.scheduler, store=store)
+        execution = inference.Execution(workers=self.workers, scheduler=self.scheduler, store=store)
+        return {"seed": self.seed, "execution": execution}
 
 
 @Parameter(name="*", group=Group.create_ordered("Fitting each study"))
@@ -116,7 +105,7 @@ class Running:
 class Fitting:
     model: Model | None = None
     """The model to fit (default: the pilot's, or hierarchical)."""
-    method: Method = "nuts"
+    method: Literal["nuts", "advi"] = "nuts"
     """advi's intervals are approximate."""
     chains: int | None = None
     """NUTS chains (default: 2)."""
@@ -149,14 +138,12 @@ def validate(
     replicates
         Simulated studies for each calibration (default: 200, or 40 with --quick).
     """
-    from .. import analysis
-
     running = running or Running()
     output = destination(running.out, "validate", running.overwrite)
     result = analysis.validate(
         models, methods, quick=quick, replicates=replicates, **running.keywords()
     )
-    finish(replace(result, command=command()), output, as_json, ["agreement", "calibration"])
+    finish(result, output, as_json, ["agreement", "calibration"])
     return 0 if result.passed else 1
 
 
@@ -192,8 +179,6 @@ def recover(
     model_replicates
         Studies from each of those models. 0 skips the confusion matrix.
     """
-    from .. import analysis
-
     running = running or Running()
     output = destination(running.out, "recover", running.overwrite)
     result = analysis.recover(
@@ -206,7 +191,7 @@ def recover(
         **given(fitting),
         **running.keywords(),
     )
-    finish(replace(result, command=command()), output, as_json, ["parameters", "confusion"])
+    finish(result, output, as_json, ["parameters", "confusion"])
 
 
 def power(
@@ -241,8 +226,6 @@ def power(
     all_findings
         Add how typical each group's words are, and the classic scores.
     """
-    from .. import analysis
-
     running = running or Running()
     output = destination(running.out, "power", running.overwrite)
     result = analysis.power(
@@ -255,7 +238,7 @@ def power(
         **given(fitting),
         **running.keywords(),
     )
-    finish(replace(result, command=command()), output, as_json, ["power"])
+    finish(result, output, as_json, ["power"])
 
 
 def _people(text: str) -> tuple[int, ...]:

@@ -6,8 +6,15 @@ from typing import Annotated, Literal
 
 from cyclopts import Group, Parameter
 
-from .options import Flag, Json, given, pairs
-from .output import Overwrite, command, destination, finish, warn
+from .. import analysis
+from .options import (
+    Flag,
+    Json,
+    Seed,
+    given,
+    pairs,
+)
+from .output import Overwrite, destination, finish, warn
 
 MOST_SHEETS = 100
 
@@ -70,8 +77,7 @@ class Training:
     """Warm-up draws in each chain."""
     draws: int = 500
     """Draws in each chain."""
-    seed: int = 1
-    """The same seed gives the same result."""
+    seed: Seed = 1
 
 
 def volunteer(
@@ -117,17 +123,14 @@ def volunteer(
     listed = read_volunteered(lists, **given(list_reading))
     options = {k.removeprefix("corpus_"): v for k, v in given(corpus_reading).items()}
     documents = read_corpus(corpus, **options)
-    documents = documents.renamed(pairs(filter(None, rename.split(",")), "--rename"))
+    documents = documents.renamed(pairs(rename, "--rename"))
     if ignore_truth:
         documents = documents.renamed(dict.fromkeys(documents.labels, ""))
     for message in (*listed.log.warnings, *documents.log.warnings):
         warn(message)
     sheet, filled_in = _sheets(out, labelled)
     output = destination(out, "volunteer", overwrite, kept=filled_in)
-
-    from ..analysis import classify_documents
-
-    result = classify_documents(
+    result = analysis.classify_documents(
         listed,
         documents,
         classifier=classifier,
@@ -135,7 +138,7 @@ def volunteer(
         suggest=suggest,
         **given(training),
     )
-    finish(replace(result, command=command(), sheet=sheet), output, as_json, ["accuracy"])
+    finish(replace(result, sheet=sheet), output, as_json, ["accuracy"])
 
 
 def _sheets(out: Path | None, labelled: tuple[Path, ...]) -> tuple[str, list[str]]:

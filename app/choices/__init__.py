@@ -1,0 +1,1 @@
+"""The `choices` commands: the response model on recorded answers, and on simulated ones."""
