@@ -148,6 +148,16 @@ class Swirl(Options):
         return not varies and structure(self).is_the_papers
 
     @property
+    def needs_similarity(self) -> bool:
+        """Whether its cueing rests on which words are alike. A network alone can do without."""
+        return self.runs
+
+    @property
+    def takes_people_as_alike(self) -> bool:
+        """Whether it was told to leave out some of the ways in which people's words differ."""
+        return bool(self.alike)
+
+    @property
     def has_proper_priors(self) -> bool:
         flat = Prior("Flat") in self.priors.values()
         return not flat and 0 not in (self.priors.get("tau1"), self.priors.get("tau2"))
