@@ -146,7 +146,7 @@ def _setting(name: str) -> tuple[Any, Any]:
     model = Swirl.preset(name)
     model = model.with_priors(**{key: prior for key, prior in NARROWER.items() if model.uses(key)})
     lists = lists.with_similarity(vectors)
-    if model.foraging:
+    if name == "foraging":
         model = replace(model, cues="matrix", time_limit=TIME_LIMIT)
         lists = model.prepare(replace(lists, times=np.asarray(lists.positions + 1, float)))
     return model, lists

@@ -12,6 +12,9 @@ from ...inference.fitting import fit_compiled
 from ...inference.replicates import Outcome
 from ...models import Swirl
 from ...models.folds import Fold
+from ...models.lists.families.cued.family import Cued
+from ...models.lists.families.foraging.family import Foraging
+from ...models.lists.swirl import structure
 from ..folds import assign_folds
 from ..lists import held_out
 from .foraging_truth import OF_WAITS, OF_WORDS
@@ -60,27 +63,30 @@ def model_trials(
 
 def _generating_scenario(scenario: Scenario, model: Swirl, data: Any, seed: int) -> Scenario:
     """The scenario as this model would have it: its own fit to a pilot, and only its own terms."""
-    has = {"kappa": model.has_favourites, "eta": model.runs, "sigma_network": model.network}
-    has |= {"alpha": model.discount, "spread": model.group_spread}
-    has |= dict.fromkeys(["tau_lambda", "tau_alpha", "tau_spread"], model.by_person)
-    has |= dict.fromkeys(OF_WORDS | OF_WAITS, model.foraging)
+    parts = structure(model)
+    cued, by_group = parts.term(Cued), parts.predictor.by_group
+    has = {"kappa": bool(parts.favourites), "alpha": "alpha" in parts.measures}
+    has |= {"eta": model.needs_similarity, "sigma_network": bool(cued and cued.has_network)}
+    has |= {"spread": parts.typicality.by_group}
+    has |= dict.fromkeys(["tau_lambda", "tau_alpha", "tau_spread"], parts.predictor.by_person)
+    has |= dict.fromkeys(OF_WORDS | OF_WAITS, bool(parts.term(Foraging)))
     stated: dict[str, Any] = {
-        name: float(np.mean(value)) if name in BY_GROUP and not model.by_group else value
+        name: float(np.mean(value)) if name in BY_GROUP and not by_group else value
         for name, value in scenario.stated.items()
         if has.get(name, True)
     }
     stated["terms"] = model.terms
     stated["values"] = {
-        name: value if model.by_group else float(np.mean(value))
+        name: value if by_group else float(np.mean(value))
         for name, value in scenario.values.items()
         if model.terms == scenario.terms
     }
     if scenario.pilot is not None:
         fitted = fit_compiled(CompiledModel(model, data), "map", seed, progress=False, settings={})
-        reference = scenario.groups()[0] if model.by_group and len(data.groups) > 1 else None
+        reference = scenario.groups()[0] if by_group and len(data.groups) > 1 else None
         return Scenario(pilot=fitted, reference=reference, **stated)
-    usual: dict[str, Any] = {name: value for name, value in TERMS.items() if has[name]}
-    usual |= {"clustering": OF_WORDS["clustering"]} if model.foraging else {}
+    of_terms = TERMS | {"clustering": OF_WORDS["clustering"]}
+    usual: dict[str, Any] = {name: value for name, value in of_terms.items() if has[name]}
     none: dict[str, Any] = {"alpha": 1.0, "tau_lambda": 0.0, "tau_alpha": 0.0, "tau_spread": 0.0}
     none["kappa"] = NO_FAVOURITES
     return Scenario(**usual | {name: x for name, x in none.items() if not has[name]} | stated)

@@ -15,7 +15,10 @@ from ...inference.forecast import Cost
 from ...inference.replicates import draw_posterior
 from ...models import Swirl
 from ...models.lists.binding import predictions
+from ...models.lists.families.cued.family import Cued
+from ...models.lists.families.foraging.family import Foraging
 from ...models.lists.study import Population
+from ...models.lists.swirl import structure
 from .scenario import Scenario
 
 type People = int | Sequence[int]
@@ -85,10 +88,8 @@ class Replicate:
     all_findings: bool = False
 
     def posterior(self, lists: Lists) -> xr.Dataset:
-        """With the groups in the population's order."""
         compiled = CompiledModel(self.model, self.model.prepare(lists))
-        draws = draw_posterior(compiled, self.method, self.study.fit_seed, self.settings)
-        return draws.sel(group=list(self.study.population.groups)) if self.model.by_group else draws
+        return draw_posterior(compiled, self.method, self.study.fit_seed, self.settings)
 
 
 def costs(jobs: Sequence[Replicate]) -> Callable[[Replicate], Cost]:
@@ -116,14 +117,14 @@ def planned_studies(
     Raises now what would stop every one of them from being fitted by the `models`.
     """
     similarity = None
-    if any(model.has_cueing for model in models):
-        is_known = scenario.eta is not None or any(model.runs for model in models)
+    if any(structure(model).term(Cued) for model in models):
+        is_known = scenario.eta is not None or any(model.needs_similarity for model in models)
         is_known |= bool(
             scenario.pilot and scenario.pilot.model.uses_similarity(scenario.pilot.data)
         )
         similarity = scenario.similarity if is_known else Similarity("none", None)
     cues: Mapping[str, Similarity] = {}
-    if any(model.foraging for model in models):
+    if any(structure(model).term(Foraging) for model in models):
         cues = (scenario.pilot and scenario.pilot.data.cues) or {"matrix": scenario.similarity}
     studies = [
         Study(

@@ -139,7 +139,7 @@ def recover(
         raise SwirlError("For a score or several categories, use power. It gives the coverage too.")
     fitted = scenario.model(model)
     settings = short_settings(method, settings, fitted)
-    fitted = replace(fitted, by_group=fitted.by_group or len(groups) > 1)
+    fitted = replace(fitted, by_group=True) if len(groups) > 1 else fitted
     scenario, fitted = suited(scenario, fitted)
     if models is None:
         own = fitted if fitted.terms or fitted.name not in PRESETS else Swirl.preset(fitted.name)
@@ -223,7 +223,8 @@ def _truths(
     said = pd.Index(population.items).get_indexer(pd.Index(lists.items))
     model = structure(job.model, lists)
     for g, group in enumerate(population.groups):
-        own, members = posterior.isel(group=g), people[people["group"] == group]
+        own = posterior.sel(group=group) if len(population.groups) > 1 else posterior.isel(group=0)
+        members = people[people["group"] == group]
         for name in dict.fromkeys(["lambda", "alpha", *model.measures]):
             is_zero = name == "spread" and len(population.groups) == 1
             if np.isfinite(value := population.value(name, group)) and not is_zero:

@@ -14,7 +14,9 @@ from ...data.lists.similarity import Similarity, read_similarity
 from ...data.spelling import Spelling
 from ...inference.result import ListFit
 from ...models import Swirl, Term
-from ...models.lists.swirl import changed
+from ...models.lists.families.cued.family import Cued
+from ...models.lists.families.foraging.family import Foraging
+from ...models.lists.swirl import changed, structure
 from ...models.lists.urns import Urns
 from ..lists.reference_group import choose_reference
 from .foraging_truth import OF_WAITS, OF_WORDS, usual_urns
@@ -108,7 +110,7 @@ class Scenario:
     def __post_init__(self) -> None:
         if self.pilot is not None and not isinstance(self.pilot.model, Swirl):
             raise SwirlError("The pilot must be a fit of lists. For answers, see choices simulate.")
-        if self.pilot is not None and self.pilot.model.joint:
+        if (fitted := self.pilot and structure(self.pilot.model)) and fitted.predictor.categories:
             raise SwirlError("The pilot must be a fit of one category, without --joint.")
         for name, value in self.stated.items():
             (least, most), option = RANGES[name], f"--{name.replace('_', '-')}"
@@ -118,7 +120,7 @@ class Scenario:
                 raise SwirlError(f"A pilot brings its own words and sizes. Leave out {option}.")
         model = self.pilot.model if self.pilot else Swirl()
         object.__setattr__(self, "terms", Swirl(terms=self.terms or model.terms).terms)
-        if self.slope_kappa is not None and self.pilot and not (self.kappa or model.has_favourites):
+        if self.slope_kappa is not None and fitted and not (self.kappa or fitted.favourites):
             raise SwirlError("--slope-kappa needs favourite words. Give --kappa too.")
         if self.tau_eta is not None and not self.has_cueing:
             raise SwirlError("--tau-eta needs words that cue similar ones. Give --eta too.")
@@ -141,17 +143,18 @@ class Scenario:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: values[name] for name in RANGES if values[name] is not None}
 
+    def _pilot_has(self, family: type) -> bool:
+        return bool(self.pilot and structure(self.pilot.model).term(family))
+
     @property
     def _forages(self) -> bool:
-        is_stated = bool(self.stated.keys() & (OF_WORDS | OF_WAITS).keys())
-        return is_stated or bool(self.pilot and self.pilot.model.foraging)
+        return bool(self.stated.keys() & (OF_WORDS | OF_WAITS).keys()) or self._pilot_has(Foraging)
 
     @property
     def _is_timed(self) -> bool:
-        return bool(
-            self.stated.keys() & OF_WAITS.keys()
-            or (self.pilot and self.pilot.model.foraging and "speed" in self.pilot.posterior)
-        )
+        has_speed = self.pilot is not None and "speed" in self.pilot.posterior
+        is_stated = bool(self.stated.keys() & OF_WAITS.keys())
+        return is_stated or (has_speed and self._pilot_has(Foraging))
 
     @property
     def _of_foraging(self) -> dict[str, float]:
@@ -172,8 +175,7 @@ class Scenario:
 
     @property
     def has_cueing(self) -> bool:
-        is_stated = self.eta is not None or self.sigma_network is not None
-        return is_stated or bool(self.pilot and self.pilot.model.has_cueing)
+        return self.eta is not None or self.sigma_network is not None or self._pilot_has(Cued)
 
     @cached_property
     def items(self) -> tuple[str, ...]:
@@ -222,7 +224,7 @@ class Scenario:
         """By default the pilot's without its predictors, or what `analyze` fits."""
         if model is not None:
             return Swirl.preset(model) if isinstance(model, str) else model
-        if self.pilot is None or not self.pilot.model.by_person:
+        if self.pilot is None or not structure(self.pilot.model).predictor.by_person:
             return Swirl.preset("foraging" if self._forages else "hierarchical", terms=self.terms)
         plain = changed(
             self.pilot.model,
@@ -244,30 +246,33 @@ class Scenario:
             yield "The pilot is a point estimate, so its uncertainty is left out. Fit it by NUTS."
         elif not self.pilot.diagnostics.ok:
             yield f"The pilot fit failed its checks. {self.pilot.diagnostics.problems[0]}"
-        if self.pilot.model.covariates or self.pilot.model.within:
+        predictor = structure(self.pilot.model).predictor
+        if predictor.covariates or predictor.within:
             yield (
                 "The pilot's covariates, visits and conditions are not simulated: everyone is at "
                 "their mean."
             )
-        if self.pilot.model.alike:
+        if self.pilot.model.takes_people_as_alike:
             yield (
                 "The pilot takes people to be alike in their words, and so do these studies, which "
                 "overstates their power. Fit it again."
             )
         if "tau_kappa" in self.pilot.posterior:
             yield "The pilot's differences between people in κ are not simulated."
-        if self.pilot.model.correlated:
+        if predictor.correlated:
             yield "The pilot's correlations between people's parameters are not simulated."
-        if not self.pilot.model.by_person and self.tau_lambda is None:
+        if not predictor.by_person and self.tau_lambda is None:
             yield "The pilot's model has no differences between people, nor do these studies."
 
 
 def suited(scenario: Scenario, model: Swirl) -> tuple[Scenario, Swirl]:
     """The scenario with a truth for the model's own terms, and the model with its time limit."""
     scenario = replace(scenario, terms=scenario.terms or model.terms)
-    if model.foraging and not (scenario.pilot or scenario._forages or scenario.has_cueing):
+    if not structure(model).term(Foraging):
+        return scenario, model
+    if not (scenario.pilot or scenario._forages or scenario.has_cueing):
         scenario = replace(scenario, clustering=OF_WORDS["clustering"])
-    if model.foraging and scenario._is_timed and (scenario.time_limit or not scenario.pilot):
+    if scenario._is_timed and (scenario.time_limit or not scenario.pilot):
         model = replace(model, time_limit=scenario.time_limit or OF_WAITS["time_limit"])
     return scenario, model
 
