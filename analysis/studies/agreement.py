@@ -44,9 +44,8 @@ def agreement(job: tuple[str, tuple[str, ...], int]) -> Outcome:
         unweighted = plain.with_priors(
             log_lambda="Flat()", tau1=0, **{"tau2": 0} if plain.discount else {}
         )
-        rows += _errors(
-            fitted(CompiledModel(unweighted, compiled.data), "map"), answer, FLAT_MAP, "mle"
-        )
+        flat_map = fitted(CompiledModel(unweighted, compiled.data), "map")
+        rows += _errors(flat_map, answer, FLAT_MAP, "mle")
     return Outcome("ok", rows)
 
 

@@ -70,9 +70,9 @@ def ranks(trial: Trial) -> Outcome:
     rng = np.random.default_rng([trial.seed, 3, trial.replicate])
     data: Any
     if isinstance(model, Swirl):
-        data, true_density = _simulate_lists(model, template, truth, rng, trial.model == WRONG)
+        data = _simulate_lists(model, template, truth, rng, trial.model == WRONG)
     else:
-        data, true_density = _simulate_answers(model, template, truth, rng)
+        data = _simulate_answers(model, template, truth, rng)
 
     compiled, seed = CompiledModel(model, data), int(rng.integers(2**31))
     for settings in [{}, SECOND_RUN] if trial.method == "nuts" else [{}]:
@@ -87,6 +87,7 @@ def ranks(trial: Trial) -> Outcome:
 
     few = spaced_draws(posterior, RANKED_DRAWS)
     pairs = {name: (_first(few[name])[0], _first(truth[name]).item()) for name in names}
+    true_density = float(_log_likelihood(model, data, truth)[0])
     pairs[LOG_LIKELIHOOD] = _log_likelihood(model, data, few), true_density
     rows = (
         {"quantity": name, "rank": int((values < true).sum()), "nudge": rng.random()}
@@ -171,19 +172,17 @@ def _prior_draws(name: str, seed: int, batch: int) -> xr.Dataset:
 
 def _simulate_lists(
     model: Swirl, template: Lists, truth: xr.Dataset, rng: np.random.Generator, is_wrong: bool
-) -> tuple[Lists, float]:
-    """The lists, and their log probability under the truth."""
+) -> Lists:
     study = next(each_draw(model.simulate(template, truth, rng, True)))
     rows = np.arange(len(template)) // (2 if is_wrong else 1)
     said = study["responses"][rows].astype(np.int64)
     times = study["onsets"][said >= 0] if "onsets" in study else template.times
-    lists = replace(template, codes=said[said >= 0], lengths=(said >= 0).sum(axis=1), times=times)
-    return lists, float(_log_likelihood(model, lists, truth)[0])
+    return replace(template, codes=said[said >= 0], lengths=(said >= 0).sum(axis=1), times=times)
 
 
 def _simulate_answers(
     model: ResponseModel, template: Answers, truth: xr.Dataset, rng: np.random.Generator
-) -> tuple[Answers, float]:
+) -> Answers:
     true, people = next(each_draw(truth)), {}
     for k, name in enumerate(template.subjects):
         own = true["utility"]
@@ -204,8 +203,7 @@ def _simulate_answers(
         )
     asked = _questions(template.items)
     answers = tuple(replace(people[who](question), annotator=who) for who, question in asked)
-    data = replace(template, answers=answers)
-    return data, float(_log_likelihood(model, data, truth)[0])
+    return replace(template, answers=answers)
 
 
 def _log_likelihood(model: Any, data: Any, draws: xr.Dataset) -> Any:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ def claims(job: Replicate) -> Outcome:
         row["claimed"] = is_clear(interval) and name not in unsupported
         # A user's parameter may have the name of one of foraging's.
         if row["parameter"] in COUNTS and (lists.cues or name not in ("clustering", "speed")):
-            row |= dict(_usual_tests(lists, name, effect.a, effect.b))
+            row |= _usual_tests(lists, name, effect.a, effect.b)
         rows.append(row)
         chains.append(draws.reshape(posterior.sizes["chain"], -1))
     if job.all_findings:
@@ -68,15 +69,12 @@ def _beside_the_truth(
     """A slope is on its link's scale, and has no `b` unless two groups' slopes are compared."""
     design, parameter = person.design, name if effect.kind == "contrast" else f"slope_{name}"
     if effect.kind != "slope":
-        truth = population.value(parameter, effect.a) - population.value(parameter, effect.b)
         if name == "repeats_at_length":
-            length = person.predictions.usual_length
-            truth = population.repeats_at(length, effect.a) - population.repeats_at(
-                length, effect.b
-            )
-        return {"parameter": parameter, "a": effect.a, "b": effect.b, "truth": truth}, effect.draws[
-            name
-        ]
+            value = partial(population.repeats_at, person.predictions.usual_length)
+        else:
+            value = partial(population.value, parameter)
+        row: dict[str, Any] = {"parameter": parameter, "a": effect.a, "b": effect.b}
+        return row | {"truth": value(effect.a) - value(effect.b)}, effect.draws[name]
     k = design.slope_names.index(" in ".join(filter(None, [SCORE, effect.group])))
     groups = list(design.slopes[k].groups)
     truths = [population.value(parameter, design.groups[g]) for g in groups]
@@ -110,15 +108,15 @@ def _classic_score(lists: Lists, parameter: str) -> Any:
     return lists.lengths if parameter == "lambda" else lists.repeats
 
 
-def _usual_tests(lists: Lists, name: str, a: str, b: str) -> Iterator[tuple[str, float]]:
+def _usual_tests(lists: Lists, name: str, a: str, b: str) -> dict[str, float]:
     """The p-values of Welch's t-test and of the Mann–Whitney test."""
     table = lists.table.assign(count=_classic_score(lists, name))
     means = table.groupby(["group", "subject"])["count"].mean().dropna()
-    with warnings.catch_warnings():
-        # Where nobody repeats there is no variance, and no difference is found.
-        warnings.simplefilter("ignore")
+    # Where nobody repeats there is no variance, and no difference is found.
+    with warnings.catch_warnings(action="ignore"):
         found = (
             stats.ttest_ind(means[a], means[b], equal_var=False),
             stats.mannwhitneyu(means[a], means[b]),
         )
-    yield from zip(TESTS, (float(np.nan_to_num(one.pvalue, nan=1)) for one in found), strict=True)
+    p_values = (float(np.nan_to_num(one.pvalue, nan=1)) for one in found)
+    return dict(zip(TESTS, p_values, strict=True))

@@ -100,13 +100,8 @@ def held_out_scores(trial: ModelTrial) -> Outcome:
     for name, model in trial.models.items():
         total = 0.0
         for fold in (Fold(fold_of == k) for k in np.unique(fold_of)):
-            fit = fit_compiled(
-                CompiledModel(model, model.prepare(lists), fold),
-                "map",
-                seed,
-                progress=False,
-                settings={},
-            )
+            compiled = CompiledModel(model, model.prepare(lists), fold)
+            fit = fit_compiled(compiled, "map", seed, progress=False, settings={})
             scores = held_out.score(fit, fold, unit)
             total += scores[list(held_out.PARTS)].to_numpy().sum()
             converged &= fit.diagnostics.ok

@@ -12,7 +12,7 @@ from ...data import Lists, SwirlError, limits
 from ...data.lists.similarity import Similarity
 from ...inference.compiled_model import CompiledModel
 from ...inference.forecast import Cost
-from ...inference.replicates import draw_posterior
+from ...inference.replicates import Execution, Outcome, draw_posterior, run_replicates
 from ...models import Swirl
 from ...models.lists.binding import predictions
 from ...models.lists.families.cued.family import Cued
@@ -92,17 +92,20 @@ class Replicate:
         return draw_posterior(compiled, self.method, self.study.fit_seed, self.settings)
 
 
-def costs(jobs: Sequence[Replicate]) -> Callable[[Replicate], Cost]:
-    """A forecast for any of these, from the first study of its plan."""
+def fit_replicates(
+    work: Callable[[Replicate], Outcome], jobs: Sequence[Replicate], execution: Execution
+) -> list[Outcome]:
+    """Each plan's cost is forecast from its first study."""
     first = {job.study.plan: job for job in jobs[::-1]}
 
     @cache
-    def of_plan(plan: Plan) -> Cost:
+    def cost(plan: Plan) -> Cost:
         job = first[plan]
         compiled = CompiledModel(job.model, job.model.prepare(job.study.draw()[0]))
         return Cost.of(compiled, job.method, job.settings)
 
-    return lambda job: of_plan(job.study.plan)
+    title = f"Fitting {len(jobs):,} studies"
+    return run_replicates(work, jobs, title, execution, lambda job: cost(job.study.plan))
 
 
 def planned_studies(

@@ -123,26 +123,13 @@ def _with_stated(
         network, count = None, len(scenario.items)
         if scenario.sigma_network is not None:
             network = rng.normal(0, scenario.sigma_network, (count, count))
-        similarity = (
-            scenario.similarities
-            if scenario.tau_eta or any(g.eta for g in groups.values())
-            else None
-        )
-        urns = with_cues(urns, similarity, network)
+        has_eta = scenario.tau_eta or any(group.eta for group in groups.values())
+        urns = with_cues(urns, scenario.similarities if has_eta else None, network)
     taus = {name: value for name, value in scenario.stated.items() if name.startswith("tau_")}
     taus["own_taus"] = {name: taus.pop(f"tau_{name}", tau) for name, tau in base.own_taus.items()}
-    return _with_terms(
-        scenario,
-        replace(
-            base,
-            groups=groups,
-            urns=urns,
-            categories=scenario.categories or 1,
-            limit=scenario.time_limit or base.limit,
-            **taus,
-        ),
-        rng,
-    )
+    categories, limit = scenario.categories or 1, scenario.time_limit or base.limit
+    stated = replace(base, groups=groups, urns=urns, categories=categories, limit=limit, **taus)
+    return _with_terms(scenario, stated, rng)
 
 
 def _with_terms(scenario: Scenario, base: Population, rng: np.random.Generator) -> Population:

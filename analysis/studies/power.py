@@ -12,19 +12,14 @@ import pandas as pd
 from ...data import SwirlError, SwirlWarning
 from ...data.files import records
 from ...data.progress import stage
-from ...inference.replicates import (
-    Execution,
-    check_count,
-    run_replicates,
-    short_settings,
-)
+from ...inference.replicates import Execution, check_count, short_settings
 from ...models import Parameter, Swirl
 from ...models.lists.structure import with_every_term
 from ...models.lists.study import SCORE
 from ...models.lists.swirl import structure
 from . import tally
 from .claims import TESTS, claims
-from .plan import People, Plan, Replicate, costs, planned_studies
+from .plan import People, Plan, Replicate, fit_replicates, planned_studies
 from .populations import draw_populations
 from .scenario import Scenario, suited
 
@@ -146,10 +141,7 @@ def power(
             for number, study in enumerate(studies, 1):
                 jobs.append(Replicate(study, fitted, method, settings, all_findings))
                 about.append(cell | {"total": sum(plan.people), "replicate": number})
-    outcomes = run_replicates(
-        claims, jobs, f"Fitting {len(jobs):,} studies", execution, costs(jobs)
-    )
-    rows, fits = tally.rows_and_counts(about, outcomes)
+    rows, fits = tally.rows_and_counts(about, fit_replicates(claims, jobs, execution))
     result = Power(scenario, fitted, method, settings, seed, rows, fits)
     for message in result.warnings:
         warnings.warn(message, SwirlWarning, stacklevel=2)
@@ -159,6 +151,4 @@ def power(
 def _design(scenario: Scenario, formula: str) -> dict[str, Any]:
     """The options that a model needs for the scenario's categories and score."""
     options: dict[str, Any] = {"joint": True} if (scenario.categories or 1) > 1 else {}
-    if not formula and scenario.has_score:
-        formula = SCORE
-    return options | ({"formula": formula} if formula else {})
+    return options | ({"formula": formula or SCORE} if formula or scenario.has_score else {})

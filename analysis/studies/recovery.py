@@ -29,7 +29,7 @@ from ...models.parameters import LINKS
 from ..intervals import flat, summarise
 from . import tally
 from .model_recovery import held_out_scores, model_trials
-from .plan import People, Plan, Replicate, costs, planned_studies
+from .plan import People, Plan, Replicate, fit_replicates, planned_studies
 from .populations import draw_populations
 from .scenario import Scenario, suited
 
@@ -88,9 +88,8 @@ class Recovery:
         return [*self.scenario.cautions(), *tally.troubles(self.fits), *compared]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        names = ("parameters", "confusion", "replicates", "fits", "scores")
-        tables = {name: getattr(self, name) for name in names}
-        return tally.labelled(tables | {"contests": self.contests})
+        names = ("parameters", "confusion", "replicates", "fits", "scores", "contests")
+        return tally.labelled({name: getattr(self, name) for name in names})
 
     def to_json(self) -> dict[str, Any]:
         both = {"parameters": self.fits, "models": self.contests}
@@ -159,9 +158,7 @@ def recover(
         )
 
     jobs = [Replicate(study, fitted, method, settings) for study in studies]
-    outcomes = run_replicates(
-        _estimates, jobs, f"Fitting {len(jobs):,} studies", execution, costs(jobs)
-    )
+    outcomes = fit_replicates(_estimates, jobs, execution)
     found = tally.rows_and_counts([{"replicate": k + 1} for k in range(replicates)], outcomes)
     compared = pd.DataFrame(), pd.DataFrame()
     if every := [trial for own in made.values() for trial in own]:

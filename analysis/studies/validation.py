@@ -69,9 +69,7 @@ class Validation:
         whose short run did not converge, and `unconverged` those whose longer one did not either.
         """
         rows = []
-        # Replicates that were stored with no such mark ran once.
-        marked = self.ranks.reindex(columns=[*RUN, "replicate", "run_again"]).drop_duplicates()
-        again = marked[marked["run_again"].eq(True)].value_counts(RUN)
+        again = self.ranks.drop_duplicates([*RUN, "replicate"]).query("run_again").value_counts(RUN)
         for row in tally.status_counts(self.fits, RUN).to_dict("records"):
             own = self.quantities[(self.quantities[RUN] == [row[key] for key in RUN]).all(axis=1)]
             if len(own):
@@ -161,13 +159,8 @@ def validate(
     broken = tuple(f"{job[0]} could not be fitted: {one.error}" for job, one in both if one.error)
 
     trials = [Trial(*run, k, seed) for run in runs for k in range(replicates)]
-    outcomes = run_replicates(
-        ranks,
-        trials,
-        f"Calibrating on {len(trials):,} fits",
-        execution,
-        lambda t: cost(t.model, t.method),
-    )
+    title = f"Calibrating on {len(trials):,} fits"
+    outcomes = run_replicates(ranks, trials, title, execution, lambda t: cost(t.model, t.method))
     about = [{"model": t.model, "method": t.method, "replicate": t.replicate + 1} for t in trials]
     return Validation(seed, errors, *tally.rows_and_counts(about, outcomes), broken)
 

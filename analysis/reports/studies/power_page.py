@@ -1,5 +1,6 @@
 """The report of `power`."""
 
+from functools import partial
 from textwrap import fill
 
 import pandas as pd
@@ -25,7 +26,7 @@ TESTS = {"t_test": ("t-test", "--"), "mann_whitney": ("Mann–Whitney test", ":"
 
 def page(result: Power) -> Page:
     grids = {"power": _power, "assumed": text.assumed}
-    figures = {"power": _power_figure, "width": _width_figure}
+    figures = {column: partial(_panels, column=column) for column in ("power", "width")}
     return Page("power.html", result, figures, grids, {"text": text}, _findings(result))
 
 
@@ -157,11 +158,3 @@ def _panels(result: Power, column: str) -> Figure:
         ax.set_visible(False)
     legend_below(figure, shown.values(), shown.keys())
     return figure
-
-
-def _power_figure(result: Power) -> Figure:
-    return _panels(result, "power")
-
-
-def _width_figure(result: Power) -> Figure:
-    return _panels(result, "width")

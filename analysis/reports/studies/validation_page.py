@@ -1,7 +1,6 @@
 """The report of `validate`."""
 
 from functools import partial
-from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -109,7 +108,7 @@ def _rank_plots(result: Validation, model: str) -> Figure:
     for ax, name in zip(axes, names, strict=False):
         band = stats.binom.interval(0.99, total, 1 / BINS)
         shown["Where 99% of bars should end"] = ax.axhspan(*band, color=GREY, alpha=0.25, lw=0)
-        for k, method in zip(count(), methods):
+        for k, method in enumerate(methods):
             own = ranks["rank"][(ranks["quantity"] == name) & (ranks["method"] == method)]
             if len(own):
                 style = {"fill": not k, "alpha": 1 if k else 0.55, "color": COLOURS[k]}
