@@ -42,7 +42,7 @@ class SavedLearners:
         return zlib.crc32(state, zlib.crc32(repr(list(answers)).encode(), self._study_checksum))
 
     def save(self, participant: int, learner: "Learner", answers: Sequence[Timed]) -> None:
-        from ...inference.choices.learner import learned_state
+        from ...inference.choices.resuming import learned_state
 
         state = learned_state(learner).data.cast("B")
         # A full disk must not stop the study, which can do without the cache.
@@ -57,7 +57,7 @@ class SavedLearners:
 
     def load(self, participant: int, seed: int, answers: Sequence[Timed]) -> "Learner":
         """A learner that has had the first of these answers, or else none of them."""
-        from ...inference.choices.learner import resumed
+        from ...inference.choices.resuming import resumed
 
         with suppress(OSError, struct.error):
             content = (self._folder / str(participant)).read_bytes()

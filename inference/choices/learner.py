@@ -1,37 +1,29 @@
 """`Learner`: ask a question, take the answer, and stop when little is left to learn."""
 
 import copy
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import product
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from scipy import linalg, special, stats
 
 from ...data import Answer, Answers, SwirlError, Vectors, read_vectors
 from ...data.arrays import Floats, Integers
 from ...data.choices.poles import Examples, Names, Poles
-from ...data.files import FilePath, write_netcdf
+from ...data.files import FilePath
 from ...data.log import ReadingLog
-from ...data.netcdf import open_stored
 from ...data.text import normalise_word
 from ...data.vectors import VectorSource
 from ...models.choices.annotator import KINDS, Kind, Question
 from ...models.choices.weights import EXAMPLE_WEIGHT, axis_sds, example_direction, principal_axes
 from .gaussian import MOST_FEATURES, RULES, Gaussian, Rule, on_one_thread
 from .information import grow_set, rough_information
+from .learner_file import read_learner, write_learner
 from .pace import Pace
 
-FORMAT_VERSION = 3
-# What turns each earlier format into the next.
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {
-    1: lambda about: about | {"settings": about["settings"] | {"update": "bound"}},
-    2: lambda about: about | {"seconds": [], "settings": about["settings"] | {"edge_weight": 1.0}},
-}
 # A belief is kept for each combination, and the one that has predicted the answers best is used.
 GRID = {"sigma": (0.5, 1.0, 2.0, 4.0), "focus": (0.0, 1.0, 2.0), "label_scale": (0.5, 1.0, 2.0)}
 LEAN_SD = 1.5
@@ -326,22 +318,11 @@ class Learner:
     def save(self, path: FilePath) -> None:
         """Write one netCDF file, from which `Learner.load` goes on where this left off."""
         about = {"items": self.items, "settings": asdict(self.settings), "seconds": self._timed}
-        attrs = {
-            "swirlmc_learner_format": FORMAT_VERSION,
-            "swirlmc_learner": json.dumps(about),
-            "swirlmc_data": json.dumps(self.answers.to_dict()),
-        }
-        write_netcdf(xr.Dataset(attrs=attrs), path)
+        write_learner(about, self.answers, path)
 
     @classmethod
     def load(cls, path: FilePath) -> "Learner":
-        attrs = open_stored(path, "learner", "swirlmc_learner_format", FORMAT_VERSION).attrs
-        if not {"swirlmc_learner", "swirlmc_data"} <= attrs.keys():
-            raise SwirlError(f"{path} has lost its settings or its answers. Copy it again.")
-        about = json.loads(attrs["swirlmc_learner"])
-        for version in range(attrs["swirlmc_learner_format"], FORMAT_VERSION):
-            about = MIGRATIONS[version](about)
-        answers = Answers.from_dict(json.loads(attrs["swirlmc_data"]))
+        about, answers = read_learner(path)
         learner = cls(about["items"], answers.vectors, **about["settings"])
         for answer in answers:
             learner.tell(answer)
@@ -413,37 +394,3 @@ class Learner:
             loadings = self._single @ leader.belief.root.astype(np.float32)
             self._variances = leader, np.einsum("ij,ij->i", loadings, loadings).astype(float)
         return np.maximum(self._variances[1], 0)
-
-
-def learned_state(learner: Learner) -> Floats:
-    """All that a learner has computed from its answers, as one vector for `resumed`.
-
-    It is for caches: the layout may change with any release. `Learner.save` is for keeping.
-    """
-    candidates = learner._candidates
-    owner, variances = learner._variances or (None, np.zeros(len(learner.items)))
-    place = next((k for k, candidate in enumerate(candidates) if candidate is owner), -1)
-    parts: list[Any] = [[place], variances]
-    for candidate in candidates:
-        belief = candidate.belief
-        parts += [[candidate.log_weight, belief.log_volume_lost], belief.mean]
-        parts.append(belief.root.ravel("F"))
-    return np.concatenate(parts)
-
-
-def resumed(
-    fresh: Learner, answers: Sequence[tuple[Answer, float | None]], state: Floats, seed: int
-) -> Learner:
-    """The learner that `fresh` became by these answers and their seconds, with no slow replay."""
-    learner, start = fresh.copy(seed=seed), 1 + len(fresh.items)
-    rows = state[start:].reshape(len(learner._candidates), -1)
-    for candidate, row in zip(learner._candidates, rows, strict=True):
-        belief, width = candidate.belief, len(candidate.belief.mean)
-        candidate.log_weight, belief.log_volume_lost = map(float, row[:2])
-        belief.mean[:] = row[2 : 2 + width]
-        belief.root[:] = row[2 + width :].reshape(belief.root.shape, order="F")
-    if (place := int(state[0])) >= 0:
-        learner._variances = learner._candidates[place], state[1:start].copy()
-    for answer, seconds in answers:
-        learner._record(answer, seconds)
-    return learner

@@ -13,7 +13,7 @@ from swirlmc.app.collect.learners import History, LearnerCache
 from swirlmc.app.collect.study import read_study
 from swirlmc.data import Answer, read_answers
 from swirlmc.inference import Learner
-from swirlmc.inference.choices.learner import learned_state, resumed
+from swirlmc.inference.choices.resuming import learned_state, resumed
 
 
 def seed_of(lab):
