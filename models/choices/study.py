@@ -17,7 +17,7 @@ from .design import QuestionDesign
 from .options import ResponseOptions
 from .slots import priors_in_use
 
-_STUDIES: WeakKeyDictionary[Answers, dict[Any, "ChoiceStudy"]] = WeakKeyDictionary()
+_STUDIES: WeakKeyDictionary[Answers, dict[ResponseOptions, "ChoiceStudy"]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -38,24 +38,14 @@ class ChoiceStudy:
     @classmethod
     def of(cls, model: ResponseOptions, answers: Answers) -> "ChoiceStudy":
         """Built once for these answers and options, so callers must not change it."""
-        priors = priors_in_use(model, answers)
-        options = (
-            tuple(priors.items()),
-            model.annotators,
-            model.by_group,
-            tuple(model.covariates),
-            tuple(model.categorical),
-            model.formula,
-        )
         known = _STUDIES.setdefault(answers, {})
-        if options not in known:
-            known[options] = cls._build(model, answers, priors)
-        return known[options]
+        if model not in known:
+            known[model] = cls._build(model, answers)
+        return known[model]
 
     @classmethod
-    def _build(
-        cls, model: ResponseOptions, answers: Answers, priors: Mapping[str, Any]
-    ) -> "ChoiceStudy":
+    def _build(cls, model: ResponseOptions, answers: Answers) -> "ChoiceStudy":
+        priors = priors_in_use(model, answers)
         design, people = QuestionDesign.of(answers), None
         if model.by_group or model.covariates:
             options = model.by_group, model.covariates, model.categorical
