@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
 from typing import Annotated
 
@@ -76,42 +77,28 @@ def application(
         reply.headers["X-Study-Time"] = f"{time.time():.3f}"
         return found
 
-    @app.post("/api/join")
-    def join(consent: Consent, key: Key = "") -> dict[str, bool]:
-        people.join(key, consent)
-        return STORED
-
     @app.post("/api/decline")
     def decline(person: Declining, key: Key = "") -> dict[str, bool]:
         return STORED | {"enrolled": people.decline(key, person.id)}
 
-    @app.post("/api/start")
-    def start(message: Start, key: Key = "") -> dict[str, bool]:
-        tasks.start(key, message)
-        return STORED
-
-    @app.post("/api/response")
-    def respond(message: Response, key: Key = "") -> dict[str, bool]:
-        typed.add(key, message)
-        return STORED
-
-    @app.post("/api/undo")
-    def undo(message: Undo, key: Key = "") -> dict[str, bool]:
-        typed.undo(key, message)
-        return STORED
-
-    @app.post("/api/end")
-    def end(message: End, key: Key = "") -> dict[str, bool]:
-        tasks.end(key, message)
-        return STORED
-
-    @app.post("/api/answer")
-    def answer(message: QuestionReply, key: Key = "") -> dict[str, bool]:
-        tasks.answer(key, message)
-        return STORED
-
+    app.post("/api/join")(_storing(Consent, people.join))
+    app.post("/api/start")(_storing(Start, tasks.start))
+    app.post("/api/response")(_storing(Response, typed.add))
+    app.post("/api/undo")(_storing(Undo, typed.undo))
+    app.post("/api/end")(_storing(End, tasks.end))
+    app.post("/api/answer")(_storing(QuestionReply, tasks.answer))
     app.include_router(researcher_routes(study, store, people, token, public_url))
     return app
+
+
+def _storing[M](kind: type[M], store: Callable[[str, M], None]) -> Callable[..., dict[str, bool]]:
+    """A route that checks a message of this `kind`, stores it and acknowledges it."""
+
+    def route(message: kind, key: Key = "") -> dict[str, bool]:  # type: ignore[valid-type]
+        store(key, message)
+        return STORED
+
+    return route
 
 
 async def _refuse(request: Request, error: Exception) -> responses.Response:
