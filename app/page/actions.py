@@ -57,18 +57,26 @@ def reset_reading(study: StudyFolder) -> None:
 
 
 def take_in(study: StudyFolder, batch: str, role: str) -> None:
-    study.take_in(batch, role)
-    for replaced in study.settings().of(role)[:-1] if role == "scheme" else ():
-        remove(study, role, replaced)
+    for replaced in study.take_in(batch, role):
+        _delete_unless_cited(study, replaced)
     if role == "norms":
         set_option(study, "norms", "")
 
 
 def remove(study: StudyFolder, role: str, name: str) -> None:
-    is_cited = any(name in run.record["arguments"] for run in runs.runs_of(study))
-    study.remove(role, name, is_cited=is_cited)
+    with study.changing() as settings:
+        if was_there := name in settings.of(role):
+            settings.files[role].remove(name)
+    if was_there:
+        _delete_unless_cited(study, name)
     if not study.settings().of("lists"):
         reset_reading(study)
+
+
+def _delete_unless_cited(study: StudyFolder, name: str) -> None:
+    """A copy stays if an earlier run's command needs it."""
+    if not any(name in run.record["arguments"] for run in runs.runs_of(study)):
+        study.delete(name)
 
 
 def example(study: StudyFolder) -> None:
@@ -76,7 +84,7 @@ def example(study: StudyFolder) -> None:
 
     batch = secrets.token_hex(8)
     write_csv(demo_study().to_frame(), study.incoming(batch, "simulated_lists.csv"))
-    study.take_in(batch, "lists")
+    take_in(study, batch, "lists")
 
 
 def decide(

@@ -127,12 +127,15 @@ class StudyFolder:
             raise SwirlError(f"'{name}' cannot be a file's name.")
         return self.path(HIDDEN, "incoming", batch, name)
 
-    def take_in(self, batch: str, role: str) -> None:
+    def take_in(self, batch: str, role: str) -> list[str]:
+        """Returns the earlier copies that the settings no longer name."""
         arrived = sorted(self.incoming(batch).glob("*"))
         if role not in ROLES or not arrived:
             raise SwirlError("No file arrived. A folder must hold at least one.")
         with self.changing() as settings:
-            taken = {Path(name).name for name in settings.of(role) if role != "scheme"}
+            earlier = settings.of(role)
+            kept = [] if role == "scheme" else earlier
+            taken = {Path(name).name for name in kept}
             if again := [path.name for path in arrived if path.name in taken]:
                 self.discard(batch)
                 raise SwirlError(
@@ -143,8 +146,18 @@ class StudyFolder:
             names = [f"{folder}/{path.name}" for path in arrived]
             for path, name in zip(arrived, names, strict=True):
                 path.rename(self.path(name))
-            settings.files[role] = [*settings.of(role), *names]
+            # The reader tells files of one name apart by their paths, which may become people's
+            # ids. Side by side in one numbered folder, they have no upload's number in those.
+            if any(self.path(name).is_dir() for name in (*kept, *names)):
+                kept = [self._copy(name, folder) for name in kept]
+            settings.files[role] = [*kept, *names]
         self.discard(batch)
+        return [name for name in earlier if name not in kept]
+
+    def _copy(self, name: str, folder: str) -> str:
+        source, copy = self.path(name), f"{folder}/{Path(name).name}"
+        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, self.path(copy))
+        return copy
 
     def discard(self, batch: str) -> None:
         shutil.rmtree(self.incoming(batch), ignore_errors=True)
@@ -155,12 +168,6 @@ class StudyFolder:
             if time.time() - batch.lstat().st_mtime > ABANDONED_SECONDS:
                 shutil.rmtree(batch, ignore_errors=True)
 
-    def remove(self, role: str, name: str, *, is_cited: bool) -> None:
-        """The copy stays if an earlier run's command needs it."""
-        with self.changing() as settings:
-            if name not in settings.of(role):
-                return
-            settings.files[role].remove(name)
-        if not is_cited:
-            path = self.path(name)
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    def delete(self, name: str) -> None:
+        path = self.path(name)
+        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)

@@ -188,6 +188,32 @@ def test_no_file_is_replaced_in_silence_or_left_behind(tmp_path):
     assert sorted(path.stem for path in named) == ["a1", "a2", "lists", "s2"]
 
 
+def test_folders_added_one_by_one_give_the_ids_that_they_would_together(tmp_path):
+    study = StudyFolder.at(tmp_path)
+    add(study, "lists", "north/p1.txt", "cat\ndog\ncow\n")
+    study.path("results/1").mkdir(parents=True)
+    study.path("results/1/run.json").write_text(json.dumps({"arguments": ["inputs/1/north"]}))
+    for site in ("south", "west"):
+        add(study, "lists", f"{site}/p1.txt", "pig\nhen\ngoat\n")
+    actions.set_option(study, "files_are", "subject")
+    lists = reading.lists_of(study, study.settings())
+    assert list(lists.subjects) == ["north/p1", "south/p1", "west/p1"]
+    left = sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.glob("inputs/*/*"))
+    assert left == ["inputs/1/north", *study.settings().of("lists")]
+
+
+def test_a_long_runs_forecast_is_shown_beside_the_way_to_cancel_it(tmp_path):
+    study = StudyFolder.at(tmp_path)
+    study.path("results/1/.swirlmc").mkdir(parents=True)
+    study.path("results/1/run.json").write_text("{}")
+    study.path("results/1/log.txt").write_text(
+        "Warning: This will take about 49 min. For a first look, give --method advi.\n"
+    )
+    shown = routes._screen(study, "results", {})
+    assert ">This will take about 49 min.<" in shown
+    assert 'data-action="cancel"' in shown
+
+
 def test_a_covariate_may_have_a_comma_in_its_name(tmp_path):
     study = with_lists(tmp_path, "cat dog", "dog cow", "cow cat")
     add(study, "groups", "people.csv", 'id,"Age, years",iq\nP0,61,99\nP1,70,104\nP2,66,90\n')
