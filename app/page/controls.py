@@ -12,7 +12,6 @@ from ...data.keywords import with_options
 class Control:
     """It holds text, unless it `is_switch`, `is_many`, or has `choices`, with their words."""
 
-    step: str
     label: str
     hint: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)
@@ -25,17 +24,6 @@ class Control:
         if self.is_switch:
             return isinstance(value, bool)
         return isinstance(value, str) and (not self.choices or value in ("", *self.choices))
-
-
-def _of_step(step: str, **controls: tuple[Any, ...] | str) -> dict[str, Control]:
-    """Each is its label, and then any of a hint, choices, and `bool` or `list`."""
-    found = {}
-    for name, parts in controls.items():
-        label, *rest = [parts] if isinstance(parts, str) else parts
-        hint = next((x for x in rest if isinstance(x, str)), "")
-        choices = next((x for x in rest if isinstance(x, dict)), {})
-        found[name] = Control(step, label, hint, choices, bool in rest, list in rest)
-    return found
 
 
 STANDS_FOR = {
@@ -57,72 +45,72 @@ ROLES = {
     "time_column": "Time",
     "switch_column": "Marked switch",
 }
-READING = _of_step(
-    "Data",
-    layout=("Layout", LAYOUTS),
-    header=("First row names the columns", {"yes": "yes", "no": "no"}),
-    sheet=("Sheet", "Its name or number"),
-    groups_sheet="Sheet of the table of groups",
-    sheets_are=("Each sheet is", STANDS_FOR),
-    files_are=("Each file is", STANDS_FOR),
-    names=("Pattern of the files’ names", "As {subject}_{category}"),
-    separator=("Separator", {x: x for x in ("comma", "semicolon", "tab", "bar", "space")}),
-    split_at=("Words in a cell are parted by", "space, or a mark"),
-    encoding=("Text encoding", "As cp1250"),
-    missing=("Codes for no value", "As 88,skip or age=999"),
-    where=("Use only rows where", "As phase=recall; site=A,B"),
-    category="Use only this category",
-    only_group="Use only this group",
-    order=("Order of the visits", "As 6 months,1 year"),
-    time_kind=("Times run from", {"onset": "the start", "interval": "the last word"}),
-    time_unit=("Unit of the times", {"s": "seconds", "ms": "milliseconds"}),
-    first_seconds="Use only the first seconds",
-    letter=("Letter", "Of a letter task with no category"),
-    speaker=("Speaker", "In a transcript, the participant"),
-    phrases=("Keep as one response", "In a transcript, as ice cream,hot dog"),
-    not_phrases=("Do not join", "In a transcript"),
-    from_prompt=("Count times from the examiner’s prompt", bool),
-    keep_incomplete=("Keep lists that are not complete", bool),
-    drop_duplicates=("Drop duplicated rows", bool),
-)
-CLEANING = _of_step(
-    "Words",
-    language=("Language", "Its code, as en, de or es"),
-    fillers=("Your own words to drop", "As like,well"),
-    scheme=("Scheme of subcategories", {"animals": "English animals (model-written)"}),
-    as_written=("Count words as written", bool),
-)
-OF_READER = {name: Control("Data", label) for name, label in ROLES.items()} | READING | CLEANING
-CONTROLS = OF_READER | _of_step(
-    "Question",
-    question="Question",
-    reference="Compare the others with",
-    within="Column of visits",
-    covariates=("Symptoms and other covariates", list),
-    categorical=("Numbers that are only labels", list),
-    primary=("Primary outcomes", list),
-    apart=("Fit each category apart", bool),
-    time_limit=("Time limit in seconds", "Leave it empty to judge it from the lists"),
-    no_times=("Leave out the times", bool),
-)
-CONTROLS |= _of_step(
-    "One patient",
-    said="What was said",
-    patient=("Name or code", "Shown on the page"),
-    details=("Details", "What the norms need, as age=72, education=12, category=animals"),
-    norms="Compare with",
-)
-CONTROLS |= _of_step(
-    "Choices",
-    poles=("The two ends of the scale", "Best first, as learned early, learned late"),
-    exclude=("Items to leave out", "As A,B"),
-    annotators=("Estimate how carefully each person answered", bool),
-    drop_bad_rows=("Drop rows that cannot be answers", bool),
-    best_column="Column of the best item",
-    worst_column="Column of the worst item",
-    chosen_column="Column of the chosen item",
-    annotator_column="Column of the person",
-)
+READING = {
+    "layout": Control("Layout", choices=LAYOUTS),
+    "header": Control("First row names the columns", choices={"yes": "yes", "no": "no"}),
+    "sheet": Control("Sheet", "Its name or number"),
+    "groups_sheet": Control("Sheet of the table of groups"),
+    "sheets_are": Control("Each sheet is", choices=STANDS_FOR),
+    "files_are": Control("Each file is", choices=STANDS_FOR),
+    "names": Control("Pattern of the files’ names", "As {subject}_{category}"),
+    "separator": Control(
+        "Separator", choices={x: x for x in ("comma", "semicolon", "tab", "bar", "space")}
+    ),
+    "split_at": Control("Words in a cell are parted by", "space, or a mark"),
+    "encoding": Control("Text encoding", "As cp1250"),
+    "missing": Control("Codes for no value", "As 88,skip or age=999"),
+    "where": Control("Use only rows where", "As phase=recall; site=A,B"),
+    "category": Control("Use only this category"),
+    "only_group": Control("Use only this group"),
+    "order": Control("Order of the visits", "As 6 months,1 year"),
+    "time_kind": Control(
+        "Times run from", choices={"onset": "the start", "interval": "the last word"}
+    ),
+    "time_unit": Control("Unit of the times", choices={"s": "seconds", "ms": "milliseconds"}),
+    "first_seconds": Control("Use only the first seconds"),
+    "letter": Control("Letter", "Of a letter task with no category"),
+    "speaker": Control("Speaker", "In a transcript, the participant"),
+    "phrases": Control("Keep as one response", "In a transcript, as ice cream,hot dog"),
+    "not_phrases": Control("Do not join", "In a transcript"),
+    "from_prompt": Control("Count times from the examiner’s prompt", is_switch=True),
+    "keep_incomplete": Control("Keep lists that are not complete", is_switch=True),
+    "drop_duplicates": Control("Drop duplicated rows", is_switch=True),
+}
+CLEANING = {
+    "language": Control("Language", "Its code, as en, de or es"),
+    "fillers": Control("Your own words to drop", "As like,well"),
+    "scheme": Control(
+        "Scheme of subcategories", choices={"animals": "English animals (model-written)"}
+    ),
+    "as_written": Control("Count words as written", is_switch=True),
+}
+OF_READER = {name: Control(label) for name, label in ROLES.items()} | READING | CLEANING
+CONTROLS = OF_READER | {
+    # The question.
+    "question": Control("Question"),
+    "reference": Control("Compare the others with"),
+    "within": Control("Column of visits"),
+    "covariates": Control("Symptoms and other covariates", is_many=True),
+    "categorical": Control("Numbers that are only labels", is_many=True),
+    "primary": Control("Primary outcomes", is_many=True),
+    "apart": Control("Fit each category apart", is_switch=True),
+    "time_limit": Control("Time limit in seconds", "Leave it empty to judge it from the lists"),
+    "no_times": Control("Leave out the times", is_switch=True),
+    # One patient.
+    "said": Control("What was said"),
+    "patient": Control("Name or code", "Shown on the page"),
+    "details": Control("Details", "What the norms need, as age=72, education=12, category=animals"),
+    "norms": Control("Compare with"),
+    # Choices.
+    "poles": Control("The two ends of the scale", "Best first, as learned early, learned late"),
+    "exclude": Control("Items to leave out", "As A,B"),
+    "annotators": Control("Estimate how carefully each person answered", is_switch=True),
+    "drop_bad_rows": Control("Drop rows that cannot be answers", is_switch=True),
+    "best_column": Control("Column of the best item"),
+    "worst_column": Control("Column of the worst item"),
+    "chosen_column": Control("Column of the chosen item"),
+    "annotator_column": Control("Column of the person"),
+}
 # Options that the page gives in another way.
 OTHERS = {"groups": "the table of groups", "corrections": "the corrections"}
 OTHERS |= {"table": "the published table", "labels": "the names for the report"}
