@@ -29,7 +29,7 @@ from ...models.parameters import LINKS
 from ..intervals import flat, summarise
 from . import tally
 from .model_recovery import held_out_scores, model_trials
-from .plan import People, Plan, Replicate, costs, planned_studies
+from .plan import People, Plan, Replicate, fit_replicates, planned_studies
 from .populations import draw_populations
 from .scenario import Scenario, suited
 
@@ -88,9 +88,8 @@ class Recovery:
         return [*self.scenario.cautions(), *tally.troubles(self.fits), *compared]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        names = ("parameters", "confusion", "replicates", "fits", "scores")
-        tables = {name: getattr(self, name) for name in names}
-        return tally.labelled(tables | {"contests": self.contests})
+        names = ("parameters", "confusion", "replicates", "fits", "scores", "contests")
+        return tally.labelled({name: getattr(self, name) for name in names})
 
     def to_json(self) -> dict[str, Any]:
         both = {"parameters": self.fits, "models": self.contests}
@@ -139,7 +138,7 @@ def recover(
         raise SwirlError("For a score or several categories, use power. It gives the coverage too.")
     fitted = scenario.model(model)
     settings = short_settings(method, settings)
-    fitted = replace(fitted, by_group=fitted.by_group or len(groups) > 1)
+    fitted = replace(fitted, by_group=True) if len(groups) > 1 else fitted
     scenario, fitted = suited(scenario, fitted)
     if models is None:
         own = fitted if fitted.terms or fitted.name not in PRESETS else Swirl.preset(fitted.name)
@@ -159,9 +158,7 @@ def recover(
         )
 
     jobs = [Replicate(study, fitted, method, settings) for study in studies]
-    outcomes = run_replicates(
-        _estimates, jobs, f"Fitting {len(jobs):,} studies", execution, costs(jobs)
-    )
+    outcomes = fit_replicates(_estimates, jobs, execution)
     found = tally.rows_and_counts([{"replicate": k + 1} for k in range(replicates)], outcomes)
     compared = pd.DataFrame(), pd.DataFrame()
     if every := [trial for own in made.values() for trial in own]:
@@ -223,7 +220,8 @@ def _truths(
     said = pd.Index(population.items).get_indexer(pd.Index(lists.items))
     model = structure(job.model, lists)
     for g, group in enumerate(population.groups):
-        own, members = posterior.isel(group=g), people[people["group"] == group]
+        own = posterior.sel(group=group) if len(population.groups) > 1 else posterior.isel(group=0)
+        members = people[people["group"] == group]
         for name in dict.fromkeys(["lambda", "alpha", *model.measures]):
             is_zero = name == "spread" and len(population.groups) == 1
             if np.isfinite(value := population.value(name, group)) and not is_zero:
