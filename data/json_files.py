@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from .errors import SwirlError
-from .opened import Opened
+from .grid import Table, from_frame
 
 
 def parsed(name: str, text: str) -> Any:
@@ -26,7 +26,7 @@ def parsed(name: str, text: str) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def records(value: Any) -> Opened:
+def records(name: str, value: Any) -> Table:
     """`run` tells apart the lists of records, since jsPsych saves one for each person."""
     runs = list(_runs(value, {}))
     rows = [
@@ -38,7 +38,7 @@ def records(value: Any) -> Opened:
         for number, run in enumerate(runs, 1)
         for row in run
     ]
-    return Opened(pd.DataFrame(rows, dtype=object), "JSON")
+    return from_frame(name, pd.DataFrame(rows, dtype=object), "JSON")
 
 
 def _runs(value: Any, above: dict[str, Any]) -> Iterator[list[dict[str, Any]]]:

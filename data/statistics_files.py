@@ -14,15 +14,15 @@ import pandas as pd
 
 from . import limits
 from .errors import SwirlError, some
+from .grid import Table, chosen, from_frame
 from .log import Unread
-from .opened import Opened, chosen
 
 _PACKED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}
 _PACKED[b"\xfd7zXZ"] = lzma.open
 SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 
 
-def statistics_file(name: str, content: bytes, choice: str | None) -> Opened | None:
+def statistics_file(name: str, content: bytes, choice: str | None) -> Table | None:
     """None if it is not one. `choice` names one of an R file's tables."""
     suffix = Path(name).suffix.lower()
     if content.startswith((b"$FL2", b"$FL3")):
@@ -45,7 +45,7 @@ def statistics_file(name: str, content: bytes, choice: str | None) -> Opened | N
         ) from error
 
 
-def _of_readstat(name: str, content: bytes, program: str) -> Opened:
+def _of_readstat(name: str, content: bytes, program: str) -> Table:
     import pyreadstat
 
     read = pyreadstat.read_sav if program == "SPSS" else pyreadstat.read_dta
@@ -53,19 +53,20 @@ def _of_readstat(name: str, content: bytes, program: str) -> Opened:
     limits.check(name, (about.number_rows or 0) * about.number_columns, limits.CELLS, "cells")
     frame, form = read(io.BytesIO(content))[0], f"a file of {program}'s"
     labels = tuple((column, x) for column, x in about.column_names_to_labels.items() if x)
-    return _labelled(frame, about.variable_value_labels, form)._replace(labels=labels)
+    return _labelled(name, frame, about.variable_value_labels, form, labels=labels)
 
 
-def _labelled(frame: pd.DataFrame, labels: Mapping[str, Any], form: str) -> Opened:
+def _labelled(name: str, frame: pd.DataFrame, codes: Any, form: str, **about: Any) -> Table:
+    """`codes` has each column's value labels."""
     # A scale with only its ends labelled stays a number.
-    whole = [name for name, own in labels.items() if frame[name].dropna().isin(list(own)).all()]
-    for name in whole:
-        frame[name] = frame[name].map(labels[name])
+    whole = [key for key, own in codes.items() if frame[key].dropna().isin(list(own)).all()]
+    for column in whole:
+        frame[column] = frame[column].map(codes[column])
     note = f"Value labels were used in place of the codes of {some(whole)}."
-    return Opened(frame, form, (note,) if whole else ())
+    return from_frame(name, frame, form, notes=(note,) if whole else (), **about)
 
 
-def _of_r(name: str, content: bytes, choice: str | None) -> Opened:
+def _of_r(name: str, content: bytes, choice: str | None) -> Table:
     import rdata
 
     for start, unpack in _PACKED.items():
@@ -91,9 +92,9 @@ def _of_r(name: str, content: bytes, choice: str | None) -> Opened:
         raise SwirlError(f"{name} holds no data frame. In R, make one with as.data.frame.")
     title = list(frames)[chosen(name, list(frames), choice, "data frame")]
     frame = frames.pop(title)
-    opened = _labelled(frame, frame.attrs.pop("labels"), f"R's data frame '{title}'")
+    form = f"R's data frame '{title}'"
     others = (Unread(f"data frame '{x}'", int(own.count().sum())) for x, own in frames.items())
-    return opened._replace(unread=tuple(others))
+    return _labelled(name, frame, frame.attrs.pop("labels"), form, unread=tuple(others))
 
 
 def _pairs(node: Any, convert: Callable[[Any], Any]) -> Iterator[tuple[str, Any]]:

@@ -4,26 +4,23 @@ Nothing here interprets a cell, so 'NA' stays a word and '007' keeps its zeros.
 """
 
 import csv
-import datetime
 import io
-import itertools
 import os
 import re
 import warnings
 from collections import Counter
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from . import json_files, limits
 from .decoding import decoded
 from .errors import SwirlError, SwirlWarning
-from .log import ReadingMessages, Unread
-from .opened import Opened
+from .grid import Table as Table
+from .grid import from_frame, from_rows
+from .log import ReadingMessages
 from .statistics_files import statistics_file
-from .text import find_name, name_key
 from .transcripts import transcript
 from .workbooks import is_workbook, read_sheet
 
@@ -31,72 +28,6 @@ type TableSource = str | os.PathLike[str] | pd.DataFrame
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
-
-
-@dataclass(frozen=True)
-class Table:
-    """Cells as stripped text, without empty rows. The index holds the file's row numbers."""
-
-    name: str
-    cells: pd.DataFrame
-    form: str
-    _: KW_ONLY
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-    # The file's other sheets, tiers or data frames.
-    unread: tuple[Unread, ...] = ()
-    # As in `Opened`.
-    speech: str = ""
-    labels: tuple[tuple[str, str], ...] = ()
-    # For several files joined: each one's name, by the number that its rows count from.
-    starts: tuple[tuple[int, str], ...] = ()
-    # The row numbers and values that were copied down a workbook's merged cells.
-    _merged: frozenset[tuple[int, str]] = frozenset()
-
-    def error(self, problem: str, row: object = None) -> SwirlError:
-        return SwirlError(
-            f"{self.name}{'' if row is None else f', row {self.place(row)}'}: {problem}"
-        )
-
-    def place(self, row: Any) -> str:
-        start, file = max((own for own in self.starts if own[0] < row), default=(0, ""))
-        return f"{row - start} of {file}" if file else str(row - start)
-
-    def without_comments(self) -> "Table":
-        return replace(self, cells=self.cells[~self.cells.iloc[:, 0].str.startswith("#")])
-
-    def below_header(self, position: int) -> pd.DataFrame:
-        """The rows under the row at `position`, named by it. Unnamed columns are 'column N'."""
-        header = self.cells.iloc[position]
-        body = self.cells.iloc[position + 1 :]
-        used = (header != "") | (body != "").any()
-        names = [name or f"column {number}" for number, name in header[used].items()]
-        seen: Counter[str] = Counter()
-        for index, name in enumerate(names):
-            seen[name] += 1
-            if seen[name] > 1:
-                names[index] = f"{name} ({seen[name]})"
-        # Files that were pasted together repeat their header.
-        return body.loc[(body != header).any(axis=1), used].set_axis(names, axis=1)
-
-    def column(self, body: pd.DataFrame, wanted: str, option: str) -> str:
-        """The column that the user named, or numbered from 1."""
-        found = find_name(body.columns, wanted) or find_name(body.columns, f"column {wanted}")
-        if found is None and wanted.isdecimal() and 1 <= int(wanted) <= body.shape[1]:
-            found = body.columns[int(wanted) - 1]
-        if found is None:
-            raise self.error(
-                f"there is no column '{wanted}' ({option}). "
-                f"Its columns are: {', '.join(body.columns)}."
-            )
-        return found
-
-    def find_header(self, names: frozenset[str]) -> int | None:
-        """The position of the first row near the top with a cell among `names`."""
-        for position, row in enumerate(self.cells.head(30).to_numpy()):
-            if (row != "").sum() > 1 and any(name_key(cell) in names for cell in row):
-                return position
-        return None
 
 
 def read_table(
@@ -130,7 +61,7 @@ def open_table(
 ) -> Table:
     """`read_table` for a reader that keeps a log, to which any warning goes."""
     if isinstance(source, pd.DataFrame):
-        return from_opened("the DataFrame", Opened(source, "a DataFrame"))
+        return from_frame("the DataFrame", source, "a DataFrame")
     content = file_content(source)
     table = table_of(Path(source).name, content, sheet, separator, encoding, usual_encoding)
     messages.warnings += table.warnings
@@ -157,48 +88,14 @@ def table_of(
     usual_encoding: str | None = None,
 ) -> Table:
     if is_workbook(content):
-        found = read_sheet(name, content, sheet)
-        rows = {number: list(map(cell_text, row)) for number, row in enumerate(found.rows, 1)}
-        table = _from_rows(name, rows, f"sheet '{found.name}' of a workbook")
-        merged = frozenset((row, cell_text(value).strip()) for row, value in found.merged)
-        return replace(table, notes=tuple(found.notes), unread=found.unread, _merged=merged)
-    if opened := statistics_file(name, content, sheet):
-        return from_opened(name, opened)
+        return read_sheet(name, content, sheet)
+    if table := statistics_file(name, content, sheet):
+        return table
     text, doubts = decoded(name, content, encoding, usual_encoding)
     value = json_files.parsed(name, text)
-    opened = transcript(name, text, value, sheet) or (value and json_files.records(value))
-    table = from_opened(name, opened) if opened else _from_text(name, text, separator)
+    if not (table := transcript(name, text, value, sheet)):
+        table = json_files.records(name, value) if value else _from_text(name, text, separator)
     return replace(table, warnings=(*doubts, *table.warnings))
-
-
-def cell_text(value: Any) -> str:
-    """A stored value as its owner sees it: the number 7.0 is '7'."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list | tuple):
-        return "\n".join(map(cell_text, value))
-    if pd.isna(value):
-        return ""
-    if isinstance(value, pd.Timedelta):
-        return cell_text(value.total_seconds())
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return str(value.date())
-    return str(value)
-
-
-def from_opened(name: str, opened: Opened) -> Table:
-    frame = opened.frame
-    if any(frame.index.names) or pd.api.types.is_string_dtype(frame.index):
-        usual = "row name" if find_name(map(str, frame.columns), "id") else "id"
-        names = [level or usual for level in frame.index.names]
-        is_copy = all(level in frame.columns for level in names)
-        frame = frame.reset_index(names=names, drop=is_copy, allow_duplicates=True)
-    rows = [list(frame.columns), *frame.to_numpy(dtype=object).tolist()]
-    cells = {number: list(map(cell_text, row)) for number, row in enumerate(rows, 1)}
-    about = {key: x for key, x in opened._asdict().items() if key not in ("frame", "form")}
-    return replace(_from_rows(name, cells, opened.form), **about)
 
 
 def _from_text(name: str, text: str, separator: str | None) -> Table:
@@ -216,10 +113,9 @@ def _from_text(name: str, text: str, separator: str | None) -> Table:
     padded_quote = re.compile(rf'" +(?=[{re.escape(separator)}\r\n]|\Z)')
     lines = io.StringIO(text if separator == " " else padded_quote.sub('"', text), newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    rows: dict[int, list[str]] = {}
+    rows: list[list[str]] = []
     try:
-        for number, row in enumerate(reader, 1):
-            rows[number] = row
+        rows.extend(reader)
     except csv.Error as error:
         raise SwirlError(
             f"{name}, row {len(rows) + 1}: a quotation mark is unclosed or out of place, "
@@ -227,21 +123,21 @@ def _from_text(name: str, text: str, separator: str | None) -> Table:
         ) from error
     kind = {value: key for key, value in SEPARATORS.items()}.get(separator, repr(separator))
     if _has_row_names(rows, is_quoted=text.startswith('"')):
-        rows[1] = ["", *rows[1]]
-    return _from_rows(name, rows, f"{kind}-separated text")
+        rows[0].insert(0, "")
+    return from_rows(name, rows, f"{kind}-separated text")
 
 
-def _has_row_names(rows: dict[int, list[str]], *, is_quoted: bool) -> bool:
+def _has_row_names(rows: list[list[str]], *, is_quoted: bool) -> bool:
     """R's write.table starts each row with its name, and gives those no heading."""
-    width = len(rows.get(1, ())) + 1
-    if len(rows) < 3 or len(rows[2]) != width or not (is_quoted or width > 2):
+    width = len(rows[0]) + 1 if rows else 0
+    if len(rows) < 3 or len(rows[1]) != width or not (is_quoted or width > 2):
         return False
-    body = [row for number, row in rows.items() if row and number > 1]
+    body = [row for row in rows[1:] if row]
     names = {row[0] for row in body}
     is_whole = all(len(row) == width and row[-1] for row in body) and len(names) == len(body)
     return (
         is_whole
-        and not any(map(str.isdecimal, rows[1]))
+        and not any(map(str.isdecimal, rows[0]))
         and (is_quoted or all(map(str.isdecimal, names)))
     )
 
@@ -262,22 +158,3 @@ def _find_separator(text: str) -> str:
             next(even, votes.most_common(1)[0][0]) if len(lines) > 2 else votes.most_common(1)[0][0]
         )
     return " " if len(lines) > 1 and all(" " in line.strip() for line in lines) else ","
-
-
-def _from_rows(name: str, rows: dict[int, list[str]], form: str) -> Table:
-    width = max(map(len, rows.values()), default=0)
-    limits.check(name, len(rows) * width, limits.CELLS, "cells")
-    columns = enumerate(itertools.zip_longest(*rows.values(), fillvalue=""), 1)
-    cells = pd.DataFrame(
-        {number: _clean(pd.Series(column, dtype=str)) for number, column in columns}
-    )
-    filled = cells != ""
-    if not filled.any(axis=None):
-        raise SwirlError(f"{name} is empty.")
-    cells = cells.loc[filled.any(axis=1), filled.any()]
-    return Table(name, cells.set_axis(cells.index + 1), form)
-
-
-def _clean(column: pd.Series) -> pd.Series:
-    # The apostrophe is how write_csv, like a spreadsheet, marks '=1+1' as text.
-    return column.str.strip().str.replace(r"^'([=+@-])", r"\1", regex=True)

@@ -77,7 +77,7 @@ def to_numbers(values: pd.Series) -> pd.Series:
     wide = numbers.isna().to_numpy(copy=True)
     wide[wide] = text[wide].str.contains("[０-９]")
     if wide.any():
-        numbers[wide] = pd.to_numeric(text[wide].str.normalize("NFKC"), errors="coerce")
+        numbers[wide] = pd.to_numeric(text[wide].str.normalize("NFKC"), errors="coerce").to_numpy()
     return numbers.where(np.isfinite(numbers))
 
 

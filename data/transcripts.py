@@ -2,15 +2,16 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from .errors import SwirlError, some
+from .grid import Table, chosen, from_frame
 from .log import Unread
-from .opened import Opened, chosen
 from .text import name_key
 
 type Stretch = tuple[str, str, float | None, float | None]
@@ -25,20 +26,20 @@ EXAMINERS = re.compile(
 SPEAKER = re.compile(r"\s*(?:\[\[(.+?)\]\]|\[(.+?)\]:|(\w+(?: \d+)?):\s)\s*")
 
 
-def transcript(name: str, text: str, parsed: Any, choice: str | None) -> Opened | None:
+def transcript(name: str, text: str, parsed: Any, choice: str | None) -> Table | None:
     """None if it is not one. `parsed` is its JSON, if any, and `choice` names a tier."""
     start = text[:1000].lstrip()
     try:
         if isinstance(parsed, dict) and "segments" in parsed:
-            return of_stretches(list(_of_whisper(parsed["segments"])), "Whisper's JSON", "text")
+            return of_stretches(name, _of_whisper(parsed["segments"]), "Whisper's JSON", "text")
         if start.startswith('File type = "ooTextFile') and "TextGrid" in start[:100]:
             return of_tiers(name, _of_praat(text), choice, "a Praat TextGrid")
         if start.startswith("<") and "<ANNOTATION_DOCUMENT" in start:
             return of_tiers(name, _of_elan(text), choice, "an ELAN file")
         if start.startswith(("@UTF8", "@Begin")) or Path(name).suffix.lower() == ".cha":
-            return _of_chat("\n".join(text.splitlines()))
+            return _of_chat(name, "\n".join(text.splitlines()))
         if start.startswith("WEBVTT") or re.match(r"\d+\s+[\d:,.]+ --> ", start):
-            return of_stretches(list(_of_subtitles(text.strip())), "subtitles", "text")
+            return of_stretches(name, _of_subtitles(text.strip()), "subtitles", "text")
     except SwirlError:
         raise
     # These libraries raise errors of many kinds on a damaged file.
@@ -47,9 +48,9 @@ def transcript(name: str, text: str, parsed: Any, choice: str | None) -> Opened 
     return None
 
 
-def of_stretches(stretches: Sequence[Stretch], form: str, speech: str) -> Opened:
-    frame = pd.DataFrame(stretches or [("", "", None, None)], columns=COLUMNS)
-    return Opened(frame, form, speech=speech)
+def of_stretches(name: str, stretches: Iterable[Stretch], form: str, speech: str) -> Table:
+    frame = pd.DataFrame(list(stretches) or [("", "", None, None)], columns=COLUMNS)
+    return from_frame(name, frame, form, speech=speech)
 
 
 def with_speaker(text: str, onset: float, offset: float, speaker: str = "") -> Stretch:
@@ -60,7 +61,7 @@ def with_speaker(text: str, onset: float, offset: float, speaker: str = "") -> S
 
 def of_tiers(
     name: str, tiers: Sequence[tuple[str, list[Stretch]]], choice: str | None, form: str
-) -> Opened:
+) -> Table:
     """The tier of responses, with the examiner's, which shows when the task began."""
     titles = [title for title, _ in tiers]
     filled = [k for k, (_, own) in enumerate(tiers) if own] or list(range(len(tiers)))
@@ -72,8 +73,8 @@ def of_tiers(
     said += [stretch for k in asking if k != place for stretch in tiers[k][1]]
     said.sort(key=lambda stretch: stretch[2] or 0)
     unread = (Unread(f"tier '{titles[k]}'", len(tiers[k][1])) for k in others if k != place)
-    opened = of_stretches(said, f"tier '{titles[place]}' of {form}", "labels")
-    return opened._replace(unread=tuple(unread))
+    table = of_stretches(name, said, f"tier '{titles[place]}' of {form}", "labels")
+    return replace(table, unread=tuple(unread))
 
 
 def is_examiner(speaker: str) -> bool:
@@ -139,7 +140,7 @@ def _of_subtitles(text: str) -> Iterator[Stretch]:
         yield speaker, said, onset, offset
 
 
-def _of_chat(text: str) -> Opened:
+def _of_chat(name: str, text: str) -> Table:
     """Gems (@G or @Bg) give the categories. The library leaves out fillers and retraced words."""
     from rustling.chat import CHAT, ChangeableHeader
 
@@ -170,6 +171,5 @@ def _of_chat(text: str) -> Opened:
         raise ValueError("nobody speaks in it")
     warning = f"Not counted, as CHAT marks them retraced, repeated or excluded: {some(retraced)}."
     frame = pd.DataFrame(rows, columns=[*COLUMNS, "category", "group"])
-    return Opened(
-        frame, "a CHAT transcript", speech="text", warnings=(warning,) if retraced else ()
-    )
+    warnings = (warning,) if retraced else ()
+    return from_frame(name, frame, "a CHAT transcript", speech="text", warnings=warnings)

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Collection, Iterable
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from .errors import counted, some
+from .grid import Table
 from .log import ReadingMessages, Unread
-
-if TYPE_CHECKING:
-    from .tables import Table
 
 
 def skip(rows: Iterable[int], why: str, messages: ReadingMessages) -> None:
@@ -20,7 +17,7 @@ def skip(rows: Iterable[int], why: str, messages: ReadingMessages) -> None:
 
 
 def account(
-    table: "Table",
+    table: Table,
     body: pd.DataFrame,
     rows: pd.Index | pd.Series,
     columns: Collection[str],
@@ -52,10 +49,6 @@ def filled(cells: pd.DataFrame) -> int:
     return int((cells != "").to_numpy().sum())
 
 
-def within(name: str, parts: Iterable[Unread]) -> list[Unread]:
-    return [Unread(f"{name}, {part.where}", part.cells) for part in parts]
-
-
 def unread_note(parts: Iterable[Unread], most: int = 12) -> list[str]:
     """The largest parts first. Empty if everything was read."""
     largest = sorted(parts, key=lambda part: -part.cells)
@@ -70,7 +63,7 @@ def rows_named(where: str) -> list[int]:
     return [row for first, last in ends for row in range(int(first), int(last or first) + 1)]
 
 
-def _spans(table: "Table", rows: list[int]) -> str:
+def _spans(table: Table, rows: list[int]) -> str:
     """'2 to 4, 9'."""
     runs = ([row for _, row in run] for _, run in groupby(enumerate(rows), lambda x: x[1] - x[0]))
     return some(

@@ -148,9 +148,8 @@ def table_numbers(table: Table) -> pd.DataFrame:
         row, column = first_marked(unclear)
         raise table.error(f"'{body[column][row]}' {THOUSANDS}", row)
     refuse_totals(table, words, body)
-    if (clash := words.duplicated() & ~numbers.assign(word=words).duplicated()).any():
-        row = first_marked(clash)
-        raise table.error(f"'{words[row]}' has two different rows. Keep one.", row)
+    clash = words.duplicated() & ~numbers.assign(word=words).duplicated()
+    table.refuse(clash, "has two different rows. Keep one.", words)
     return numbers.set_axis(words.to_numpy())
 
 

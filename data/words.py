@@ -16,7 +16,7 @@ from .text import name_key, to_numbers
 WORD_NAMES = frozenset({"word", "words", "item", "items", "entry", "response", "exemplar"})
 # What R and pandas write above a column that has no name.
 DEFAULT_HEADINGS = frozenset({"x", "V1", "0"})
-MOST_TITLE_LINES, MOST_ROWS_ABOVE = 3, 30
+MOST_TITLE_LINES = 3
 
 
 class FoundWords(NamedTuple):
@@ -87,16 +87,10 @@ def are_codes(cells: pd.Series) -> bool:
     return bool(cells[cells != ""].str.contains(r"\d").mean() > 0.5)
 
 
-def row_naming(table: Table, names: frozenset[str]) -> int | None:
-    """The position of the first row near the top that has a cell among `names`."""
-    rows = enumerate(table.cells.head(MOST_ROWS_ABOVE).to_numpy())
-    return next((k for k, row in rows if not names.isdisjoint(map(name_key, row))), None)
-
-
 def under_heading(table: Table, headings: frozenset[str], remedy: str) -> FoundWords:
     """The one column of a table that holds words. `remedy` is for a table where none is sure."""
     header = table.find_header(headings)
-    header = row_naming(table, headings) if header is None else header
+    header = table.find_header(headings, least_cells=1) if header is None else header
     if header is None or _is_among_data(table.cells, header):
         if _is_one_numbered_column(table.cells):
             return FoundWords(table.cells.iloc[1:, 1], table.cells.index[0])

@@ -6,7 +6,6 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 from xml.etree import ElementTree
 
@@ -14,6 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from . import limits
 from .errors import SwirlError
+from .grid import Table, cell_text, from_rows
 from .log import Unread
 from .text import find_name
 
@@ -26,18 +26,7 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _COMPOUND_FILE))
 
 
-@dataclass(frozen=True)
-class Worksheet:
-    """`merged` holds the row numbers and values that were copied down a merged cell."""
-
-    name: str
-    rows: list[list[Any]]
-    merged: set[tuple[int, Any]]
-    notes: list[str]
-    unread: tuple[Unread, ...]
-
-
-def read_sheet(name: str, content: bytes, sheet: str | None) -> Worksheet:
+def read_sheet(name: str, content: bytes, sheet: str | None) -> Table:
     """The chosen sheet, or the only visible one that holds anything."""
     with _opened(name, content) as (workbook, has_errors):
         chosen = workbook.get_sheet_by_name(_choose(name, workbook, sheet))
@@ -52,7 +41,6 @@ def read_sheet(name: str, content: bytes, sheet: str | None) -> Worksheet:
         merged = _fill_merged(
             rows, _merged_in_ods(content, chosen.name) if ranges is None else ranges
         )
-        note = "A cell that was merged down several rows counts in each of them."
         unread = (
             Unread(f"hidden sheet '{title}'", count)
             for title in _hidden(workbook)
@@ -60,7 +48,10 @@ def read_sheet(name: str, content: bytes, sheet: str | None) -> Worksheet:
             and title != chosen.name
             and (count := _cells_in(name, workbook, title))
         )
-        return Worksheet(chosen.name, rows, merged, [note] if merged else [], tuple(unread))
+        notes = ("A cell that was merged down several rows counts in each of them.",) * bool(merged)
+        cells = [list(map(cell_text, row)) for row in rows]
+        form = f"sheet '{chosen.name}' of a workbook"
+        return from_rows(name, cells, form, notes=notes, unread=tuple(unread), _merged=merged)
 
 
 def _cells_in(name: str, workbook: CalamineWorkbook, title: str) -> int:
@@ -157,15 +148,15 @@ def _merged_in_ods(content: bytes, title: str) -> Iterator[tuple[tuple[int, int]
         top += int(row.get(f"{_ODS}number-rows-repeated", 1))
 
 
-def _fill_merged(rows: list[list[Any]], ranges: Iterable[Any]) -> set[tuple[int, Any]]:
+def _fill_merged(rows: list[list[Any]], ranges: Iterable[Any]) -> frozenset[tuple[int, str]]:
     """Copy merged cells down, but never into an empty row. A cell merged across is a heading."""
     has_more, filled = [any(cell != "" for cell in row) for row in rows], set()
     for (top, column), (bottom, _) in ranges:
         for row in range(top + 1, min(bottom + 1, len(rows))):
             if has_more[row] and column < len(rows[row]) and rows[top][column] != "":
                 rows[row][column] = rows[top][column]
-                filled.add((row + 1, rows[top][column]))
-    return filled
+                filled.add((row + 1, cell_text(rows[top][column]).strip()))
+    return frozenset(filled)
 
 
 def _check_size(name: str, content: bytes) -> bool:

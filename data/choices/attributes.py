@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..errors import SwirlError, counted, first_marked, some
+from ..errors import SwirlError, counted, some
 from ..log import ReadingMessages
 from ..text import find_name, mostly_numbers, natural_key, to_numbers, unify
 from ..vector_files import THOUSANDS, unclear_thousands
@@ -37,17 +37,14 @@ def attribute_values(
             "that belong to the items, give a table of them with --item-attributes."
         )
     columns: dict[str, pd.Series] = {}
-    rows = [row for record in records for row in record.rows]
     for name in (_attribute(sheet, name) for name in wanted):
         cells = unify(_cells(sheet, name, records))
         is_number = mostly_numbers(cells)
-        if (bad := to_numbers(cells).isna() if is_number else cells == "").any():
-            at = first_marked(bad)
-            raise sheet.table.error(f"'{cells[at]}' is no value for {name}. Mend it.", rows[at])
-        if is_number and (unclear := unclear_thousands(cells)).any():
-            at = first_marked(unclear)
-            raise sheet.table.error(f"'{cells[at]}' {THOUSANDS}", rows[at])
-        if not is_number and cells.str.contains(r"\d").all():
+        is_bad = to_numbers(cells).isna() if is_number else cells == ""
+        sheet.table.refuse(is_bad, f"is no value for {name}. Mend it.", cells)
+        if is_number:
+            sheet.table.refuse(unclear_thousands(cells), THOUSANDS, cells)
+        elif cells.str.contains(r"\d").all():
             messages.warnings.append(
                 f"The attribute {name} was read as categories, such as '{cells.iloc[0]}'. If it "
                 "holds amounts, write them without units."
@@ -75,10 +72,10 @@ def _attribute(sheet: Sheet, wanted: str) -> str:
 
 
 def _cells(sheet: Sheet, name: str, records: list[Record]) -> pd.Series:
-    """An attribute's cell for each item shown, answer after answer."""
+    """An attribute's cell for each item shown, answer after answer, by its row in the file."""
     rows = [row for record in records for row in record.rows]
     if not sheet.varying:
-        return sheet.body[name].loc[rows].reset_index(drop=True)
+        return sheet.body[name].loc[rows]
     columns = sheet.varying[name]
     items = [item for record in records for item in record.answer.shown]
     if lacking := sorted(set(items) - columns.keys()):
@@ -88,4 +85,4 @@ def _cells(sheet: Sheet, name: str, records: list[Record]) -> pd.Series:
         )
     cells = sheet.body[list(columns.values())].to_numpy()
     places = pd.Index(list(columns)).get_indexer(pd.Index(items))
-    return pd.Series(cells[sheet.body.index.get_indexer(pd.Index(rows)), places], dtype=str)
+    return pd.Series(cells[sheet.body.index.get_indexer(pd.Index(rows)), places], rows, dtype=str)

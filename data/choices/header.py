@@ -15,7 +15,6 @@ from ..tables import Table, read_table
 from ..text import name_key, to_numbers
 from ..unread import skip
 
-TOP_ROWS = 30
 FILE = "the file's name"
 
 
@@ -66,7 +65,7 @@ def split_header(
     table: Table, known: frozenset[str], messages: ReadingMessages
 ) -> tuple[pd.DataFrame, dict[str, str], int]:
     """The rows of answers, any captions in a second row of the header, and the header's row."""
-    top = table.cells.head(TOP_ROWS)
+    top = table.top
     is_import = top.apply(lambda column: column.str.contains('"ImportId"')).any(axis=1).to_numpy()
     if is_import[1:].any():
         last = int(is_import.argmax())
@@ -90,7 +89,7 @@ def split_header(
 
 def _header_row(table: Table, known: frozenset[str]) -> int:
     """The first row with a known name, unless it holds data. Or else the first full row."""
-    top = table.cells.head(TOP_ROWS)
+    top = table.top
     filled = (top != "").sum(axis=1).to_numpy()
     # Row names have no heading.
     full = int((filled >= max(filled.max() - 1, 2)).argmax())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import counted, first_marked, some
+from ..errors import counted, some
 from ..log import ReadingMessages
 from ..text import map_distinct, normalise_word
 from .dataset import Answer
@@ -104,8 +104,7 @@ def by_alternative(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
     if (annotators[questions != ""] == "").mean() > 0.5 or (questions == "").any():
         annotators = annotators.replace("", None).ffill().fillna("")
     questions = questions.replace("", None).ffill()
-    if questions.isna().any():
-        raise sheet.table.error("this row has no question id.", first_marked(questions.isna()))
+    sheet.table.refuse(questions.isna(), "this row has no question id.")
 
     marks = {role: pd.Series(0, index=items.index) for role in ("best", "worst", "chosen")}
     strays = pd.Series(False, index=items.index)

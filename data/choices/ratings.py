@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .. import limits
 from ..arrays import Floats
-from ..errors import SwirlError, counted, first_marked, some
+from ..errors import SwirlError, counted, some
 from ..references import data_citation
 from ..tables import Table, TableSource, read_table
 from ..text import map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
@@ -81,8 +81,8 @@ def read_ratings(
     numbers = rows[[mean, spread] if sd is None else [mean]].apply(to_numbers)
     numbers = numbers.set_axis(["mean", "sd"][: numbers.shape[1]], axis=1)
     numbers = numbers if sd is None else numbers.assign(sd=sd)
-    if (bad := numbers.isna().any(axis=1) | (numbers["sd"] < 0) | (rows[word] == "")).any():
-        raise table.error("it needs a word, a mean, and an SD of 0 or more.", first_marked(bad))
+    is_bad = numbers.isna().any(axis=1) | (numbers["sd"] < 0) | (rows[word] == "")
+    table.refuse(is_bad, "it needs a word, a mean, and an SD of 0 or more.")
 
     refuse_totals(table, rows[word], rows)
     words = map_distinct(rows[word], normalise_word)
@@ -113,7 +113,7 @@ def read_ratings(
 
 def _columns(table: Table, *, needs_sd: bool) -> tuple[pd.DataFrame, Any, Any, Any]:
     """The rows, and their columns of words, means and SDs."""
-    has_number = table.cells.head(30).apply(to_numbers).notna().any(axis=1).to_numpy()
+    has_number = table.top.apply(to_numbers).notna().any(axis=1).to_numpy()
     start = int(has_number.argmax())
     is_headed = start > 0 and (table.cells.iloc[start - 1] != "").sum() > 1
     rows = table.below_header(start - 1) if is_headed else table.cells.iloc[start:]

@@ -115,13 +115,9 @@ class Sheet:
         """A role's cells as +1, −1, or 0 for nothing."""
         words = map_distinct(self.text(role), code_of)
         if (unknown := ~words.isin(meanings.keys())).any():
-            row = first_marked(unknown)
-            raise self.table.error(
-                f"'{self.text(role)[row]}' under '{self.roles[role]}' should be {expected}."
-                + self.of_ratings([self.roles[role]])
-                + self.remedy(role),
-                row,
-            )
+            name = self.roles[role]
+            problem = f"under '{name}' should be {expected}.{self.of_ratings([name])}"
+            self.table.refuse(unknown, problem + self.remedy(role), self.text(role))
         if role == "label" and {"0", "-1"} <= set(words):
             raise self.table.error(
                 f"'{self.roles[role]}' holds both 0 and −1, and a label is positive or negative. "
@@ -148,10 +144,6 @@ class Sheet:
         numbers = to_numbers(cells)
         is_empty = map_distinct(cells, normalise_word).isin(EMPTY)
         if (bad := ~is_empty & ~((numbers >= 0) & (numbers % 1 == 0) & (numbers < 1e9))).any():
-            row = first_marked(bad)
-            raise self.table.error(
-                f"'{cells[row]}' under '{cells.name}' should be a whole number."
-                + self.remedy(role),
-                row,
-            )
+            problem = f"under '{cells.name}' should be a whole number.{self.remedy(role)}"
+            self.table.refuse(bad, problem, cells)
         return numbers.fillna(-1).astype(int)

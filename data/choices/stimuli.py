@@ -18,7 +18,6 @@ from ..words import (
     are_codes,
     in_columns,
     is_hashtag,
-    row_naming,
     under_heading,
     without_comments,
     word_table,
@@ -95,7 +94,7 @@ def _find(table: Table, column: Sequence[str], header: bool | None) -> FoundWord
         return FoundWords(words[words != ""], None, [x for x in body.columns if x not in names])
     if column:
         named = frozenset(name_key(name) for name in column if not name.isdecimal())
-        top = row_naming(table, named or HEADINGS)
+        top = table.find_header(named or HEADINGS, least_cells=1)
         if top is None and not named and not header:
             raise table.error("say whether its first row is a heading: --header or --no-header.")
         body = table.below_header(top or 0)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..errors import counted, first_marked, some
+from ..errors import counted, some
 from ..log import ReadingMessages
 from ..text import mostly_numbers, name_key
 from .dataset import Answer
@@ -139,10 +139,8 @@ def _offered(
         own_flags = [own[item] for own in flags if item in own]
         for name in own_flags:
             marks = sheet.codes(name).map(MARKS)
-            if (bad := ~marks.isin([0, 1])).any():
-                row = first_marked(bad)
-                cell = sheet.body[name][row]
-                raise sheet.table.error(f"'{cell}' under '{name}' should be 1 or 0.", row)
+            problem = f"under '{name}' should be 1 or 0."
+            sheet.table.refuse(~marks.isin([0, 1]), problem, sheet.body[name])
             offered[item] &= marks == 1
         sheet.used += own_flags
         cells = [sheet.codes(own[item]) != "" for own in sheet.varying.values() if item in own]

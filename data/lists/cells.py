@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..tables import SEPARATORS, cell_text
+from ..grid import cell_text
+from ..tables import SEPARATORS
 from ..text import name_key
 from .columns import names_of
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from ..errors import counted, first_marked, some
+from ..errors import counted, some
 from ..log import ReadingMessages
 from ..spelling import Spelling
 from ..tables import Table, TableSource, read_table
@@ -116,10 +116,9 @@ def _from_headed(
         columns.get(name_key(name), pd.Series(usual, rows.index))
         for name, usual in [("apply", "yes"), ("reason", ""), (SCHEME_CATEGORY, ""), (ONLY_IN, "")]
     )
-    if (unclear := ~apply.map(normalise_word).isin(YES | NO)).any():
-        row = first_marked(unclear)
-        raise table.error(f"'{apply[row]}' under 'apply' must be yes or no.", row)
-    is_applied = (rows[after] != "") & apply.map(normalise_word).isin(YES)
+    verdicts = apply.map(normalise_word)
+    table.refuse(~verdicts.isin(YES | NO), "under 'apply' must be yes or no.", apply)
+    is_applied = (rows[after] != "") & verdicts.isin(YES)
     if not is_applied.all():
         messages.notes.append(
             f"{table.name}: {counted(int((~is_applied).sum()), 'row')} not applied, having no "

@@ -11,7 +11,8 @@ from ..unread import skip
 from .columns import LIST_NAMES, ROLE_NAMES, is_off, names_of
 from .options import ReadOptions
 
-SEARCHED_ROWS = 30
+# How many rows under a likely header are compared with it.
+ROWS_BELOW = 30
 # Columns that only experiment software writes.
 PROGRAM_NAMES = frozenset(
     {"recordeddate", "trialindex", "expname", "psychopyversion", "redcapeventname"}
@@ -32,7 +33,7 @@ def find_header(table: Table, options: ReadOptions) -> int | None:
     anchors = names_of("item") | given | PROGRAM_NAMES
     if not is_off(options.subject_column):
         anchors |= names_of("subject")
-    top = table.cells.head(SEARCHED_ROWS)
+    top = table.top
     widths = (top != "").sum(axis=1).to_numpy()
     for position in range(len(top)):
         row = top.iloc[position]
@@ -44,7 +45,7 @@ def find_header(table: Table, options: ReadOptions) -> int | None:
         # In a letter task 'subject' and 'word' are responses, beside an id that recurs.
         if len(keys & known) == 1 and (
             (widths[:position] >= widths[position]).any()
-            or _is_data(row, table.cells.iloc[position + 1 :].head(SEARCHED_ROWS), known)
+            or _is_data(row, table.cells.iloc[position + 1 :].head(ROWS_BELOW), known)
         ):
             continue
         if position + 1 < len(top) and to_numbers(row).notna().sum() == 1 == len(keys) - 1:
@@ -76,7 +77,7 @@ def looks_like_id(cell: str) -> bool:
 def count_title_rows(table: Table) -> int:
     """Rows at the top of a table with no known header that cannot be data."""
     count = 0
-    for row in table.cells.head(SEARCHED_ROWS).to_numpy():
+    for row in table.top.to_numpy():
         filled = [cell for cell in row if cell]
         is_sentence = " " in filled[0] and not looks_like_id(filled[0])
         is_narrow = len(filled) == 1 or len(filled) < table.cells.shape[1]

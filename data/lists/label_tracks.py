@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ..grid import Table, from_frame
 from ..log import Unread
-from ..opened import Opened
-from ..tables import Table, from_opened
 from ..text import name_key, to_numbers
 from ..transcripts import Stretch, of_stretches, of_tiers, with_speaker
 from ..unread import filled
@@ -28,19 +27,14 @@ DECIMAL, ELAN_CLOCK = r"\d+[.,]\d+", r"\d\d:\d\d:\d\d\.\d{3}"
 def as_transcript(table: Table, tier: str | None, unit: str | None) -> Table | None:
     top = count_title_rows(table)
     rest = replace(table, cells=table.cells.iloc[top:].loc[:, lambda x: (x != "").any()])
-    if not (
-        opened := _total_recall(table)
-        or _audacity(rest)
-        or _elan(rest, tier)
-        or _timed_words(rest, unit)
-    ):
+    found = _total_recall(table) or _audacity(rest) or _elan(rest, tier) or _timed_words(rest, unit)
+    if found is None:
         return None
     title = [Unread("the lines above the first word", filled(table.cells.iloc[:top]))] * bool(top)
-    found = from_opened(table.name, opened._replace(unread=(*title, *opened.unread)))
-    return replace(found, warnings=table.warnings)
+    return replace(found, unread=(*title, *found.unread), warnings=table.warnings)
 
 
-def _total_recall(table: Table) -> Opened | None:
+def _total_recall(table: Table) -> Table | None:
     """Milliseconds, the word's number in the pool, and the word."""
     is_headed = str(table.cells.iloc[0, 0]).startswith("#Begin Header")
     if not is_headed and not table.name.lower().endswith((".ann", ".par")):
@@ -48,20 +42,22 @@ def _total_recall(table: Table) -> Opened | None:
     rows = table.without_comments().cells.reindex(columns=[1, 2, 3]).fillna("")
     onsets = to_numbers(rows[1]) / 1000
     said = [("", word, at, None) for word, at in zip(rows[3], onsets, strict=True)]
-    return of_stretches(said, "a Penn TotalRecall file", "labels")
+    return of_stretches(table.name, said, "a Penn TotalRecall file", "labels")
 
 
-def _audacity(table: Table) -> Opened | None:
+def _audacity(table: Table) -> Table | None:
     """Start, end and label. A line that starts with a backslash holds a label's frequencies."""
     rows = table.cells[table.cells.iloc[:, 0] != "\\"]
     if rows.shape[1] != 3 or not all(rows.iloc[:, k].str.contains(DECIMAL).any() for k in (0, 1)):
         return None
     starts, ends = (to_numbers(rows.iloc[:, k]) for k in (0, 1))
-    said = list(map(with_speaker, rows.iloc[:, 2], starts, ends))
-    return of_stretches(said, "Audacity's labels", "labels") if (starts <= ends).all() else None
+    if not (starts <= ends).all():
+        return None
+    said = map(with_speaker, rows.iloc[:, 2], starts, ends)
+    return of_stretches(table.name, said, "Audacity's labels", "labels")
 
 
-def _elan(table: Table, tier: str | None) -> Opened | None:
+def _elan(table: Table, tier: str | None) -> Table | None:
     """Tier, participant, times and annotation; or with a header, times and a column for each tier.
 
     The times are the start, the end and the duration, each in up to three forms.
@@ -93,7 +89,7 @@ def _elan(table: Table, tier: str | None) -> Opened | None:
     return of_tiers(table.name, tiers, tier, "ELAN's export")
 
 
-def _timed_words(table: Table, unit: str | None) -> Opened | None:
+def _timed_words(table: Table, unit: str | None) -> Table | None:
     """One recording's words or segments, with their starts and ends and nothing of the study."""
     top = [name_key(name) or "column0" for name in table.cells.iloc[0]]
     roles = [next((x for x, own in HEADINGS.items() if re.fullmatch(own, y)), None) for y in top]
@@ -110,5 +106,5 @@ def _timed_words(table: Table, unit: str | None) -> Opened | None:
     others = [(k, name) for k, name in enumerate(table.cells.iloc[0]) if roles[k] == ""]
     unread = (Unread(f"column '{x}'", int((rows.iloc[:, k] != "").sum())) for k, x in others)
     note = f"Its times were read as {'milliseconds' if is_ms else 'seconds'}."
-    speech = "text" if "text" in top else "labels"
-    return Opened(frame, "a table of timed words", (note,), tuple(unread), speech)
+    form, speech = "a table of timed words", "text" if "text" in top else "labels"
+    return from_frame(table.name, frame, form, notes=(note,), unread=tuple(unread), speech=speech)

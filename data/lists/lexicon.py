@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..errors import SwirlError, counted, first_marked, some
+from ..errors import SwirlError, counted, some
 from ..inflections import lemma
 from ..log import ReadingMessages
 from ..spelling import Spelling, parts_of
@@ -199,17 +199,10 @@ def read_norms(
     values = to_numbers(cells)
     # With no header that we know, a first row that is no number is one that we do not.
     bad = (values.isna() & (cells != "")).iloc[first_row:].reindex(rows.index, fill_value=False)
-    bad |= values < 0
-    if bad.any():
-        row = first_marked(bad)
-        raise table.error(f"'{cells[row]}' is not a number of 0 or more. Mend it.", row)
-    if (thousands := unclear_commas(cells)).any():
-        row = first_marked(thousands)
-        raise table.error(
-            f"'{cells[row]}' may have a thousands or a decimal comma. Write it without.", row
-        )
-    if (nameless := values.notna() & (rows[word] == "")).any():
-        raise table.error("this number has no word. Fill it in.", first_marked(nameless))
+    table.refuse(bad | (values < 0), "is not a number of 0 or more. Mend it.", cells)
+    problem = "may have a thousands or a decimal comma. Write it without."
+    table.refuse(unclear_commas(cells), problem, cells)
+    table.refuse(values.notna() & (rows[word] == ""), "this number has no word. Fill it in.")
     by_word = values.dropna().groupby(rows[word].map(spelling.exact))
     # 'Dog' and 'dog' are one item, so their counts add up.
     merged = by_word.sum() if kind == "frequencies" else by_word.mean()

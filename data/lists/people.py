@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 
 from ..errors import counted, first_marked, some
-from ..log import ReadingMessages
+from ..log import ReadingMessages, Unread
 from ..tables import Table, TableSource, open_table
 from ..text import find_name, mostly_numbers, name_key, normalise_word
-from ..unread import account, skip, within
+from ..unread import account, skip
 from .assemble import Draft, id_key, label, without_slips
 from .columns import LIST_NAMES, by_name, names_of, with_joint_ids
 from .header import count_title_rows, looks_like_id
@@ -148,7 +148,7 @@ def _for_each_list(
     is_headed = len(above) > 0 and bool(table.cells.loc[above[-1]].isin(body.columns).any())
     header = [above[-1]] if is_headed else []
     unread = account(table, body, known.index, body.columns, messages, header=header)
-    messages.unread += within(table.name, unread)
+    messages.unread += [Unread(f"{table.name}, {part.where}", part.cells) for part in unread]
     values = known.drop(columns=subject).apply(label, options=options)
     keys = pd.DataFrame({"": known[subject].map(matches)})
     list_keys = pd.DataFrame({"": draft.table["subject"]})

@@ -13,8 +13,9 @@ import pandas as pd
 from .. import limits
 from ..errors import SwirlError, first_marked, some
 from ..folders import short_names
+from ..grid import cell_text
 from ..log import ReadingMessages, Unread
-from ..tables import Table, TableSource, cell_text, file_content, read_table, table_of
+from ..tables import Table, TableSource, file_content, read_table, table_of
 from ..text import find_name, map_distinct, name_key, normalise_word, split_names
 from ..unread import filled
 from ..workbooks import is_workbook, sheet_names

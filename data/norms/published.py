@@ -152,7 +152,7 @@ def read_published(
 def _below_header(table: Table) -> tuple[pd.DataFrame, list[int]]:
     """With the header's rows: the one above may name what each mean and SD is of. A title may say
     'mean (SD)'."""
-    top = table.cells.head(30)
+    top = table.top
     found = [
         _statistics(" ".join(row)) if (row != "").sum() > 1 else set() for row in top.to_numpy()
     ]
@@ -249,14 +249,8 @@ def _with_headings_repeated(
     is_section = ~has_numbers & (first != "") & (body.iloc[:, 1:] == "").all(axis=1)
     is_section &= (first.shift(-1) != "") | (body.columns[0] not in headings)
     sections = first.where(is_section).ffill().fillna("")
-    if (
-        is_nested := is_section
-        & is_section.shift(-1, fill_value=False)
-        & has_numbers[::-1].cummax()
-    ).any():
-        raise table.error(
-            "headings within headings are unclear. Give each a column.", is_nested.idxmax()
-        )
+    is_nested = is_section & is_section.shift(-1, fill_value=False) & has_numbers[::-1].cummax()
+    table.refuse(is_nested, "headings within headings are unclear. Give each a column.")
     body, has_numbers = body[~is_section], has_numbers[~is_section]
     own = body[list(headings)]
     is_blank = own == ""

@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 import pandas as pd
 
 from ..errors import first_marked, some
-from ..lists.header import SEARCHED_ROWS
 from ..log import ReadingMessages
 from ..tables import Table
 from ..text import name_key
@@ -97,7 +96,7 @@ def _header(
         for role, tiers in roles.items()
     }
     scores = []
-    for row in table.cells.head(SEARCHED_ROWS).to_numpy():
+    for row in table.top.to_numpy():
         keys = {name_key(cell) for cell in row if 0 < len(cell) < 100}
         named = {role for role, names in known.items() if keys & names}
         scores.append((len(named & set(needed)), len(named)))

@@ -34,8 +34,7 @@ def read_answered(source: TableSource) -> pd.DataFrame:
         row = first_marked(unknown)
         raise table.error(f"the kind is '{rows['kind'][row]}'. Write phrase or document.", row)
     items = rows["item"].where(kinds != "phrase", map_distinct(rows["item"], clean_phrase))
-    if (items == "").any():
-        raise table.error("the label has no phrase or document. Add it.", first_marked(items == ""))
+    table.refuse(items == "", "the label has no phrase or document. Add it.")
     where = [f"{table.name}, row {row}" for row in rows.index]
     return rows.assign(kind=kinds, item=items, where=where).reset_index(drop=True)
 

@@ -17,8 +17,9 @@ import pandas as pd
 from .. import limits
 from ..decoding import decoded
 from ..errors import SwirlError, counted, some
+from ..grid import cell_text
 from ..log import ReadingMessages
-from ..tables import Table, cell_text, read_table, table_of
+from ..tables import Table, read_table, table_of
 from ..text import name_key, natural_key
 from .columns import (
     LABEL_NAMES,

@@ -143,9 +143,8 @@ def _with_phrases(table: Table, rows: pd.DataFrame, messages: ReadingMessages) -
             "holds the lists, and not the documents.",
             first_marked(long),
         )
-    if (bare := (typed != "") & (rows["label"] == "")).any():
-        row = first_marked(bare)
-        raise table.error(f"'{typed[row]}' has no label. Give it one, or delete the row.", row)
+    is_bare = (typed != "") & (rows["label"] == "")
+    table.refuse(is_bare, "has no label. Give it one, or delete the row.", typed)
     phrases = map_distinct(typed, clean_phrase)
     if (blank := typed == "").any():
         messages.notes.append(f"Left out, with no phrase: row {some(rows.index[blank])}.")
