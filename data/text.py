@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 import numpy as np
 import pandas as pd
@@ -64,10 +64,9 @@ def unify(values: pd.Series, key: Callable[[str], str] = normalise_word) -> pd.S
     return map_distinct(values, lambda value: spelling[key(value)])
 
 
-def blank_missing(values: pd.Series, codes: Iterable[str] = ()) -> pd.Series:
+def blank_missing(values: pd.Series) -> pd.Series:
     """Empty the cells that say 'no value'. Never for responses: nan is a bread."""
-    missing = MISSING_WORDS | {normalise_word(code) for code in codes}
-    return map_distinct(values, lambda value: "" if normalise_word(value) in missing else value)
+    return map_distinct(values, lambda cell: "" if normalise_word(cell) in MISSING_WORDS else cell)
 
 
 def to_numbers(values: pd.Series) -> pd.Series:
@@ -100,6 +99,12 @@ def find_name(names: Iterable[str], wanted: str) -> str | None:
     if wanted in names:
         return wanted
     return next((name for name in names if name_key(name) == name_key(wanted) != ""), None)
+
+
+def in_tiers(columns: Iterable[str], tiers: Iterable[Container[str]]) -> list[list[str]]:
+    """The columns named in each tier of usual names. A second 'label' arrives as 'label (2)'."""
+    keys = {name: name_key(re.sub(r" \(\d+\)$", "", name)) for name in columns}
+    return [[name for name, key in keys.items() if key in tier] for tier in tiers]
 
 
 def numbered_families(columns: list[str]) -> dict[str, dict[int, str]]:

@@ -1,7 +1,7 @@
 """Which column of a table of answers is which, by its name or by the user's option."""
 
-import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import pandas as pd
 
@@ -9,7 +9,7 @@ from ..errors import some
 from ..lists.columns import is_off
 from ..log import ReadingMessages
 from ..tables import Table
-from ..text import find_name, name_key, numbered_families, split_names
+from ..text import find_name, in_tiers, name_key, numbered_families, split_names
 from .header import FILE, joined
 from .sheet import Sheet
 
@@ -61,8 +61,8 @@ def match_columns(
     for role, tiers in TIERS.items():
         if role in named:
             continue
-        found = [name for tier in tiers for name in sheet.free() if _key(name) in tier]
-        rivals = [name for name in found if _key(name) in tiers[0]]
+        rivals, *others = in_tiers(sheet.free(), tiers)
+        found = list(chain(rivals, *others))
         if role in given:
             sheet.turned_off += rivals or found[:1]
         elif len(rivals) > 1:
@@ -94,7 +94,7 @@ def _find_people_by_file(sheet: Sheet) -> None:
 
 
 def is_known(columns: pd.Index) -> bool:
-    return any(_key(name) in KNOWN_NAMES for name in columns)
+    return any(in_tiers(columns, [KNOWN_NAMES]))
 
 
 def _refuse_shared_column(sheet: Sheet) -> None:
@@ -109,8 +109,3 @@ def _refuse_shared_column(sheet: Sheet) -> None:
 def _family(columns: list[str], stems: frozenset[str]) -> list[str]:
     families = numbered_families(columns).items()
     return next((list(own.values()) for stem, own in families if name_key(stem) in stems), [])
-
-
-def _key(name: str) -> str:
-    """A second column of the same name ends in ' (2)'."""
-    return name_key(re.sub(r" \(\d+\)$", "", name))

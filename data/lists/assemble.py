@@ -43,9 +43,8 @@ class Draft:
         self.said = self.said[self.said["list"].isin(lists)]
 
 
-def assemble(
-    source: str, responses: Responses, options: ReadOptions, messages: ReadingMessages
-) -> Draft:
+def assemble(responses: Responses, options: ReadOptions, messages: ReadingMessages) -> Draft:
+    source = responses.source
     limits.check(source, len(responses.cells), limits.RESPONSES, "responses")
     cells, other = responses.cells.copy(), responses.other.copy()
     cells["subject"] = _subjects(cells["subject"], messages)
@@ -175,8 +174,9 @@ def _positions(source: str, cells: pd.DataFrame, column: str) -> pd.Series:
     return positions
 
 
-def _who(cells: pd.DataFrame, rows: pd.Series) -> str:
-    return some(cells["subject"][rows].unique())
+def _first_at(cells: pd.DataFrame, rows: pd.Series) -> str:
+    who = some(cells["subject"][rows].unique())
+    return f"subject {who}; first at row {cells['row'][first_marked(rows)]}"
 
 
 def _warn_of_mixed_categories(
@@ -199,10 +199,9 @@ def _warn_of_mixed_categories(
         mixed &= switch & cells["list"].duplicated() if is_design else switch
     if mixed.any():
         messages.warnings.append(
-            f"A list has two categories (subject {_who(cells, mixed)}; first at row "
-            f"{cells['row'][first_marked(mixed)]}). Each category was read as a list of its own. "
-            "If that is a typing slip, mend the category. If the column labels each word's "
-            "cluster, give --category-column none."
+            f"A list has two categories ({_first_at(cells, mixed)}). Each category was read as a "
+            "list of its own. If that is a typing slip, mend the category. If the column labels "
+            "each word's cluster, give --category-column none."
         )
 
 
@@ -220,8 +219,9 @@ def _copied_rows(cells: pd.DataFrame, options: ReadOptions, messages: ReadingMes
         own = copies.groupby([cells["list"], restarts]).transform("all")
         copies &= own | runs.duplicated() | restarts.isna()
     if copies.any() and not options.drop_duplicates:
+        who = some(cells["subject"][copies].unique())
         messages.warnings.append(
-            f"{counted(int(copies.sum()), 'row')} duplicated (subject {_who(cells, copies)}; row "
+            f"{counted(int(copies.sum()), 'row')} duplicated (subject {who}; row "
             f"{some(cells['row'][copies])}). They were kept, and may count as repeats: delete "
             "them, or give --drop-duplicates."
         )
@@ -244,17 +244,17 @@ def _in_order(cells: pd.DataFrame, messages: ReadingMessages) -> pd.DataFrame:
     runs = _run_numbers(cells).fillna(0)
     if (restarted := (runs > 0) & ~cells["is_copy"]).any():
         messages.warnings.append(
-            f"Positions restart within one list (subject {_who(cells, restarted)}; first at row "
-            f"{cells['row'][first_marked(restarted)]}). Each restart was read as a new list of the "
-            "same person. Add a list or visit column, or name it with --list-column."
+            f"Positions restart within one list ({_first_at(cells, restarted)}). Each restart was "
+            "read as a new list of the same person. Add a list or visit column, or name it with "
+            "--list-column."
         )
     cells = cells.assign(list=cells.groupby([cells["list"], runs]).ngroup())
     tied = cells.duplicated(["list", "position"]) & ~cells["is_copy"] & cells["position"].notna()
     if tied.any():
         messages.warnings.append(
-            f"Different responses share a position (subject {_who(cells, tied)}; first at row "
-            f"{cells['row'][first_marked(tied)]}), and were kept in the file's order. If they are "
-            "from different lists, name the column that tells them apart with --list-column."
+            f"Different responses share a position ({_first_at(cells, tied)}), and were kept in "
+            "the file's order. If they are from different lists, name the column that tells them "
+            "apart with --list-column."
         )
     return cells.sort_values(["list", "position"], kind="stable")
 
@@ -263,10 +263,9 @@ def _warn_of_scattered_rows(cells: pd.DataFrame, messages: ReadingMessages) -> N
     resumed = (cells["list"].diff() != 0) & cells["list"].duplicated()
     if resumed.any():
         messages.warnings.append(
-            f"The rows of one list are not together (subject {_who(cells, resumed)}; first at row "
-            f"{cells['row'][first_marked(resumed)]}), and were joined in the file's order. "
-            "If they are separate lists, add a list column; if the file was sorted, add a "
-            "position column."
+            f"The rows of one list are not together ({_first_at(cells, resumed)}), and were joined "
+            "in the file's order. If they are separate lists, add a list column; if the file was "
+            "sorted, add a position column."
         )
 
 

@@ -1,6 +1,7 @@
 """Which column is which, by the names that researchers and their tools use."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -8,7 +9,15 @@ import pandas as pd
 from ..errors import some
 from ..log import ReadingMessages
 from ..tables import Table
-from ..text import find_name, mostly_numbers, name_key, normalise_word, split_names, to_numbers
+from ..text import (
+    find_name,
+    in_tiers,
+    mostly_numbers,
+    name_key,
+    normalise_word,
+    split_names,
+    to_numbers,
+)
 from .clock import is_clock, kind_since, start_of
 from .options import ReadOptions
 from .rivals import UnclearReadingError
@@ -80,22 +89,40 @@ def names_of(*roles: str) -> frozenset[str]:
     return frozenset(name for role in roles for tier in ROLE_NAMES[role] for name in tier)
 
 
-@dataclass
-class Columns:
-    """The column that plays each role, and those that tell one person's lists apart."""
+def named_as(columns: Iterable[str], *roles: str) -> list[str]:
+    """The columns that have a usual name of any of these roles."""
+    names = names_of(*roles)
+    return [name for name in columns if name_key(name) in names]
 
+
+@dataclass
+class Sheet:
+    """A table's rows of lists, on their way to a layout.
+
+    `roles` has the column that plays each role, and `lists` those that tell a person's lists apart.
+    """
+
+    table: Table
+    body: pd.DataFrame
+    options: ReadOptions
+    messages: ReadingMessages
     roles: dict[str, str] = field(default_factory=dict)
     lists: list[str] = field(default_factory=list)
     # The roles that the user turned off, and the columns of responses if they named several.
     off: set[str] = field(default_factory=set)
     items: list[str] = field(default_factory=list)
 
-    def unused(self, body: pd.DataFrame) -> list[str]:
-        return [
-            name
-            for name in body.columns
-            if name not in {*self.roles.values(), *self.lists, *self.items}
-        ]
+    def free(self) -> list[str]:
+        """The columns that nothing has claimed."""
+        taken = {*self.roles.values(), *self.lists, *self.items}
+        return [name for name in self.body.columns if name not in taken]
+
+    def worded(self) -> list[str]:
+        return [name for name in self.free() if has_words(self.body[name])]
+
+    def lacks(self, role: str) -> bool:
+        """Whether a column may still be found for it."""
+        return role not in {*self.roles, *self.off}
 
 
 def is_off(*names: str | None) -> bool:
@@ -105,9 +132,9 @@ def is_off(*names: str | None) -> bool:
 
 def find_columns(
     table: Table, body: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
-) -> Columns:
+) -> Sheet:
     """The user's choices first, then the usual names."""
-    found = Columns()
+    found = Sheet(table, body, options, messages)
     for role in ROLE_NAMES:
         wanted = getattr(options, f"{role}_column")
         is_column = wanted and find_name(body.columns, wanted)
@@ -123,14 +150,14 @@ def find_columns(
     named = [name for name in options.list_column if not is_off(name)]
     found.lists = [table.column(body, name, "--list-column") for name in named]
     within = name_key(options.within or "")
-    found.lists += [name for name in found.unused(body) if within and name_key(name) == within]
+    found.lists += [name for name in found.free() if within and name_key(name) == within]
 
     for role in ROLE_NAMES:
-        if role not in {*found.roles, *found.off}:
-            usable = [name for name in found.unused(body) if _suits(role, body[name], found, body)]
+        if found.lacks(role):
+            usable = [name for name in found.free() if _suits(found, name, role)]
             if name := by_name(table, body[usable], role, messages):
                 found.roles[role] = name
-    for name in found.unused(body):
+    for name in found.free():
         if name_key(name) in LIST_NAMES:
             found.lists += [] if is_off(*options.list_column) else [name]
         elif name_key(name) in TRIAL_NAMES and "subject" in found.roles:
@@ -140,7 +167,7 @@ def find_columns(
                     found.lists.append(name)
             elif mostly_numbers(body[name]) and "position" not in found.off:
                 found.roles.setdefault("position", name)
-        elif name_key(name) in STIMULUS_NAMES and "category" not in {*found.roles, *found.off}:
+        elif name_key(name) in STIMULUS_NAMES and found.lacks("category"):
             order = found.roles.get("position") or found.roles.get("time")
             if order and "subject" in found.roles:
                 people = body[found.roles["subject"]].replace("", None).ffill()
@@ -191,9 +218,7 @@ def starts_again(order: pd.Series, labels: pd.Series, lists: pd.Series) -> bool:
 
 def by_name(table: Table, body: pd.DataFrame, role: str, messages: ReadingMessages) -> str | None:
     """The column whose name is the most usual one for `role`."""
-    columns = list(body.columns)
-    keys = {name: name_key(re.sub(r" \(\d+\)$", "", name)) for name in columns}
-    tiers = [[name for name in columns if keys[name] in tier] for tier in ROLE_NAMES[role]]
+    tiers = in_tiers(body.columns, ROLE_NAMES[role])
     best = next((tier for tier in tiers if tier), None)
     if best is None:
         return None
@@ -212,26 +237,24 @@ def by_name(table: Table, body: pd.DataFrame, role: str, messages: ReadingMessag
     return best[0]
 
 
-def _suits(role: str, values: pd.Series, found: Columns, body: pd.DataFrame) -> bool:
+def _suits(sheet: Sheet, name: str, role: str) -> bool:
     """Whether a column's contents could play the role that its name suggests."""
-    key = name_key(str(values.name))
+    body, values, key = sheet.body, sheet.body[name], name_key(name)
+    subject = sheet.roles.get("subject")
     if key not in names_of(role):
-        return bool(re.search(r" \(\d+\)$", str(values.name))) and role not in ("time", "switch")
+        return role not in ("time", "switch")
     if role == "item" and mostly_numbers(values):
         # Numbers are items only where no column of words could be.
-        return not any(
-            name_key(name) in names_of("item") and not mostly_numbers(body[name])
-            for name in body.columns
-        )
+        return all(mostly_numbers(body[other]) for other in named_as(body.columns, "item"))
     if key in ROLE_NAMES["item"][0] and body.shape[1] > 2 and are_flags(values):
         return False
     if role == "switch":
-        return "subject" in found.roles and are_marks(values, body[found.roles["subject"]])
+        return subject is not None and are_marks(values, body[subject])
     if role == "time" and is_clock(values):
-        start = start_of(body, str(values.name))
-        return bool(start and kind_since(body, start, str(values.name)))
-    if key == "time" and "subject" in found.roles:
-        return _varies_by_row(values, body[found.roles["subject"]])
+        start = start_of(body, name)
+        return bool(start and kind_since(body, start, name))
+    if key == "time" and subject:
+        return _varies_by_row(values, body[subject])
     return key != "patient" or values.nunique() > 2
 
 

@@ -13,7 +13,7 @@ from ..tables import Table
 from ..text import find_name, name_key, numbered_families
 from ..unread import skip
 from .cells import holds_lists
-from .columns import columns_named, has_words, names_of
+from .columns import columns_named, has_words, named_as, names_of
 from .options import ReadOptions
 from .rivals import UnclearReadingError
 
@@ -49,7 +49,7 @@ def trials_of(
         return None
     named = columns_named(table, body, options.item_column) if options.item_column else []
     export = reader(table, body, named)
-    trials, people = export.body, _named(body, "subject")
+    trials, people = export.body, named_as(body.columns, "subject")
     skip(body.index.difference(trials.index), "instructions and other screens", messages)
     if export.program != "REDCap":
         is_practice = _is_practice(trials.drop(columns=export.items), people, options)
@@ -71,14 +71,10 @@ def trials_of(
     return export, replace(options, **unset)
 
 
-def _named(body: pd.DataFrame, role: str) -> list[str]:
-    return [name for name in body.columns if name_key(name) in names_of(role)]
-
-
 def _is_practice(trials: pd.DataFrame, people: list[str], options: ReadOptions) -> pd.Series:
     """By a label, or a column such as practice.thisN. On all a person's rows, it is their group."""
     marked = pd.Series(False, trials.index)
-    for name in trials.columns.difference([*people, *_named(trials, "item")]):
+    for name in trials.columns.difference([*people, *named_as(trials.columns, "item")]):
         own = trials[name].str.fullmatch(PRACTICE) & (trials[name].str.len() < 30)
         if re.fullmatch(PRACTICE, name):
             is_flag = trials[name].str.lower().isin(["true", "yes", "1"])
@@ -102,7 +98,7 @@ def _plain_items(body: pd.DataFrame, names: list[str]) -> list[str]:
     """Numbered columns of words, or else those with a usual name."""
     families = (list(own.values()) for own in numbered_families(names).values() if len(own) > 1)
     numbered = [name for own in families if has_words(body[own[0]]) for name in own]
-    return numbered or [x for x in names if name_key(x) in names_of("item") and has_words(body[x])]
+    return numbered or [name for name in named_as(names, "item") if has_words(body[name])]
 
 
 def _of_boxes(program: str, body: pd.DataFrame, boxes: list[str]) -> Trials:
@@ -117,7 +113,7 @@ def _of_boxes(program: str, body: pd.DataFrame, boxes: list[str]) -> Trials:
     body = body.loc[is_filled.index]
     joined = body.drop(columns=boxes).assign(**{name: body[boxes].sum(axis=1)})
     export = Trials(program, joined, [name], {"item_column": name})
-    if not _named(body, "category"):
+    if not named_as(body.columns, "category"):
         joined["text box"] = [
             re.sub(r"\.text$|^responses?\.", "", str(x)) for x in is_filled.idxmax(axis=1)
         ]
@@ -139,7 +135,7 @@ def _psychopy(table: Table, body: pd.DataFrame, named: list[str]) -> Trials:
     is_loop = re.search("(?i)this.?(rep|trial)?.?n$", body.columns[first])
     shown = [x for x in body.columns[:first] if is_loop and not re.search("(?i)resp|answer", x)]
     items = _plain_items(body, [name for name in own if name not in shown])
-    free = [x for x in own if x not in (*_named(body, "subject"), *_named(body, "category"))]
+    free = [x for x in own if x not in named_as(own, "subject", "category")]
     varied = [
         x for x in free if has_words(body[x]) and (body[x].nunique() > 1 or holds_lists(body[x]))
     ]
@@ -172,7 +168,9 @@ def _jspsych(table: Table, body: pd.DataFrame, named: list[str]) -> Trials:
     is_list = said.str.contains(r"[^\W\d]{2}\W*[,;\n]\W*[^\W\d]{2}|^\[")
     is_several = is_list.mean() > 0.2
     is_wanted = is_list if is_several else said.str.contains(r"[^\W\d]")
-    keys = [x for x in _named(trials, "category") if (trials[x][is_wanted] != "").mean() > 0.5]
+    keys = [
+        x for x in named_as(trials.columns, "category") if (trials[x][is_wanted] != "").mean() > 0.5
+    ]
     places = [trials[x] for x in keys or [str(find_name(trials.columns, "trial_index"))]]
     shares = is_wanted.astype(float).where(said != "").groupby(places).transform("mean")
     is_kept = (shares >= 0.5) & ((trials[keys] != "").all(axis=1) | is_list)
@@ -208,7 +206,7 @@ def _gorilla(table: Table, body: pd.DataFrame, named: list[str]) -> Trials:
 
 def _redcap(table: Table, body: pd.DataFrame, named: list[str]) -> Trials:
     """A row for each event. What was asked only once, such as the diagnosis, holds for them all."""
-    record = next(iter(_named(body, "subject")), body.columns[0])
+    record = next(iter(named_as(body.columns, "subject")), body.columns[0])
     names = list(body.columns.drop(record))
     visits = [x for x in names if re.fullmatch("(redcap)?(eventname|repeatinstance)", name_key(x))]
     items = named or _plain_items(body, names)
@@ -224,7 +222,7 @@ def _redcap(table: Table, body: pd.DataFrame, named: list[str]) -> Trials:
     filled = filled[is_done | (not items)]
     visits = [name for name in visits if (filled[name] != "").any()]
     found = {"list_column": visits} | (
-        {} if _named(body, "subject") else {"subject_column": record}
+        {} if named_as(body.columns, "subject") else {"subject_column": record}
     )
     return Trials("REDCap", filled, items, found)
 

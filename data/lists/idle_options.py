@@ -6,11 +6,9 @@ from .options import ReadOptions
 from .responses import Responses
 
 
-def refuse_idle_options(
-    source: str, layout: str, responses: Responses, options: ReadOptions, *, has_groups: bool
-) -> None:
-    """`layout` describes every file that was read, with its kind."""
-    cells, is_speech = responses.cells, "a transcript" in layout
+def refuse_idle_options(responses: Responses, options: ReadOptions, *, has_groups: bool) -> None:
+    source, layout, cells = responses.source, responses.form, responses.cells
+    is_speech = "a transcript" in layout
     roles = ("group", "category", "position", "time", "switch")
     needs = [(f"{role}_column", role in cells, f"each response's {role}") for role in roles]
     needs += [(name, "time" in cells, "times") for name in ("time_kind", "time_unit")]
@@ -26,11 +24,8 @@ def refuse_idle_options(
     needs.append(("list_column", bool(responses.list_columns), "a column of visits"))
     for name, is_used, what in needs:
         value = getattr(options, name)
-        if (
-            value
-            and not is_used
-            and not is_off(*map(str, value if name == "list_column" else [value]))
-        ):
+        values = value if name == "list_column" else [value]
+        if value and not is_used and not is_off(*map(str, values)):
             raise SwirlError(
                 f"{source}: --{name.replace('_', '-')} has no effect. It is for {what}, and this "
                 f"was read as: {layout}. Leave it out, or check --layout and the columns."

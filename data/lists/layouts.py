@@ -10,21 +10,14 @@ from ..errors import some
 from ..log import ReadingMessages
 from ..qualtrics import without_previews
 from ..tables import Table
-from ..text import (
-    mostly_numbers,
-    name_key,
-    normalise_word,
-    numbered_families,
-    to_numbers,
-    where,
-)
+from ..text import mostly_numbers, name_key, normalise_word, numbered_families, to_numbers, where
 from ..unread import account
 from . import long, wide
 from .blocks import with_ids_in_a_column
 from .cells import entries, holds_lists, with_objects_spread
 from .columns import (
     RESPONSE_STEMS,
-    Columns,
+    Sheet,
     find_columns,
     has_words,
     is_off,
@@ -35,11 +28,11 @@ from .exports import trials_of
 from .header import count_title_rows, find_header, looks_like_id, without_subheadings
 from .label_tracks import as_transcript
 from .note_rows import without_notes
-from .options import ReadOptions
+from .options import Layout, ReadOptions
 from .responses import Responses
 from .rivals import Rival, UnclearReadingError
 from .speech import spoken_words
-from .word_columns import cell_columns, only_word_column, unnamed_at_the_end, word_columns
+from .word_columns import cell_columns, unnamed_at_the_end, word_columns
 
 ASK_LAYOUT = (
     "Say which it is with --layout long, row-per-person, column-per-person or list-in-cell, "
@@ -55,15 +48,20 @@ LAYOUTS: list[Rival] = [
 
 
 def read_responses(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
-    """Whichever way it is read, the rows and columns that the result lacks are named as unread."""
+    messages.labels |= dict(table.labels)
     if not (table.speech or options.item_column or options.time_column or options.layout):
         table = as_transcript(table, options.sheet, options.time_unit) or table
     messages.notes += table.notes
     messages.warnings += table.warnings
-    if table.speech:
-        return replace(spoken_words(table, options, messages), form=table.form)
-    if options.layout in (None, "long") and (blocks := with_ids_in_a_column(table)):
+    may_be_blocks = not table.speech and options.layout in (None, "long")
+    if may_be_blocks and (blocks := with_ids_in_a_column(table)):
         table, options = blocks, replace(options, header=None)
+    responses = (spoken_words if table.speech else _of_table)(table, options, messages)
+    return replace(responses, source=table.name, form=f"{responses.layout}, in {table.form}")
+
+
+def _of_table(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
+    """Whichever way it is read, the rows and columns that the result lacks are named as unread."""
     header = find_header(table, options)
     if header and options.subject_column is None and options.header is None:
         # Below the first row, 'person' and 'cat' may be two words of a list with no id.
@@ -82,14 +80,14 @@ def read_responses(table: Table, options: ReadOptions, messages: ReadingMessages
         body = with_objects_spread(own.below_header(0))
         responses = _under_header(own, body, header is not None, options, messages)
     elif is_across:
-        responses = wide.column_per_person(own, options, messages)
+        responses = wide.column_per_person(Sheet(own, body, options, messages))
     else:
-        responses = _without_header(own, body, options, messages)
+        responses = _without_header(find_columns(own, body, options, messages))
     rows = body.index if is_across else responses.cells["row"]
     read = body.columns.difference(responses.unused_columns)
     top = own.cells.index[: int(is_headed)].tolist()
     messages.unread += account(table, body, rows, read, messages, header=top)
-    return replace(responses, form=table.form)
+    return responses
 
 
 def _under_header(
@@ -117,80 +115,65 @@ def _with_header(
     table: Table, body: pd.DataFrame, known: bool, options: ReadOptions, messages: ReadingMessages
 ) -> Responses:
     body = with_joint_ids(body, options.subject_column)
-    columns = find_columns(table, body, options, messages)
-    item = columns.roles.get("item")
+    sheet = find_columns(table, body, options, messages)
     families = {
         stem: family
-        for stem, family in numbered_families(columns.unused(body)).items()
+        for stem, family in numbered_families(sheet.free()).items()
         if (len(family) > 1 or name_key(stem) in RESPONSE_STEMS or options.layout)
         and not all(holds_lists(body[name]) for name in family.values())
     }
-    if "subject" not in {*columns.roles, *columns.off}:
-        _find_people(table, body, columns, families, known)
-
-    layout = options.layout
-    in_cells = cell_columns(body, columns, forced=layout == "list-in-cell")
-    spill = unnamed_at_the_end(table, body, columns)
-    if layout is None:
-        one_row_each = _one_row_each(body, columns, families)
-        worded = wide.word_families(body, families)
-        if columns.items:
+    if sheet.lacks("subject"):
+        _find_people(sheet, families, known)
+    spill, worded = unnamed_at_the_end(sheet), wide.word_families(body, families)
+    if (layout := _stated_layout(sheet)) is None:
+        one_row_each, in_cells = _one_row_each(sheet, families), cell_columns(sheet, forced=False)
+        if sheet.items:
             layout = "list-in-cell" if in_cells else "row-per-person" if one_row_each else "long"
-        elif one_row_each and (spill or (item is None and worded)):
+        elif one_row_each and (spill or ("item" not in sheet.roles and worded)):
             layout = "row-per-person"
         else:
             layout = "list-in-cell" if one_row_each and in_cells else "long"
-
-    if layout == "row-per-person":
-        if columns.items:
-            families = numbered_families(columns.items)
-            if sum(map(len, families.values())) < len(columns.items):
-                families = {"": dict(enumerate(columns.items))}
-        elif spill and (last := [own for own in families.values() if spill[0] in own.values()]):
-            # The longest lists ran past the last heading.
-            last[0] |= dict(enumerate(spill[1:], max(last[0]) + 1))
-        elif not wide.word_families(body, families) or (
-            spill and not spill[0].startswith("column ")
-        ):
-            rest = spill or [name for name in columns.unused(body) if has_words(body[name])]
-            families = {"": dict(enumerate(rest))}
-        return wide.row_per_person(table, body, columns, families, options, messages)
-    if options.split_at and item and _is_word_by_row(body, columns, options.split_at):
-        return long.split(long.long(table, body, columns, options, messages), options.split_at)
     if layout == "list-in-cell":
-        return wide.list_in_cell(table, body, columns, in_cells, options)
-    if item is None and not columns.items:
-        columns.roles["item"] = only_word_column(table, body, columns)
-    return long.long(table, body, columns, options, messages)
+        return wide.list_in_cell(sheet)
+    if layout == "long":
+        return long.long(sheet, has_header=True)
+    if sheet.items:
+        families = numbered_families(sheet.items)
+        if sum(map(len, families.values())) < len(sheet.items):
+            families = wide.as_family(sheet.items)
+    elif spill and (last := [own for own in families.values() if spill[0] in own.values()]):
+        # The longest lists ran past the last heading.
+        last[0] |= dict(enumerate(spill[1:], max(last[0]) + 1))
+    elif not worded or (spill and not spill[0].startswith("column ")):
+        families = wide.as_family(spill or sheet.worded())
+    return wide.row_per_person(sheet, families)
 
 
-def _is_word_by_row(body: pd.DataFrame, columns: Columns, split_at: str) -> bool:
-    """Whether people have many rows, of which only a few hold more than one word."""
-    cells = body[columns.roles["item"]]
-    is_single = cells[cells != ""].head(2000).map(lambda cell: len(entries(cell, split_at)) == 1)
-    return (
-        "subject" in columns.roles
-        and is_single.mean() > 0.5
-        and not _one_row_each(body, columns, {})
-    )
+def _stated_layout(sheet: Sheet) -> Layout | None:
+    """With --split-at, a table is still long if people have many rows, mostly of one word."""
+    mark, item = sheet.options.split_at, sheet.roles.get("item")
+    if not (mark and item and "subject" in sheet.roles):
+        return sheet.options.layout
+    cells = sheet.body[item]
+    is_single = cells[cells != ""].head(2000).map(lambda cell: len(entries(cell, mark)) == 1)
+    return "long" if is_single.mean() > 0.5 and not _one_row_each(sheet, {}) else "list-in-cell"
 
 
-def _find_people(
-    table: Table, body: pd.DataFrame, columns: Columns, families: wide.Families, known: bool
-) -> None:
+def _find_people(sheet: Sheet, families: wide.Families, known: bool) -> None:
     """With no usual name: the column that changes as the positions restart, or else the first."""
+    table, body = sheet.table, sheet.body
     numbered = {name for family in families.values() for name in family.values()}
-    free, first = [x for x in columns.unused(body) if x not in numbered], body.columns[0]
+    free, first = [x for x in sheet.free() if x not in numbered], body.columns[0]
     ids = [x for x in free if where(body[x][body[x] != ""].head(200), looks_like_id).mean() > 0.9]
     runs = {x: (body[x] != body[x].shift()).sum() for x in [first, *free]}
     # After a column of sites, the ids make shorter runs.
     finer = [x for x in ids if first not in ids and runs[first] < runs[x] < len(body) / 2]
-    is_wide = "item" not in columns.roles
+    is_wide = "item" not in sheet.roles
     is_first = is_wide and (first.startswith("column ") or (first in ids and body[first].is_unique))
-    if by_position := [x for x in free if _names_people(body, x, columns, x in ids)]:
-        columns.roles["subject"] = max(by_position, key=lambda x: (x in ids, body[x].nunique()))
+    if by_position := [x for x in free if _names_people(sheet, x, x in ids)]:
+        sheet.roles["subject"] = max(by_position, key=lambda x: (x in ids, body[x].nunique()))
     elif first in free and (is_first or not (known or finer)):
-        columns.roles["subject"] = first
+        sheet.roles["subject"] = first
     elif not is_wide or not families or first in ids:
         able = [x for x in free if body[x].nunique() > 1 and body[x].str.count(" ").max() < 2]
         able.sort(key=lambda x: (x not in finer, x not in ids, runs[x] - body[x].nunique()))
@@ -202,51 +185,51 @@ def _find_people(
         )
 
 
-def _without_header(
-    table: Table, body: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
-) -> Responses:
-    columns = find_columns(table, body, options, messages)
-    if "subject" in columns.off:
-        return _without_ids(table, body, columns, options, messages)
+def _without_header(sheet: Sheet) -> Responses:
+    layout = _layout_without_ids(sheet) if "subject" in sheet.off else _layout_after_ids(sheet)
+    if layout == "list-in-cell":
+        return wide.list_in_cell(sheet)
+    if layout == "long":
+        return long.long(sheet, has_header=False)
+    return wide.row_per_person(sheet, wide.as_family(sheet.free()))
+
+
+def _layout_without_ids(sheet: Sheet) -> Layout:
+    layout = _stated_layout(sheet)
+    if layout in (None, "list-in-cell") and cell_columns(sheet, forced=layout is not None):
+        return "list-in-cell"
+    is_long = layout == "long" or "item" in sheet.roles or len(sheet.worded()) == 1
+    return "long" if is_long else "row-per-person"
+
+
+def _layout_after_ids(sheet: Sheet) -> Layout:
+    """Also settles which column has the ids."""
+    table, body = sheet.table, sheet.body
     if body.shape[1] < 2:
         raise UnclearReadingError(
             table.error("it has one column, but lists need a subject and an item."),
             NO_IDS,
             "Add the missing column, or give the right --separator.",
         )
-    if body.shape[1] == 2 and not columns.roles:
+    if body.shape[1] == 2 and not sheet.roles:
         first, second = (body[name].head(200).map(looks_like_id) for name in body)
         if second.all() and first.mean() < 0.5:
-            columns.roles["subject"] = body.columns[1]
-    subjects = body[columns.roles.setdefault("subject", columns.unused(body)[0])]
-    rest = columns.unused(body)
-    layout = options.layout
-    if layout is None:
-        in_runs = (subjects.duplicated() | (subjects == "")).mean() > 0.3
-        if not in_runs and cell_columns(body, columns, forced=False):
-            layout = "list-in-cell"
-        elif "item" in columns.roles or len(rest) == 1:
-            layout = "long"
-        elif not in_runs and subjects.map(looks_like_id).all() and has_words(body[rest[0]]):
-            layout = "row-per-person"
-        else:
-            raise UnclearReadingError(
-                table.error(
-                    "it has no header that names a subject column, so its layout is unclear."
-                ),
-                [{"layout": "long"}, LAYOUTS[1], NO_IDS[0]],
-                ASK_LAYOUT,
-            )
-    if layout == "row-per-person":
-        families = {"": dict(enumerate(rest))}
-        return wide.row_per_person(table, body, columns, families, options, messages)
-    if layout == "list-in-cell":
-        in_cells = cell_columns(body, columns, forced=True)
-        return wide.list_in_cell(table, body, columns, in_cells, options)
-    if "item" not in columns.roles:
-        only = rest[0] if len(rest) == 1 else only_word_column(table, body, columns)
-        columns.roles["item"] = only
-    return long.long(table, body, columns, options, messages, has_header=False)
+            sheet.roles["subject"] = body.columns[1]
+    subjects, rest = body[sheet.roles.setdefault("subject", sheet.free()[0])], sheet.free()
+    if layout := _stated_layout(sheet):
+        return layout
+    in_runs = (subjects.duplicated() | (subjects == "")).mean() > 0.3
+    if not in_runs and cell_columns(sheet, forced=False):
+        return "list-in-cell"
+    if "item" in sheet.roles or len(rest) == 1:
+        return "long"
+    if not in_runs and subjects.map(looks_like_id).all() and has_words(body[rest[0]]):
+        return "row-per-person"
+    raise UnclearReadingError(
+        table.error("it has no header that names a subject column, so its layout is unclear."),
+        [{"layout": "long"}, LAYOUTS[1], NO_IDS[0]],
+        ASK_LAYOUT,
+    )
 
 
 def _ids_run_across(table: Table, options: ReadOptions) -> bool:
@@ -304,32 +287,30 @@ def _has_unknown_header(table: Table, options: ReadOptions) -> bool:
     )
 
 
-def _names_people(body: pd.DataFrame, name: str, columns: Columns, are_ids: bool) -> bool:
+def _names_people(sheet: Sheet, name: str, are_ids: bool) -> bool:
     """Whether a column changes just where the positions start again. Ids may skip some restarts."""
-    if "position" not in columns.roles:
+    if "position" not in sheet.roles:
         return False
-    starts, changes = (
-        ~(to_numbers(body[columns.roles["position"]]).diff() > 0),
-        body[name] != body[name].shift(),
-    )
+    starts = ~(to_numbers(sheet.body[sheet.roles["position"]]).diff() > 0)
+    changes = sheet.body[name] != sheet.body[name].shift()
     return bool(changes.sum() > 1 and (changes <= starts if are_ids else changes == starts).all())
 
 
-def _one_row_each(body: pd.DataFrame, columns: Columns, families: wide.Families) -> bool:
+def _one_row_each(sheet: Sheet, families: wide.Families) -> bool:
     """Whether rows stand for whole lists: a long table repeats its ids, or leaves them blank."""
-    roles = columns.roles
+    body, roles = sheet.body, sheet.roles
     if "subject" not in roles:
-        if columns.items:
-            return bool(numbered_families(columns.items))
+        if sheet.items:
+            return bool(numbered_families(sheet.items))
         return "item" not in roles or holds_lists(body[roles["item"]])
-    key = [roles["subject"], *columns.lists, *filter(None, [roles.get("category")])]
+    key = [roles["subject"], *sheet.lists, *filter(None, [roles.get("category")])]
     repeats = (body.duplicated(key) | (body[roles["subject"]] == "")).mean() >= 0.3
     if "position" in roles and to_numbers(body[roles["position"]]).max() > 1:
-        return "item" not in roles and not repeats and len(columns.unused(body) + columns.items) > 1
+        return "item" not in roles and not repeats and len(sheet.free() + sheet.items) > 1
     if "item" in roles:
         return not repeats or holds_lists(body[roles["item"]])
-    if not repeats or columns.items:
-        return not repeats or all(re.search(r"\d$", name) for name in columns.items)
+    if not repeats or sheet.items:
+        return not repeats or all(re.search(r"\d$", name) for name in sheet.items)
     # Ids also repeat where people gave several lists. Then no other column has as many words.
     numbered = [
         name for one in wide.word_families(body, families).values() for name in one.values()
@@ -337,7 +318,7 @@ def _one_row_each(body: pd.DataFrame, columns: Columns, families: wide.Families)
     most = max((body[name].nunique() for name in numbered), default=0)
     return all(
         name.startswith("column ") or body[name].nunique() <= most or holds_lists(body[name])
-        for name in word_columns(body, columns)
+        for name in word_columns(sheet)
     )
 
 
@@ -351,21 +332,3 @@ def _refuse_words_as_ids(table: Table) -> None:
             [NO_IDS[0], {**NO_IDS[0], **LAYOUTS[0]}, LAYOUTS[0], {"header": True}],
             "If each row is a list, give --subject-column none.",
         )
-
-
-def _without_ids(
-    table: Table,
-    body: pd.DataFrame,
-    columns: Columns,
-    options: ReadOptions,
-    messages: ReadingMessages,
-) -> Responses:
-    rest = columns.unused(body)
-    in_cells = cell_columns(body, columns, forced=options.layout == "list-in-cell")
-    if options.layout in (None, "list-in-cell") and in_cells:
-        return wide.list_in_cell(table, body, columns, in_cells, options)
-    worded = [name for name in rest if has_words(body[name])]
-    if options.layout == "long" or "item" in columns.roles or len(worded) == 1:
-        columns.roles["item"] = columns.roles.get("item") or only_word_column(table, body, columns)
-        return long.long(table, body, columns, options, messages, has_header=False)
-    return wide.row_per_person(table, body, columns, {"": dict(enumerate(rest))}, options, messages)

@@ -94,12 +94,13 @@ def _read(
 
     in_people = find_name(columns, settings.group_column or "")
     for_lists = replace(settings, group_column=None) if in_people else settings
-    name, layout, responses = read_source(source, for_lists, messages)
-    refuse_idle_options(name, layout, responses, for_lists, has_groups=bool(tables))
+    responses = read_source(source, for_lists, messages)
+    name = responses.source
+    refuse_idle_options(responses, for_lists, has_groups=bool(tables))
     of_rows = {name: x for name, x in (settings.where or {}).items() if name not in of_people}
-    responses = rows_where(name, responses, of_rows, messages)
-    check_unused(name, responses, settings, messages)
-    draft = assemble(name, responses, settings, messages)
+    responses = rows_where(responses, of_rows, messages)
+    check_unused(responses, settings, messages)
+    draft = assemble(responses, settings, messages)
     if constant := [name for name in responses.unused_columns if name in draft.variables]:
         messages.notes.append(
             f"Available as covariates, and otherwise not used: {some(map(repr, constant), 30)}."
@@ -138,7 +139,7 @@ def _read(
     simulated = find_name(draft.variables.columns, "simulated")
     log = ReadingLog(
         source=name,
-        layout=layout,
+        layout=responses.form,
         columns=responses.columns
         | ({"list": ", ".join(responses.list_columns)} if responses.list_columns else {}),
         notes=(*messages.notes, *unread_note(messages.unread)),

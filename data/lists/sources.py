@@ -16,7 +16,7 @@ from ..folders import short_names
 from ..grid import cell_text
 from ..log import ReadingMessages, Unread
 from ..tables import Table, TableSource, file_content, read_table, table_of
-from ..text import find_name, map_distinct, name_key, normalise_word, split_names
+from ..text import find_name, name_key, split_names
 from ..unread import filled
 from ..workbooks import is_workbook, sheet_names
 from . import file_names
@@ -31,18 +31,14 @@ type PlainLists = Iterable[Sequence[str]] | Mapping[Any, Sequence[str]]
 type ListsSource = TableSource | Sequence[str | os.PathLike[str]] | PlainLists
 
 
-def read_source(
-    source: Any, options: ReadOptions, messages: ReadingMessages
-) -> tuple[str, str, Responses]:
-    """The source's name, its layout in words, and its responses."""
+def read_source(source: Any, options: ReadOptions, messages: ReadingMessages) -> Responses:
     if isinstance(source, pd.DataFrame):
-        return _from_table(read_table(source), options, messages)
+        return read_responses(read_table(source), options, messages)
     if not are_paths(source):
-        responses = _from_python(source)
-        return "Python lists", responses.layout, responses
+        return _from_python(source)
     if len(source) > 1 or options.files_are or options.sheets_are or options.names:
         return _from_files(source, options, messages)
-    return _from_table(next(_tables(source[0], options))[1], options, messages)
+    return read_responses(next(_tables(source[0], options))[1], options, messages)
 
 
 def are_paths(source: object) -> bool:
@@ -75,20 +71,10 @@ def _tables(path: Any, options: ReadOptions) -> Iterator[tuple[str | None, Table
         yield sheet, table_of(name, content, sheet, options.separator, options.encoding)
 
 
-def _from_table(
-    table: Table, options: ReadOptions, messages: ReadingMessages
-) -> tuple[str, str, Responses]:
-    messages.labels |= dict(table.labels)
-    responses = read_responses(table, options, messages)
-    return table.name, f"{responses.layout}, in {responses.form}", responses
-
-
-def _from_files(
-    paths: Sequence[Any], options: ReadOptions, messages: ReadingMessages
-) -> tuple[str, str, Responses]:
+def _from_files(paths: Sequence[Any], options: ReadOptions, messages: ReadingMessages) -> Responses:
     """Each file or sheet is read by itself, so their layouts and separators may differ."""
     files = short_names(list(paths))
-    source, layouts, names, parts, count = some(files, 3), [], [], [], 0
+    source, parts, count = some(files, 3), [], 0
     if options.names:
         roles = [file_names.fields(options.names, path) for path in paths]
     else:
@@ -104,7 +90,7 @@ def _from_files(
             name = f"{file}, sheet {sheet}" if options.sheets_are else file
             own = said[name] = ReadingMessages()
             try:
-                _, layout, part = _from_table(replace(table, name=name), of_files, own)
+                part = read_responses(replace(table, name=name), of_files, own)
             except NoResponsesError:
                 own.warnings.append("there are no responses, so it was left out.")
                 own.unread.append(Unread("every row", filled(table.cells)))
@@ -121,14 +107,12 @@ def _from_files(
                 )
             labels |= {options.sheets_are: str(sheet)} if options.sheets_are else {}
             for key, value in labels.items():
-                part = _labelled(name, part, key, value)
+                part = _labelled(part, key, value)
             part.cells["row"] = part.cells["row"].astype(str) + f" of {name}"
-            layouts.append(layout)
-            names.append(name)
             parts.append(part)
     if not parts:
         raise SwirlError(f"{source}: there are no responses. The runs may have been stopped early.")
-    _check_same_columns(names, parts)
+    _check_same_columns(parts)
     _gather(said, messages)
     if by_name[1:] and parts[0].columns["subject"] == "the file's name":
         messages.warnings.append(
@@ -147,9 +131,11 @@ def _from_files(
         parts[0],
         cells=cells.reset_index(drop=True).fillna({"record": -1}),
         other=pd.concat(others, ignore_index=True).fillna(""),
+        source=source,
+        form="; ".join(dict.fromkeys(part.form for part in parts)),
     )
-    _check_told_apart(source, joined, number, by_name)
-    return source, "; ".join(dict.fromkeys(layouts)), joined
+    _check_told_apart(joined, number, by_name)
+    return joined
 
 
 def _gather(said: Mapping[str, ReadingMessages], messages: ReadingMessages) -> None:
@@ -178,8 +164,9 @@ def _is_of_people(part: Responses) -> bool:
     return len(part.cells) > 3 and not part.cells["subject"].duplicated().any()
 
 
-def _labelled(name: str, part: Responses, role: str, value: str) -> Responses:
+def _labelled(part: Responses, role: str, value: str) -> Responses:
     """With part of a file's or sheet's name as every row's subject, category, group or column."""
+    name = part.source
     if role == "subject" and part.cells["subject"].nunique() > 1:
         raise SwirlError(
             f"{name} seems to have a list in each row, so its name cannot be the subject. If it "
@@ -199,7 +186,7 @@ def _labelled(name: str, part: Responses, role: str, value: str) -> Responses:
     return replace(part, cells=part.cells.assign(**{role: value}), columns=columns)
 
 
-def _check_same_columns(names: Sequence[str], parts: Sequence[Responses]) -> None:
+def _check_same_columns(parts: Sequence[Responses]) -> None:
     """Times are told from intervals partly by their column's name, so that too must agree."""
 
     def columns(part: Responses) -> set[str]:
@@ -207,20 +194,18 @@ def _check_same_columns(names: Sequence[str], parts: Sequence[Responses]) -> Non
         times = [part.columns["time"]] if "time" in part.cells else []
         return set(map(name_key, [*roles, *times, *part.list_columns]))
 
-    for name, part in zip(names, parts, strict=True):
+    for part in parts:
         if odd := columns(part) ^ columns(parts[0]):
             raise SwirlError(
-                f"Only one of {names[0]} and {name} has a column for: {some(sorted(odd))}. Give "
-                "the files the same columns."
+                f"Only one of {parts[0].source} and {part.source} has a column for: "
+                f"{some(sorted(odd))}. Give the files the same columns."
             )
 
 
-def _check_told_apart(source: str, responses: Responses, file: Any, by_name: list[Rival]) -> None:
+def _check_told_apart(responses: Responses, file: Any, by_name: list[Rival]) -> None:
     """Lists from two files must not run together into one."""
-    cells = responses.cells
-    labels = [cells[role] for role in ("subject", "group", "category") if role in cells]
-    labels += [responses.other[name] for name in responses.list_columns]
-    by_list = pd.Series(file).groupby([map_distinct(column, normalise_word) for column in labels])
+    source, cells = responses.source, responses.cells
+    by_list = pd.Series(file).groupby(responses.list_keys())
     if (later := by_list.transform("first") != file).any():
         first = cells.loc[first_marked(later)]
         by_role: list[Rival] = [{"files_are": role} for role in ("category", "visit")]

@@ -34,12 +34,11 @@ DATE = r"\d{1,4}[/.-]\d\d?[/.-]\d\d"
 NOT_RESPONSES = frozenset({"study", "encoding", "presentation", "presented", "practice"})
 
 
-def check_unused(
-    source: str, responses: Responses, options: ReadOptions, messages: ReadingMessages
-) -> None:
+def check_unused(responses: Responses, options: ReadOptions, messages: ReadingMessages) -> None:
     cells, other = responses.cells.head(SAMPLE_ROWS), responses.other.head(SAMPLE_ROWS)
     if "is_unwanted" in cells:
         cells, other = cells[~cells["is_unwanted"]], other[~cells["is_unwanted"]]
+    source, responses = responses.source, replace(responses, cells=cells, other=other)
     labels = {name: other[name] for name in responses.list_columns}
     if "category" in responses.columns:
         labels[responses.columns["category"]] = cells["category"]
@@ -47,10 +46,9 @@ def check_unused(
         _refuse_study_phase(source, name, values, cells["subject"], options, is_label=True)
     if not (names := responses.unused_columns):
         return
-    keys = [cells[role] for role in ("subject", "group", "category") if role in cells]
-    keys += [other[name] for name in responses.list_columns]
-    lists = cells.groupby([map_distinct(key, normalise_word) for key in keys], sort=False).ngroup()
+    lists = cells.groupby(responses.list_keys(), sort=False).ngroup()
     words, is_long = map_distinct(cells["item"], normalise_word), responses.layout == "long"
+    wanted = {x for x in ("position", "time") if getattr(options, f"{x}_column") is None} - {*cells}
     is_later = {name: not is_long and mostly_numbers(other[name]) for name in names}
     for name in sorted(names, key=is_later.__getitem__):
         values = map_distinct(blank_missing(other[name]), normalise_word)
@@ -64,26 +62,20 @@ def check_unused(
         elif _is_in_blocks(labels_of_rows := filled_down(values, lists), lists):
             if not is_off(*options.list_column):
                 _refuse_study_phase(source, name, labels_of_rows, lists, options, is_label=False)
-                _of_blocks(
-                    source, name, labels_of_rows, replace(responses, cells=cells), lists, messages
-                )
+                _of_blocks(responses, name, labels_of_rows, lists, messages)
         elif not is_long:
             continue
-        elif (
-            options.position_column is None
-            and "position" not in cells
-            and _counts_again(values, lists)
-        ):
+        elif "position" in wanted and _counts_again(values, lists):
             messages.warnings.append(
                 f"Column '{name}' counts the responses, and starts again inside a list. If a new "
                 f"list begins there, give --position-column {quoted(name)}."
             )
-        elif options.time_column is None and "time" not in cells and is_clock(other[name]):
+        elif "time" in wanted and is_clock(other[name]):
             messages.warnings.append(
                 f"Column '{name}' holds clock times, and was not read. To use it, add a column "
                 f"'start' that says when each list began, and give --time-column {quoted(name)}."
             )
-        elif options.time_column is None and "time" not in cells and _is_time(name, values, lists):
+        elif "time" in wanted and _is_time(name, values, lists):
             messages.warnings.append(
                 f"Column '{name}' looks like response times, and was not read. To use it, give "
                 f"--time-column {quoted(name)}. If it is not, give --time-column none."
@@ -155,12 +147,7 @@ def _refuse_study_phase(
 
 
 def _of_blocks(
-    source: str,
-    name: str,
-    values: pd.Series,
-    responses: Responses,
-    lists: pd.Series,
-    messages: ReadingMessages,
+    responses: Responses, name: str, values: pd.Series, lists: pd.Series, messages: ReadingMessages
 ) -> None:
     """A column that parts each person's rows is asked about if the words show that it matters."""
     cells, roles, is_long = responses.cells, responses.columns, responses.layout == "long"
@@ -202,7 +189,7 @@ def _of_blocks(
         f"{flags(as_is)} if it does not matter."
     )
     if rivals and not goes_on:
-        raise UnclearReadingError(f"{source}: column {found}.", rivals, advice)
+        raise UnclearReadingError(f"{responses.source}: column {found}.", rivals, advice)
     is_label = not mostly_numbers(values) and lists.nunique() > 1
     if (is_long and not goes_on) or is_label:
         messages.warnings.append(f"Column {found}, and was not read. {advice}")

@@ -10,11 +10,9 @@ from .responses import Responses
 from .unused import filled_down
 
 
-def rows_where(
-    source: str, responses: Responses, where: Where, messages: ReadingMessages
-) -> Responses:
+def rows_where(responses: Responses, where: Where, messages: ReadingMessages) -> Responses:
     for column, wanted in where.items():
-        cells, other = responses.cells, responses.other
+        source, cells, other = responses.source, responses.cells, responses.other
         roles = {name: cells[role] for role, name in responses.columns.items() if role in cells}
         columns = {**roles, **{str(name): values for name, values in other.items()}}
         if (name := find_name(columns, column)) is None:

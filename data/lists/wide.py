@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, first_marked, some
-from ..log import ReadingMessages
 from ..tables import Table
 from ..text import MISSING_WORDS, map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
 from .cells import entries, numbers
-from .columns import RESPONSE_STEMS, STIMULUS_NAMES, Columns, are_flags, is_off, names_of
+from .columns import RESPONSE_STEMS, STIMULUS_NAMES, Sheet, are_flags, is_off, named_as, names_of
 from .non_responses import PROGRAM_CODES
-from .options import ReadOptions
-from .responses import Responses
+from .responses import LIST_ROLES, Responses
 from .rivals import UnclearReadingError
+from .word_columns import cell_columns
 
 type Families = dict[str, dict[int, str]]
 
@@ -38,8 +37,9 @@ def _first_column(body: pd.DataFrame, family: dict[int, str]) -> pd.Series:
     return cells[~map_distinct(cells, normalise_word).isin(PADDING)]
 
 
-def _without_questions(body: pd.DataFrame, worded: Families, messages: ReadingMessages) -> Families:
+def _without_questions(sheet: Sheet, worded: Families) -> Families:
     """Survey items have a few answers on one scale, or each their own. Words can come anywhere."""
+    body = sheet.body
     cells = {stem: body[list(one.values())].head(2000).melt() for stem, one in worded.items()}
     # A few short lists could look like that, but unlike questions they would not all be full.
     is_telling = len(body) >= 8 or any((one["value"] == "").any() for one in cells.values())
@@ -54,33 +54,30 @@ def _without_questions(body: pd.DataFrame, worded: Families, messages: ReadingMe
             lists[stem] = worded[stem]
     skipped = [name for stem in worded if stem not in lists for name in worded[stem].values()]
     if lists and skipped:
-        messages.warnings.append(
+        sheet.messages.warnings.append(
             f"The columns {some(skipped)} look like survey items, and were not read as lists. If "
             "they are lists, name every column of responses with --item-column."
         )
     return lists or worded
 
 
-def row_per_person(
-    table: Table,
-    body: pd.DataFrame,
-    columns: Columns,
-    families: Families,
-    options: ReadOptions,
-    messages: ReadingMessages,
-) -> Responses:
-    worded = word_families(body, families)
+def as_family(names: list[str]) -> Families:
+    """Columns that make one list, though their names do not number them."""
+    return {"": dict(enumerate(names))}
+
+
+def row_per_person(sheet: Sheet, families: Families) -> Responses:
+    body, worded = sheet.body, word_families(sheet.body, families)
     if not worded:
-        raise table.error("no columns hold words, so it cannot be read as a row per person.")
-    if len(worded) > 1 and not columns.items:
-        worded = _without_questions(body, worded, messages)
+        raise sheet.table.error("no columns hold words, so it cannot be read as a row per person.")
+    if len(worded) > 1 and not sheet.items:
+        worded = _without_questions(sheet, worded)
     used = [name for family in worded.values() for name in family.values()]
-    stems = [x for x in families if name_key(x) in names_of("time") and "time" not in columns.off]
+    stems = [] if "time" in sheet.off else named_as(families, "time")
     timed = [x for x in stems if [families[x].keys()] == [own.keys() for own in worded.values()]]
     parts = []
     for stem, family in worded.items():
-        grid = _without_padding(table, body[list(family.values())], options, messages)
-        part = _stack(grid)
+        part = _stack(_without_padding(sheet, body[list(family.values())]))
         if len(worded) > 1 or not (
             name_key(stem) in RESPONSE_STEMS | {""} or re.match(r"responses?\.", stem)
         ):
@@ -88,35 +85,34 @@ def row_per_person(
         if timed:
             times = body[list(families[timed[0]].values())]
             part["time"] = times.to_numpy()[part["record"], part["place"]]
-            columns.roles["time"], used = timed[0], [*used, *times]
+            sheet.roles["time"], used = timed[0], [*used, *times]
         parts.append(part.drop(columns="place"))
     spans = [list(family.values()) for family in worded.values()]
     described = "; ".join(f"{names[0]} to {names[-1]}" for names in spans)
-    return _with_people(table, "row-per-person", body, columns, parts, used, described)
+    return _with_people(sheet, "row-per-person", parts, used, described)
 
 
-def list_in_cell(
-    table: Table, body: pd.DataFrame, columns: Columns, names: list[str], options: ReadOptions
-) -> Responses:
-    if not names:
+def list_in_cell(sheet: Sheet) -> Responses:
+    table, body, options = sheet.table, sheet.body, sheet.options
+    if not (names := cell_columns(sheet, forced=True)):
         raise table.error("it is unclear which column holds the lists. Give --item-column.")
     lists = {x: [entries(cell, options.split_at) for cell in body[x]] for x in names}
-    names = names if columns.items else _without_copies(table, lists)
+    names = names if sheet.items else _without_copies(table, lists)
     parts, used = [], list(names)
     for name in names:
         rows = [(k, *one) for k, own in enumerate(lists[name]) for one in own or [("", "")]]
         part = pd.DataFrame(rows, columns=["record", "item", "time"])
         if names[1:] or not (name_key(name) in names_of("item") or re.search(UNNAMED, name)):
             part["category"] = name
-        if not names[1:] and (found := _times_in_cells(table, body, columns, lists[name], options)):
-            columns.roles["time"], part["time"] = found
+        if not names[1:] and (found := _times_in_cells(sheet, lists[name])):
+            sheet.roles["time"], part["time"] = found
             used.append(found[0])
-        elif (part["time"] != "").any() and not {"time"} & columns.off and not options.time_column:
-            columns.roles["time"] = name
+        elif (part["time"] != "").any() and "time" not in sheet.off and not options.time_column:
+            sheet.roles["time"] = name
         else:
             del part["time"]
         parts.append(part)
-    return _with_people(table, "list-in-cell", body, columns, parts, used, ", ".join(names))
+    return _with_people(sheet, "list-in-cell", parts, used, ", ".join(names))
 
 
 def _without_copies(table: Table, lists: dict[str, list[list[tuple[str, str]]]]) -> list[str]:
@@ -141,16 +137,12 @@ def _without_copies(table: Table, lists: dict[str, list[list[tuple[str, str]]]])
     return kept
 
 
-def _times_in_cells(
-    table: Table, body: pd.DataFrame, columns: Columns, lists: list[list[Any]], options: ReadOptions
-) -> tuple[str, list[str]] | None:
+def _times_in_cells(sheet: Sheet, lists: list[list[Any]]) -> tuple[str, list[str]] | None:
     """A column with a time for each word of each list, and those times."""
-    named = [
-        x for x in body.columns if name_key(x) in names_of("time") and "time" not in columns.off
-    ]
-    for name in (
-        [columns.roles["time"]] if options.time_column and "time" in columns.roles else named
-    ):
+    if "time" in sheet.off:
+        return None
+    body, is_chosen = sheet.body, bool(sheet.options.time_column)
+    for name in [sheet.roles["time"]] if is_chosen else named_as(body.columns, "time"):
         times = [numbers(cell) for cell in body[name]]
         fits = pd.Series([len(a) == len(b) for a, b in zip(times, lists, strict=True)], body.index)
         if fits.mean() >= 0.5 and max(map(len, times)) > 1:
@@ -159,16 +151,15 @@ def _times_in_cells(
             return name, [
                 t for own, said, fit in each for t in (own if fit else [""] * len(said)) or [""]
             ]
-        if options.time_column:
-            raise table.error(
-                f"'{name}' (--time-column) lacks one time for each word.", first_marked(~fits)
-            )
+        if is_chosen:
+            problem = f"'{name}' (--time-column) lacks one time for each word."
+            raise sheet.table.error(problem, first_marked(~fits))
     return None
 
 
-def column_per_person(table: Table, options: ReadOptions, messages: ReadingMessages) -> Responses:
-    cells = without_counter(table.cells)
-    if is_off(options.subject_column):
+def column_per_person(sheet: Sheet) -> Responses:
+    table, cells = sheet.table, without_counter(sheet.table.cells)
+    if is_off(sheet.options.subject_column):
         numbers = [[str(number) for number in range(1, cells.shape[1] + 1)]]
         cells = pd.concat([pd.DataFrame(numbers, [0], cells.columns), cells])
     ids = cells.iloc[0]
@@ -176,7 +167,7 @@ def column_per_person(table: Table, options: ReadOptions, messages: ReadingMessa
         raise table.error(f"column {first_marked(ids == '')} has responses but no id.", ids.name)
     if len(cells) < 2:
         raise table.error("there are ids but no lists under them.")
-    said = _stack(_without_padding(table, cells.iloc[1:].T, options, messages))
+    said = _stack(_without_padding(sheet, cells.iloc[1:].T))
     said["subject"] = ids.to_numpy()[said["record"]]
     said["row"] = cells.index[1:][said.pop("place")]
     described = {
@@ -204,36 +195,27 @@ def _stack(grid: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"record": record, "place": place, "item": words[record, place]})
 
 
-def _without_padding(
-    table: Table, grid: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
-) -> pd.DataFrame:
+def _without_padding(sheet: Sheet, grid: pd.DataFrame) -> pd.DataFrame:
     """Blank a code such as 99 or NA where it, and nothing else, fills up the shorter lists."""
-    if options.missing is not None:
+    if sheet.options.missing is not None:
         return grid
     last = map_distinct(grid.iloc[:, -1], normalise_word)
     codes = set(last) & PADDING
     # 'nan' is a bread, and one list may well end with it.
-    if (
-        not codes
-        or (last == "").any()
-        or (
-            codes == {"nan"}
-            and (last == "nan").sum() == 1
-            and not (grid.iloc[:, -2:] == "nan").all(axis=1).any()
-        )
-    ):
+    is_twice = (last == "nan").sum() > 1 or (grid.iloc[:, -2:] == "nan").all(axis=1).any()
+    if not codes or (last == "").any() or (codes == {"nan"} and not is_twice):
         return grid
     cells = pd.Series(grid.to_numpy().ravel())
     is_code = map_distinct(cells, normalise_word).isin(codes).to_numpy().reshape(grid.shape)
     if (is_code[:, :-1] & ~is_code[:, 1:]).any():
-        if not options.as_written and cells[is_code.ravel()].isin(PROGRAM_CODES).all():
+        if not sheet.options.as_written and cells[is_code.ravel()].isin(PROGRAM_CODES).all():
             return grid  # Cleaning drops these wherever they stand.
-        raise table.error(
+        raise sheet.table.error(
             f"{some(map(repr, sorted(codes)))} fills up short lists but also stands inside one. "
             f"Give --missing {','.join(sorted(codes))} if it means 'no response', or "
             '--missing "" if it is a response.'
         )
-    messages.warnings.append(padding_warning(codes, int(is_code.sum())))
+    sheet.messages.warnings.append(padding_warning(codes, int(is_code.sum())))
     return grid.mask(is_code, "")
 
 
@@ -245,32 +227,22 @@ def padding_warning(codes: set[str], count: int) -> str:
 
 
 def _with_people(
-    table: Table,
-    layout: str,
-    body: pd.DataFrame,
-    columns: Columns,
-    parts: list[pd.DataFrame],
-    used: list[str],
-    described: str,
+    sheet: Sheet, layout: str, parts: list[pd.DataFrame], used: list[str], described: str
 ) -> Responses:
     """Give each response the id and other columns of its row."""
+    table, body = sheet.table, sheet.body
     said = pd.concat(parts, ignore_index=True).sort_values("record", kind="stable")
-    if "subject" in columns.roles:
-        said = said[
-            (said["item"] != "") | (body[columns.roles["subject"]] != "").to_numpy()[said["record"]]
-        ]
+    if "subject" in sheet.roles:
+        has_id = (body[sheet.roles["subject"]] != "").to_numpy()
+        said = said[(said["item"] != "") | has_id[said["record"]]]
     rows = body.drop(columns=used).iloc[said["record"]]
     said = said.reset_index(drop=True).assign(row=rows.index)
-    roles = {
-        role: name
-        for role, name in columns.roles.items()
-        if role in ("subject", "group", "category")
-    }
+    roles = {role: name for role, name in sheet.roles.items() if role in LIST_ROLES}
     for name in (name for name in rows.columns if name_key(name) in STIMULUS_NAMES):
         is_cue = (
             1 < body[name].nunique() < len(body) and rows[name].str.fullmatch(r"[\w' -]+").all()
         )
-        if is_cue and len(parts) == 1 and "category" not in columns.off:
+        if is_cue and len(parts) == 1 and "category" not in sheet.off:
             roles.setdefault("category", name)
     for role, name in roles.items():
         if role == "category" and len(parts) > 1:
@@ -286,5 +258,5 @@ def _with_people(
     other = rows.drop(columns=list(roles.values())).reset_index(drop=True)
     described_roles = {"subject": "the row's number"} | roles | {"item": described}
     if "time" in said:
-        described_roles["time"] = columns.roles["time"]
-    return Responses(layout, described_roles, said, other, columns.lists)
+        described_roles["time"] = sheet.roles["time"]
+    return Responses(layout, described_roles, said, other, sheet.lists)

@@ -7,7 +7,7 @@ import pandas as pd
 from ..errors import first_marked, some
 from ..log import ReadingMessages
 from ..tables import Table
-from ..text import name_key
+from ..text import in_tiers, name_key
 
 # For each role, its usual names. An earlier tier wins over a later one.
 type Roles = Mapping[str, Sequence[Collection[str]]]
@@ -65,9 +65,7 @@ def choose_columns(
         if role in names:
             continue
         free = [name for name in body.columns if name not in names.values()]
-        # A second column of the same name arrives as 'label (2)'.
-        found = ([n for n in free if name_key(n.removesuffix(" (2)")) in tier] for tier in tiers)
-        best = next(filter(None, found), [])
+        best = next(filter(None, in_tiers(free, tiers)), [])
         option = f", or name it with --{role}-column" if role in chosen else ""
         if len(best) > 1:
             raise table.error(
