@@ -1,6 +1,6 @@
 """The record of what was read, changed and left out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -65,6 +65,16 @@ class ReadingLog:
     unread: tuple[Unread, ...] = ()
     # The labels that a file of SPSS or Stata gives its columns.
     labels: dict[str, str] = field(default_factory=dict)
+
+    def with_messages(self, messages: "ReadingMessages") -> "ReadingLog":
+        """With what a further stage had to say."""
+        return replace(
+            self,
+            notes=(*self.notes, *messages.notes),
+            warnings=(*self.warnings, *messages.warnings),
+            cleaning=(*self.cleaning, *messages.cleaning),
+            unread=(*self.unread, *messages.unread),
+        )
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "ReadingLog":

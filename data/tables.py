@@ -153,8 +153,7 @@ def _find_separator(text: str) -> str:
     votes = Counter(reversed([mark[0] for mark in marks if mark]))
     if votes:
         # One that parts every line alike is the file's, even if another comes first in a cell.
-        even = (x for x, _ in votes.most_common() if len({line.count(x) for line in lines}) == 1)
-        return (
-            next(even, votes.most_common(1)[0][0]) if len(lines) > 2 else votes.most_common(1)[0][0]
-        )
+        ranked = [mark for mark, _ in votes.most_common()]
+        even = (mark for mark in ranked if len({line.count(mark) for line in lines}) == 1)
+        return next(even, ranked[0]) if len(lines) > 2 else ranked[0]
     return " " if len(lines) > 1 and all(" " in line.strip() for line in lines) else ","

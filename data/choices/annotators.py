@@ -1,7 +1,6 @@
 """What is known of the annotators: their groups, and columns that a formula may name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -22,24 +21,17 @@ MOSTLY = 0.75
 OF_ANSWERS = frozenset({"away", "seconds"})
 
 
-@dataclass
-class Annotators:
-    """Both are by annotator. `variables` has a dictionary for each column."""
-
-    group_of: dict[str, str] = field(default_factory=dict)
-    variables: dict[str, dict[str, str]] = field(default_factory=dict)
-
-
 def read_annotators(
     sheet: Sheet | None,
     records: Sequence[Record],
     groups: GroupSource | Sequence[TableSource] | None,
     options: ReadOptions,
     messages: ReadingMessages,
-) -> Annotators:
-    """From the answers' own columns that keep one value for each annotator, and from `groups`.
+) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
+    """`Answers.group_of` and `Answers.annotator_variables`.
 
-    A column of the answers is taken for the groups only if the user names it.
+    They come from `groups`, and from the answers' own columns that keep one value for each
+    annotator. Such a column is taken for the groups only if the user names it.
     """
     sources: Sequence[Any] = (
         [] if groups is None else groups if isinstance(groups, list | tuple) else [groups]
@@ -52,17 +44,14 @@ def read_annotators(
                 "Groups are of annotators, and these answers name none. Name their column with "
                 "--annotator-column."
             )
-        return Annotators()
+        return {}, {}
     people = pd.DataFrame({"subject": names, "group": ""})
     variables = pd.DataFrame(index=people.index)
     wanted = options.group_column
-    is_in_tables = any(find_name(rows.columns, wanted or "") for _, rows in tables)
+    if wanted and any(find_name(rows.columns, wanted) for _, rows in tables):
+        wanted = None
     if sheet is not None:
-        own = (
-            sheet.table.column(sheet.body, wanted, "--group-column")
-            if wanted and not is_in_tables
-            else None
-        )
+        own = wanted and sheet.table.column(sheet.body, wanted, "--group-column")
         variables = _own_columns(sheet, records, own, options, messages).reindex(names).fillna("")
         variables = variables.set_axis(people.index)
         if own:
@@ -71,7 +60,7 @@ def read_annotators(
         elif not tables and (likely := [x for x in variables if name_key(str(x)) in GROUP_NAMES]):
             messages.notes.append(f"To compare groups, give --group-column {likely[0]}.")
         sheet.of_annotators = list(variables.columns)
-    elif wanted and not is_in_tables:
+    elif wanted:
         raise SwirlError(f"No --groups table has the column '{wanted}' (--group-column).")
     draft = Draft(people, variables, pd.DataFrame())
     if tables:
@@ -82,10 +71,8 @@ def read_annotators(
             "The annotators fall into fewer than two groups, so no groups can be compared. If "
             "they should be, check --group-column."
         )
-    return Annotators(
-        group_of if any(group_of.values()) else {},
-        {str(k): dict(zip(names, values, strict=True)) for k, values in draft.variables.items()},
-    )
+    by_column = {str(k): dict(zip(names, own, strict=True)) for k, own in draft.variables.items()}
+    return group_of if any(group_of.values()) else {}, by_column
 
 
 def _own_columns(

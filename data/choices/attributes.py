@@ -18,11 +18,9 @@ MOST_LEVELS = 50
 def attribute_columns(sheet: Sheet, wanted: Sequence[str]) -> list[str]:
     """The file's columns that hold the `wanted` attributes."""
     names = [_attribute(sheet, name) for name in wanted]
-    return (
-        [column for name in names for column in sheet.varying[name].values()]
-        if sheet.varying
-        else names
-    )
+    if not sheet.varying:
+        return names
+    return [column for name in names for column in sheet.varying[name].values()]
 
 
 def attribute_values(

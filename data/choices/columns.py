@@ -84,7 +84,7 @@ def match_columns(
 def _find_people_by_file(sheet: Sheet) -> None:
     """With no column named for them, each file is a person, who may have an `id` of their own."""
     sheet.used.append(FILE)
-    if "annotator" in {*sheet.roles, *sheet.given}:
+    if not sheet.lacks("annotator"):
         return
     body, name = sheet.body, find_name(sheet.free(), "id")
     if name is None:

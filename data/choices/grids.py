@@ -19,6 +19,7 @@ from .sheet import DIRECTIONS, Sheet, code_of, item_of
 UNPICKED = frozenset({"0", "-99"})
 PERSON_NAMES = ("responseid", "id")
 FEWEST_ITEMS = 3
+DISPLAY_ORDER = re.compile(r"[_. ]DO([_. ][^_]+)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,8 @@ def find_grids(sheet: Sheet) -> list[SurveyGrid]:
     """Families of columns such as Q1_1 to Q1_4, of which at least one holds best–worst answers."""
     families: dict[str, dict[str, str]] = defaultdict(dict)
     for name in sheet.free():
-        if (parts := re.fullmatch(r"(.+)[_.]([^_.]+)|(.+) (\d+)", name)) and not _is_display_order(
-            name
-        ):
+        parts = re.fullmatch(r"(.+)[_.]([^_.]+)|(.+) (\d+)", name)
+        if parts and not DISPLAY_ORDER.search(name):
             families[parts[1] or parts[3]][parts[2] or parts[4]] = name
     grids = [_grid(sheet, name, own) for name, own in families.items() if len(own) >= FEWEST_ITEMS]
     return grids if any(grid.is_best_worst for grid in grids) else []
@@ -50,7 +50,7 @@ def by_person(
     sheet.roles = {r: name for r, name in sheet.roles.items() if r in ("annotator", "simulated")}
     keys = {name_key(name): name for name in sheet.free()}
     person = next((keys[key] for key in PERSON_NAMES if key in keys), None)
-    if person and "annotator" not in {*sheet.roles, *sheet.given}:
+    if person and sheet.lacks("annotator"):
         sheet.roles["annotator"] = person
     asked = [grid for grid in grids if grid.is_best_worst]
     records: list[Record] = []
@@ -78,10 +78,6 @@ def by_person(
     return sorted(records, key=lambda record: record.answer.row)
 
 
-def _is_display_order(name: str) -> bool:
-    return re.search(r"[_. ]DO([_. ][^_]+)?$", name, re.IGNORECASE) is not None
-
-
 def _grid(sheet: Sheet, name: str, columns: dict[str, str]) -> SurveyGrid:
     """A grid is best–worst if most people who answered it used two codes, once each."""
     cells = pd.DataFrame({ending: sheet.codes(column) for ending, column in columns.items()})
@@ -107,11 +103,8 @@ def _items(sheet: Sheet, grid: SurveyGrid) -> dict[str, str]:
             )
         return {ending: item_of(ending) for ending in grid.columns}
     captions = {ending: sheet.captions[name] for ending, name in grid.columns.items()}
-    order = [
-        text
-        for name, text in sheet.captions.items()
-        if name_key(name) == name_key(f"{grid.name} DO")
-    ]
+    order_key = name_key(f"{grid.name} DO")
+    order = [text for name, text in sheet.captions.items() if name_key(name) == order_key]
     texts = [re.sub("[–—]", "-", text) for text in (*captions.values(), *order)]
     shared = os.path.commonprefix(texts)  # noqa: RUF071 (text, not paths)
     question = re.match(r".* - |.*-|", shared, re.DOTALL)
@@ -153,10 +146,9 @@ def _displayed(sheet: Sheet, grid: SurveyGrid, items: dict[str, str]) -> list[li
     stem = re.sub("[. ]", "_", grid.name.lower())
     if whole := names.get(f"{stem}_do") or names.get(f"do-q-{stem}"):
         sheet.used.append(whole)
-        endings = {item: ending for ending, item in items.items()}
         tokens = [[t for t in code.split("|") if t.strip()] for code in sheet.codes(whole)]
         by_ending = {code_of(ending): ending for ending in items}
-        by_item = {code_of(item): ending for item, ending in endings.items()}
+        by_item = {code_of(item): ending for ending, item in items.items()}
         used = {code_of(token) for own in tokens for token in own}
         meanings = by_item | by_ending if used <= by_ending.keys() else by_ending | by_item
         for row, own in zip(sheet.body.index, tokens, strict=True):
@@ -196,7 +188,7 @@ def _records(
         problem = f"'{sheet.body[name][row]}' under '{name}' should be {best}, {worst} or empty."
         raise sheet.table.error(problem, row)
     people = sheet.ids("annotator")
-    if "annotator" not in {*sheet.roles, *sheet.given}:
+    if sheet.lacks("annotator"):
         people = "row " + sheet.body.index.to_series().astype(str)
     for row, cells, endings, person in zip(
         sheet.body.index, grid.cells.to_numpy(), shown, people, strict=True

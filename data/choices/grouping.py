@@ -5,8 +5,9 @@ from itertools import combinations
 
 import pandas as pd
 
+from ..lists.rivals import flags
 from ..log import ReadingMessages
-from ..text import mostly_numbers, name_key
+from ..text import find_name, mostly_numbers, name_key
 from .sheet import LABELS, MARKS, Sheet
 
 # Names that mean a role only where the cells bear them out.
@@ -25,7 +26,7 @@ def find_signed_answers(sheet: Sheet, messages: ReadingMessages) -> None:
         return
     label = [roles["label"]] if "label" in roles and "label" not in sheet.given else []
     named = [name for name in sheet.free() + label if name_key(name) in SIGNED_NAMES]
-    if "chosen" in roles or "chosen" in sheet.given:
+    if not sheet.lacks("chosen"):
         named = [roles["chosen"]] if "chosen" in roles else []
     signed = [name for name in named if set(sheet.codes(name)) - {""} == {"1", "0", "-1"}]
     has_labels = "label" in roles and set(sheet.codes(roles["label"])) <= LABELS.keys()
@@ -37,7 +38,7 @@ def find_signed_answers(sheet: Sheet, messages: ReadingMessages) -> None:
         roles["chosen"] = signed[0]
         messages.notes.append(f"Under '{signed[0]}', 1 was read as best and −1 as worst.")
     worded = [name for name in _worded(sheet) if name_key(name) not in VAGUE_NAMES | BLOCK_NAMES]
-    if "item" not in roles and "item" not in sheet.given and len(worded) == 1:
+    if sheet.lacks("item") and len(worded) == 1:
         roles["item"] = worded[0]
 
 
@@ -88,8 +89,7 @@ def likely_roles(sheet: Sheet) -> dict[str, str]:
 
 def as_options(roles: dict[str, str]) -> str:
     """As the user would type them."""
-    quoted = {role: f'"{name}"' if " " in name else name for role, name in roles.items()}
-    return " ".join(f"--{role}-column {name}" for role, name in quoted.items())
+    return flags({f"{role}_column": name for role, name in roles.items()})
 
 
 def _meaning(found: dict[str, str]) -> str:
@@ -114,8 +114,8 @@ def _ids(sheet: Sheet, name: str) -> pd.Series:
 def _find_people_by_id(sheet: Sheet) -> None:
     """Beside a question's own id, 'id' is the person if it spans questions and splits none."""
     roles = sheet.roles
-    name = next((name for name in sheet.free() if name_key(name) == "id"), None)
-    if name is None or "annotator" in {*roles, *sheet.given} or "question" not in roles:
+    name = find_name(sheet.free(), "id")
+    if name is None or not sheet.lacks("annotator") or "question" not in roles:
         return
     people, questions = _ids(sheet, name), _ids(sheet, roles["question"])
     is_first = _first_picks(sheet)

@@ -16,6 +16,7 @@ from ..text import name_key, to_numbers
 from ..unread import skip
 
 FILE = "the file's name"
+CAPTION = r"\S ?- ?\S"
 
 
 def check_keywords(options: dict[str, Any]) -> None:
@@ -45,11 +46,8 @@ def joined(
             raise table.error("its captions differ from those of an earlier file. Make them agree.")
         if tables[1:]:
             body = body.rename(columns=lambda name: spelling.setdefault(name.lower(), name))
-        bodies.append(
-            body.assign(**{FILE: Path(table.name).with_suffix("").as_posix()})
-            if tables[1:]
-            else body
-        )
+            body[FILE] = Path(table.name).with_suffix("").as_posix()
+        bodies.append(body)
         headers.append(header)
         start = int(cells[-1].index[-1])
     whole = replace(
@@ -106,10 +104,8 @@ def _header_row(table: Table, known: frozenset[str]) -> int:
 
 def _is_captions(rows: pd.DataFrame) -> bool:
     """Whether the first row has captions such as 'Pick one - fig' where the others have codes."""
-    is_caption = rows.iloc[0].str.contains(r"\S ?- ?\S")
+    is_caption = rows.iloc[0].str.contains(CAPTION)
     below = rows.iloc[1:].loc[:, is_caption.to_numpy()]
-    has_gaps = (below == "").any() & ~below.apply(
-        lambda cells: cells.str.contains(r"\S ?- ?\S")
-    ).any()
+    has_gaps = (below == "").any() & ~below.apply(lambda x: x.str.contains(CAPTION)).any()
     stems = rows.iloc[0][is_caption][has_gaps].str.extract(r"(.+?) ?-")[0]
     return bool((stems.value_counts() >= 3).any()) and bool((rows.iloc[0] != "").all())

@@ -87,8 +87,7 @@ def by_question(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
             if above > len(order) or len(order) < len(shown):
                 fault = "a neutral point outside its ranking, or in an unfinished one"
         parts: Any = shown, top, bottom, positive, negative, annotator, row
-        answer = Answer(*parts)
-        yield Record(answer, [row], fault)
+        yield Record(Answer(*parts), [row], fault)
 
 
 def by_alternative(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
@@ -143,8 +142,7 @@ def by_alternative(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
         if is_stray[own].any():
             fault = "a chosen item that is not in its set"
         parts: Any = shown, top, bottom, positive, negative, people[own[0]], int(rows[own[0]])
-        answer = Answer(*parts)
-        yield Record(answer, rows[own].tolist(), fault)
+        yield Record(Answer(*parts), rows[own].tolist(), fault)
 
 
 def _with_ranking(

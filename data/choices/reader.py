@@ -151,24 +151,8 @@ def read_answers(
         _account(sheet, records, kept, messages)
 
     names, values = attribute_values(sheet, split_names(attributes), kept, messages)
-    log = replace(
-        log,
-        notes=tuple(messages.notes),
-        warnings=tuple(messages.warnings),
-        unread=tuple(messages.unread),
-    )
-    return Answers(
-        tuple(r.answer for r in kept),
-        described,
-        names,
-        values,
-        dropped,
-        log,
-        people.group_of,
-        people.variables,
-        ends,
-        examples,
-    )
+    answers, log = tuple(record.answer for record in kept), log.with_messages(messages)
+    return Answers(answers, described, names, values, dropped, log, *people, ends, examples)
 
 
 def _poles(sheet: Sheet, messages: ReadingMessages) -> Poles:

@@ -66,6 +66,10 @@ class Sheet:
         taken = {*self.roles.values(), *self.shown, *self.ranked, *self.turned_off, *self.used}
         return [name for name in self.body.columns if name not in taken]
 
+    def lacks(self, role: str) -> bool:
+        """Whether a column may still be found for it."""
+        return role not in {*self.roles, *self.given}
+
     def codes(self, column: str) -> pd.Series:
         """A column's cells without letter case or a final '.0', and empty where they say NA."""
         return map_distinct(self.body[column], code_of)

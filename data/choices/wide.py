@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..errors import counted, some
 from ..log import ReadingMessages
-from ..text import mostly_numbers, name_key
+from ..text import find_name, mostly_numbers, name_key
 from .dataset import Answer
 from .layouts import Record
 from .sheet import MARKS, Sheet, item_of
@@ -33,7 +33,7 @@ class WideForm:
 def find_wide_form(sheet: Sheet) -> WideForm | None:
     """The column whose cells are the endings, or the beginnings, of other columns' names."""
     roles = sheet.roles
-    if "chosen" in sheet.given or "chosen" in roles:
+    if not sheet.lacks("chosen"):
         candidates = [roles["chosen"]] if "chosen" in roles else []
     else:
         candidates = sheet.free() + [roles[role] for role in ("item", "label") if role in roles]
@@ -56,8 +56,8 @@ def find_wide_form(sheet: Sheet) -> WideForm | None:
 def by_choice(sheet: Sheet, form: WideForm, messages: ReadingMessages) -> Iterator[Record]:
     kept = {role: name for role, name in sheet.roles.items() if role in ("annotator", "simulated")}
     sheet.roles = kept | {"chosen": form.chosen}
-    person = next((name for name in sheet.free() if name_key(name) == "id"), None)
-    if person and "annotator" not in {*kept, *sheet.given} and not sheet.body[person].is_unique:
+    person = find_name(sheet.free(), "id")
+    if person and sheet.lacks("annotator") and not sheet.body[person].is_unique:
         sheet.roles["annotator"] = person
     flags = [stem for stem in form.varying if name_key(stem) in AVAILABILITY_NAMES]
     sheet.varying = {stem: own for stem, own in form.varying.items() if stem not in flags}

@@ -33,12 +33,9 @@ def with_cues(lists: Lists, named: Sequence[str], language: str) -> Lists:
     names = cue_names(lists, named, language)
     for name in (name for name in names if name not in (*lists.cues, "associations")):
         cue = read_cue(name, lists, names, language_of(lists, language))
-        log = (
-            lists.log
-            if cue is lists.similarity
-            else lists._log_with_similarity(cue, f"similarity in {name}")
-        )
-        lists = replace(lists, cues={**lists.cues, name: cue}, log=log)
+        if cue is not lists.similarity:
+            lists = replace(lists, log=lists._log_with_similarity(cue, f"similarity in {name}"))
+        lists = replace(lists, cues={**lists.cues, name: cue})
     return lists if named or lists._usual_cues else replace(lists, _usual_cues=names)
 
 

@@ -214,7 +214,7 @@ class Lists:
         rows = pd.DataFrame({"list": self.list_index, "item": np.array(self.items)[self.codes]})
         messages = ReadingMessages()
         change(rows, rows["item"].replace(names), "Spelt words as the vocabulary does", messages)
-        log = replace(self.log, cleaning=(*self.log.cleaning, *messages.cleaning))
+        log = self.log.with_messages(messages)
         return replace(lists, lexicon=self.lexicon.renamed(names), log=log)
 
     def with_similarity(self, source: VectorSource) -> "Lists":

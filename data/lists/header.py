@@ -54,11 +54,8 @@ def find_header(table: Table, options: ReadOptions) -> int | None:
     # Only the ids may have a heading.
     first = count_title_rows(table)
     is_alone = first < len(top) and widths[first] == 1 < widths.max()
-    return (
-        first
-        if is_alone and name_key(top.iloc[first].iloc[0]) in anchors - names_of("item")
-        else None
-    )
+    is_header = is_alone and name_key(top.iloc[first].iloc[0]) in anchors - names_of("item")
+    return first if is_header else None
 
 
 def _is_data(row: pd.Series, below: pd.DataFrame, known: frozenset[str]) -> bool:

@@ -125,11 +125,16 @@ def _for_each_list(
     is_alone: bool,
 ) -> tuple[pd.DataFrame, set[str], list[str]]:
     """The table's values, the subjects that it has, and its ids that have no list."""
-    subject, group = _find_roles(table, rows, options, messages)
-    if group is None and is_alone and not options.group_column and rows.shape[1] == 2:
+    subject = find_name(rows.columns, options.subject_column or "")
+    subject = subject or by_name(table, rows, "subject", messages) or rows.columns[0]
+    others = rows.columns.drop(subject)
+    if options.group_column:
+        group = find_name(others, options.group_column)
+    else:
+        group = by_name(table, rows[others], "group", messages)
         # Beside the ids, the one column of the one table is the group, whatever its name.
-        (other,) = rows.columns.drop(subject)
-        group = None if mostly_numbers(rows[other]) else other
+        if is_alone and len(others) == 1 and not mostly_numbers(rows[others[0]]):
+            group = others[0]
     body, rows = rows, rows[rows[subject] != ""]
     if rows.empty:
         raise table.error("there is a header but no people under it.")
@@ -201,18 +206,3 @@ def match_ids(subjects: Iterable[str], others: Iterable[str]) -> dict[str, str]:
 def _as_number(subject: str) -> str:
     whole = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", subject)
     return whole[1] if whole else normalise_word(subject)
-
-
-def _find_roles(
-    table: Table, rows: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
-) -> tuple[str, str | None]:
-    names = list(rows.columns)
-    subject = (
-        find_name(names, options.subject_column or "")
-        or by_name(table, rows[names], "subject", messages)
-        or names[0]
-    )
-    names.remove(subject)
-    if options.group_column:
-        return subject, find_name(names, options.group_column)
-    return subject, by_name(table, rows[names], "group", messages)

@@ -68,11 +68,8 @@ def read_lists(
     try:
         return replace(_read(given, groups, settings, messages), inputs=inputs)
     except UnclearReadingError as error:
-        size = (
-            8 * given.size
-            if isinstance(given, pd.DataFrame)
-            else sum(x.stat().st_size for x in inputs)
-        )
+        is_frame = isinstance(given, pd.DataFrame)
+        size = 8 * given.size if is_frame else sum(file.stat().st_size for file in inputs)
         tries = min(max(TRIED_BYTES // (size + 1), LEAST_TRIES), MOST_TRIES)
 
         def attempt(rival: ReadOptions) -> Lists:

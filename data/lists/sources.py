@@ -154,9 +154,8 @@ def _gather(said: Mapping[str, ReadingMessages], messages: ReadingMessages) -> N
     counts: Counter[str] = Counter()
     for name, own in said.items():
         for part in own.unread:
-            counts[part.where if part.where.startswith("column") else f"{name}, {part.where}"] += (
-                part.cells
-            )
+            place = part.where if part.where.startswith("column") else f"{name}, {part.where}"
+            counts[place] += part.cells
     messages.unread += [Unread(*part) for part in counts.items()]
 
 

@@ -136,14 +136,8 @@ def read_published(
     # A section's heading is read if a row under it is.
     rows = [norm.row for norm in kept]
     rows += list(sections.index[(sections == every.iloc[:, 0]) & sections.isin(sections[rows])])
-    unread = account(
-        whole,
-        every,
-        pd.Index(rows),
-        {*used, *headings, columns[0]} if (sections != "").any() else {*used, *headings},
-        messages,
-        header=header,
-    )
+    read = {*used, *headings, columns[0]} if (sections != "").any() else {*used, *headings}
+    unread = account(whole, every, pd.Index(rows), read, messages, header=header)
     return PublishedNorms(
         table.name, kept, [f"{table.name}: {x}" for x in unread_note(unread, 30)], unread
     )

@@ -1,6 +1,7 @@
 """The documents to classify, with their true labels where those are known."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -72,17 +73,19 @@ def read_corpus(
     """
     messages = ReadingMessages()
     chosen = {"text": text_column, "id": id_column, "truth": truth_column}
-    if not isinstance(source, str | os.PathLike):
-        found = from_python(source, chosen, messages)
-    elif Path(source).is_dir():
-        if any(chosen.values()):
-            raise SwirlError(f"{source} is a folder, so it has no columns to name.")
-        found = from_folder(Path(source), encoding, messages)
-    else:
-        options = {"sheet": sheet, "separator": separator, "encoding": encoding}
-        found = from_file(Path(source), chosen, options, messages)
-    messages.warnings[:] = [w.replace("--encoding", "--corpus-encoding") for w in messages.warnings]
-    rows, name = found.rows, found.name
+    try:
+        if not isinstance(source, str | os.PathLike):
+            rows, log = from_python(source, chosen, messages)
+        elif Path(source).is_dir():
+            if any(chosen.values()):
+                raise SwirlError(f"{source} is a folder, so it has no columns to name.")
+            rows, log = from_folder(Path(source), encoding, messages)
+        else:
+            options = {"sheet": sheet, "separator": separator, "encoding": encoding}
+            rows, log = from_file(Path(source), chosen, options, messages)
+    except SwirlError as error:
+        raise SwirlError(_with_corpus_options(error.for_commands)) from error
+    name, messages.warnings = log.source, list(map(_with_corpus_options, messages.warnings))
     limits.check(name, len(rows), limits.DOCUMENTS, "documents")
     if not (rows["text"].str.strip() != "").any():
         raise SwirlError(f"{name} has no text: every document is empty. Check --text-column.")
@@ -99,12 +102,10 @@ def read_corpus(
     known = blank_missing(truth).mask((truth == "-") & bool((truth == "+").any()), "-")
     if codes := sorted(set(truth[known == ""]) - {""}):
         messages.notes.append(f"Read as 'no true label': {some(map(repr, codes))}.")
-    log = ReadingLog(
-        name,
-        found.layout,
-        found.columns,
-        tuple(messages.notes),
-        tuple(messages.warnings),
-        simulated=says_simulated(rows),
-    )
+    log = replace(log.with_messages(messages), simulated=says_simulated(rows))
     return Corpus(tuple(ids), tuple(rows["text"]), tuple(unify(known, label_key)), log)
+
+
+def _with_corpus_options(message: str) -> str:
+    """On the command line, the plain options belong to the lists."""
+    return re.sub("--(sheet|separator|encoding)", r"--corpus-\1", message)

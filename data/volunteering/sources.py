@@ -4,11 +4,8 @@ import csv
 import gzip
 import json
 import os
-import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +15,10 @@ from .. import limits
 from ..decoding import decoded
 from ..errors import SwirlError, counted, some
 from ..grid import cell_text
-from ..log import ReadingMessages
+from ..log import ReadingLog, ReadingMessages
 from ..tables import Table, read_table, table_of
 from ..text import name_key, natural_key
-from .columns import (
-    LABEL_NAMES,
-    SIMULATED_NAMES,
-    Roles,
-    choose_columns,
-    read_columns,
-)
+from .columns import LABEL_NAMES, SIMULATED_NAMES, Roles, choose_columns, read_columns
 
 ROLES: Roles = {
     "text": ({"text", "texts"}, {"body", "content", "review", "article"}, {"document", "abstract"}),
@@ -40,16 +31,8 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 NO_LABEL_FOLDERS = ("unlabelled", "unlabeled", "unsup")
 
 type Chosen = Mapping[str, str | None]
-
-
-@dataclass
-class Documents:
-    """`rows` has the column text and perhaps id, truth and simulated, by the file's row numbers."""
-
-    name: str
-    layout: str
-    rows: pd.DataFrame
-    columns: dict[str, str] = field(default_factory=dict)
+# The rows have the column text and perhaps id, truth and simulated, by the file's row numbers.
+type Documents = tuple[pd.DataFrame, ReadingLog]
 
 
 def from_python(
@@ -61,10 +44,10 @@ def from_python(
         source = pd.DataFrame(list(pairs), columns=["id", "text"])
         if not source["text"].dropna().map(lambda text: isinstance(text, str)).all():
             raise SwirlError("Each document must be a string. For files, name their folder.")
-    found = _from_table(read_table(source), chosen, messages)
-    if "id" not in found.rows:
-        found.rows = found.rows.reindex(range(2, len(source) + 2), fill_value="")
-    return found
+    rows, log = _from_table(read_table(source), chosen, messages)
+    if "id" not in rows:
+        rows = rows.reindex(range(2, len(source) + 2), fill_value="")
+    return rows, log
 
 
 def from_file(
@@ -74,22 +57,27 @@ def from_file(
         raise SwirlError(f"{path}: there is no such file or folder. Check the name.")
     content = _unpacked(path)
     if _suffix(path) in JSON_SUFFIXES or content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b'{"'):
-        text = _decoded(path.name, content, options["encoding"], messages.warnings)
+        text, doubts = decoded(path.name, content, options["encoding"])
+        messages.warnings += doubts
         return _from_json_lines(path.name, text, chosen)
     # Under a lone header there is no separator to find, and the prose's punctuation would mislead.
     first_line = content[:100].decode(errors="ignore").replace("\0", "").strip().splitlines()[:1]
     if any(line.strip('"').lower() in tier for line in first_line for tier in ROLES["text"]):
         options = options | {"separator": options["separator"] or ","}
-    table = _table(path.name, content, options)
+    # A document may be far longer than the csv module expects of a cell.
+    usual = csv.field_size_limit(limits.FILE_BYTES)
+    try:
+        table = table_of(path.name, content, **options)
+    finally:
+        csv.field_size_limit(usual)
     messages.warnings += table.warnings
-    found = _from_table(table, chosen, messages)
-    rows = found.rows.index
-    if "id" not in found.rows and len(rows) and (gaps := rows[-1] - rows[0] + 1 - len(rows)):
+    rows, log = _from_table(table, chosen, messages)
+    if "id" not in rows and len(rows) and (gaps := rows.index[-1] - rows.index[0] + 1 - len(rows)):
         messages.warnings.append(
             f"{path.name} has no ids, so documents are numbered from 1, passing over "
             f"{counted(gaps, 'row')} with no document. Add a column 'id' to match results to rows."
         )
-    return found
+    return rows, log
 
 
 def from_folder(folder: Path, encoding: str | None, messages: ReadingMessages) -> Documents:
@@ -119,7 +107,8 @@ def from_folder(folder: Path, encoding: str | None, messages: ReadingMessages) -
         content = _unpacked(folder / file)
         size += len(content)
         limits.check(name, size, limits.FILE_BYTES, "bytes of text or more")
-        text = _decoded(f"{name}/{file.as_posix()}", content, encoding, doubts)
+        text, own = decoded(f"{name}/{file.as_posix()}", content, encoding)
+        doubts += own
         is_labelled = len(file.parts) > 1 and name_key(file.parts[0]) not in NO_LABEL_FOLDERS
         rows.append((file.as_posix(), text, file.parts[0] if is_labelled else ""))
     messages.warnings += doubts[:3]
@@ -131,41 +120,13 @@ def from_folder(folder: Path, encoding: str | None, messages: ReadingMessages) -
             f"Read with no true label, as outside the sub-folders: {counted(len(loose), 'file')} "
             f"({some(sorted(loose))})."
         )
-    return Documents(
-        name, "a folder of text files", pd.DataFrame(rows, columns=["id", "text", "truth"])
-    )
-
-
-def _table(name: str, content: bytes, options: dict[str, Any]) -> Table:
-    # A document may be far longer than the csv module expects of a cell.
-    usual = csv.field_size_limit(limits.FILE_BYTES)
-    try:
-        with _corpus_options():
-            return table_of(name, content, **options)
-    finally:
-        csv.field_size_limit(usual)
-
-
-def _decoded(name: str, content: bytes, encoding: str | None, doubts: list[str]) -> str:
-    with _corpus_options():
-        text, own = decoded(name, content, encoding)
-    doubts += own
-    return text
-
-
-@contextmanager
-def _corpus_options() -> Iterator[None]:
-    """On the command line, the plain options belong to the lists."""
-    try:
-        yield
-    except SwirlError as error:
-        message = re.sub("--(sheet|separator|encoding)", r"--corpus-\1", error.for_commands)
-        raise SwirlError(message) from error
+    log = ReadingLog(name, "a folder of text files")
+    return pd.DataFrame(rows, columns=["id", "text", "truth"]), log
 
 
 def _from_table(table: Table, chosen: Chosen, messages: ReadingMessages) -> Documents:
     rows, columns = read_columns(table, ROLES, ["text"], chosen, messages)
-    return Documents(table.name, f"one document to a row, in {table.form}", rows, columns)
+    return rows, ReadingLog(table.name, f"one document to a row, in {table.form}", columns)
 
 
 def _from_json_lines(name: str, text: str, chosen: Chosen) -> Documents:
@@ -194,7 +155,7 @@ def _from_json_lines(name: str, text: str, chosen: Chosen) -> Documents:
         for role, key in columns.items()
     }
     try:
-        return Documents(name, "JSON Lines", pd.DataFrame(rows, index=list(records)), columns)
+        return pd.DataFrame(rows, index=list(records)), ReadingLog(name, "JSON Lines", columns)
     except UnicodeError as error:
         raise SwirlError(
             f"{name} holds half of a character ({error.args[1][error.args[2]]!a}), as when text "

@@ -115,14 +115,8 @@ def read_volunteered(
     if not simulated and rows["subject"].str.fullmatch(r"sim\d+").all():
         simulated = True
         messages.notes.append("Every id is 'sim' and a number, so the lists count as simulated.")
-    log = ReadingLog(
-        table.name,
-        f"one phrase to a row, in {table.form}",
-        columns,
-        tuple(messages.notes),
-        tuple(messages.warnings),
-        simulated=simulated,
-    )
+    layout = f"one phrase to a row, in {table.form}"
+    log = ReadingLog(table.name, layout, columns, simulated=simulated).with_messages(messages)
     return Volunteered(rows[["subject", "order", "phrase", "label"]].reset_index(drop=True), log)
 
 
