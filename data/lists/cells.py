@@ -16,6 +16,7 @@ from .columns import names_of
 
 BETWEEN_WORDS = r"[,;|\t\r\n，；、]"
 PRINTED_LIST = re.compile(r"\[([^][]*)\]|c\((.*)\)", re.DOTALL)
+PAIRS = r"""\[\s*[\[(]\s*(?:'[^']*'|"[^"]*")\s*,\s*-?\d"""
 QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 

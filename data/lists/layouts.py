@@ -151,12 +151,16 @@ def _with_header(
 
 def _stated_layout(sheet: Sheet) -> Layout | None:
     """With --split-at, a table is still long if people have many rows, mostly of one word."""
-    mark, item = sheet.options.split_at, sheet.roles.get("item")
-    if not (mark and item and "subject" in sheet.roles):
+    if not (mark := sheet.options.split_at):
         return sheet.options.layout
-    cells = sheet.body[item]
-    is_single = cells[cells != ""].head(2000).map(lambda cell: len(entries(cell, mark)) == 1)
-    return "long" if is_single.mean() > 0.5 and not _one_row_each(sheet, {}) else "list-in-cell"
+    names = [sheet.roles["item"]] if "item" in sheet.roles else sheet.items
+    if not names and len(names := word_columns(sheet)) != 1:
+        return "list-in-cell"
+    cells = [cell for cell in sheet.body[names].head(2000).to_numpy().ravel() if cell]
+    if 2 * sum(len(entries(cell, mark)) == 1 for cell in cells) <= len(cells):
+        return "list-in-cell"
+    named = replace(sheet, roles=sheet.roles | {"item": names[0]})
+    return "list-in-cell" if _one_row_each(named, {}) else "long"
 
 
 def _find_people(sheet: Sheet, families: wide.Families, known: bool) -> None:

@@ -123,7 +123,7 @@ def _read(
     scheme = _beside(settings.scheme, settings, messages)
     corrections = _clean(name, draft, scheme, settings, messages)
     if responses.columns:
-        check_words(name, draft.said, settings, messages)
+        check_words(responses, draft.said, settings, messages)
     lexicon = _apply_lexicon(name, draft, scheme, settings, corrections, messages)
     if draft.said.empty and not settings.allow_empty:
         raise SwirlError(f"{name}: every list is empty. Check --item-column and the filters.")

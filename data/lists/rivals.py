@@ -97,14 +97,12 @@ def quoted(text: str) -> str:
 
 
 def _is_sound(lists: "Lists") -> bool:
-    """Not if ids or scores became responses, each response a list, or many responses were lost."""
+    """Not if ids or scores became responses, most responses lists, or many were lost."""
     if any(AMONG_RESPONSES in warning for warning in lists.log.warnings):
         return False
     with_digits = [bool(re.search(r"\d", item)) for item in lists.items]
-    return bool(
-        lists.item_counts[with_digits].sum() < len(lists) / 2
-        and (lists.lengths.max() > 1 or len(lists) < 4)
-    )
+    are_lists = len(lists) < 4 or (lists.lengths.max() > 1 and (lists.lengths == 1).mean() <= 0.5)
+    return bool(are_lists and lists.item_counts[with_digits].sum() < len(lists) / 2)
 
 
 def _outline(lists: "Lists") -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import counted, first_marked, some
 from ..tables import Table
 from ..text import MISSING_WORDS, map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
-from .cells import entries, numbers
+from .cells import PAIRS, entries, numbers
 from .columns import RESPONSE_STEMS, STIMULUS_NAMES, Sheet, are_flags, is_off, named_as, names_of
 from .non_responses import PROGRAM_CODES
 from .responses import LIST_ROLES, Responses
@@ -50,7 +50,8 @@ def _without_questions(sheet: Sheet, worded: Families) -> Families:
         is_apart = (
             len(worded[stem]) > 1 and is_own.mean() > 0.9 and filled.duplicated().mean() > 0.25
         )
-        if not (are_flags(filled["value"]) or (is_apart and is_telling)):
+        is_scale = are_flags(filled["value"]) or _has_points(filled["value"])
+        if not (is_scale or (is_apart and is_telling)):
             lists[stem] = worded[stem]
     skipped = [name for stem in worded if stem not in lists for name in worded[stem].values()]
     if lists and skipped:
@@ -59,6 +60,12 @@ def _without_questions(sheet: Sheet, worded: Families) -> Families:
             "they are lists, name every column of responses with --item-column."
         )
     return lists or worded
+
+
+def _has_points(answers: pd.Series) -> bool:
+    """Whether many are points of a scale, as '4' and '7. Often' are. Padding has few values."""
+    points = answers[answers.str.match(r"\d+(?:$|[.):] | [-=] )") & ~answers.isin(PADDING)]
+    return points.nunique() > 2 and len(points) > len(answers) / 4
 
 
 def as_family(names: list[str]) -> Families:
@@ -96,6 +103,12 @@ def list_in_cell(sheet: Sheet) -> Responses:
     table, body, options = sheet.table, sheet.body, sheet.options
     if not (names := cell_columns(sheet, forced=True)):
         raise table.error("it is unclear which column holds the lists. Give --item-column.")
+    for name in names:
+        table.refuse(
+            body[name].str.contains(PAIRS),
+            f"'{name}' holds pairs such as [word, time], and nothing says what their numbers are. "
+            "Make a table with a row for each pair, under subject, category, word and time.",
+        )
     lists = {x: [entries(cell, options.split_at) for cell in body[x]] for x in names}
     names = names if sheet.items else _without_copies(table, lists)
     parts, used = [], list(names)

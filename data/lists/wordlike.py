@@ -10,18 +10,20 @@ from ..log import ReadingMessages
 from ..text import ERROR_VALUES, mostly_numbers
 from .corrections import DROP
 from .options import ReadOptions
+from .responses import Responses
 from .rivals import UnclearReadingError, quoted
 
 # An apostrophe inside a word, or after it as in "goats' milk", is no quotation mark.
 MARKED_UP = re.compile(r"""[][(){}<>"“”„«»]|^['‘]""")
-SEVERAL_WORDS = r"[^\W\d][,;][^,;]+[,;] *[^\W\d]"
+# Two parts may be one name, as 'bear, polar' is.
+TWO_PARTS, SEVERAL_WORDS = r"[^\W\d][,;] *[^\W\d]", r"[^\W\d][,;][^,;]+[,;] *[^\W\d]"
 
 
 def check_words(
-    source: str, said: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
+    responses: Responses, said: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
 ) -> None:
     """Check a table's responses, once they are normalised and corrected."""
-    items = said["item"]
+    source, items = responses.source, said["item"]
     if (is_error := items.isin(ERROR_VALUES)).any():
         first = said.loc[first_marked(is_error)]
         raise SwirlError(
@@ -41,13 +43,8 @@ def check_words(
             f"Most responses are long, such as '{items.iloc[0][:60]}'. If each is a whole list, "
             f"give --split-at {quoted(mark)}."
         )
-    elif (is_list := items.str.contains(SEVERAL_WORDS)).any():
-        rows = said["row"][is_list].unique()
-        messages.warnings.append(
-            f"{counted(int(is_list.sum()), 'response looks', 'responses look')} like several, as "
-            f"'{items[is_list].iloc[0][:60]}' does (row {some(rows)}). To count each word, "
-            'give --split-at ",".'
-        )
+    else:
+        _check_commas(responses, said, options, messages)
     first = items.groupby(said["list"]).first()
     if len(first) == len(items) > 3:
         messages.warnings.append("Every list has one response. Check --subject-column.")
@@ -73,6 +70,28 @@ def check_words(
             f"{some(marked, 5)}. Mend them with --corrections, or drop them there with "
             f"the correction {DROP}."
         )
+
+
+def _check_commas(
+    responses: Responses, said: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
+) -> None:
+    """A long table's cell of several words is asked about, unless the user has said what it is."""
+    items, is_long = said["item"], responses.layout == "long"
+    is_sure = items.str.contains(SEVERAL_WORDS)
+    if not (is_list := is_sure | (items.str.contains(TWO_PARTS) & is_long)).any():
+        return
+    found = (
+        f"{counted(int(is_list.sum()), 'response looks', 'responses look')} like several, as "
+        f"'{items[is_list].iloc[0][:60]}' does (row {some(said['row'][is_list].unique())})."
+    )
+    split = 'To count each word, give --split-at ",".'
+    if is_sure.any() and is_long and not (options.layout or options.as_written):
+        raise UnclearReadingError(
+            f"{responses.source}: {found}",
+            [{"split_at": ","}, {"layout": "long"}],
+            f"{split} To count each cell as one response, give --layout long.",
+        )
+    messages.warnings.append(f"{found} {split}")
 
 
 def _mark_between_words(items: pd.Series) -> str | None:

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import re
 
 import pandas as pd
@@ -325,8 +326,67 @@ def test_rows_that_each_start_as_the_last_ends_give_waits():
 def test_a_few_cells_of_several_words_are_named_and_the_advice_splits_them():
     said = ["tiger, lion, eagle", "cat", "dog", "cow", "polar bear", "dog"]
     rows = pd.DataFrame({"id": list("AABBBB"), "item": said})
-    assert re.search("1 response looks like several.*split-at", read_lists(rows).log.warnings[0])
+    with pytest.raises(SwirlError, match=r"1 response looks like several.*row 2"):
+        read_lists(rows)
+    whole = read_lists(rows, layout="long")
+    assert re.search("1 response looks like several.*split-at", whole.log.warnings[0])
     assert list(read_lists(rows, split_at=",")) == [("tiger", "lion", "eagle", "cat"), (*said[2:],)]
+
+
+@pytest.mark.parametrize(
+    ("header", "who", "options"),
+    [
+        ("id,item\n", "P1,", {}),
+        ("id,animal\n", "P1,", {}),
+        ("", "P1,", {}),
+        ("item\n", "", {"subject_column": "none"}),
+        ("", "", {"subject_column": "none", "separator": "tab"}),
+    ],
+)
+def test_cells_of_several_words_are_offered_split_and_whole(write, readings, header, who, options):
+    cells = ["cat", '"tiger, lion, eagle"', "dog", "polar bear", "cow"]
+    file = write(header + "".join(f"{who}{cell}\n" for cell in cells))
+    assert [list(lists) for lists in readings(file, **options)] == [
+        [("cat", "tiger", "lion", "eagle", "dog", "polar bear", "cow")],
+        [("cat", "tiger, lion, eagle", "dog", "polar bear", "cow")],
+    ]
+
+
+def test_splitting_a_few_cells_does_not_make_rows_look_like_people(write, readings):
+    cells = ['"tiger, lion, eagle"', "cat", "dog", "cow", "dog", "hen"]
+    rows = (f"{40 + k},{7 + k // 3},{cell}\n" for k, cell in enumerate(cells))
+    file = write("row_key,person_key,word\n" + "".join(rows))
+    found = list(readings(file))
+    assert found[0].lengths.tolist() == [5, 3]
+    assert all(len(lists) <= 2 for lists in found)
+
+
+def test_a_cell_of_two_parts_may_be_one_name():
+    lists = read_lists(pd.DataFrame({"id": "A", "item": ["cat", "bear, polar", "dog", "cow"]}))
+    assert lists.lengths.tolist() == [4]
+    assert "'bear, polar' does (row 3)" in lists.log.warnings[0]
+
+
+def test_questions_on_numbered_scales_are_no_category_among_few_people(write):
+    file = write(
+        "ResponseId,W_1,W_2,W_3,P1,P2,P3\n"
+        "R_a,newt,vole,hare,6. Often,Town,3\n"
+        "R_b,vole,toad,,2. Seldom,City,5\n"
+        "R_c,mole,newt,,1. Never,Farm,5\n"
+    )
+    lists = read_lists(file)
+    assert list(lists) == [("newt", "vole", "hare"), ("vole", "toad"), ("mole", "newt")]
+    assert "P1, P2, P3 look like survey items" in lists.log.warnings[0]
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_pairs_of_word_and_time_are_refused_by_name(write, is_nested):
+    tasks = {"animals": [["newt", 1.5], ["vole", 4]], "fruit": [["fig", 2.5], ["plum", 3]]}
+    if is_nested:
+        tasks = {"categories": {name: {"said": pairs} for name, pairs in tasks.items()}}
+    file = write(json.dumps([{"participant": who} | tasks for who in ("P1", "P2")]))
+    with pytest.raises(SwirlError, match=r"animals' holds pairs such as \[word, time\].*a row for"):
+        read_lists(file)
 
 
 def test_several_ranges_of_columns(write):
