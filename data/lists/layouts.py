@@ -195,7 +195,7 @@ def _without_header(sheet: Sheet) -> Responses:
         return wide.list_in_cell(sheet)
     if layout == "long":
         return long.long(sheet, has_header=False)
-    return wide.row_per_person(sheet, wide.as_family(sheet.free()))
+    return wide.row_per_person(sheet, wide.as_family(sheet.items or sheet.free()))
 
 
 def _layout_without_ids(sheet: Sheet) -> Layout:
@@ -225,6 +225,8 @@ def _layout_after_ids(sheet: Sheet) -> Layout:
     in_runs = (subjects.duplicated() | (subjects == "")).mean() > 0.3
     if not in_runs and cell_columns(sheet, forced=False):
         return "list-in-cell"
+    if sheet.items:
+        return "long" if in_runs else "row-per-person"
     if "item" in sheet.roles or len(rest) == 1:
         return "long"
     if not in_runs and subjects.map(looks_like_id).all() and has_words(body[rest[0]]):

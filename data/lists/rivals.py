@@ -101,7 +101,8 @@ def _is_sound(lists: "Lists") -> bool:
     if any(AMONG_RESPONSES in warning for warning in lists.log.warnings):
         return False
     with_digits = [bool(re.search(r"\d", item)) for item in lists.items]
-    are_lists = len(lists) < 4 or (lists.lengths.max() > 1 and (lists.lengths == 1).mean() <= 0.5)
+    is_mostly_single = (lists.lengths == 1).mean() > 0.75 or lists.lengths.max() <= 1
+    are_lists = len(lists) < 4 or not is_mostly_single
     return bool(are_lists and lists.item_counts[with_digits].sum() < len(lists) / 2)
 
 

@@ -392,3 +392,9 @@ def test_pairs_of_word_and_time_are_refused_by_name(write, is_nested):
 def test_several_ranges_of_columns(write):
     file = write("id,a,b,age,c,d\nP1,cat,dog,70,cow,pig\nP2,dog,cow,65,cat,hen\n")
     assert next(iter(read_lists(file, item_column="2-3,5-6"))) == ("cat", "dog", "cow", "pig")
+
+
+@pytest.mark.parametrize(("columns", "length"), [("2-4", 3), ("2-3", 2)])
+def test_a_range_of_columns_with_no_header(write, columns, length):
+    lists = read_lists(write("P1,cat,dog,cow\nP2,dog,cow,hen\n"), item_column=columns)
+    assert list(lists) == [("cat", "dog", "cow")[:length], ("dog", "cow", "hen")[:length]]
