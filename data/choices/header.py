@@ -15,8 +15,8 @@ from ..tables import Table, read_table
 from ..text import name_key, to_numbers
 from ..unread import skip
 
-TOP_ROWS = 30
 FILE = "the file's name"
+CAPTION = r"\S ?- ?\S"
 
 
 def check_keywords(options: dict[str, Any]) -> None:
@@ -46,11 +46,8 @@ def joined(
             raise table.error("its captions differ from those of an earlier file. Make them agree.")
         if tables[1:]:
             body = body.rename(columns=lambda name: spelling.setdefault(name.lower(), name))
-        bodies.append(
-            body.assign(**{FILE: Path(table.name).with_suffix("").as_posix()})
-            if tables[1:]
-            else body
-        )
+            body[FILE] = Path(table.name).with_suffix("").as_posix()
+        bodies.append(body)
         headers.append(header)
         start = int(cells[-1].index[-1])
     whole = replace(
@@ -66,7 +63,7 @@ def split_header(
     table: Table, known: frozenset[str], messages: ReadingMessages
 ) -> tuple[pd.DataFrame, dict[str, str], int]:
     """The rows of answers, any captions in a second row of the header, and the header's row."""
-    top = table.cells.head(TOP_ROWS)
+    top = table.top
     is_import = top.apply(lambda column: column.str.contains('"ImportId"')).any(axis=1).to_numpy()
     if is_import[1:].any():
         last = int(is_import.argmax())
@@ -90,7 +87,7 @@ def split_header(
 
 def _header_row(table: Table, known: frozenset[str]) -> int:
     """The first row with a known name, unless it holds data. Or else the first full row."""
-    top = table.cells.head(TOP_ROWS)
+    top = table.top
     filled = (top != "").sum(axis=1).to_numpy()
     # Row names have no heading.
     full = int((filled >= max(filled.max() - 1, 2)).argmax())
@@ -107,10 +104,8 @@ def _header_row(table: Table, known: frozenset[str]) -> int:
 
 def _is_captions(rows: pd.DataFrame) -> bool:
     """Whether the first row has captions such as 'Pick one - fig' where the others have codes."""
-    is_caption = rows.iloc[0].str.contains(r"\S ?- ?\S")
+    is_caption = rows.iloc[0].str.contains(CAPTION)
     below = rows.iloc[1:].loc[:, is_caption.to_numpy()]
-    has_gaps = (below == "").any() & ~below.apply(
-        lambda cells: cells.str.contains(r"\S ?- ?\S")
-    ).any()
+    has_gaps = (below == "").any() & ~below.apply(lambda x: x.str.contains(CAPTION)).any()
     stems = rows.iloc[0][is_caption][has_gaps].str.extract(r"(.+?) ?-")[0]
     return bool((stems.value_counts() >= 3).any()) and bool((rows.iloc[0] != "").all())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import counted, first_marked, some
+from ..errors import counted, some
 from ..log import ReadingMessages
 from ..text import map_distinct, normalise_word
 from .dataset import Answer
@@ -87,8 +87,7 @@ def by_question(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
             if above > len(order) or len(order) < len(shown):
                 fault = "a neutral point outside its ranking, or in an unfinished one"
         parts: Any = shown, top, bottom, positive, negative, annotator, row
-        answer = Answer(*parts)
-        yield Record(answer, [row], fault)
+        yield Record(Answer(*parts), [row], fault)
 
 
 def by_alternative(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
@@ -104,8 +103,7 @@ def by_alternative(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
     if (annotators[questions != ""] == "").mean() > 0.5 or (questions == "").any():
         annotators = annotators.replace("", None).ffill().fillna("")
     questions = questions.replace("", None).ffill()
-    if questions.isna().any():
-        raise sheet.table.error("this row has no question id.", first_marked(questions.isna()))
+    sheet.table.refuse(questions.isna(), "this row has no question id.")
 
     marks = {role: pd.Series(0, index=items.index) for role in ("best", "worst", "chosen")}
     strays = pd.Series(False, index=items.index)
@@ -144,8 +142,7 @@ def by_alternative(sheet: Sheet, messages: ReadingMessages) -> Iterator[Record]:
         if is_stray[own].any():
             fault = "a chosen item that is not in its set"
         parts: Any = shown, top, bottom, positive, negative, people[own[0]], int(rows[own[0]])
-        answer = Answer(*parts)
-        yield Record(answer, rows[own].tolist(), fault)
+        yield Record(Answer(*parts), rows[own].tolist(), fault)
 
 
 def _with_ranking(

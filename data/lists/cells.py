@@ -9,12 +9,14 @@ from typing import Any
 
 import pandas as pd
 
-from ..tables import SEPARATORS, cell_text
+from ..grid import cell_text
+from ..tables import SEPARATORS
 from ..text import name_key
 from .columns import names_of
 
 BETWEEN_WORDS = r"[,;|\t\r\n，；、]"
 PRINTED_LIST = re.compile(r"\[([^][]*)\]|c\((.*)\)", re.DOTALL)
+PAIRS = r"""\[\s*[\[(]\s*(?:'[^']*'|"[^"]*")\s*,\s*-?\d"""
 QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 

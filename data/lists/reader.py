@@ -68,11 +68,8 @@ def read_lists(
     try:
         return replace(_read(given, groups, settings, messages), inputs=inputs)
     except UnclearReadingError as error:
-        size = (
-            8 * given.size
-            if isinstance(given, pd.DataFrame)
-            else sum(x.stat().st_size for x in inputs)
-        )
+        is_frame = isinstance(given, pd.DataFrame)
+        size = 8 * given.size if is_frame else sum(file.stat().st_size for file in inputs)
         tries = min(max(TRIED_BYTES // (size + 1), LEAST_TRIES), MOST_TRIES)
 
         def attempt(rival: ReadOptions) -> Lists:
@@ -94,12 +91,13 @@ def _read(
 
     in_people = find_name(columns, settings.group_column or "")
     for_lists = replace(settings, group_column=None) if in_people else settings
-    name, layout, responses = read_source(source, for_lists, messages)
-    refuse_idle_options(name, layout, responses, for_lists, has_groups=bool(tables))
+    responses = read_source(source, for_lists, messages)
+    name = responses.source
+    refuse_idle_options(responses, for_lists, has_groups=bool(tables))
     of_rows = {name: x for name, x in (settings.where or {}).items() if name not in of_people}
-    responses = rows_where(name, responses, of_rows, messages)
-    check_unused(name, responses, settings, messages)
-    draft = assemble(name, responses, settings, messages)
+    responses = rows_where(responses, of_rows, messages)
+    check_unused(responses, settings, messages)
+    draft = assemble(responses, settings, messages)
     if constant := [name for name in responses.unused_columns if name in draft.variables]:
         messages.notes.append(
             f"Available as covariates, and otherwise not used: {some(map(repr, constant), 30)}."
@@ -125,7 +123,7 @@ def _read(
     scheme = _beside(settings.scheme, settings, messages)
     corrections = _clean(name, draft, scheme, settings, messages)
     if responses.columns:
-        check_words(name, draft.said, settings, messages)
+        check_words(responses, draft.said, settings, messages)
     lexicon = _apply_lexicon(name, draft, scheme, settings, corrections, messages)
     if draft.said.empty and not settings.allow_empty:
         raise SwirlError(f"{name}: every list is empty. Check --item-column and the filters.")
@@ -138,7 +136,7 @@ def _read(
     simulated = find_name(draft.variables.columns, "simulated")
     log = ReadingLog(
         source=name,
-        layout=layout,
+        layout=responses.form,
         columns=responses.columns
         | ({"list": ", ".join(responses.list_columns)} if responses.list_columns else {}),
         notes=(*messages.notes, *unread_note(messages.unread)),

@@ -136,14 +136,8 @@ def read_published(
     # A section's heading is read if a row under it is.
     rows = [norm.row for norm in kept]
     rows += list(sections.index[(sections == every.iloc[:, 0]) & sections.isin(sections[rows])])
-    unread = account(
-        whole,
-        every,
-        pd.Index(rows),
-        {*used, *headings, columns[0]} if (sections != "").any() else {*used, *headings},
-        messages,
-        header=header,
-    )
+    read = {*used, *headings, columns[0]} if (sections != "").any() else {*used, *headings}
+    unread = account(whole, every, pd.Index(rows), read, messages, header=header)
     return PublishedNorms(
         table.name, kept, [f"{table.name}: {x}" for x in unread_note(unread, 30)], unread
     )
@@ -152,7 +146,7 @@ def read_published(
 def _below_header(table: Table) -> tuple[pd.DataFrame, list[int]]:
     """With the header's rows: the one above may name what each mean and SD is of. A title may say
     'mean (SD)'."""
-    top = table.cells.head(30)
+    top = table.top
     found = [
         _statistics(" ".join(row)) if (row != "").sum() > 1 else set() for row in top.to_numpy()
     ]
@@ -249,14 +243,8 @@ def _with_headings_repeated(
     is_section = ~has_numbers & (first != "") & (body.iloc[:, 1:] == "").all(axis=1)
     is_section &= (first.shift(-1) != "") | (body.columns[0] not in headings)
     sections = first.where(is_section).ffill().fillna("")
-    if (
-        is_nested := is_section
-        & is_section.shift(-1, fill_value=False)
-        & has_numbers[::-1].cummax()
-    ).any():
-        raise table.error(
-            "headings within headings are unclear. Give each a column.", is_nested.idxmax()
-        )
+    is_nested = is_section & is_section.shift(-1, fill_value=False) & has_numbers[::-1].cummax()
+    table.refuse(is_nested, "headings within headings are unclear. Give each a column.")
     body, has_numbers = body[~is_section], has_numbers[~is_section]
     own = body[list(headings)]
     is_blank = own == ""

@@ -115,14 +115,8 @@ def read_volunteered(
     if not simulated and rows["subject"].str.fullmatch(r"sim\d+").all():
         simulated = True
         messages.notes.append("Every id is 'sim' and a number, so the lists count as simulated.")
-    log = ReadingLog(
-        table.name,
-        f"one phrase to a row, in {table.form}",
-        columns,
-        tuple(messages.notes),
-        tuple(messages.warnings),
-        simulated=simulated,
-    )
+    layout = f"one phrase to a row, in {table.form}"
+    log = ReadingLog(table.name, layout, columns, simulated=simulated).with_messages(messages)
     return Volunteered(rows[["subject", "order", "phrase", "label"]].reset_index(drop=True), log)
 
 
@@ -143,9 +137,8 @@ def _with_phrases(table: Table, rows: pd.DataFrame, messages: ReadingMessages) -
             "holds the lists, and not the documents.",
             first_marked(long),
         )
-    if (bare := (typed != "") & (rows["label"] == "")).any():
-        row = first_marked(bare)
-        raise table.error(f"'{typed[row]}' has no label. Give it one, or delete the row.", row)
+    is_bare = (typed != "") & (rows["label"] == "")
+    table.refuse(is_bare, "has no label. Give it one, or delete the row.", typed)
     phrases = map_distinct(typed, clean_phrase)
     if (blank := typed == "").any():
         messages.notes.append(f"Left out, with no phrase: row {some(rows.index[blank])}.")
