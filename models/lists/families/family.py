@@ -20,6 +20,12 @@ class Family(Part):
     # Whether words cue others, and whether it learns which do.
     has_cues: ClassVar[bool] = True
     has_network: bool = False
+    # How many of the commonest words that network links, unless it is all of them.
+    linked_items: int | None = None
+    # What the similarity is, if one alone does its cueing.
+    similarity: str | None = None
+    # Whether what it knows of words depends on their language.
+    needs_language: ClassVar[bool] = False
     # Whether users' terms can be added to it.
     takes_terms: ClassVar[bool] = True
 

@@ -128,6 +128,7 @@ class Cued(Family):
         network, items, lags = options.network, options.network_items, options.lags
         self.similarity, self.has_network, self.lags = similarity, network, lags
         self.reference, self.by_group = (reference := options.prior_from), options.by_group
+        self.linked_items = items
         self.eta, self.strength = as_chosen(ETA, options), as_chosen(STRENGTH, options)
         is_own = options.by_person and self.strength.per == "person"
         self.has_strength = network and (self.by_group or is_own)

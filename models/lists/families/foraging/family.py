@@ -148,6 +148,7 @@ class Foraging(Family):
     factor stands in for their favourites."""
 
     distribution, takes_terms = ForagingList, False
+    needs_language = True
     factor = "(1 + Σ_m ω_m Σ_k ρ^(k−1) K_m(word k back, i))"
     plainly = (
         "A word can also come by another route: the last words cue those that are like them. A "
@@ -229,7 +230,8 @@ class Foraging(Family):
         items, reference = options.network_items, options.prior_from
         self.lags = lags = options.lags
         has_favourites = come_again and not options.has_favourites
-        self.has_network = ASSOCIATIONS in cues
+        self.has_network, self.linked_items = ASSOCIATIONS in cues, items
+        self.is_limit_given = options.time_limit is not None
         if has_times and options.times:
             limit = limit or options.time_limit
             self.terms.append(Waits(limit, self.has_network, untimed, timed_tasks != 1))
