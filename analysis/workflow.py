@@ -22,6 +22,7 @@ from ..inference import fit
 from ..inference.result import ListFit
 from ..models import Swirl
 from ..models.lists.binding import for_categories
+from ..models.lists.swirl import structure
 from .lists.categories import CategoryFits, by_category, folders_of
 from .lists.group_sizes import refuse_small
 from .lists.questions import Questions
@@ -108,13 +109,14 @@ def analyze(
         raise SwirlError("analyze takes what read_lists returns, and then the model.")
     model = Swirl.preset(model) if isinstance(model, str) else model
     model = replace(model, by_group=True) if len(lists.groups) > 1 else model
-    model = replace(model, language=language) if model.foraging and language != "en" else model
+    if structure(model).family.needs_language and language != "en":
+        model = replace(model, language=language)
     questions = Questions(reference, baseline, rope, language, bayes_factors)
     questions = questions.updated(lists, primary=primary, labels=labels)
     lists = replace(lists, inputs=(*lists.inputs, *files_among(labels)))
     if model.within and baseline:
         lists = starting_from(lists, model.within, baseline)
-    is_apart = len(lists.categories) > 1 and not model.joint
+    is_apart = _is_apart(model, lists)
     studies = by_category(lists) if is_apart else {"": lists}
     models = for_categories(model, lists) if is_apart else {"": model}
     studies = {name: models[name].prepare(own) for name, own in studies.items()}
@@ -141,11 +143,15 @@ def analyze(
     return result
 
 
+def _is_apart(model: Swirl, lists: Lists) -> bool:
+    """Whether there are several categories, and the model has no part for them."""
+    return len(lists.categories) > 1 and not structure(model).predictor.categories
+
+
 def checked_output(
     lists: Lists, model: Swirl, folder: FilePath, shareable: bool, overwrite: bool
 ) -> Output:
-    is_apart = len(lists.categories) > 1 and not model.joint
-    parts = list(folders_of(lists.categories).values()) if is_apart else []
+    parts = list(folders_of(lists.categories).values()) if _is_apart(model, lists) else []
     kind = SHAREABLE if shareable else "analyze"
     return Output(Path(folder), kind, "", lists.inputs, overwrite, parts).check()
 

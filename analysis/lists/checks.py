@@ -13,6 +13,7 @@ from ...data.arrays import Floats, Integers
 from ...inference.result import ListFit
 from ...models.lists.binding import predictions
 from ...models.lists.families.foraging.onsets import padded_onsets
+from ...models.lists.swirl import structure
 from ...models.regression.design import WHOLE_SAMPLE, Design
 from ..intervals import TAILS, flat
 
@@ -100,7 +101,7 @@ def cue_similarity(fit: ListFit) -> Floats | None:
 
 def simulated_studies(fit: ListFit, draws: int) -> xr.Dataset:
     rng, chosen = np.random.default_rng([fit.seed, 1]), fit.spaced_draws(draws)
-    if fit.is_point and fit.model.by_person:
+    if fit.is_point and structure(fit.model).predictor.by_person:
         # Point estimates understate how far people differ, so new people are drawn.
         chosen = predictions(fit.model, fit.data, "draw new people").with_new_people(chosen, rng)
     studies: xr.Dataset = fit.model.simulate(fit.data, chosen, rng, True)

@@ -36,7 +36,7 @@ def summary(fit: ListFit) -> dict[str, Any]:
         for group, draws in zip(groups, flat(posterior[name]).T, strict=True)
     )
     of_groups = intervals.set_index(["parameter", "group"])["mean"]
-    by_group = fit.model.by_group or model.predictor.by_person
+    by_group = structure(fit.model).predictor.by_group or model.predictor.by_person
     means = posterior[[x for x in posterior if str(x).startswith("sizes")]].mean(["chain", "draw"])
     shares = of_urns("sizes", as_arrays(means), fit.model.design(fit.data))
     sizes = pd.Series(shares.mean(axis=0), fit.data.items)

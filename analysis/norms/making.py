@@ -45,7 +45,7 @@ def make_norms(
     """
     if not isinstance(getattr(fit, "model", None), Swirl):
         raise SwirlError("Norms are made from a fit of fluency lists.")
-    if fit.model.joint:
+    if fit.model.design(fit.data).categories:
         raise SwirlError("Norms are of one category. Fit it alone, without --joint.")
     lists, known = fit.data, sample_of(fit)
     if category and known.category and not is_same_category(category, known.category):

@@ -57,7 +57,7 @@ class Reference:
 
         fit.require_unchanged()
         fitted, lists = predictions(fit.model, fit.data, "score new people"), fit.data
-        if not fit.model.by_person:
+        if not fitted.model.predictor.by_person:
             raise SwirlError(
                 "Scoring needs a list model with people's own parameters, such as 'hierarchical'."
             )

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...data.errors import counted
+from ...models.lists.swirl import structure
 from ..comparison import Comparison
 from .drawing import GREY, INK, WIDTH, label
 from .formats import Finding, Grid, Row, listing, lower_first, number, quoted, rows_of
@@ -35,6 +36,7 @@ def page(result: Comparison) -> Page:
     context = {
         "log": result.data.log,
         "accounts": ACCOUNTS,
+        "structure": structure,
         "is_lists": "lengths" in result.family.PARTS,
         "versions": next(iter(result.whole.values())).versions,
     }

@@ -8,6 +8,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from ....data.errors import counted
+from ....models.lists.families.foraging.family import Foraging
 from ...lists.cues import LEAST_GAIN
 from ...lists.results import Results
 from ...lists.sections.clusters import wait_facts
@@ -87,12 +88,9 @@ def waits_sentence(results: Results) -> str:
     parts = [f"{counts[name]:,} {text}" for name, text in WAITS.items() if counts[name]]
     text = f"Of the waits between words, {'; '.join(parts)}."
     if limit:
-        how = (
-            ""
-            if results.fit.model.time_limit
-            else " That was judged from where the lists end, and --time-limit changes it."
-        )
-        text += f" The time limit was {limit:g} seconds.{how}"
+        text += f" The time limit was {limit:g} seconds."
+        if (family := results.model.term(Foraging)) and not family.is_limit_given:
+            text += " That was judged from where the lists end, and --time-limit changes it."
     if late := counts["lists_past_limit"]:
         text += f" In {counted(late, 'list')}, some words came after it. Those words are kept."
     return text

@@ -8,20 +8,14 @@ import pandas as pd
 from ....data.errors import counted
 from ....inference.result import ListFit
 from ....models.lists.families.foraging.onsets import has_waits
+from ....models.lists.swirl import structure
+from ....models.lists.terms.lengths import FlexibleLengths
+from ....models.lists.terms.repeats import ALPHA
 from ...lists.checks import STATISTICS
 from ...lists.effects import KEYS
 from ...lists.results import Results
 from .. import fit_text
-from ..formats import (
-    NO_FINDING,
-    Row,
-    bounds,
-    listing,
-    lower_first,
-    number,
-    rows_of,
-    sentences,
-)
+from ..formats import NO_FINDING, Row, bounds, listing, lower_first, number, rows_of, sentences
 from ..names import category_name, effect_name, group_name
 from ..references import cited_in, data_sentence, list_of
 from . import reliability
@@ -145,11 +139,10 @@ def misfit(results: Results) -> list[str]:
 
 def mode_caution(fit: ListFit) -> str:
     """For a MAP fit from PyMC or an early release, which did not integrate people out."""
-    model, lists = fit.model, fit.data
     if fit.method != "map" or "people_integrated_out" in fit.posterior.attrs:
         return ""
-    repeats = pd.Series(lists.repeats).groupby(lists.table["subject"].to_numpy()).sum()
-    if not (model.by_person and model.discount) or (repeats > 0).mean() >= 0.5:
+    repeats = pd.Series(fit.data.repeats).groupby(fit.data.table["subject"].to_numpy()).sum()
+    if ALPHA not in structure(fit.model).own_parameters or (repeats > 0).mean() >= 0.5:
         return ""
     return (
         "Most people never repeated a word. The joint mode that this MAP fit found then overstates "
@@ -226,14 +219,13 @@ def _of_the_data(results: Results) -> str:
 
 
 def _of_the_model(results: Results) -> str:
-    model = results.fit.model.for_design(results.design)
-    lengths = "Poisson" if model.lengths == "poisson" else "double Poisson"
+    lengths = "double Poisson" if results.model.term(FlexibleLengths) else "Poisson"
     found = [
         "Lists were modelled by sampling with reduced replacement (Jun et al., 2013). A list’s "
         f"length followed a {lengths} distribution with mean λ, and each word was drawn with a "
         "probability proportional to its accessibility (its “size” in that paper).",
         "Saying a word multiplied its accessibility by α, the tendency to repeat."
-        if model.discount
+        if ALPHA in results.model.parameters()
         else "Saying a word left its accessibility unchanged (α = 1).",
     ]
     found += (term.sentence for term in results.model.additions)
@@ -244,32 +236,31 @@ def _of_the_model(results: Results) -> str:
 
 def _of_the_people(results: Results) -> str:
     """What could differ between categories, groups and participants."""
-    design = results.design
-    model, found = results.fit.model.for_design(design), []
-    if model.joint:
+    design, predictor, found = results.design, results.model.predictor, []
+    if design.categories:
         found.append(
             f"Each category ({listing(map(category_name, design.categories))}) had its own words, "
             "and a participant’s effects were shared across the categories."
         )
-    predictors = ["group"] if model.by_group else []
+    predictors = ["group"] if predictor.by_group else []
     predictors += _predictors(results)
     if design.levels:
         predictors.append(
-            f"{_within(results)} (within people{', by group' if model.by_group else ''})"
+            f"{_within(results)} (within people{', by group' if predictor.by_group else ''})"
         )
-    every, predictor = results.model.parameters("person"), results.model.predictor
+    every = results.model.parameters("person")
     if predictors:
         steady = [p.linked_symbol for p in every if design.levels and not predictor.parts(p).change]
         but = f", except that {listing(steady)} did not change within people" if steady else ""
         links = listing(p.linked_symbol for p in every)
         found.append(f"We let {links} depend on {listing(predictors)}{but}.")
-    if model.by_person:
+    if predictor.by_person:
         change = " and their own change," if design.levels else ""
         links = listing(p.linked_symbol for p in results.model.own_parameters)
         found.append(
             f"Each participant had their own {links},{change} drawn from normal distributions."
         )
-    correlated = [results.measures[n].linked_symbol for n in results.model.predictor.correlated]
+    correlated = [results.measures[n].linked_symbol for n in predictor.correlated]
     if len(correlated) > 1:
         found.append(f"Participants’ {listing(correlated)} could correlate.")
     return sentences(*found, results.model.typicality.sentence, results.model.sizes.sentence)
@@ -286,12 +277,12 @@ def _of_the_fit(results: Results) -> str:
 
 
 def _of_the_estimates(results: Results) -> str:
-    model, found = results.fit.model.for_design(results.design), []
+    found = []
     if not results.fit.is_point:
         found.append(
             "We report posterior means, 95% equal-tailed credible intervals (CrI; Kruschke, 2021) "
             "and the probability of direction (pd) for the median participant"
-            + (", with covariates at their means." if model.covariates else ".")
+            + (", with covariates at their means." if results.model.predictor.covariates else ".")
         )
         if results.effects:
             found.append("We call an effect clear if its interval excludes zero.")
