@@ -20,7 +20,6 @@ from .lists.contrasts import changes as changes
 from .lists.contrasts import compare_groups as compare_groups
 from .lists.contrasts import group_estimates as group_estimates
 from .lists.contrasts import slopes as slopes
-from .lists.network import network_edges as network_edges
 from .lists.paper import divergences as divergences
 from .lists.paper import group_mle as group_mle
 from .lists.people import people as people
@@ -28,6 +27,7 @@ from .lists.scores import classic_scores as classic_scores
 from .lists.scores import group_scores as group_scores
 from .lists.scores import letter_totals as letter_totals
 from .lists.scores import salience as salience
+from .lists.words import network_edges as network_edges
 from .methods import compare_methods as compare_methods
 from .networks.comparison import compare_networks as compare_networks
 from .norms.making import make_norms as make_norms

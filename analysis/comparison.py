@@ -80,11 +80,8 @@ class Comparison:
             table[f"{prefix}difference"] = gaps.sum()
             table[f"{prefix}difference_se"] = gaps.std() * root
         if "times" in scores:
-            timed = (
-                scores.assign(gain=scores["times"] - scores["times_baseline"])
-                .dropna()
-                .groupby("model")
-            )
+            scores["gain"] = scores["times"] - scores["times_baseline"]
+            timed = scores.dropna().groupby("model")
             waits = timed["waits"].sum()
             table["times"], table["per_wait"] = timed["times"].sum(), timed["times"].sum() / waits
             table["gain_per_wait"] = timed["gain"].sum() / waits

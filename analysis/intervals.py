@@ -1,6 +1,6 @@
 """The one way that draws are summarised."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,11 @@ def summarise(draws: NDArray[Any], weights: NDArray[Any] | None = None) -> dict[
     return {"mean": mean, "lower": lower, "upper": upper}
 
 
+def as_columns(name: str, interval: Iterable[Any]) -> dict[str, Any]:
+    """An estimate and its bounds, for a table that has several: `name`, `name_lower` and so on."""
+    return dict(zip([name, f"{name}_lower", f"{name}_upper"], interval, strict=True))
+
+
 def is_clear(interval: Mapping[Any, Any]) -> bool:
     return bool(interval["lower"] > 0 or interval["upper"] < 0)
 
@@ -35,23 +40,22 @@ def wilson(name: str, outcomes: NDArray[np.bool_]) -> dict[str, Any]:
     from scipy import stats
 
     test = stats.binomtest(int(outcomes.sum()), len(outcomes))
-    lower, upper = test.proportion_ci(method="wilson")
-    return {name: outcomes.mean(), f"{name}_lower": lower, f"{name}_upper": upper}
+    return as_columns(name, [outcomes.mean(), *test.proportion_ci(method="wilson")])
 
 
-def probability_of_direction(draws: NDArray[Any]) -> float:
+def probability_of_direction(draws: NDArray[Any]) -> Any:
     """The share of draws that have the commoner sign (Makowski et al., 2019)."""
-    return np.nan if len(draws) == 1 else float(max(np.mean(draws > 0), np.mean(draws < 0)))
+    return np.nan if len(draws) == 1 else np.maximum(np.mean(draws > 0, 0), np.mean(draws < 0, 0))
 
 
 def with_direction(draws: NDArray[Any]) -> dict[str, Any]:
-    """`summarise` of one quantity, and its probability of direction."""
+    """`summarise`, and the probability of direction."""
     return summarise(draws) | {"p_direction": probability_of_direction(draws)}
 
 
-def stacked(tables: Mapping[Any, pd.DataFrame], name: str) -> pd.DataFrame:
-    """One table, with each part's key in a first column `name`."""
-    whole: pd.DataFrame = pd.concat(tables, names=[name]).reset_index(0)
+def stacked(tables: Mapping[Any, pd.DataFrame], *names: str) -> pd.DataFrame:
+    """One table, with each part's key in the first columns, `names`."""
+    whole: pd.DataFrame = pd.concat(tables, names=list(names)).reset_index(names)
     return whole.reset_index(drop=True)
 
 

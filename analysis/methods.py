@@ -100,23 +100,19 @@ class MethodComparison:
 
         `seconds` leave out preparing the model, which the methods share.
         """
-        rows = []
-        for method, fit in self.fits.items():
-            own = self.estimates[self.estimates["method"] == method]
-            main = own[own["is_main"]]
-            rows.append(
-                {
-                    "method": method,
-                    "seconds": fit.seconds["run"],
-                    "median_gap": _median(own["gap"].abs()),
-                    "largest_gap": main["gap"].abs().max(),
-                    "median_width_ratio": _median(own["width_ratio"]),
-                    "least_width_ratio": main["width_ratio"].min(),
-                    "median_baseline_gap": _median(own["baseline_gap"].abs()),
-                    "ok": fit.diagnostics.ok,
-                }
-            )
-        return pd.DataFrame(rows)
+        sizes = self.estimates[["gap", "width_ratio", "baseline_gap"]].abs()
+        median = sizes.groupby(self.estimates["method"]).median()
+        main = sizes[self.estimates["is_main"]].groupby(self.estimates["method"])
+        columns = {
+            "seconds": {method: fit.seconds["run"] for method, fit in self.fits.items()},
+            "median_gap": median["gap"],
+            "largest_gap": main["gap"].max(),
+            "median_width_ratio": median["width_ratio"],
+            "least_width_ratio": main["width_ratio"].min(),
+            "median_baseline_gap": median["baseline_gap"],
+            "ok": {method: fit.diagnostics.ok for method, fit in self.fits.items()},
+        }
+        return pd.DataFrame(columns, list(self.fits)).reset_index(names="method")
 
     def figure(self) -> "Figure":
         """The main parameters by each method, with the time that it took."""
@@ -187,7 +183,3 @@ def compare_methods(
 def _columns(values: xr.DataArray) -> Any:
     draws = flat(values)
     return draws.reshape(len(draws), -1)
-
-
-def _median(values: pd.Series) -> float:
-    return float(values.median()) if values.notna().any() else np.nan

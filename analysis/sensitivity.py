@@ -1,6 +1,6 @@
 """How findings depend on the priors, by power-scaling (Kallioinen et al., 2024)."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +12,11 @@ from ..inference.diagnostics import MOST_PARETO_K, smoothed_weights
 POWERS = {"wider": 0.5, "narrower": 2.0}
 
 
-@dataclass(frozen=True)
-class Reweighting:
+class Reweighting(NamedTuple):
     """Weights that turn the draws into those of a fit under other priors."""
 
     weights: Floats
-    pareto_k: float
-
-    @property
-    def is_reliable(self) -> bool:
-        return self.pareto_k <= MOST_PARETO_K
+    is_reliable: bool
 
 
 def power_scalings(fit: Fit) -> dict[str, Reweighting]:
@@ -33,7 +28,5 @@ def power_scalings(fit: Fit) -> dict[str, Reweighting]:
         log_prior += values.to_numpy().reshape(*log_prior.shape, -1).sum(axis=-1)
     if np.ptp(log_prior) < 1e-6:
         return {}
-    return {
-        name: Reweighting(*smoothed_weights((power - 1) * log_prior))
-        for name, power in POWERS.items()
-    }
+    each = {name: smoothed_weights((power - 1) * log_prior) for name, power in POWERS.items()}
+    return {name: Reweighting(weights, k <= MOST_PARETO_K) for name, (weights, k) in each.items()}

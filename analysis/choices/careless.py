@@ -22,12 +22,10 @@ def consistency_draws(fit: ChoiceFit) -> Floats:
     """Draws × annotators: each one's gain over chance, divided by their group's median's."""
     people = ChoiceStudy.of(fit.model, fit.data).people
     group = people.subject_group if people else np.zeros(len(fit.data.subjects), np.int64)
-    found = []
+    members, found = [group == g for g in range(group.max() + 1)], []
     for one in responders(fit.model, fit.data, draws_up_to(fit.posterior, DRAWS)):
         medians = {
-            name: np.array([np.median(x[group == g], axis=0) for g in range(group.max() + 1)])[
-                group
-            ]
+            name: np.array([np.median(x[own], axis=0) for own in members])[group]
             for name, x in one.own.items()
         }
         # Where someone puts the neutral point is their opinion, and no sign of care.

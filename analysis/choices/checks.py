@@ -1,6 +1,5 @@
 """Posterior and prior predictive checks of the response model."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +13,7 @@ from ...models.choices.predictive import Responder, responders
 from ...models.choices.preparation import why_no_places
 from ..intervals import TAILS
 
-SIMULATED_STUDIES = 200
+SIMULATED_STUDIES, PRIOR_STUDIES = 200, 100
 _STATISTICS = {
     "top": "Picks for {positive} of the item with the highest utility",
     "bottom": "Picks for {negative} of the item with the lowest utility",
@@ -73,28 +72,25 @@ class RepeatedQuestions:
         return np.asarray((alike[place] - 1)[others > 0] / others[others > 0])
 
 
-def _outcomes(
+def _shares(
     responder: Responder, repeats: RepeatedQuestions, picks: Integers, labels: Integers
-) -> Iterator[tuple[str, np.ndarray]]:
-    """For each statistic, the yes-or-no outcomes whose share it is."""
+) -> dict[str, float]:
+    """Each statistic that these answers have. It is the share of some yes-or-no outcomes."""
     design = responder.design
-    yield "positive", labels
-    yield "labels_agree", (responder.utility[design.label_alternative] > 0) == labels
-    if not len(picks):
-        return
-    utility = np.append(responder.utility, 0.0)[design.shown]
-    highest = np.where(design.shown >= 0, utility, -np.inf).argmax(axis=1)
-    lowest = np.where(design.shown >= 0, utility, np.inf).argmin(axis=1)
-    for name, sign, extreme in [("top", 1, highest), ("bottom", -1, lowest)]:
-        is_asked = design.signs == sign
-        yield name, (picks[np.arange(len(picks)), is_asked.argmax(1)] == extreme)[is_asked.any(1)]
-    yield "contrary", picks[:, 0] == np.where(design.signs[:, 0] > 0, lowest, highest)
-    yield "first_shown", picks[:, 0] == 0
-    yield "agreement", repeats.agreement(picks[:, 0])
-
-
-def _shares(*arguments: object) -> dict[str, float]:
-    return {name: float(np.mean(x)) for name, x in _outcomes(*arguments) if len(x)}  # type: ignore[arg-type]
+    found: dict[str, np.ndarray] = {"positive": labels}
+    found["labels_agree"] = (responder.utility[design.label_alternative] > 0) == labels
+    if len(picks):
+        utility = np.append(responder.utility, 0.0)[design.shown]
+        highest = np.where(design.shown >= 0, utility, -np.inf).argmax(axis=1)
+        lowest = np.where(design.shown >= 0, utility, np.inf).argmin(axis=1)
+        for name, sign, extreme in [("top", 1, highest), ("bottom", -1, lowest)]:
+            is_asked = design.signs == sign
+            picked = picks[np.arange(len(picks)), is_asked.argmax(axis=1)]
+            found[name] = (picked == extreme)[is_asked.any(axis=1)]
+        found["contrary"] = picks[:, 0] == np.where(design.signs[:, 0] > 0, lowest, highest)
+        found["first_shown"] = picks[:, 0] == 0
+        found["agreement"] = repeats.agreement(picks[:, 0])
+    return {name: float(np.mean(outcomes)) for name, outcomes in found.items() if len(outcomes)}
 
 
 def predictive_checks(fit: ChoiceFit, draws: int = SIMULATED_STUDIES) -> pd.DataFrame:
@@ -138,10 +134,10 @@ def terms_to_try(fit: ChoiceFit, checks: pd.DataFrame) -> list[str]:
     ]
 
 
-def prior_predictions(fit: ChoiceFit, draws: int = 100) -> pd.DataFrame:
+def prior_predictions(fit: ChoiceFit) -> pd.DataFrame:
     """How consistent the priors alone expect answers to be: the median and the middle 95%."""
     design, rng = QuestionDesign.of(fit.data), np.random.default_rng([fit.seed, 2])
-    prior = fit.prior_predictive(draws, responses=False)["prior"].to_dataset()
+    prior = fit.prior_predictive(PRIOR_STUDIES, responses=False)["prior"].to_dataset()
     repeats = RepeatedQuestions.of(design)
     shares = pd.DataFrame(
         _shares(one, repeats, *one.draw(rng)) for one in responders(fit.model, fit.data, prior)

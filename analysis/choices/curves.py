@@ -22,7 +22,7 @@ from ...models.choices.annotator import (
     possible_answers,
     seconds_to_answer,
 )
-from ..intervals import TAILS
+from ..intervals import TAILS, as_columns
 from .stopping import stopping_times
 from .valence import ValenceRegression, valence_regression
 
@@ -148,8 +148,7 @@ class Simulation:
             costs: dict[str, float] = {}
             for unit, reach in ("questions", curve.questions_to), ("seconds", curve.seconds_to):
                 first, again = reach(self.target)
-                lower, upper = self.interval(again)
-                costs |= {unit: first, f"{unit}_lower": lower, f"{unit}_upper": upper}
+                costs |= as_columns(unit, [first, *self.interval(again)])
             rows.append(
                 curve.about()
                 | {"seconds_per_question": curve.seconds_per_question}

@@ -14,7 +14,7 @@ from ...inference.result import ChoiceFit
 from ...models.choices.annotator_parameters import PARAMETERS, by_annotator
 from ...models.choices.build import ENDS
 from ...models.choices.design import QuestionDesign
-from ..intervals import COLUMNS, flat, summarise, with_direction
+from ..intervals import COLUMNS, as_columns, flat, summarise, with_direction
 from .careless import CARELESS_BELOW, consistency_draws
 
 WORDS_AT_ONCE = 2000
@@ -90,9 +90,8 @@ def predict_valence(
         if "sigma_item" in posterior and not fit.is_point:
             draws += flat(posterior["sigma_item"])[:, None] * rng.standard_normal(draws.shape)
         known = [k for k, word in enumerate(batch) if normalise_word(word) in asked]
-        draws[:, known] = flat(posterior["utility"])[
-            :, [asked[normalise_word(batch[k])] for k in known]
-        ]
+        codes = [asked[normalise_word(batch[k])] for k in known]
+        draws[:, known] = flat(posterior["utility"])[:, codes]
         parts.append(_summary(fit, batch, draws))
     return pd.concat(parts, ignore_index=True)
 
@@ -133,8 +132,7 @@ def annotators(fit: ChoiceFit) -> pd.DataFrame:
     draws = {name: flat(fit.posterior[x]) for name, x in names.items() if x in fit.posterior}
     draws["consistency"] = consistency_draws(fit)
     for name, values in draws.items():
-        for part, column in summarise(values).items():
-            table[name if part == "mean" else f"{name}_{part}"] = column
+        table = table.assign(**as_columns(name, summarise(values).values()))
     if not fit.is_point:
         table["p_careless"] = (draws["consistency"] < CARELESS_BELOW).mean(axis=0)
     return table

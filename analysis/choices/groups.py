@@ -9,9 +9,9 @@ from ...data import SwirlError
 from ...data.arrays import Floats
 from ...inference.result import ChoiceFit
 from ...models.choices.study import ChoiceStudy
-from ..intervals import COLUMNS, flat, probability_of_direction, summarise, with_direction
-from ..lists.effects import for_one_unit, group_pairs
-from ..lists.reference_group import choose_reference
+from ..intervals import COLUMNS, flat, with_direction
+from ..lists.effects import for_one_unit
+from ..lists.reference_group import choose_reference, reference_pairs
 
 
 def pairs(study: ChoiceStudy, reference: str | None) -> list[tuple[int, int]]:
@@ -20,8 +20,7 @@ def pairs(study: ChoiceStudy, reference: str | None) -> list[tuple[int, int]]:
         if reference is not None:
             raise SwirlError("This fit has no groups, so --reference has no use.")
         return []
-    every = group_pairs(study.people, choose_reference(study.people, reference))
-    return every[: len(study.groups) - 1]
+    return reference_pairs(study.people, choose_reference(study.people, reference))
 
 
 def item_differences(fit: ChoiceFit, reference: str | None = None) -> pd.DataFrame:
@@ -38,12 +37,10 @@ def item_differences(fit: ChoiceFit, reference: str | None = None) -> pd.DataFra
         )
     draws, tables = flat(fit.posterior["group_utility"]), []
     for a, b in pairs(study, reference):
-        gaps = draws[:, a] - draws[:, b]
         table = pd.DataFrame(
             {"item": fit.data.items, "a": study.groups[a], "b": study.groups[b]}
             | {"utility_a": draws[:, a].mean(axis=0), "utility_b": draws[:, b].mean(axis=0)}
-            | summarise(gaps)
-            | {"p_direction": [probability_of_direction(one) for one in gaps.T]}
+            | with_direction(draws[:, a] - draws[:, b])
         )
         table["clear"] = (table["lower"] > 0) | (table["upper"] < 0)
         order = np.lexsort((-table["mean"].abs(), ~table["clear"]))

@@ -29,7 +29,7 @@ VALUES_PER_DRAW, VALUES_AT_POINT = 128, 1024
 # With a point estimate, new annotators' tastes are drawn from their prior this many times.
 TASTES = 16
 PARTS = {"items": "Answers"}
-CHECK_NAMES = check_names(Poles())
+CHECK_NAMES, checks = check_names(Poles()), predictive_checks
 # What describes the items, then the other terms, each with its field of `ResponseModel`.
 DESCRIPTIONS = "identity", "vectors", "attributes"
 TERMS = {
@@ -147,7 +147,3 @@ def _with_new_tastes(
     is_known[study.taste_of[np.concatenate([shown, training.label_alternative])]] = True
     for fresh in rng.standard_normal((TASTES, len(is_known))):
         yield point | {"taste_z": np.where(is_known, point["taste_z"], fresh)}
-
-
-def checks(fit: ChoiceFit) -> pd.DataFrame:
-    return predictive_checks(fit)

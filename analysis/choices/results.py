@@ -81,11 +81,9 @@ class ChoiceResults:
         """How far utilities and slopes move under other priors: the median and the largest."""
         # The closed form has no draws of the scales to reweight, and ep too few distinct ones.
         scalings = {} if self.fit.method in ("closed-form", "ep") else power_scalings(self.fit)
-        found = {"utilities": flat(self.fit.posterior["utility"])} if self.has_item_terms else {}
-        found |= {name: draws[:, None] for name, draws in estimates.slope_draws(self.fit).items()}
-        found |= self._term_draws()
         rows = []
-        for name, draws in found.items():
+        for name, draws in self._findings_draws().items():
+            draws = draws.reshape(len(draws), -1)
             for priors, scaling in scalings.items():
                 moved = np.abs(scaling.weights @ draws - draws.mean(axis=0))
                 shifts = moved / np.maximum(draws.std(axis=0), 1e-12)
@@ -93,22 +91,22 @@ class ChoiceResults:
         columns = ["parameter", "priors", "median_shift_in_sd", "largest_shift_in_sd", "reliable"]
         return pd.DataFrame(rows, columns=columns)
 
-    def _term_draws(self) -> dict[str, np.ndarray]:
-        """The optional terms, and the groups' differences in utility."""
+    def _findings_draws(self) -> dict[str, np.ndarray]:
+        """The utilities, slopes and optional terms, and the groups' differences in utility."""
         posterior = self.fit.posterior
-        names = [name for name in ("worst_scale", "lapse", "position_bias") if name in posterior]
-        found = {name: flat(posterior[name]) for name in names}
+        found = {"utilities": flat(posterior["utility"])} if self.has_item_terms else {}
+        found |= estimates.slope_draws(self.fit)
+        terms = "worst_scale", "lapse", "position_bias"
+        found |= {name: flat(posterior[name]) for name in terms if name in posterior}
         if "group_utility" in posterior:
             found["item_differences"] = np.diff(flat(posterior["group_utility"]), axis=1)
-        return {name: draws.reshape(len(draws), -1) for name, draws in found.items()}
+        return found
 
     def _with_poles(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table that travels alone must still say which way its numbers run."""
-        poles = self.answers.poles
-        is_named = poles.are_named and len(table)
-        return (
-            table.assign(high_means=poles.positive, low_means=poles.negative) if is_named else table
-        )
+        if table.empty or not (poles := self.answers.poles).are_named:
+            return table
+        return table.assign(high_means=poles.positive, low_means=poles.negative)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables, by the names of their CSV files. Those that do not apply are empty."""

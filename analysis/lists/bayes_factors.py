@@ -12,8 +12,7 @@ from ...models import Prior, Swirl
 from ...models.lists.binding import predictions
 from ...models.lists.subclasses import Agrees
 from ...models.lists.swirl import structure
-from .effects import group_pairs
-from .reference_group import choose_reference
+from .reference_group import choose_reference, reference_pairs
 
 SCALINGS = {"narrow": 0.5, "medium": 1.0, "wide": 2.0}
 BANDWIDTH = 0.2
@@ -40,21 +39,15 @@ def bayes_factors(fit: ListFit, reference: str | None = None) -> pd.DataFrame:
     design = fit.model.design(fit.data)
     check_bayes_factors(fit.model, len(design.groups), fit.method)
     model, rows = predictions(fit.model, fit.data, "give Bayes factors", Agrees.WHOLLY).model, []
-    for a, b in group_pairs(design, choose_reference(design, reference))[: len(design.groups) - 1]:
+    for a, b in reference_pairs(design, choose_reference(design, reference)):
         for p in (p for p in model.parameters() if p.effect and p.per != "sample"):
             prior, draws = fit.model.prior(p.linked), fit.posterior[p.linked].to_numpy()
             assert isinstance(prior, Prior)
             assert p.effect
+            about = {"parameter": p.name, "a": design.groups[a], "b": design.groups[b]}
+            gaps, fitted_sd = draws[..., a] - draws[..., b], np.sqrt(2) * prior.parameters[1]
             for name, scaling in SCALINGS.items():
-                width = scaling * p.effect
-                found = savage_dickey(
-                    draws[..., a] - draws[..., b], np.sqrt(2) * prior.parameters[1], width
-                )
-                about = {
-                    "parameter": p.name,
-                    "a": design.groups[a],
-                    "b": design.groups[b],
-                }
+                found = savage_dickey(gaps, fitted_sd, width := scaling * p.effect)
                 rows.append(about | {"prior": name, "width": width} | found)
     return pd.DataFrame(rows)
 

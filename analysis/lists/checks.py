@@ -126,9 +126,8 @@ def predictive_checks(
     def measured(lists: Integers, times: Floats | None, members: Any) -> dict[str, float]:
         found = statistics(lists[members], similarity)
         if is_close is not None:
-            found |= cluster_statistics(
-                lists[members], None if times is None else times[members], is_close
-            )
+            own_times = None if times is None else times[members]
+            found |= cluster_statistics(lists[members], own_times, is_close)
         return found
 
     said = fit.data.padded(), padded_onsets(fit.data) if is_timed else None
@@ -160,10 +159,8 @@ def prior_predictions(fit: ListFit, draws: int = 200) -> pd.DataFrame:
     simulated = fit.prior_predictive(draws, responses=False)["prior_predictive"]
     rows = []
     for name in ("length", "repeats"):
-        lower, median, upper = np.quantile(
-            flat(simulated[name]).mean(axis=1), [TAILS[0], 0.5, TAILS[1]]
-        )
-        rows.append((name, float(fit.idata["observed_data"][name].mean()), median, lower, upper))
+        found = np.quantile(flat(simulated[name]).mean(axis=1), [0.5, *TAILS])
+        rows.append((name, float(fit.idata["observed_data"][name].mean()), *found))
     return pd.DataFrame(rows, columns=["statistic", "observed", "median", "lower", "upper"])
 
 

@@ -18,7 +18,7 @@ from ...data.text import normalise_word, split_names
 from ...models import Swirl
 from ...models.lists.binding import for_categories
 from ..folds import assign_folds
-from ..intervals import TAILS, wilson
+from ..intervals import TAILS, as_columns, wilson
 from . import rules
 from .reference_group import choose_reference
 
@@ -62,9 +62,8 @@ class Classification:
                 is_right = (scores > 0) == truth
                 row = {"category": category, "rule": rule, "people": len(truth)}
                 row |= wilson("accuracy", is_right) | _auc(scores, truth)
-                row |= wilson("sensitivity", is_right[truth]) | wilson(
-                    "specificity", is_right[~truth]
-                )
+                row |= wilson("sensitivity", is_right[truth])
+                row |= wilson("specificity", is_right[~truth])
                 rows.append(row | _paired(is_right, (vote > 0) == truth))
         return pd.DataFrame(rows)
 
@@ -182,8 +181,7 @@ def _auc(scores: Floats, truth: np.ndarray) -> dict[str, Any]:
     patients, controls, rng = scores[truth, None], scores[~truth], np.random.default_rng(0)
     wins = (patients > controls) + 0.5 * (patients == controls)
     a, b = (rng.multinomial(n, np.full(n, 1 / n), BOOTSTRAPS) / n for n in wins.shape)
-    lower, upper = np.quantile(((a @ wins) * b).sum(axis=1), TAILS)
-    return {"auc": wins.mean(), "auc_lower": lower, "auc_upper": upper}
+    return as_columns("auc", [wins.mean(), *np.quantile(((a @ wins) * b).sum(axis=1), TAILS)])
 
 
 def _paired(is_right: np.ndarray, baseline: np.ndarray) -> dict[str, Any]:

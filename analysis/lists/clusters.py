@@ -22,7 +22,7 @@ from .cues import by_cue
 from .scores import rule_switches
 from .times import waits
 
-DRAWS, STUDIES = 200, 100
+STUDIES = 100
 METHODS = {"p_switch": "model", "similarity_drop": "similarity drop", "delta": "delta"}
 METHODS |= {"scheme": "scheme", "marked": "marked"}
 # Words before and after a switch. The switch itself is the first word of its cluster.
@@ -53,7 +53,7 @@ def switches(fit: ListFit) -> pd.DataFrame:
     table = lists.table[["subject", "list"]].iloc[lists.list_index].reset_index(drop=True)
     table["position"] = lists.positions + 1
     table["item"] = np.array(lists.items, object)[lists.codes]
-    table = table.join(by_cue(fit, 1 if fit.is_point else DRAWS))
+    table = table.join(by_cue(fit))
     if lists.times is not None:
         table["onset"], table["wait"] = lists.times, waits(lists)
     if (similarity := cue_similarity(fit)) is not None:
@@ -74,10 +74,8 @@ def _methods(said: pd.DataFrame) -> Iterator[dict[str, Any]]:
         row["agreement_with_model"] = ((own > 0.5) == (said["p_switch"] > 0.5))[own.notna()].mean()
         if "marked" in said and column != "marked":
             both = pd.DataFrame({"own": own, "mark": said["marked"].astype(float)}).dropna()
-            row |= {
-                "marked_responses": len(both),
-                "accuracy": ((both["own"] > 0.5) == both["mark"]).mean(),
-            }
+            row["marked_responses"] = len(both)
+            row["accuracy"] = ((both["own"] > 0.5) == both["mark"]).mean()
             if both["mark"].nunique() == 2:
                 # Few files have marks, so other reports do not wait for this to load.
                 from sklearn.metrics import roc_auc_score

@@ -11,12 +11,11 @@ from .effects import (
     check_rope,
     contrast_effects,
     estimate_table,
-    group_pairs,
     slope_table,
     tabulate,
 )
 from .median_person import MedianPerson
-from .reference_group import choose_baseline, choose_reference
+from .reference_group import choose_baseline, choose_reference, group_pairs, reference_pairs
 from .support import Support
 
 
@@ -42,8 +41,8 @@ def compare_groups(
             "This fit has no groups to compare. Read the lists with two groups or more, and fit "
             "the preset 'hierarchical', or another with by_group=True."
         )
-    pairs = group_pairs(person.design, choose_reference(person.design, reference))
-    pairs = pairs if all_pairs else pairs[: len(person.design.groups) - 1]
+    paired = group_pairs if all_pairs else reference_pairs
+    pairs = paired(person.design, choose_reference(person.design, reference))
     table = Support.of(fit).judged(tabulate(contrast_effects(person, pairs), rope))
     return table.drop(columns=["kind", "within", "group", "category"])
 

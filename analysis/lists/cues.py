@@ -12,7 +12,7 @@ from ...models.lists.families.foraging.family import CLUSTERING, Foraging
 from ...models.lists.families.foraging.urns import ForagingUrns
 from .switch_rules import to_previous
 
-GAIN_DRAWS = 20
+GAIN_DRAWS, ROUTE_DRAWS = 20, 200
 # In nats a word. Meaning gains about 0.5 on animals.
 LEAST_GAIN = 0.02
 
@@ -32,7 +32,7 @@ def cue_gains(fit: ListFit) -> pd.DataFrame:
     return table.assign(explains=table["gain"] >= LEAST_GAIN)
 
 
-def by_cue(fit: ListFit, draws: int) -> pd.DataFrame:
+def by_cue(fit: ListFit) -> pd.DataFrame:
     """For each response: the probability of each route, the likeliest, and the similarities."""
     lists, fitted = fit.data, predictions(fit.model, fit.data)
     family = fitted.model.family
@@ -45,7 +45,7 @@ def by_cue(fit: ListFit, draws: int) -> pd.DataFrame:
         places[later, cue, lag] = pairs.edge_places(cueing, said, cue)
 
     routes = np.zeros((len(owner), 1 + len(family.cues)))
-    for draw in (chosen := list(each_draw(fit.spaced_draws(draws)))):
+    for draw in (chosen := list(each_draw(fit.spaced_draws(1 if fit.is_point else ROUTE_DRAWS)))):
         urns, switch = fitted.urns(draw), fitted.switches(draw)[:, None]
         assert isinstance(urns, ForagingUrns)
         shares = urns.cue_shares(places, fitted.speakers(draw, fitted.design), owner)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import batched, combinations, product
+from itertools import batched, product
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,14 @@ from ...models import Swirl
 from ...models.lists.structure import with_every_term
 from ...models.lists.swirl import structure
 from ...models.regression.design import WHOLE_SAMPLE, Design
-from ..intervals import COLUMNS, flat, probability_of_direction, summarise
+from ..intervals import COLUMNS, flat, summarise, with_direction
 from .median_person import Condition, Draws, MedianPerson
+from .reference_group import group_pairs, reference_pairs
 
 KEYS = ["kind", "a", "b", "within", "group", "category"]
+EFFECT_COLUMNS = ["kind", "parameter", "a", "b", "within", *COLUMNS, "p_direction"]
+EFFECT_COLUMNS += ["group", "category"]
+ROPE_COLUMNS = ["rope", "p_in_rope", "decision"]
 INTERACTIONS = ("slope_contrast", "interaction", "slope_change")
 
 
@@ -64,12 +68,6 @@ def _minus(a: Draws, b: Draws) -> Draws:
     return {name: a[name] - b[name] for name in a if name in b}
 
 
-def group_pairs(design: Design, reference: int) -> list[tuple[int, int]]:
-    """Each group with the reference, then the others with one another."""
-    others = [group for group in range(len(design.groups)) if group != reference]
-    return [(a, reference) for a in others] + [(a, b) for b, a in combinations(others, 2)]
-
-
 def contrast_effects(
     person: MedianPerson, pairs: Iterable[tuple[int, int]], task: int | None = None
 ) -> Iterator[Effect]:
@@ -113,28 +111,21 @@ def can_change(person: MedianPerson, name: str, kind: str) -> bool:
     return p.across_categories and not (p.is_relative and kind == "change")
 
 
-def _within(person: MedianPerson, effect: Effect) -> Effect:
-    return effect.only([name for name in effect.draws if can_change(person, name, effect.kind)])
-
-
 def change_effects(person: MedianPerson, reference: int, baseline: int) -> Iterator[Effect]:
-    groups, levels = person.design.groups, person.design.levels
-    for level in range(len(levels)):
-        if level == baseline:
-            continue
+    groups, levels, found = person.design.groups, person.design.levels, []
+    for level in (level for level in range(len(levels)) if level != baseline):
         change = [
             _minus(person(Condition(g, level)), person(Condition(g, baseline)))
             for g in range(len(groups))
         ]
         for group, draws in zip(groups, change, strict=True):
-            yield _within(person, Effect("change", levels[level], levels[baseline], group, draws))
+            found.append(Effect("change", levels[level], levels[baseline], group, draws))
         step = f"{levels[level]} − {levels[baseline]}"
-        for g, group in enumerate(groups):
-            if g != reference:
-                draws = _minus(change[g], change[reference])
-                yield _within(
-                    person, Effect("change_contrast", group, groups[reference], step, draws)
-                )
+        for a, b in reference_pairs(person.design, reference):
+            draws = _minus(change[a], change[b])
+            found.append(Effect("change_contrast", groups[a], groups[b], step, draws))
+    for effect in found:
+        yield effect.only([name for name in effect.draws if can_change(person, name, effect.kind)])
 
 
 def slope_effects(person: MedianPerson) -> Iterator[Effect]:
@@ -198,27 +189,11 @@ def tabulate(effects: Iterable[Effect], rope: Mapping[str, float] | None = None)
     rope, rows = rope or {}, []
     for effect in effects:
         for name, draws in effect.draws.items():
-            row = {"kind": effect.kind, "parameter": name, "a": effect.a, "b": effect.b}
-            row |= {"within": effect.within, "group": effect.group, "category": effect.category}
-            row |= summarise(draws)
-            extra: dict[str, object] = {"p_direction": probability_of_direction(draws)}
+            row = vars(effect) | {"parameter": name} | with_direction(draws)
             if name in rope and len(draws) > 1:
-                extra |= _against_rope(draws, rope[name])
-            rows.append(row | extra)
-    columns = [
-        "kind",
-        "parameter",
-        "a",
-        "b",
-        "within",
-        *COLUMNS,
-        "p_direction",
-        "group",
-        "category",
-    ]
-    if rope:
-        columns += ["rope", "p_in_rope", "decision"]
-    return pd.DataFrame(rows, columns=columns)
+                row |= _against_rope(draws, rope[name])
+            rows.append(row)
+    return pd.DataFrame(rows, columns=EFFECT_COLUMNS + (ROPE_COLUMNS if rope else []))
 
 
 def _against_rope(draws: np.ndarray, width: float) -> dict[str, object]:
@@ -236,17 +211,12 @@ def slope_table(fit: ListFit) -> pd.DataFrame:
     rows, design, model = [], fit.model.design(fit.data), structure(fit.model, fit.data)
     reported = (p for p in model.parameters("person") if p.name in model.measures)
     for p in (p for p in reported if model.predictor.parts(p).slopes):
-        name, link = p.name, p.link
         for k, slope in enumerate(design.slopes):
             if slope.level is not None and design.compares_tasks and not p.across_categories:
                 continue
-            draws = for_one_unit(fit.posterior, design, name, k)
-            rows.append(
-                {"parameter": name, "covariate": slope.label}
-                | summarise(draws)
-                | {"p_direction": probability_of_direction(draws), "scale": link}
-                | {"group": design.among(slope.groups) or None}
-            )
+            about = {"parameter": p.name, "covariate": slope.label, "scale": p.link}
+            found = with_direction(for_one_unit(fit.posterior, design, p.name, k))
+            rows.append(about | found | {"group": design.among(slope.groups) or None})
     columns = ["parameter", "covariate", *COLUMNS, "p_direction", "scale", "group"]
     return pd.DataFrame(rows, columns=columns)
 

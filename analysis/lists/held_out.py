@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from ...data import Lists
 from ...inference.result import ListFit, draws_up_to
@@ -13,7 +12,7 @@ from ...models.folds import Fold
 from ...models.lists.binding import predictions
 from ...models.lists.families.foraging.onsets import padded_onsets, wait_bounds
 from ...models.lists.families.foraging.waits import Waits
-from ...models.lists.prediction.new_people import Evidence, evidence, evidence_in_each_group
+from ...models.lists.prediction.new_people import Evidence, evidence
 from ...models.lists.prediction.new_words import Newcomers
 from ...models.lists.prediction.open_vocabulary import by_category, log_probabilities
 from ...models.lists.prediction.predict import Predictions
@@ -58,14 +57,11 @@ def score(fit: ListFit, fold: Fold, unit: pd.Series) -> pd.DataFrame:
     of their items given those. A fold with its training vocabulary also counts their new words."""
     fitted, lists, people = held_out(fit, fold)
     design = people.design
-    found = evidence(fitted, *_evidence_arguments(fit, DRAWS, replace(people, waits=None)))
-    columns = {
-        "unit": design.subjects,
-        "responses": np.bincount(design.subject_index, lists.lengths),
-    }
+    found = _evidence(fit, fitted, replace(people, waits=None))
+    responses = np.bincount(design.subject_index, lists.lengths).astype(int)
+    table = pd.DataFrame({"unit": design.subjects, "responses": responses})
     of_lengths = found.log_predictive(words=False)
-    columns |= {"items": found.log_predictive() - of_lengths, "lengths": of_lengths}
-    table = pd.DataFrame(columns).astype({"responses": int})
+    table["items"], table["lengths"] = found.log_predictive() - of_lengths, of_lengths
     if fitted.model.term(Waits):
         table = table.join(_of_waits(fit, fitted, fold, people, table["items"]))
     if fold.training_vocabulary:
@@ -84,25 +80,14 @@ def held_out(fit: ListFit, fold: Fold) -> tuple[Predictions, Lists, Newcomers]:
     fitted = predictions(fit.model, fit.data).without(fold.held_out)
     lists = fit.data.take(fold.held_out, keep_vocabulary=True)
     design = fitted.design.take(fold.held_out)
-    is_open = fold.training_vocabulary
-    return (
-        fitted,
-        lists,
-        Newcomers.of(fitted, lists, design) if is_open else Newcomers(lists.padded(), design),
-    )
+    if fold.training_vocabulary:
+        return fitted, lists, Newcomers.of(fitted, lists, design)
+    return fitted, lists, Newcomers(lists.padded(), design)
 
 
-def in_each_group(
-    fit: ListFit, fitted: Predictions, people: Newcomers, draws: int
-) -> list[Evidence]:
-    return evidence_in_each_group(fitted, *_evidence_arguments(fit, draws, people))
-
-
-def _evidence_arguments(
-    fit: ListFit, draws: int, people: Newcomers
-) -> tuple[xr.Dataset, Newcomers, np.random.Generator]:
-    """At most `draws` of the fit's draws, the people, and a generator from the fit's seed."""
-    return draws_up_to(fit.posterior, draws), people, np.random.default_rng([fit.seed, 6])
+def _evidence(fit: ListFit, fitted: Predictions, people: Newcomers) -> Evidence:
+    draws, rng = draws_up_to(fit.posterior, DRAWS), np.random.default_rng([fit.seed, 6])
+    return evidence(fitted, draws, people, rng)
 
 
 def _of_waits(
@@ -114,7 +99,7 @@ def _of_waits(
     bounds = wait_bounds(padded_onsets(lists), lists.lengths, None)
     bounds[:, 0] = -np.inf, np.inf
     people = replace(people, waits=bounds[fold.held_out, : people.padded.shape[1] + 1])
-    both = evidence(fitted, *_evidence_arguments(fit, DRAWS, people)).log_predictive()
+    both = _evidence(fit, fitted, people).log_predictive()
     owner, position = np.nonzero(bounds[..., 1] < np.inf)
     person, scored = design.subject_index[owner], pd.unique(design.subject_index[fold.held_out])
     plain = baseline(bounds[owner, position], person, fold.held_out[owner])

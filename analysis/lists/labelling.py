@@ -71,17 +71,14 @@ class Labelling:
             )
         levels = tuple(map(self.level, design.levels))
         for slope in design.slopes:
-            at = (
-                []
-                if slope.level is None
-                else [f"{self.column(self.within)}[{levels[slope.level]}]"]
-            )
-            label = ":".join([*(covariates[k].label for k in slope.factors), *at])
-            slopes.append(replace(slope, label=label))
+            names = [covariates[k].label for k in slope.factors]
+            if slope.level is not None:
+                names.append(f"{self.column(self.within)}[{levels[slope.level]}]")
+            slopes.append(replace(slope, label=":".join(names)))
         groups = tuple(map(self.group, design.groups))
         categories = tuple(map(self.category, design.categories))
-        for names in (groups, levels, categories, [one.label for one in covariates]):
-            if twice := [name for name in names if names.count(name) > 1]:
+        for kind in (groups, levels, categories, [one.label for one in covariates]):
+            if twice := [name for name in kind if kind.count(name) > 1]:
                 raise SwirlError(f"Two things have the label '{twice[0]}'. Mend --labels.")
         own: dict[str, Any] = {"groups": groups, "levels": levels, "categories": categories}
         return replace(design, covariates=tuple(covariates), slopes=tuple(slopes), **own)

@@ -1,6 +1,7 @@
 """The paper's comparison (its section 4): an MLE for each group, and divergences between sizes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,9 +16,8 @@ from ...data.lists.dataset import people_by_item
 from ...inference.mle import Estimate, NoMaximumError, maximum_likelihood
 from ...inference.result import ListFit
 from ...models.regression.design import Design
-from ..intervals import flat, summarise
-from .effects import group_pairs
-from .reference_group import choose_reference
+from ..intervals import as_columns, flat, summarise
+from .reference_group import choose_reference, group_pairs
 
 PERMUTATIONS = 99
 # Above this many groups, only the reference is compared with the others.
@@ -89,16 +89,13 @@ def group_mle(fit: ListFit) -> tuple[pd.DataFrame, dict[str, Floats]]:
     for g, group in enumerate(design.groups):
         members = design.group_index == g
         own = lists.take(members)
-        row: dict[str, object] = {"group": group, **own.counts()}
-        row["items"] = int((own.item_counts > 0).sum())
-        row["lambda"] = own.lengths.mean()
-        try:
+        row = {"group": group, **own.counts(), "items": int((own.item_counts > 0).sum())}
+        row |= {"lambda": own.lengths.mean(), "alpha": np.nan, "log_likelihood": np.nan}
+        with suppress(NoMaximumError):
             estimate = _estimate(lists, members)
-        except NoMaximumError:
-            rows.append(row | {"alpha": np.nan, "log_likelihood": np.nan})
-            continue
-        rows.append(row | {"alpha": estimate.alpha, "log_likelihood": estimate.log_likelihood})
-        sizes[group] = estimate.sizes
+            row |= {"alpha": estimate.alpha, "log_likelihood": estimate.log_likelihood}
+            sizes[group] = estimate.sizes
+        rows.append(row)
     return pd.DataFrame(rows), sizes
 
 
@@ -140,8 +137,7 @@ def divergence_table(
         if groups[a] in mle and groups[b] in mle:
             row["mle"] = observed = float(jensen_shannon(mle[groups[a]], mle[groups[b]]))
             if len(null := _shuffled(fit.data, design, a, b, rng, permutations)) > 1:
-                names = ["shuffled", "shuffled_lower", "shuffled_upper"]
-                row |= dict(zip(names, summarise(null).values(), strict=True))
+                row |= as_columns("shuffled", summarise(null).values())
                 row |= {"p": (1 + (null >= observed - 1e-4).sum()) / (1 + len(null))}
                 row["shuffles"] = len(null)
         rows.append(row)
@@ -168,11 +164,7 @@ def _shuffled(
         for _ in range(permutations):
             drawn = rng.permutation(np.concatenate([in_a, in_b]))[: len(in_a)]
             first = np.isin(design.subject_index, drawn)
-            try:
-                p, q = (
-                    _estimate(lists, in_pair & side, tolerance=1e-3) for side in (first, ~first)
-                )
-            except NoMaximumError:
-                continue
-            values.append(jensen_shannon(p.sizes, q.sizes))
+            with suppress(NoMaximumError):
+                p, q = (_estimate(lists, in_pair & x, tolerance=1e-3) for x in (first, ~first))
+                values.append(jensen_shannon(p.sizes, q.sizes))
     return np.array(values)

@@ -1,13 +1,12 @@
-"""Estimates for each person, and for each item."""
+"""Estimates for each person."""
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ...inference.result import ListFit
 from ...models.lists.binding import predictions
-from ..intervals import flat, stacked, summarise
+from ..intervals import as_columns, flat, summarise
 from .reference_group import choose_baseline
 
 
@@ -33,35 +32,15 @@ def people(fit: ListFit, baseline: str | None = None) -> pd.DataFrame:
             lambda v: " + ".join(v.unique())
         )
 
-    def add(column: str, draws: np.ndarray) -> None:
-        for part, values in summarise(draws).items():
-            table[column if part == "mean" else f"{column}_{part}"] = values
-
     start, at_level = choose_baseline(design, baseline), fitted.own_changes(posterior)
+    draws: dict[str, Any] = {}
     for p in fitted.model.own_parameters:
-        add(p.name, flat(posterior[f"subject_{p.name}"]))
+        draws[p.name] = posterior[f"subject_{p.name}"]
         can_change = not design.compares_tasks or (p.across_categories and not p.is_relative)
         for k, level in enumerate(design.levels if p.name in at_level and can_change else ()):
             if k != start:
                 own = at_level[p.name]
-                add(f"change_{p.name}[{level}]", flat(own[..., k] - own[..., start]))
+                draws[f"change_{p.name}[{level}]"] = own[..., k] - own[..., start]
+    for name, own in draws.items():
+        table = table.assign(**as_columns(name, summarise(flat(own)).values()))
     return table.reset_index()
-
-
-def top_items(fit: ListFit, count: int | None = 10) -> pd.DataFrame:
-    """The items with the largest sizes on average over the groups, with each group's share."""
-    if not (categories := fit.model.design(fit.data).categories):
-        return _top_items(fit.posterior["sizes"], count)
-    each = enumerate(categories, 1)
-    return stacked({c: _top_items(fit.posterior[f"sizes_{k}"], count) for k, c in each}, "category")
-
-
-def _top_items(sizes: Any, count: int | None) -> pd.DataFrame:
-    draws = flat(sizes)
-    order = np.argsort(-draws.mean(axis=(0, 1)), kind="stable")[:count]
-    about = {"rank": np.arange(1, len(order) + 1), "item": sizes[sizes.dims[-1]].to_numpy()[order]}
-    parts = [
-        pd.DataFrame(about | {"group": group} | summarise(draws[:, g, order]))
-        for g, group in enumerate(sizes["group"].to_numpy())
-    ]
-    return pd.concat(parts).sort_values("rank", kind="stable", ignore_index=True)

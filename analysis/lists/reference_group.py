@@ -1,6 +1,7 @@
 """Finding the group or level that a user names, or that others are compared with."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from ...data import SwirlError
 from ...data.errors import some
@@ -20,6 +21,17 @@ def choose_reference(design: Design, reference: str | None) -> int:
     controls = [g for g, name in enumerate(design.groups) if normalise_word(name) in CONTROL_NAMES]
     people = design.people_in_group
     return max(controls or range(len(design.groups)), key=lambda g: people[g])
+
+
+def reference_pairs(design: Design, reference: int) -> list[tuple[int, int]]:
+    """Each other group with the reference."""
+    return [(group, reference) for group in range(len(design.groups)) if group != reference]
+
+
+def group_pairs(design: Design, reference: int) -> list[tuple[int, int]]:
+    """Each group with the reference, then the others with one another."""
+    pairs = reference_pairs(design, reference)
+    return pairs + [(a, b) for (b, _), (a, _) in combinations(pairs, 2)]
 
 
 def choose_baseline(design: Design, baseline: str | None) -> int:

@@ -5,7 +5,6 @@ neither differences between groups nor practice count.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from ...inference.result import ListFit
 from ...models import Parameter
 from ...models.lists.binding import predictions
 from ...models.parameters import LINKS
-from ..intervals import TAILS, summarise
+from ..intervals import TAILS, as_columns, summarise
 from .scores import SCORES, classic_scores
 
 LEAST_PEOPLE = 10
@@ -37,25 +36,17 @@ SDS = np.arange(0.02, 2.4, 0.04)
 ROUNDS = 60
 
 
-@dataclass(frozen=True)
-class ListEvidence:
-    """What each list says alone: its scores, and each parameter's log likelihood as a spline."""
-
-    scores: pd.DataFrame
-    curves: dict[Parameter, CubicSpline]
-
-    @classmethod
-    def of(cls, fit: ListFit) -> "ListEvidence":
-        fitted, curves = predictions(fit.model, fit.data), {}
-        mean = fit.spaced_draws(1 if fit.is_point else 100).mean(["chain", "draw"], keepdims=True)
-        for p in fitted.model.own_parameters:
-            link, own = LINKS[p.link], mean[f"list_{p.name}"]
-            knots = link.forward(own.to_numpy()).mean() + p.widths[0] * KNOTS
-            at_knots = (mean.assign({own.name: xr.full_like(own, link.back(x))}) for x in knots)
-            found = [fitted.log_likelihood(one).to_dataarray().sum("variable") for one in at_knots]
-            curves[p] = CubicSpline(knots, np.reshape(found, (len(knots), -1)))
-        scores = classic_scores(fit.data).assign(level=fitted.design.level_index)
-        return cls(scores, curves)
+def _likelihoods(fit: ListFit) -> dict[Parameter, CubicSpline]:
+    """What each list says alone: each parameter's log likelihood, as a spline."""
+    fitted, curves = predictions(fit.model, fit.data), {}
+    mean = fit.spaced_draws(1 if fit.is_point else 100).mean(["chain", "draw"], keepdims=True)
+    for p in fitted.model.own_parameters:
+        link, own = LINKS[p.link], mean[f"list_{p.name}"]
+        knots = link.forward(own.to_numpy()).mean() + p.widths[0] * KNOTS
+        at_knots = (mean.assign({own.name: xr.full_like(own, link.back(x))}) for x in knots)
+        found = [fitted.log_likelihood(one).to_dataarray().sum("variable") for one in at_knots]
+        curves[p] = CubicSpline(knots, np.reshape(found, (len(knots), -1)))
+    return curves
 
 
 def has_repeated_lists(fits: Sequence[ListFit]) -> bool:
@@ -72,38 +63,31 @@ def reliability(fits: Sequence[ListFit]) -> pd.DataFrame:
     """
     if not has_repeated_lists(fits):
         return pd.DataFrame(columns=COLUMNS)
-    parts = [ListEvidence.of(fit) for fit in fits]
-    scores = pd.concat([part.scores for part in parts], ignore_index=True)
+    each = (classic_scores(x.data).assign(level=x.model.design(x.data).level_index) for x in fits)
+    scores, parts = pd.concat(each, ignore_index=True), [_likelihoods(fit) for fit in fits]
     scores["turn"] = scores.groupby(["subject", "category", "level"]).cumcount()
     occasion = np.asarray(scores.groupby(["group", "category", "level", "turn"]).ngroup(), np.int64)
     person = pd.factorize(scores["subject"])[0]
     values, shares = scores.filter(["responses", *SCORES]).astype(float), dict[str, list[float]]()
-    for p in (p for p in parts[0].curves if all(p in part.curves for part in parts)):
-        curves = _Curves([part.curves[p] for part in parts], occasion, p.widths[0])
+    for p in (p for p in parts[0] if all(p in part for part in parts)):
+        curves = _Curves([part[p] for part in parts], occasion, p.widths[0])
         values.insert(len(shares), p.name, curves.own_estimates())
         shares[p.name] = curves.share_between_people(person)
 
     found = {str(name): _correlations(values[name], occasion, person) for name in values}
     rows = []
     for name, (correlations, people) in found.items():
-        row: dict[str, Any] = {
-            "measure": name,
-            "kind": "parameter" if name in shares else "score",
-            "people": people,
-        }
-        if people >= LEAST_PEOPLE:
-            row |= _named("", np.tanh(_jackknife(np.arctanh(correlations))))
-            row |= _named("between", shares[name]) if name in shares else {}
-            of_count, counted = found.get(COUNT_OF.get(name, ""), (correlations, 0))
-            if counted >= LEAST_PEOPLE:
-                row |= _named("gain", _jackknife(np.subtract(correlations, of_count)))
-            rows.append(row)
+        if people < LEAST_PEOPLE:
+            continue
+        mean, lower, upper = np.tanh(_jackknife(np.arctanh(correlations)))
+        row: dict[str, Any] = {"measure": name, "kind": "parameter" if name in shares else "score"}
+        row |= {"people": people, "mean": mean, "lower": lower, "upper": upper}
+        row |= as_columns("between", shares[name]) if name in shares else {}
+        of_count, counted = found.get(COUNT_OF.get(name, ""), (correlations, 0))
+        if counted >= LEAST_PEOPLE:
+            row |= as_columns("gain", _jackknife(np.subtract(correlations, of_count)))
+        rows.append(row)
     return pd.DataFrame(rows, columns=COLUMNS)
-
-
-def _named(name: str, interval: Any) -> dict[str, float]:
-    names = [name, f"{name}_lower", f"{name}_upper"] if name else ["mean", "lower", "upper"]
-    return dict(zip(names, interval, strict=True))
 
 
 def _correlations(values: pd.Series, occasion: Integers, person: Integers) -> tuple[Floats, int]:

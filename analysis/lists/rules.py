@@ -12,13 +12,14 @@ from scipy import optimize, stats
 from ...data import Lists
 from ...data.arrays import Floats, Integers
 from ...inference.cross_validation import fit_folds
-from ...inference.result import ListFit
+from ...inference.result import ListFit, draws_up_to
 from ...models import Swirl
 from ...models.folds import Fold
 from ...models.lists.binding import predictions
+from ...models.lists.prediction.new_people import evidence_in_each_group
 from ...models.lists.speakers import Speakers
 from ...models.lists.study import plain_urns
-from .held_out import held_out, in_each_group
+from .held_out import held_out
 
 DRAWS = 1000
 # Past this many people, the logistic regression leaves out a fold at a time.
@@ -93,8 +94,7 @@ def hierarchical(
 def log_predictives(fit: ListFit, fold: Fold) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Held-out people × groups, but for a factor that all groups share: which each new word is."""
     fitted, _, people = held_out(fit, fold)
-    found = in_each_group(
-        fit, fitted, people, DRAWS // 10 if fitted.model.family.has_cues else DRAWS
-    )
+    draws = draws_up_to(fit.posterior, DRAWS // 10 if fitted.model.family.has_cues else DRAWS)
+    found = evidence_in_each_group(fitted, draws, people, np.random.default_rng([fit.seed, 6]))
     columns = dict(zip(people.design.groups, (one.log_predictive() for one in found), strict=True))
     return pd.DataFrame(columns, list(people.design.subjects)), fit.diagnostics.problems

@@ -10,7 +10,7 @@ from scipy import stats
 
 from ...data.arrays import Floats, Integers
 from ...models.regression.design import Design
-from ..intervals import TAILS
+from ..intervals import TAILS, as_columns
 from .scores import SCORES
 
 COLUMNS = ["category", "score", "a", "b", "mean", "lower", "upper", "standardised"]
@@ -81,8 +81,7 @@ def _spearman(x: Floats, y: Floats) -> dict[str, float]:
     """With Bonett and Wright's 95% interval, on Fisher's z."""
     rho = float(np.clip(stats.spearmanr(x, y).statistic, -1 + 1e-12, 1 - 1e-12))
     error = np.sqrt((1 + rho**2 / 2) / (len(x) - 3))
-    lower, upper = np.tanh(np.arctanh(rho) + error * stats.norm.ppf(TAILS))
-    return {"rho": rho, "rho_lower": lower, "rho_upper": upper}
+    return as_columns("rho", [rho, *np.tanh(np.arctanh(rho) + error * stats.norm.ppf(TAILS))])
 
 
 def _differences(

@@ -67,11 +67,9 @@ def classic_scores(lists: Lists) -> pd.DataFrame:
     for name, norms in [("frequency", lexicon.frequencies), ("aoa", lexicon.aoa)]:
         if norms is not None:
             values = pd.Series([norms.get(item, np.nan) for item in lists.items]).iloc[lists.codes]
-            by_list = values.groupby(lists.list_index)
-            scores[f"mean_{name}"] = by_list.mean()
-            scores[f"without_{name}"] = lists.lengths - by_list.count().reindex(
-                scores.index, fill_value=0
-            )
+            scores[f"mean_{name}"] = values.groupby(lists.list_index).mean()
+            missing = lists.list_index[values.isna().to_numpy()]
+            scores[f"without_{name}"] = np.bincount(missing, minlength=len(lists))
     if lists.times is None:
         return scores
     waits = wait_scores(lists, rule_switches(lists))
@@ -153,9 +151,7 @@ def _timed_counts(lists: Lists, times: np.ndarray) -> pd.DataFrame:
 def group_scores(scores: pd.DataFrame) -> pd.DataFrame:
     """The mean and SD over lists of each of `classic_scores`, by category and group."""
     long = scores.drop(columns=["list", "subject"]).melt(["category", "group"], var_name="score")
-    values = (
-        long["value"].astype(float).groupby([long[key] for key in long.columns[:3]], sort=False)
-    )
+    values = long.astype({"value": float}).groupby(list(long.columns[:3]), sort=False)["value"]
     summary = values.agg(lists="count", mean="mean", sd="std").reset_index().query("lists > 0")
     return summary.sort_values(["category", "group"], kind="stable", ignore_index=True)
 

@@ -1,8 +1,7 @@
 """Which comparisons a fit can be the ground of."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from ...inference.result import ListFit
@@ -29,7 +28,7 @@ class Support:
     has_failed: bool
     alike: list[str]
     of_clusters: list[str]
-    cue_gains: pd.DataFrame = field(default_factory=pd.DataFrame)
+    cue_gains: pd.DataFrame
 
     @classmethod
     def of(cls, fit: ListFit) -> "Support":
@@ -62,6 +61,4 @@ class Support:
         """A row's `standing` is `clear` if its interval excludes zero, and the fit supports it."""
         clear = (table["lower"] > 0) | (table["upper"] < 0)
         clear &= self.allows(table) & (not self.has_failed)
-        return table.assign(
-            standing=pd.Series(np.where(clear, "clear", "unclear"), table.index, str)
-        )
+        return table.assign(standing=clear.map({True: "clear", False: "unclear"}).astype(str))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...data import Lists
 from ...data.arrays import Floats
-from ..intervals import TAILS
+from ..intervals import TAILS, as_columns
 
 BOOTSTRAPS, POINTS, LEAST_PEOPLE = 500, 60, 3
 # Rates to try, times the length of the curve: from a straight line to a step.
@@ -22,15 +22,10 @@ def waits(lists: Lists) -> Floats:
 def wait_scores(lists: Lists, is_switch: Floats) -> pd.DataFrame:
     """A row for each list. `is_switch` is 1 or 0 for each response, and NaN where unknown."""
     wait = pd.Series(waits(lists))
-    said = {
-        "first_latency": pd.Series(lists.times).where(lists.positions == 0),
-        "median_wait": wait,
-    }
+    said = {"first_latency": pd.Series(lists.times).where(lists.positions == 0)}
+    said["median_wait"] = wait
     if np.isfinite(is_switch).any():
-        said |= {
-            "wait_within": wait.where(is_switch == 0),
-            "wait_between": wait.where(is_switch == 1),
-        }
+        said["wait_within"], said["wait_between"] = (wait.where(is_switch == k) for k in (0, 1))
     return pd.DataFrame(said).groupby(lists.list_index).median().reindex(range(len(lists)))
 
 
@@ -76,5 +71,5 @@ def _fitted_curve(people: Floats, seconds: Floats) -> tuple[dict[str, float], Fl
     found, levels_off = dict[str, float](), np.mean(best == 0) < TAILS[0]
     for name, values in [("asymptote", asymptotes), ("rate", rates[best])]:
         ends = [values[0], *np.quantile(values[1:], TAILS)] if levels_off else [np.nan] * 3
-        found |= dict(zip([name, f"{name}_lower", f"{name}_upper"], ends, strict=True))
+        found |= as_columns(name, ends)
     return found, asymptotes[0] * shapes[best[0]]

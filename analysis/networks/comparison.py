@@ -18,7 +18,7 @@ from ...data.norms.words import ReferenceWords
 from ...data.progress import Listener, stage
 from ...models.regression.design import Design
 from ...models.regression.formula import read_formula
-from ..intervals import TAILS
+from ..intervals import TAILS, stacked
 from ..lists.reference_group import choose_reference
 from .associations import Associations
 from .exports import network_tables
@@ -169,13 +169,13 @@ class Networks:
             lower, upper = np.quantile(found[1:], TAILS, axis=0)
             columns = {"difference": found[0], "chance_lower": lower, "chance_upper": upper}
             parts.append(self._rows(dealt, measure=MEASURES, **columns, p=two_sided(found)))
-        return _adjusted(pd.concat(parts, ignore_index=True))
+        return _adjusted(parts)
 
     @cached_property
     def overall(self) -> pd.DataFrame:
         """Whether the associations differ at all, taking every pair of words together."""
         parts = [self._rows(dealt, p=[places.overall]) for dealt, places in self._places]
-        return _adjusted(pd.concat(parts, ignore_index=True))
+        return _adjusted(parts)
 
     @cached_property
     def link_tests(self) -> pd.DataFrame:
@@ -214,8 +214,7 @@ class Networks:
     def sensitivity(self) -> pd.DataFrame:
         """The `contrasts` of each of the `settings`."""
         each = {(len(own.items), own.links): own.contrasts for own in self.settings}
-        table = pd.concat(each, names=["words", "links"]).reset_index(["words", "links"])
-        return table.reset_index(drop=True)
+        return stacked(each, "words", "links")
 
     @property
     def people(self) -> pd.DataFrame:
@@ -278,7 +277,8 @@ class Networks:
         return table.assign(p_adjusted=adjusted, differs=adjusted <= LEVEL)
 
 
-def _adjusted(table: pd.DataFrame) -> pd.DataFrame:
+def _adjusted(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    table = pd.concat(parts, ignore_index=True)
     adjusted = holm(table["p"].to_numpy())
     return table.assign(p_adjusted=adjusted, differs=adjusted <= LEVEL)
 

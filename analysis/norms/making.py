@@ -74,12 +74,8 @@ def make_norms(
 
     sizes = fit.posterior["sizes"].mean(["chain", "draw"]).to_numpy()
     log_sizes = np.log(np.average(sizes, axis=0, weights=list(sample.people.values())) + 1e-12)
-    about: dict[str, Any] = {
-        "category": category,
-        "language": language,
-        "citation": sample.citation,
-    }
-    norms = Norms(sample, ReferenceWords.of(lists, log_sizes, **about))
+    about: dict[str, Any] = {"category": category, "language": language}
+    norms = Norms(sample, ReferenceWords.of(lists, log_sizes, **about, citation=sample.citation))
     if words_only:
         norms = replace(
             norms, sample=replace(sample, people={WHOLE_SAMPLE: len(lists.subjects)}, ranges={})
@@ -140,7 +136,6 @@ def _cautions(fit: ListFit, norms: Norms) -> list[str]:
     if norms.population and (unstated := [flag for flag, value in stated.items() if not value]):
         cautions.append(
             "The norms do not fully say how the sample was tested, so nobody can be warned of a "
-            f"different procedure. Give {' and '.join(unstated)}"
-            "."
+            f"different procedure. Give {' and '.join(unstated)}."
         )
     return cautions

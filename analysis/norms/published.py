@@ -19,7 +19,7 @@ from ...data.norms.published import Norm, PublishedNorms, column_for, read_publi
 from ...data.norms.sample import is_same_category
 from ...data.tables import TableSource
 from ...data.text import blank_missing, find_name, name_key
-from ..intervals import TAILS
+from ..intervals import TAILS, as_columns
 from ..lists.scores import SCORES, classic_scores, letter_totals
 from .score_norms import by_person
 
@@ -65,12 +65,8 @@ def percentile(value: float, mean: float, sd: float, n: int) -> dict[str, float]
     z = (value - mean) / sd
     t = z / np.sqrt(1 + 1 / n)
     upper, lower = special.ndtr(special.nctdtrinc(n - 1, TAILS, z * np.sqrt(n)) / np.sqrt(n))
-    found = {
-        "percentile": special.stdtr(n - 1, t),
-        "percentile_lower": lower,
-        "percentile_upper": upper,
-    }
-    return {"z": z, "t": t} | {name: 100 * float(share) for name, share in found.items()}
+    shares = special.stdtr(n - 1, t), lower, upper
+    return {"z": z, "t": t} | as_columns("percentile", (100 * float(share) for share in shares))
 
 
 def score_table(
@@ -84,8 +80,7 @@ def score_table(
     published = read_published(table, KNOWN_SCORES, list(lists.variables.columns), table_sheet)
     if not lists.categories and find_name(lists.variables.columns, "category"):
         lists = with_details(lists, {"category": lists.variable("category").iloc[0]})
-    rows, unscored, constant = _placed(published, lists)
-    cautions = _left_out(published, lists, rows, unscored, constant)
+    rows, cautions = _placed(published, lists)
     result = by_person(pd.DataFrame(rows), lists)
     cautions += _cautions(result, lists)
     for message in cautions:
@@ -108,10 +103,8 @@ def _with_bands(published: PublishedNorms, lists: Lists) -> pd.DataFrame:
     return scores
 
 
-def _placed(
-    published: PublishedNorms, lists: Lists
-) -> tuple[list[dict[str, Any]], list[str], list[str]]:
-    """A row for each percentile; the scores that the lists lack; and those with an SD of 0."""
+def _placed(published: PublishedNorms, lists: Lists) -> tuple[list[dict[str, Any]], list[str]]:
+    """A row for each percentile, and why some scores have none. If none has, that is an error."""
     name, scores = published.name, _with_bands(published, lists)
     rows, (unplaced, unscored, constant) = [], (dict[str, None]() for _ in range(3))
     for own in scores.to_dict("records"):
@@ -132,21 +125,13 @@ def _placed(
                     place |= {name: np.nan for name in place if name.startswith("percentile")}
                 rows.append(row | norm | place)
     if unplaced:
-        raise SwirlError(f"{name}: {'; '.join(list(unplaced)[:5])}. {_remedy(len(unplaced))}")
-    return rows, list(unscored), list(constant)
-
-
-def _left_out(
-    published: PublishedNorms,
-    lists: Lists,
-    rows: Sequence[Any],
-    unscored: Sequence[str],
-    constant: Sequence[str],
-) -> list[str]:
-    """Why some scores have no percentile. If none has one, that is an error."""
-    name = published.name
-    categories = some(dict.fromkeys(norm.category for norm in published.norms))
+        more = f"So are {len(unplaced) - 5:,} more. " if len(unplaced) > 5 else ""
+        raise SwirlError(
+            f"{name}: {'; '.join(list(unplaced)[:5])}. {more}Each person must be in just one: mend "
+            "the table, or leave those people out."
+        )
     if not (rows or unscored or constant):
+        categories = some(dict.fromkeys(norm.category for norm in published.norms))
         raise SwirlError(
             f"{name} has norms for {categories}, but {lists.log.source} has "
             f"{some(lists.categories) or 'no category'}. Give the lists a column of "
@@ -162,7 +147,7 @@ def _left_out(
         cautions.append(f"Where the table's SD of {some(constant)} is 0, there is no percentile.")
     if not rows:
         raise SwirlError(" ".join(cautions))
-    return cautions
+    return rows, cautions
 
 
 def _with_letter_totals(lists: Lists) -> pd.DataFrame:
@@ -226,11 +211,6 @@ def _why_unplaced(person: Any, found: Sequence[Norm], norms: Sequence[Norm]) -> 
         )
         return f"{who} is in no band of {' and '.join(ranges)}"
     return f"{who} is in {len(found)} bands: {some(f'{n.band} (row {n.row})' for n in found)}"
-
-
-def _remedy(count: int) -> str:
-    more = f"So are {count - 5:,} more. " if count > 5 else ""
-    return f"{more}Each person must be in just one: mend the table, or leave those people out."
 
 
 def _cautions(scores: pd.DataFrame, lists: Lists) -> list[str]:

@@ -1,7 +1,7 @@
 """What scoring needs of a reference sample, from its fit or from the norms made of that."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -102,9 +102,6 @@ class Reference:
             lambda: [NewWords(**stored["new_words"])],
             stored["seed"],
         )
-
-    def with_seed(self, seed: int | None) -> "Reference":
-        return self if seed is None else replace(self, seed=abs(seed))
 
 
 def rare_share(lists: Lists, people: int) -> float:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -48,20 +48,17 @@ NOT_A_DIAGNOSIS = (
 @dataclass(frozen=True)
 class Scoring:
     """`people` has a row for each person, `scores` one for each list and classic score, and
-    `changes` one for each change from a first list to a second. `fit` is the fit or the norms.
+    `changes` one for each change from a first list to a second.
 
     `unseen_share` is what each urn keeps for new words, and `new_words` has each one's part of it.
     """
 
-    fit: Any
     lists: Lists
     people: pd.DataFrame
     reference: str
     base_rates: dict[str, float]
     unseen_share: float
     warnings: tuple[str, ...]
-    command: str | None = None
-    _: KW_ONLY
     against: Reference
     procedure: Procedure
     scores: pd.DataFrame
@@ -69,6 +66,7 @@ class Scoring:
     new_words: pd.DataFrame
     visits: pd.Series
     _for_switches: pd.DataFrame
+    command: str | None = None
 
     def tables(self) -> dict[str, pd.DataFrame]:
         found = {"people": self.people, "scores": self.scores, "changes": self.changes}
@@ -126,10 +124,8 @@ def score_people(
     by the reference's rules.
     """
     sample = Reference.of_norms(fit) if isinstance(fit, Norms) else Reference.of_fit(fit)
-    sample, language = (
-        sample.with_seed(seed),
-        language or (lists.rules.language if lists.rules else None),
-    )
+    sample = sample if seed is None else replace(sample, seed=abs(seed))
+    language = language or (lists.rules.language if lists.rules else None)
     lists = cleaned_like(lists, sample.sample.cleaning)
     limit = min(filter(None, [time_limit, lists.log.first_seconds]), default=time_limit)
     procedure = Procedure(language=language, time_limit=limit, mode=mode)
@@ -168,7 +164,6 @@ def score_people(
     for message in cautions:
         warnings.warn(message, SwirlWarning, stacklevel=2)
     return Scoring(
-        fit,
         lists,
         table,
         group,
@@ -215,11 +210,8 @@ def _base_rates(design: Design, given: Mapping[str, float]) -> Floats:
     for name, rate in given.items():
         rates[find_level(design.groups, name, "group", "--base-rate")] = rate
     is_free, rest = np.isnan(rates), 1 - np.nansum(rates)
-    if (
-        not all(0 <= r <= 1 for r in given.values())
-        or rest < -1e-6
-        or (rest > 1e-6 and not is_free.any())
-    ):
+    adds_up = rest >= -1e-6 and (rest <= 1e-6 or is_free.any())
+    if not (adds_up and all(0 <= rate <= 1 for rate in given.values())):
         raise SwirlError("Base rates are probabilities that add up to 1, as in SZ=0.01.")
     return np.where(is_free, max(rest, 0) / max(1, is_free.sum()), rates)
 

@@ -34,13 +34,10 @@ def _of_scores(study: Examined) -> Iterator[dict[Any, Any]]:
     rows = [row | {"kind": "contrast"} for row in study["score_contrasts"].to_dict("records")]
     for row in study["score_slopes"].to_dict("records"):
         own = covariates[row["covariate"]]
-        about = {
-            "kind": "slope",
-            "a": own.level or "",
-            "b": own.baseline or "",
-            "within": own.column,
-        }
-        if own.level is None:
+        about = {"kind": "slope", "within": own.column}
+        if own.level is not None:
+            about |= {"a": own.level, "b": own.baseline or ""}
+        else:
             # Symptom scores are ranks more than amounts, and one extreme person can sway a line.
             about |= {"kind": "correlation", "mean": row["rho"]}
             about |= {end: row[f"rho_{end}"] for end in ("lower", "upper")}

@@ -9,6 +9,7 @@ from ....data.files import records
 from ....models.lists.model import REPEATS_AT_LENGTH
 from .. import effects
 from ..bayes_factors import bayes_factors
+from ..reference_group import reference_pairs
 from .section import Examined, Section, Tables
 
 
@@ -16,8 +17,7 @@ def _numbers(study: Examined) -> Tables:
     fit, asked, design = study.fit, study.questions, study.design
     main = (e for e in study.effects if e.kind not in effects.INTERACTIONS)
     interactions = (e for e in study.effects if e.kind in effects.INTERACTIONS)
-    pairs = effects.group_pairs(design, study.starts[0])[: len(design.groups) - 1]
-    unadjusted = effects.unadjusted_effects(study.person, pairs)
+    unadjusted = effects.unadjusted_effects(study.person, reference_pairs(design, study.starts[0]))
     return {
         "effects": study.support.judged(effects.tabulate(main, asked.rope)),
         "interactions": study.support.judged(effects.tabulate(interactions)),

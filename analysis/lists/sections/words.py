@@ -5,9 +5,8 @@ import pandas as pd
 
 from ....data import Lists
 from ....data.privacy import LEAST_SAYING
-from ..network import network_edges
 from ..paper import divergence_table
-from ..people import top_items
+from ..words import item_sizes, network_edges
 from .section import Examined, Section, Tables, of_enough
 
 
@@ -17,7 +16,7 @@ def each_response(lists: Lists) -> pd.DataFrame:
 
 def _numbers(study: Examined) -> Tables:
     fit, (mle, sizes) = study.fit, study.group_mle
-    found = {"items": top_items(fit, None), "group_mle": mle}
+    found = {"items": item_sizes(fit), "group_mle": mle}
     if study.model.family.has_network:
         found["edges"] = network_edges(fit)
     if study.corpus is not None:

@@ -1,4 +1,6 @@
-"""The network that a fit learned from the lists."""
+"""What a fit says of the words: each one's size, and any network that it learned."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -7,7 +9,26 @@ from ...data import SwirlError
 from ...inference.result import ListFit
 from ...models.lists.swirl import structure
 from ...models.lists.terms.associations import neighbour_counts
-from ..intervals import flat, summarise
+from ..intervals import flat, stacked, summarise
+
+
+def item_sizes(fit: ListFit) -> pd.DataFrame:
+    """Each group's share of each item, from the largest on average over the groups."""
+    if not (categories := fit.model.design(fit.data).categories):
+        return _ranked(fit.posterior["sizes"])
+    each = enumerate(categories, 1)
+    return stacked({c: _ranked(fit.posterior[f"sizes_{k}"]) for k, c in each}, "category")
+
+
+def _ranked(sizes: Any) -> pd.DataFrame:
+    draws = flat(sizes)
+    order = np.argsort(-draws.mean(axis=(0, 1)), kind="stable")
+    about = {"rank": np.arange(1, len(order) + 1), "item": sizes[sizes.dims[-1]].to_numpy()[order]}
+    parts = [
+        pd.DataFrame(about | {"group": group} | summarise(draws[:, g, order]))
+        for g, group in enumerate(sizes["group"].to_numpy())
+    ]
+    return pd.concat(parts).sort_values("rank", kind="stable", ignore_index=True)
 
 
 def network_edges(fit: ListFit) -> pd.DataFrame:
