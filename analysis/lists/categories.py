@@ -16,10 +16,6 @@ from ...models.lists.binding import for_categories
 class CategoryFits:
     fits: dict[str, ListFit]
 
-    @property
-    def folders(self) -> dict[str, str]:
-        return folders_of(self.fits)
-
 
 def folders_of(categories: Collection[str]) -> dict[str, str]:
     """A safe and distinct folder name for each category's own report."""

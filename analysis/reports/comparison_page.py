@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from ...data.errors import counted
 from ...models.lists.swirl import structure
 from ..comparison import Comparison
-from .drawing import GREY, INK, WIDTH, label
+from .drawing import GREY, INK, label, panels
 from .formats import Finding, Grid, Row, listing, lower_first, number, quoted, rows_of
 from .lists.figures import check_panels
 from .page import Page
@@ -43,9 +43,8 @@ def page(result: Comparison) -> Page:
     return Page("comparison.html", result, figures, grids, context, findings)
 
 
-def _gap(row: Row, prefix: str = "") -> str:
-    gap, error = (number(row[f"{prefix}difference{end}"], 1) for end in ("", "_se"))
-    return f"{gap} (SE\u00a0{error})"
+def _with_error(row: Row, column: str, error: str = "") -> str:
+    return f"{number(row[column], 1)} (SE\u00a0{number(row[error or f'{column}_se'], 1)})"
 
 
 def _findings(result: Comparison) -> list[Finding]:
@@ -58,11 +57,9 @@ def _findings(result: Comparison) -> list[Finding]:
     else:
         second = rest[0]
         close = [row["model"] for row in rest if -row["difference"] <= CLEAR * row["difference_se"]]
-        verdict = (
-            f", but not clearly better than {listing(map(quoted, close), 'or')}."
-            if close
-            else ", and clearly so."
-        )
+        verdict = ", and clearly so."
+        if close:
+            verdict = f", but not clearly better than {listing(map(quoted, close), 'or')}."
         ratio = np.exp(best["per_response"] - second["per_response"])
         detail = (
             f"Its held-out log probability was {number(-second['difference'], 1)} higher (SE "
@@ -70,21 +67,13 @@ def _findings(result: Comparison) -> list[Finding]:
             f"{quoted(second['model'])}. It made a typical held-out {thing} {ratio:.2f} times as "
             f"probable as that model did. {own}"
         )
-        found = [
-            Finding(
-                f"The model “{best['model']}” predicted new {result.unit} best{verdict}", detail
-            )
-        ]
+        answer = f"The model “{best['model']}” predicted new {result.unit} best{verdict}"
+        found = [Finding(answer, detail)]
 
     for row in (row for row in (best, *rest) if pd.notna(row.get("gain_per_wait"))):
         gain, error = row["gain_per_wait"], row["gain_per_wait_se"]
-        how = (
-            "better"
-            if gain > CLEAR * error
-            else "worse"
-            if gain < -CLEAR * error
-            else "not clearly better"
-        )
+        how = "better" if gain > 0 else "worse"
+        how = how if abs(gain) > CLEAR * error else "not clearly better"
         found.append(
             Finding(
                 f"The model “{row['model']}” predicted new people’s waits {how} than a simple "
@@ -121,8 +110,8 @@ def _models(result: Comparison) -> Grid:
     rows = [
         [
             r["model"] + (" †" if r["failed_fits"] else ""),
-            f"{number(r['elpd'], 1)} (SE\u00a0{number(r['se'], 1)})",
-            _gap(r) if k else "best",
+            _with_error(r, "elpd", "se"),
+            _with_error(r, "difference") if k else "best",
             number(r["per_response"], 3),
         ]
         for k, r in enumerate(rows_of(result.table()))
@@ -131,12 +120,10 @@ def _models(result: Comparison) -> Grid:
 
 
 def _parts(result: Comparison) -> Grid:
-    parts = result.family.PARTS
-    rows = [
-        [r["model"]]
-        + [cell for p in parts for cell in (number(r[p], 1), _gap(r, f"{p}_") if k else "–")]
-        for k, r in enumerate(rows_of(result.table()))
-    ]
+    parts, rows = result.family.PARTS, []
+    for k, r in enumerate(rows_of(result.table())):
+        each = ((number(r[p], 1), _with_error(r, f"{p}_difference") if k else "–") for p in parts)
+        rows.append([r["model"], *(cell for pair in each for cell in pair)])
     head = ["Model", *(title for name in parts.values() for title in (name, "Difference"))]
     return Grid(head, rows if len(parts) > 1 else [])
 
@@ -145,9 +132,7 @@ def _loo(result: Comparison) -> Grid:
     rows = [
         [
             r["model"],
-            f"{number(r['elpd'], 1)} (SE\u00a0{number(r['se'], 1)})"
-            if r["holds"]
-            else "not reliable",
+            _with_error(r, "elpd", "se") if r["holds"] else "not reliable",
             number(r["largest_pareto_k"], 2),
             f"{r['share_above_0.7']:.0%}",
         ]
@@ -167,8 +152,8 @@ def _checks(result: Comparison) -> Grid:
 
 def _differences(result: Comparison) -> Figure:
     table, parts = result.table(), result.family.PARTS
-    figure, y = Figure((WIDTH, 1.25 + 0.3 * len(table))), -np.arange(len(table))
-    axes = figure.subplots(1, len(parts), sharey=True, squeeze=False)[0]
+    figure, axes = panels(len(parts), 1.25 + 0.3 * len(table), sharey=True)
+    y = -np.arange(len(table))
     for ax, (part, title) in zip(axes, parts.items(), strict=True):
         gaps, errors = table[f"{part}_difference"], CLEAR * table[f"{part}_difference_se"]
         ax.hlines(y, gaps - errors, gaps + errors, color=INK, linewidth=2)

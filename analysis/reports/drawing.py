@@ -51,6 +51,19 @@ def images(
     return {suffix: file.getvalue() for suffix, file in files.items()}
 
 
+def panels(
+    count: int, height: float, columns: int | None = None, margin: float = 0, **layout: Any
+) -> tuple[Figure, Any]:
+    """A figure and its axes, in one row or in rows of `columns`. Each row is `height` inches."""
+    columns = columns or count
+    rows = -(-count // columns)
+    figure = Figure((WIDTH, margin + rows * height))
+    axes = figure.subplots(rows, columns, squeeze=False, **layout).ravel()
+    for ax in axes[count:]:
+        ax.set_visible(False)
+    return figure, axes[:count]
+
+
 def look(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 

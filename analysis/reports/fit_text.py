@@ -37,9 +37,17 @@ def diagnostics(fit: Fit) -> Grid:
     return Grid(["Check", "Should be", "Is"], shown, 2)
 
 
+def priors(table: pd.DataFrame) -> Grid:
+    return Grid(["Name", "Prior", "Meaning"], table.to_numpy().tolist(), 3)
+
+
 def scales(table: pd.DataFrame) -> Grid:
     rows = [[r["parameter"], r["meaning"], estimate(r, 2)] for r in rows_of(table)]
     return Grid(["Name", "Meaning", "Estimate"], rows, 2)
+
+
+def simulated(fit: Fit) -> str:
+    return "These data are simulated." if fit.data.log.simulated else ""
 
 
 def convergence(fit: Fit) -> str:
@@ -64,20 +72,20 @@ def priors_moved(shifts: pd.Series) -> str:
     )
 
 
-def priors_sentence(priors: pd.DataFrame, changed: Collection[str]) -> str:
+def priors_sentence(table: pd.DataFrame, changed: Collection[str]) -> str:
     """Every prior, or if there are too many to read, those that the user `changed`."""
-    if len(priors) <= MOST_PRIORS_IN_PROSE:
-        return f"Priors were {_priors(priors)}."
-    own = priors[priors["name"].isin(changed)]
+    if len(table) <= MOST_PRIORS_IN_PROSE:
+        return f"Priors were {_priors(table)}."
+    own = table[table["name"].isin(changed)]
     if own.empty:
         return "We used swirlmc’s default priors."
     return f"We used swirlmc’s default priors, with these exceptions: {_priors(own)}."
 
 
-def _priors(priors: pd.DataFrame) -> str:
+def _priors(table: pd.DataFrame) -> str:
     return "; ".join(
         f"{'a fixed value of ' if prior[-1].isdigit() else ''}{prior.replace('-', '−')} for {what}"
-        for _, prior, what in priors.itertuples(index=False)
+        for _, prior, what in table.itertuples(index=False)
     )
 
 

@@ -93,6 +93,14 @@ class Grid:
     def __bool__(self) -> bool:
         return bool(self.rows)
 
+    def grouped(self) -> "Grid":
+        """Without the first cells that only repeat the one above."""
+        rows = [
+            ["" if k and row[0] == self.rows[k - 1][0] else row[0], *row[1:]]
+            for k, row in enumerate(self.rows)
+        ]
+        return Grid(self.head, rows, self.labels)
+
 
 def rows_of(table: pd.DataFrame) -> list[Row]:
     return list(table.to_dict("records"))

@@ -9,7 +9,7 @@ from ...models import Swirl
 from ...models.choices.slots import SLOTS
 from ...models.lists.swirl import structure
 from ..methods import METHODS, MethodComparison
-from .drawing import COLOURS, GREY, INK, LINE, WIDTH, label, wrapped
+from .drawing import COLOURS, GREY, INK, LINE, label, panels, wrapped
 from .formats import NOTHING, Finding, Grid, Row, estimate, listing, number, rows_of
 from .page import Page
 
@@ -127,12 +127,10 @@ def _estimates(result: MethodComparison) -> Grid:
         # Enough to show two digits of the width of NUTS's interval.
         width = own["upper"].iloc[0] - own["lower"].iloc[0]
         places = int(np.clip(1 - np.floor(np.log10(width)), 0, 6))
-        for k, r in enumerate(rows_of(own)):
+        for r in rows_of(own):
             cells = [estimate(r, places), f"{r['gap']:+z.2f}".replace("-", "−")]
-            rows.append(
-                ["" if k else title, NAMES[r["method"]], *cells, number(r["width_ratio"], 2)]
-            )
-    return Grid(["Parameter", "Method", "Estimate", "Gap", "Width"], rows, 2)
+            rows.append([title, NAMES[r["method"]], *cells, number(r["width_ratio"], 2)])
+    return Grid(["Parameter", "Method", "Estimate", "Gap", "Width"], rows, 2).grouped()
 
 
 def _colour(method: str) -> str:
@@ -140,12 +138,13 @@ def _colour(method: str) -> str:
 
 
 def intervals(result: MethodComparison) -> Figure:
-    panels, methods = list(_main(result).items())[:MOST_PANELS], list(result.fits)
-    height = -(-len(panels) // COLUMNS)
-    figure = Figure((WIDTH, height * (0.9 + LINE * len(methods))), layout="constrained")
-    width = -(-len(panels) // height)
-    axes = figure.subplots(height, width, sharey=True, squeeze=False).ravel()
-    for ax, (title, own) in zip(axes, panels, strict=False):
+    parts, methods = list(_main(result).items())[:MOST_PANELS], list(result.fits)
+    rows = -(-len(parts) // COLUMNS)
+    height, columns = 0.9 + LINE * len(methods), -(-len(parts) // rows)
+    figure, axes = panels(len(parts), height, columns, sharey=True)
+    # `MethodComparison.figure` draws this outside the reports' style.
+    figure.set_layout_engine("constrained")
+    for ax, (title, own) in zip(axes, parts, strict=True):
         ax.axvspan(*own[["lower", "upper"]].iloc[0], color=GREY, alpha=0.2, lw=0)
         for r in rows_of(own):
             y, colour = methods.index(r["method"]), _colour(r["method"])
@@ -154,8 +153,6 @@ def intervals(result: MethodComparison) -> Figure:
         name, _, of = title.partition(": ")
         ax.set_title("\n".join(filter(None, [wrapped(name, 22), label(of)])), fontsize=8.5)
         ax.locator_params("x", nbins=3)
-    for ax in axes[len(panels) :]:
-        ax.set_visible(False)
     ticks = [f"{NAMES[r['method']]}, {_seconds(r['seconds'])} s" for r in rows_of(result.table)]
     axes[0].set_yticks(range(len(methods)), ticks)
     axes[0].set_ylim(len(methods) - 0.4, -0.6)
@@ -164,15 +161,14 @@ def intervals(result: MethodComparison) -> Figure:
 
 def _errors(result: MethodComparison) -> Figure:
     table = result.table
-    figure = Figure((WIDTH, 0.8 + 1.5 * LINE * len(table)))
-    times, gaps, widths = figure.subplots(1, 3, sharey=True)
+    figure, (times, gaps, widths) = panels(3, 0.8 + 1.5 * LINE * len(table), sharey=True)
     bars = times.barh(table.index, table["seconds"], color=list(map(_colour, table["method"])))
     times.bar_label(bars, list(map(_seconds, table["seconds"])), padding=2)
     times.set_yticks(table.index, [NAMES[name] for name in table["method"]])
     times.set(xlabel="Seconds", xlim=(0, 1.25 * table["seconds"].max()))
     times.invert_yaxis()
-    panels = [(gaps, "gap", 0, "Gap from NUTS, in posterior SDs")]
-    for ax, column, same, title in [*panels, (widths, "width_ratio", 1, "Width, over NUTS’s")]:
+    parts = [(gaps, "gap", 0, "Gap from NUTS, in posterior SDs")]
+    for ax, column, same, title in [*parts, (widths, "width_ratio", 1, "Width, over NUTS’s")]:
         ax.axvline(same, color=GREY, lw=0.8)
         ax.set_xlabel(title)
         for y, method in enumerate(table["method"][1:], 1):

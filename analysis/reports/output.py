@@ -94,7 +94,7 @@ def page_of(result: Any, shareable: bool = False, **questions: Any) -> Page:
 def _shareable(whole: Page) -> Page:
     if isinstance(whole.results, categories_page.SideBySide):
         pages = {name: _shareable(own) for name, own in whole.results.pages.items()}
-        plain = categories_page.page(pages, whole.context["folders"], whole.results.reliability)
+        plain = categories_page.page(pages, whole.results.reliability)
         return replace(plain, is_shareable=True)
     if not isinstance(whole.results, Results):
         raise SwirlError("Only the report of a list model's fit can be made --shareable.")
@@ -122,7 +122,7 @@ page.register(Volunteering, volunteering_page.page)
 @page.register
 def _of_categories(result: CategoryFits, progress: Listener = True, **asked: Any) -> Page:
     pages = {name: _of_fit(fit, progress, **asked) for name, fit in result.fits.items()}
-    return categories_page.page(pages, result.folders)
+    return categories_page.page(pages)
 
 
 @page.register(Fit)

@@ -22,16 +22,11 @@ SYMBOLS = r"\b(?:pd|[dn])(?=[\u00a0 ][=<>])"
 
 
 @dataclass(frozen=True)
-class PaperTable:
-    title: str
-    grid: Grid
-    note: str
+class Exhibit[T]:
+    """A table's `Grid`, or a figure's PNG."""
 
-
-@dataclass(frozen=True)
-class Picture:
     title: str
-    name: str
+    body: T
     note: str
 
 
@@ -42,15 +37,15 @@ class Manuscript:
     method: str
     results: str
     references: Mapping[str, bool]
-    tables: Sequence[PaperTable]
-    pictures: Sequence[tuple[Picture, bytes]]
+    tables: Sequence[Exhibit[Grid]]
+    pictures: Sequence[Exhibit[bytes]]
 
 
 def document(parts: Mapping[str, Manuscript]) -> bytes:
     """Several parts, such as categories, each get a heading. One part has no name."""
     paper = _blank()
     tables = [(name, table) for name, part in parts.items() for table in part.tables]
-    pictures = [(name, *picture) for name, part in parts.items() for picture in part.pictures]
+    pictures = [(name, picture) for name, part in parts.items() for picture in part.pictures]
     for heading in ("Method", "Results"):
         paper.add_heading(heading, 1)
         for name, part in parts.items():
@@ -73,11 +68,11 @@ def document(parts: Mapping[str, Manuscript]) -> bytes:
 
     for number, (name, table) in enumerate(tables, 1):
         _title(paper, f"Table {number}", table.title, name)
-        _table(paper, table.grid)
+        _table(paper, table.body)
         _note(paper, table.note)
-    for number, (name, picture, png) in enumerate(pictures, 1):
+    for number, (name, picture) in enumerate(pictures, 1):
         _title(paper, f"Figure {number}", picture.title, name)
-        paper.add_picture(io.BytesIO(png), width=WIDTH)
+        paper.add_picture(io.BytesIO(picture.body), width=WIDTH)
         _note(paper, picture.note)
     paper.save(content := io.BytesIO())
     return _undated(content)

@@ -1,10 +1,13 @@
 """What a report says of how people answered: the optional terms, care, and reliability."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from ....data.errors import some
 from ....models.choices.annotator_parameters import PARAMETERS
 from ...choices.results import ChoiceResults
+from ...choices.split_half import SplitHalf
 from ...intervals import is_clear
 from ..formats import Finding, Grid, Row, amount, estimate, listing, number, percent, rows_of
 from .pole_text import in_own_words
@@ -28,27 +31,22 @@ def flagged(results: ChoiceResults) -> pd.DataFrame:
     return people[people["p_careless"] > 0.5].sort_values("consistency")
 
 
-def spread_findings(results: ChoiceResults) -> list[Finding]:
+def spread_findings(results: ChoiceResults) -> Iterator[Finding]:
     people = results.annotators
     if "sensitivity" not in people:
-        return []
+        return
     spans = [
         f"{name} from {number(people[name].min(), 2)} to {number(people[name].max(), 2)}"
         for name in ("sensitivity", "threshold")
         if name in people
     ]
-    spread = Finding(
+    yield Finding(
         f"Annotators range in {' and in '.join(spans)}.",
         f"The SD between them in log sensitivity is {amount(_scale(results, 'tau_sensitivity'))}.",
     )
-    return [spread]
 
 
-def careless_findings(results: ChoiceResults) -> list[Finding]:
-    return [_careless(results)] if "p_careless" in results.annotators else []
-
-
-def _careless(results: ChoiceResults) -> Finding:
+def careless_finding(results: ChoiceResults) -> Finding:
     people, found = results.annotators, flagged(results)
     meaning = "answers beat chance by less than half as much as a typical annotator’s"
     detail = f"Careless means that their {meaning}."
@@ -66,18 +64,16 @@ def _careless(results: ChoiceResults) -> Finding:
 
 def careless_names(results: ChoiceResults) -> str:
     """Kept out of the findings, so that a pasted paragraph names nobody."""
-    names = [
-        f"{row['annotator']} ({percent(row['p_careless'])})" for row in rows_of(flagged(results))
-    ]
-    return some(names, 30)
+    rows = rows_of(flagged(results))
+    return some((f"{row['annotator']} ({percent(row['p_careless'])})" for row in rows), 30)
 
 
 def _scale(results: ChoiceResults, name: str) -> Row:
     return next(row for row in rows_of(results.scales) if row["parameter"] == name)
 
 
-def term_findings(results: ChoiceResults) -> list[Finding]:
-    model, found, is_point = results.fit.model, [], results.fit.is_point
+def term_findings(results: ChoiceResults) -> Iterator[Finding]:
+    model, is_point = results.fit.model, results.fit.is_point
     typical = " for a typical annotator" if model.annotators else ""
     if model.worst_scale and not is_point:
         row = _scale(results, "worst_scale")
@@ -89,21 +85,18 @@ def term_findings(results: ChoiceResults) -> list[Finding]:
             else "Picks of the worst and of the best did not clearly differ in consistency."
         )
         detail = f"The worst scale{typical} is {amount(row)}, where 1 means equal consistency."
-        found.append(Finding(in_own_words(results, answer), detail))
+        yield Finding(in_own_words(results, answer), detail)
     if model.position_bias and not is_point:
-        found.append(_position(results))
+        yield _position(results)
     if model.lapses:
         row = _scale(results, "lapse")
         span = "" if is_point else f"The 95% CrI is [{row['lower']:.1%}, {row['upper']:.1%}]. "
         whose = "a typical annotator’s answers" if model.annotators else "the answers"
-        found.append(
-            Finding(
-                f"An estimated {row['mean']:.1%} of {whose} looked random.",
-                f"{span}This lapse rate counts careless answers, and any others that the model "
-                "finds far out of line.",
-            )
+        yield Finding(
+            f"An estimated {row['mean']:.1%} of {whose} looked random.",
+            f"{span}This lapse rate counts careless answers, and any others that the model "
+            "finds far out of line.",
         )
-    return found
 
 
 def _position(results: ChoiceResults) -> Finding:
@@ -119,10 +112,7 @@ def _position(results: ChoiceResults) -> Finding:
     )
 
 
-def reliability_findings(results: ChoiceResults) -> list[Finding]:
-    found = results.split_half
-    if found is None:
-        return []
+def reliability_finding(results: ChoiceResults, found: SplitHalf) -> Finding:
     answer = f"The split-half reliability of the counting scores is {number(found.pearson, 2)}."
     detail = (
         f"That is the mean Pearson correlation between two halves of the answers, over "
@@ -132,43 +122,38 @@ def reliability_findings(results: ChoiceResults) -> list[Finding]:
     if found.items < len(results.answers.items):
         detail += f" It covers the {found.items:,} items that a split has in both halves."
     if results.answers_needed.empty:
-        return [Finding(answer, f"{detail} The halves did not clearly agree.")]
+        return Finding(answer, f"{detail} The halves did not clearly agree.")
     detail += (
         " By the Spearman–Brown formula, all the answers together have a reliability of "
         f"{number(found.whole, 2)}."
     )
-    rows = rows_of(results.answers_needed)
-    short = (
-        r
-        for r in rows
-        if r["reliability"] == results.target or (r["more_answers"] and not results.target)
-    )
-    if (row := next(short, None)) and row["more_answers"]:
+    table = results.answers_needed
+    goal = table["reliability"] == results.target if results.target else table["more_answers"] > 0
+    if (row := next(iter(rows_of(table[goal])), None)) and row["more_answers"]:
         detail += (
             f" Reaching {row['reliability']:g} would take about {_roughly(row['more_answers'])} "
             "more answers."
         )
     elif row:
         detail += f" That already reaches {row['reliability']:g}."
-    return [Finding(answer, detail)]
+    return Finding(answer, detail)
 
 
 def _roughly(count: int) -> str:
     return f"{round(count, 2 - len(str(count))):,}"
 
 
-def method_sentences(results: ChoiceResults) -> list[str]:
+def method_sentences(results: ChoiceResults) -> Iterator[str]:
     model = results.fit.model
     on = {"worst-scale": model.worst_scale, "position-bias": model.position_bias}
     on |= {"lapses": model.lapses, "tastes": "tau_taste" in results.priors}
-    terms = [in_own_words(results, TERMS[name]) for name, is_on in on.items() if is_on]
+    if terms := [in_own_words(results, TERMS[name]) for name, is_on in on.items() if is_on]:
+        yield f"The model also had {listing(terms)}."
     own = [one.label.lower() for one in results.study.own_parameters]
     if "tau_position" in results.priors:
         own.append("bias by place")
-    sentences = [f"The model also had {listing(terms)}."] if terms else []
-    return sentences + (
-        [f"Each annotator had their own {listing(own)}, partly pooled."] if own else []
-    )
+    if own:
+        yield f"Each annotator had their own {listing(own)}, partly pooled."
 
 
 def terms_to_try(results: ChoiceResults) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ...choices.curves import Curve, Simulation
-from ..drawing import COLOURS, GREY, INK, WIDTH, label
+from ..drawing import COLOURS, GREY, INK, label, panels
 from ..formats import Finding, Grid, Row, listing, number, rows_of
 from ..page import Page
 
@@ -106,10 +106,9 @@ def curves(simulation: Simulation) -> Figure:
     """A row for each set size; labels and `auto` have none, and stand in every row."""
     every, points = simulation.curves, simulation.points()
     sizes = sorted({x.settings.size for x in every if x.settings.question in SIZED}) or [1]
-    figure = Figure((WIDTH, 0.5 + 2.9 * len(sizes)))
-    panels = figure.subplots(len(sizes), 2, sharey=True, squeeze=False)
+    figure, grid = panels(2 * len(sizes), 2.9, 2, margin=0.5, sharey=True)
     lines: dict[str, Any] = {}
-    for axes, size in zip(panels, sizes, strict=True):
+    for axes, size in zip(grid.reshape(-1, 2), sizes, strict=True):
         for curve in every:
             way, part = curve.settings, points[points["way"] == curve.name]
             if way.question in SIZED and way.size != size:
@@ -136,8 +135,7 @@ def curves(simulation: Simulation) -> Figure:
 
 def valence(simulation: Simulation) -> Figure:
     line = simulation.regression
-    figure = Figure((WIDTH, 3))
-    ax = figure.subplots()
+    figure, (ax,) = panels(1, 3)
     every = slice(None, None, max(1, len(line.means) // 1500))
     ax.plot(line.distances[every], line.means[every], ".", color=COLOURS[0], alpha=0.35, mew=0)
     ends = np.array([line.distances.min(), line.distances.max()])

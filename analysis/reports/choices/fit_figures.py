@@ -5,13 +5,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ...choices.results import ChoiceResults
-from ..drawing import COLOURS, GREY, INK, WIDTH, label
+from ..drawing import COLOURS, GREY, INK, WIDTH, label, panels
 from .answering_text import LABELS, flagged
 from .group_text import shown_differences
 from .pole_text import utility_axis
 
 AT_EACH_END = 10
 MOST_POINTS = 1500
+# The typical annotator's value of each, or None where that is their median.
+TYPICAL = {"consistency": 1, "sensitivity": 1, "threshold": 0, "worst_scale": None, "lapse": None}
 
 
 def extremes(table: pd.DataFrame) -> pd.DataFrame:
@@ -27,8 +29,7 @@ def utilities(results: ChoiceResults) -> Figure | None:
         return None
     table, named = results.utilities, extremes(results.utilities)
     is_cut = len(named) < len(table)
-    figure = Figure((WIDTH, 0.9 + 0.19 * len(named)))
-    axes = figure.subplots(1, 1 + is_cut, sharex=True, squeeze=False)[0]
+    figure, axes = panels(1 + is_cut, 0.9 + 0.19 * len(named), sharex=True)
     y = -np.arange(len(named)) - is_cut * (np.arange(len(named)) >= AT_EACH_END)
     axes[0].hlines(y, named["lower"], named["upper"], color=COLOURS[0])
     axes[0].plot(named["mean"], y, "o", color=COLOURS[0], markersize=4)
@@ -52,8 +53,7 @@ def counting(results: ChoiceResults) -> Figure | None:
     if not results.has_item_terms or len(table) < 8:
         return None
     table = table.sample(min(len(table), MOST_POINTS), random_state=0)
-    figure = Figure((WIDTH, 3))
-    ax = figure.subplots()
+    figure, (ax,) = panels(1, 3)
     opacity = float(np.clip(150 / len(table), 0.25, 0.9))
     ax.plot(
         table["counting_score"], table["mean"], "o", color=COLOURS[0], alpha=opacity, ms=4, mew=0
@@ -95,20 +95,13 @@ def differences(results: ChoiceResults) -> Figure | None:
 
 
 def annotators(results: ChoiceResults) -> Figure | None:
-    typical = {
-        "consistency": 1,
-        "sensitivity": 1,
-        "threshold": 0,
-        "worst_scale": None,
-        "lapse": None,
-    }
-    typical = {name: x for name, x in typical.items() if name in results.annotators}
+    typical = {name: x for name, x in TYPICAL.items() if name in results.annotators}
     if not typical:
         return None
     table = results.annotators.sort_values("consistency")
     colours = np.where(table.index.isin(flagged(results).index), COLOURS[1], INK).tolist()
-    figure = Figure((WIDTH, 0.9 + 0.17 * min(len(table), 30)))
-    axes, y = figure.subplots(1, len(typical), sharey=True, squeeze=False)[0], np.arange(len(table))
+    figure, axes = panels(len(typical), 0.9 + 0.17 * min(len(table), 30), sharey=True)
+    y = np.arange(len(table))
     for ax, (name, usual) in zip(axes, typical.items(), strict=True):
         ax.hlines(y, table[f"{name}_lower"], table[f"{name}_upper"], colors=colours, linewidth=0.8)
         ax.scatter(table[name], y, s=9, c=colours)
@@ -119,9 +112,4 @@ def annotators(results: ChoiceResults) -> Figure | None:
     return figure
 
 
-FIGURES = {
-    "differences": differences,
-    "utilities": utilities,
-    "counting": counting,
-    "annotators": annotators,
-}
+FIGURES = {draw.__name__: draw for draw in (differences, utilities, counting, annotators)}

@@ -1,5 +1,6 @@
 """The report of a response model's fit: its words and tables."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -41,7 +42,8 @@ MOST_ROWS = 60
 
 def page(results: ChoiceResults) -> Page:
     has_failed = claims.has_failed(results.fit)
-    main, answering = ([NO_FINDING], []) if has_failed else (_main(results), _answering(results))
+    main = [NO_FINDING] if has_failed else list(_main(results))
+    answering = [] if has_failed else list(_answering(results))
     context = {
         "main": main,
         "answering": answering,
@@ -61,60 +63,62 @@ def page(results: ChoiceResults) -> Page:
     return Page("choices.html", results, FIGURES, GRIDS, context, main + answering, results.fit)
 
 
-def _main(results: ChoiceResults) -> list[Finding]:
-    found, table = (
-        [] if results.fit.is_point else group_text.item_findings(results),
-        results.utilities,
-    )
+def _main(results: ChoiceResults) -> Iterator[Finding]:
+    """A point estimate claims no difference or slope, and leaves them to the tables."""
+    if len(results.item_differences) and not results.fit.is_point:
+        for _, own in results.item_differences.groupby("a", sort=False):
+            yield group_text.item_finding(results, own)
     if results.has_item_terms:
-        top, bottom = rows_of(table.iloc[[0, -1]])
-        detail = f"Their utilities are {amount(top)}, and {amount(bottom)}."
-        if not results.fit.is_point:
-            zero = "neutral" if results.design.is_anchored else "the average item"
-            detail += (
-                f" Of {len(table):,} items, {(table['lower'] > 0).sum():,} are clearly above {zero}"
-                f"{towards(results, True)} and {(table['upper'] < 0).sum():,} clearly below"
-                f"{towards(results, False)}."
-            )
-            if (rivals := int((table["upper"] > top["mean"]).sum()) - 1) > 0:
-                others = counted(rivals, "other item")
-                detail += f" The highest estimate lies within the interval of {others}."
+        yield _ends(results)
+    if results.fit.is_point:
+        yield NO_CLAIM
+    else:
+        yield from (_slope(results, row) for row in rows_of(results.slopes.head(8)))
+    if "p_careless" in results.annotators:
+        yield answering_text.careless_finding(results)
+    if results.split_half:
+        yield answering_text.reliability_finding(results, results.split_half)
+
+
+def _ends(results: ChoiceResults) -> Finding:
+    table = results.utilities
+    top, bottom = rows_of(table.iloc[[0, -1]])
+    detail = f"Their utilities are {amount(top)}, and {amount(bottom)}."
+    if not results.fit.is_point:
+        zero = "neutral" if results.design.is_anchored else "the average item"
+        detail += (
+            f" Of {len(table):,} items, {(table['lower'] > 0).sum():,} are clearly above {zero}"
+            f"{towards(results, True)} and {(table['upper'] < 0).sum():,} clearly below"
+            f"{towards(results, False)}."
+        )
+        if (rivals := int((table["upper"] > top["mean"]).sum()) - 1) > 0:
+            others = counted(rivals, "other item")
+            detail += f" The highest estimate lies within the interval of {others}."
+    answer = f"The highest estimate is for “{top['item']}”, and the lowest for “{bottom['item']}”."
+    if (poles := results.answers.poles).are_named:
         answer = (
-            f"The highest estimate is for “{top['item']}”, and the lowest for “{bottom['item']}”."
+            f"The item estimated to lie furthest towards {poles.quoted.positive} is "
+            f"“{top['item']}”, and furthest towards {poles.quoted.negative}, “{bottom['item']}”."
         )
-        if (poles := results.answers.poles).are_named:
-            answer = (
-                f"The item estimated to lie furthest towards {poles.quoted.positive} is "
-                f"“{top['item']}”, and furthest towards {poles.quoted.negative}, "
-                f"“{bottom['item']}”."
-            )
-        found.append(Finding(answer, detail))
-    found += [NO_CLAIM] if results.fit.is_point else []
-    for row in rows_of(results.slopes.head(0 if results.fit.is_point else 8)):
-        side = "higher" if row["mean"] > 0 else "lower"
-        effect = f"goes with {side} utility{towards(results, row['mean'] > 0)}"
-        found.append(
-            Finding(
-                f"The attribute “{row['attribute']}” "
-                f"{effect if is_clear(row) else 'has no clear effect on utility'}.",
-                f"The slope for one unit of it is {amount(row, 3)}, "
-                f"pd {percent(row['p_direction'])}.",
-            )
-        )
-    return [
-        *found,
-        *answering_text.careless_findings(results),
-        *answering_text.reliability_findings(results),
-    ]
+    return Finding(answer, detail)
 
 
-def _answering(results: ChoiceResults) -> list[Finding]:
-    return [
-        *group_text.contrast_findings(results),
-        *group_text.slope_findings(results),
-        *answering_text.spread_findings(results),
-        *answering_text.term_findings(results),
-    ]
+def _slope(results: ChoiceResults, row: Row) -> Finding:
+    side = "higher" if row["mean"] > 0 else "lower"
+    effect = f"goes with {side} utility{towards(results, row['mean'] > 0)}"
+    return Finding(
+        f"The attribute “{row['attribute']}” "
+        f"{effect if is_clear(row) else 'has no clear effect on utility'}.",
+        f"The slope for one unit of it is {amount(row, 3)}, pd {percent(row['p_direction'])}.",
+    )
+
+
+def _answering(results: ChoiceResults) -> Iterator[Finding]:
+    if not results.fit.is_point:
+        yield from group_text.contrast_findings(results)
+        yield from group_text.slope_findings(results)
+    yield from answering_text.spread_findings(results)
+    yield from answering_text.term_findings(results)
 
 
 def _kinds(results: ChoiceResults) -> str:
@@ -150,10 +154,6 @@ def _sensitivity(results: ChoiceResults) -> str:
     return f"{fit_text.priors_moved(table['largest_shift_in_sd'])}.{doubt}"
 
 
-def _simulated(results: ChoiceResults) -> str:
-    return "These data are simulated." if results.answers.log.simulated else ""
-
-
 def _dimension(results: ChoiceResults) -> str:
     poles, examples, parts = results.answers.poles, results.answers.examples, []
     if poles.are_named:
@@ -175,7 +175,7 @@ def _methods(results: ChoiceResults) -> str:
         "We report posterior means and 95% equal-tailed credible intervals (CrI; Kruschke, 2021)."
     )
     return sentences(
-        _simulated(results),
+        fit_text.simulated(results.fit),
         f"We analysed {_kinds(results)} about {counted(len(answers.items), 'item')}{people}.",
         *(f"We excluded {len(rows):,} with {cause}." for cause, rows in answers.dropped.items()),
         f"We modelled {listing(forms)} of the items’ utilities (Martín-Urcelay et al., 2024).",
@@ -194,7 +194,7 @@ def _paragraph(results: ChoiceResults, findings: list[Finding]) -> str:
     if missed := list(map(lower_first, _misfit(results))):
         checks = f"the model did not reproduce the share of the following: {'; '.join(missed)}"
     return sentences(
-        _simulated(results),
+        fit_text.simulated(results.fit),
         fit_text.convergence(results.fit),
         *(sentences(finding.answer, finding.detail) for finding in findings),
         f"In predictive checks, {checks}.",
@@ -221,10 +221,6 @@ def _item_grid(results: ChoiceResults, table: pd.DataFrame, what: str) -> Grid:
 def _utilities(results: ChoiceResults) -> Grid:
     rows = MOST_ROWS if results.has_item_terms else 0
     return _item_grid(results, extremes(results.utilities)[:rows], "Item")
-
-
-def _predictions(results: ChoiceResults) -> Grid:
-    return _item_grid(results, results.predictions.head(MOST_ROWS), "Word")
 
 
 def _slopes(results: ChoiceResults) -> Grid:
@@ -262,11 +258,9 @@ def _prior_predictions(results: ChoiceResults) -> Grid:
 
 GRIDS = {
     "utilities": _utilities,
-    "predictions": _predictions,
+    "predictions": lambda r: _item_grid(r, r.predictions.head(MOST_ROWS), "Word"),
     "slopes": _slopes,
-    "priors": lambda r: Grid(
-        ["Name", "Prior", "Meaning"], r.fit.model.list_priors(r.answers).to_numpy().tolist(), 3
-    ),
+    "priors": lambda r: fit_text.priors(r.fit.model.list_priors(r.answers)),
     "scales": lambda results: fit_text.scales(results.scales),
     "checks": _checks,
     "prior_predictions": _prior_predictions,

@@ -28,14 +28,8 @@ RECORDS = {one.name: one for one in PARAMETERS}
 MOST_NAMED, MOST_ROWS, LEAST_ROWS = 5, 30, 5
 
 
-def item_findings(results: ChoiceResults) -> list[Finding]:
-    table = results.item_differences
-    if table.empty:
-        return []
-    return [_items(results, own) for _, own in table.groupby("a", sort=False)]
-
-
-def _items(results: ChoiceResults, table: pd.DataFrame) -> Finding:
+def item_finding(results: ChoiceResults, table: pd.DataFrame) -> Finding:
+    """From one pair of groups' rows of `item_differences`."""
     first, clear = rows_of(table.head(1))[0], table[table["clear"]]
     groups, kind = _both(first), "difference" if clear.empty else "clear difference"
     largest = (
@@ -79,9 +73,7 @@ def _decimals(row: Row) -> int:
 
 
 def contrast_findings(results: ChoiceResults) -> Iterator[Finding]:
-    """A point estimate claims no difference, and leaves them to the table."""
-    table = results.contrasts[:0] if results.fit.is_point else results.contrasts
-    for _, own in table.groupby("a", sort=False):
+    for _, own in results.contrasts.groupby("a", sort=False):
         rows = rows_of(own)
         a, b = rows[0]["a"], rows[0]["b"]
         for row in filter(is_clear, rows):
@@ -106,10 +98,6 @@ def contrast_findings(results: ChoiceResults) -> Iterator[Finding]:
             )
 
 
-def _whose(row: Row) -> str:
-    return f"{row['group']} minus {row['minus']}" if row["minus"] else row["group"]
-
-
 def _subject(results: ChoiceResults, label: str) -> str:
     """What a positive slope means more of, at the start of a sentence."""
     covariates = results.study.people.covariates if results.study.people else ()
@@ -122,8 +110,7 @@ def _subject(results: ChoiceResults, label: str) -> str:
 
 
 def slope_findings(results: ChoiceResults) -> Iterator[Finding]:
-    table = results.annotator_slopes[:0] if results.fit.is_point else results.annotator_slopes
-    for covariate, own in table.groupby("covariate", sort=False):
+    for covariate, own in results.annotator_slopes.groupby("covariate", sort=False):
         clear = list(filter(is_clear, rows_of(own)))
         for row in clear:
             one = RECORDS[row["parameter"]]
@@ -149,22 +136,20 @@ def slope_findings(results: ChoiceResults) -> Iterator[Finding]:
             )
 
 
-def method_sentences(results: ChoiceResults) -> list[str]:
-    people, model, sentences = results.study.people, results.fit.model, []
+def method_sentences(results: ChoiceResults) -> Iterator[str]:
+    people, model = results.study.people, results.fit.model
     if people and results.study.groups:
         sizes = zip(people.groups, people.people_in_group, strict=True)
         groups = listing(f"{group_name(group)} (n = {count})" for group, count in sizes)
-        sentences.append(f"These parameters could differ between {groups}.")
+        yield f"These parameters could differ between {groups}."
     if people and model.covariates:
-        names = listing(map(column_name, model.covariates))
         formula = f" (formula: {model.formula})" if model.formula else ""
-        sentences.append(f"They were regressed on {names}{formula}.")
+        yield f"They were regressed on {listing(map(column_name, model.covariates))}{formula}."
     if "sigma_group_item" in results.priors:
-        sentences.append(
+        yield (
             "Each group’s utility for each item could depart from the common one. A heavy-tailed "
             "prior, with a scale learned from all the items, shrank those departures towards zero."
         )
-    return sentences
 
 
 def shown_differences(results: ChoiceResults) -> pd.DataFrame:
@@ -203,7 +188,7 @@ def slope_grid(results: ChoiceResults) -> Grid:
         [
             RECORDS[r["parameter"]].linked_symbol,
             r["covariate"],
-            _whose(r) or "everyone",
+            f"{r['group']} minus {r['minus']}" if r["minus"] else r["group"] or "everyone",
             estimate(r, 3, signed=True),
             percent(r["p_direction"]),
         ]

@@ -153,11 +153,7 @@ class Groups(Statement):
 
 
 class _Unadjusted(Groups):
-    _adjusted_for = ""
-
-    @property
-    def subject(self) -> str:
-        return "The unadjusted difference"
+    subject, _adjusted_for = "The unadjusted difference", ""
 
     def finding(self, detail: Detail) -> Finding:
         return Finding(Statement.finding(self, detail).answer, self._amounts(detail))
@@ -188,11 +184,7 @@ class TaskChanges(Statement):
 class Visits(Statement):
     """One group's changes from the baseline."""
 
-    noun = "change in"
-
-    @property
-    def subject(self) -> str:
-        return "The change"
+    subject, noun = "The change", "change in"
 
     def places(self, rows: list[Row]) -> str:
         several = len(self.results.design.levels) > 2
@@ -214,11 +206,7 @@ class Visits(Statement):
 class Gaps(Statement):
     """Whether one group's difference from the reference depends on the task or visit."""
 
-    noun = "interaction in"
-
-    @property
-    def subject(self) -> str:
-        return "The interaction"
+    subject, noun = "The interaction", "interaction in"
 
     @property
     def _start(self) -> str:
@@ -289,10 +277,6 @@ class Slopes(Statement):
     noun = "association with"
 
     @property
-    def _of_model(self) -> Row | None:
-        return next((row for row in self.rows if row["parameter"] not in OF_SCORES), None)
-
-    @property
     def _is_numeric(self) -> bool:
         covariates = self.results.design.covariates
         return any(c.column == self.first["within"] and c.level is None for c in covariates)
@@ -323,8 +307,9 @@ class Slopes(Statement):
 
     def _sentence(self, clause: str) -> str:
         has_group = self._is_of_one_set and self.first["group"]
-        names = adjusted_for(self.results, self._of_model) if self._of_model else ""
-        only = "" if all(r["parameter"] not in OF_SCORES for r in self.rows) else " in the model"
+        of_model = [row for row in self.rows if row["parameter"] not in OF_SCORES]
+        names = adjusted_for(self.results, of_model[0]) if of_model else ""
+        only = "" if len(of_model) == len(self.rows) else " in the model"
         among = f"among {groups_name(self.first['group'])}, " if has_group else ""
         return f"{among}{clause}{f' (adjusted{only} for {names})' if names else ''}."
 
@@ -346,7 +331,7 @@ class Slopes(Statement):
 class SlopeDifferences(Statement):
     """Whether a covariate's slope depends on the group, the visit or another covariate."""
 
-    noun = "interaction for"
+    subject, noun = "For one unit, the difference in slopes", "interaction for"
 
     def measure(self, row: Row) -> Parameter:
         own = super().measure(row)
@@ -376,10 +361,6 @@ class SlopeDifferences(Statement):
         name, level = self._named(row["within" if row["kind"] == "slope_contrast" else "a"])
         among = f"in {groups_name(row['group'])}, " if row["group"] else ""
         return f"{among}the association of {name}{f' being {level}' if level else ''} with {topics}"
-
-    @property
-    def subject(self) -> str:
-        return "For one unit, the difference in slopes"
 
     def claim(self, detail: Detail) -> str:
         differed, _, where = self._moderator

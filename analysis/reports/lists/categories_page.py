@@ -4,25 +4,29 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ....data.files import records
 from ....models import Parameter
 from ...intervals import stacked
+from ...lists.categories import folders_of
 from ...lists.reliability import reliability
 from ...lists.results import Results
-from ..drawing import WIDTH, label, legend, look
+from ..drawing import label, legend, panels
 from ..formats import Finding, Grid, estimate, listing, rows_of, upper_first
 from ..names import category_name, effect_name
 from ..page import Page
 from . import reliability as consistency
 from .figures import CORPUS, largest_sizes
+from .finding_figures import side_by_side
 from .manuscript import manuscript
 
 # Not α, which cannot be compared between categories, nor repeats at each one's own length.
 SHOWN = ("lambda", "clustering", "speed", "repeats", "distinct_words")
+# How each diagnostic of several fits is summed up.
+WORST: dict[str, Any] = dict.fromkeys(["min_ess_bulk", "min_ess_tail", "min_bfmi"], min)
+WORST |= {"max_rhat": max, "divergences": sum, "ok": all}
 BY_CATEGORY = ("unadjusted", "score_contrasts", "score_slopes", "interactions", "comparisons")
 
 
@@ -65,11 +69,8 @@ class SideBySide:
         return [warning for warning in first if all(warning in own for own in others)]
 
     def stacked(self, name: str) -> pd.DataFrame:
-        tables = {category: one[name] for category, one in self.each.items()}
-        own = {
-            name: table.drop(columns="category", errors="ignore") for name, table in tables.items()
-        }
-        return stacked(own, "category")
+        tables = (one[name].drop(columns="category", errors="ignore") for one in self.each.values())
+        return stacked(dict(zip(self.pages, tables, strict=True)), "category")
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = "effects", "estimates", "group_mle", *BY_CATEGORY
@@ -78,37 +79,19 @@ class SideBySide:
     def to_json(self) -> dict[str, Any]:
         """As for one category, with a `category` in each row and the worst diagnostics."""
         each = {category: page.summary() for category, page in self.pages.items()}
-        first, checks = next(iter(each.values())), [one["diagnostics"] for one in each.values()]
-
-        def worst(choose: Any, key: str) -> Any:
-            return (
-                choose(found) if (found := [c[key] for c in checks if c[key] is not None]) else None
-            )
-
-        diagnostics = {key: worst(min, key) for key in ("min_ess_bulk", "min_ess_tail", "min_bfmi")}
-        diagnostics |= {
-            "max_rhat": worst(max, "max_rhat"),
-            "divergences": worst(sum, "divergences"),
-        }
-        rows = {
-            key: [row | {"category": name} for name, one in each.items() for row in one[key]]
-            for key in ("contrasts", "slopes", "effects", *BY_CATEGORY)
-        }
-        return (
-            {
-                key: first[key]
-                for key in ("model", "method", "seed", "simulated", "reference", "primary")
-            }
-            | {"diagnostics": diagnostics | {"ok": worst(all, "ok")}}
-            | rows
-            | {"reliability": records(self.reliability)}
-            | {"estimates": records(self.stacked("estimates")), "categories": each}
-        )
+        first, diagnostics = next(iter(each.values())), {}
+        for key, worst in WORST.items():
+            values = [x for one in each.values() if (x := one["diagnostics"][key]) is not None]
+            diagnostics[key] = worst(values) if values else None
+        shared = "model", "method", "seed", "simulated", "reference", "primary"
+        found = {key: first[key] for key in shared} | {"diagnostics": diagnostics}
+        for key in ("contrasts", "slopes", "effects", *BY_CATEGORY):
+            found[key] = [x | {"category": name} for name, one in each.items() for x in one[key]]
+        found["reliability"] = records(self.reliability)
+        return found | {"estimates": records(self.stacked("estimates")), "categories": each}
 
 
-def page(
-    pages: dict[str, Page], folders: dict[str, str], known: pd.DataFrame | None = None
-) -> Page:
+def page(pages: dict[str, Page], known: pd.DataFrame | None = None) -> Page:
     """`known` is the reliability across the categories, if it has been computed."""
     fits = [one.results.fit for one in pages.values()]
     results = SideBySide(pages, reliability(fits) if known is None else known)
@@ -123,10 +106,10 @@ def page(
         "effects": _effects,
         "reliability": lambda own: consistency.grid(own.reliability, own.measures, True),
     }
-    parts = {folders[category]: one for category, one in pages.items()}
+    parts = {folder: pages[category] for category, folder in folders_of(pages).items()}
     across = list(consistency.findings(results.reliability, results.measures, True))
-    context = {"folders": folders, "across": across, "method": consistency.method(True)}
-    context["links"] = dict(zip(shown.pages, parts, strict=True))
+    links = dict(zip(shown.pages, parts, strict=True))
+    context = {"links": links, "across": across, "method": consistency.method(True)}
     key = {term: meaning for one in pages.values() for term, meaning in one.key.items()}
     lengths = (
         f"{one.person.predictions.usual_length} for {category_name(name)}"
@@ -137,12 +120,15 @@ def page(
         f"words: {listing(lengths)}. They compare groups within a category. To compare categories, "
         "fit them with --joint."
     )
-    whole = Page(
-        "categories.html", results, figures, grids, context, findings + across, None, parts
-    )
     titles = [upper_first(category_name(name)) for name in shown.pages]
-    return replace(
-        whole,
+    return Page(
+        "categories.html",
+        results,
+        figures,
+        grids,
+        context,
+        findings + across,
+        parts=parts,
         key=key,
         labelled=shown,
         manuscripts=lambda _: dict(zip(titles, map(manuscript, pages.values()), strict=True)),
@@ -152,36 +138,21 @@ def page(
 def _estimates(results: SideBySide) -> Figure:
     table, groups, categories = results.stacked("estimates"), results.groups, list(results.pages)
     names = [name for name in SHOWN if name in set(table["parameter"])][:3]
-    figure = Figure((WIDTH, 3))
-    for ax, name in zip(figure.subplots(1, len(names)), names, strict=True):
-        for index, group in enumerate(groups):
-            rows = table[
-                (table["parameter"] == name) & (table["group"] == group) & (table["level"] == "")
-            ]
-            x = rows["category"].map(categories.index) + (
-                index - (len(groups) - 1) / 2
-            ) * 0.5 / len(groups)
-            ax.vlines(x, rows["lower"], rows["upper"], color=look(index)["color"], linewidth=2)
-            ax.plot(x, rows["mean"], linestyle="", markersize=5, clip_on=False, **look(index))
-        ticks = [label(category_name(category), 14) for category in categories]
-        turn: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-        ax.set_xticks(range(len(ticks)), ticks, **(turn if sum(map(len, ticks)) > 22 else {}))
-        ax.set(title=results.measures[name].label, xlim=(-0.5, len(ticks) - 0.5))
-        ax.set_ylim(0, 1.08 * ax.get_ylim()[1])
+    table = table.assign(place=table["category"]).query("level == ''")
+    figure, axes = panels(len(names), 3)
+    for ax, name in zip(axes, names, strict=True):
+        side_by_side(ax, table[table["parameter"] == name], groups, categories)
+        high = ax.get_ylim()[1]
+        ax.set(title=results.measures[name].label, ylim=(-0.03 * high, 1.08 * high))
     legend(figure, groups)
     return figure
 
 
 def _sizes(results: SideBySide) -> Figure:
-    count = len(results.pages)
-    rows, columns = -(-count // 3), min(count, 3)
-    figure = Figure((WIDTH, 0.4 + 2.6 * rows))
-    axes = np.ravel(figure.subplots(rows, columns, squeeze=False))
-    for ax, (category, one) in zip(axes, results.each.items(), strict=False):
+    figure, axes = panels(len(results.pages), 2.6, min(len(results.pages), 3), margin=0.4)
+    for ax, (category, one) in zip(axes, results.each.items(), strict=True):
         largest_sizes(ax, one, results.groups)
         ax.set_title(label(category_name(category)))
-    for ax in axes[count:]:
-        ax.set_visible(False)
     has_corpus = any(one.corpus for one in results.each.values())
     legend(figure, results.groups, [("Corpus frequency", CORPUS)] if has_corpus else [])
     return figure
@@ -198,8 +169,8 @@ def _effects(results: SideBySide) -> Grid:
             title = effect_name({**row, "category": ""}) if has_effects else "Whole sample"
             cells.setdefault((title, one.outcomes[name].label), {})[row["category"]] = text
     rows = [
-        ["" if k else title, measure, *(cells[title, measure].get(c, "–") for c in results.pages)]
+        [title, measure, *(cells[title, measure].get(c, "–") for c in results.pages)]
         for title in dict.fromkeys(title for title, _ in cells)
-        for k, measure in enumerate(measure for own, measure in cells if own == title)
+        for measure in (measure for own, measure in cells if own == title)
     ]
-    return Grid(["", "Measure", *map(category_name, results.pages)], rows, 2)
+    return Grid(["", "Measure", *map(category_name, results.pages)], rows, 2).grouped()

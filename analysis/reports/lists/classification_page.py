@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn.metrics import roc_curve
 
 from ...lists.classification import Classification
-from ..drawing import COLOURS, GREY, WIDTH, label, look, wrapped
+from ..drawing import COLOURS, GREY, label, look, panels, wrapped
 from ..formats import NOTHING, Finding, Grid, estimate, listing, number, rows_of
 from ..names import category_name, group_name
 from ..page import Page
@@ -67,10 +67,7 @@ def _findings(result: Classification) -> list[Finding]:
 
 def _rules(result: Classification) -> Grid:
     rows = [
-        [
-            category_name(r["category"]) if r["rule"] == result.rules[0] else "",
-            RULE_NAMES[r["rule"]],
-        ]
+        [category_name(r["category"]), RULE_NAMES[r["rule"]]]
         + [
             estimate(r, 2, name) if r["rule"] != "majority" or name == "accuracy" else NOTHING
             for name in MEASURES
@@ -80,7 +77,7 @@ def _rules(result: Classification) -> Grid:
     ]
     head = ["Category", "Rule", *MEASURES.values(), "p"]
     if len(result.lists.categories) > 1:
-        return Grid(head, rows, 2)
+        return Grid(head, rows, 2).grouped()
     return Grid(head[1:], [row[1:] for row in rows])
 
 
@@ -100,9 +97,8 @@ def _people(result: Classification) -> Grid:
 def _roc(result: Classification) -> Figure:
     """A row for each category: the ROC curves, and each person's score under the chosen rule."""
     by_category = result.scores.groupby("category", sort=False)
-    figure = Figure((WIDTH, 3.1 * len(by_category)))
-    panels = figure.subplots(len(by_category), 2, width_ratios=[1, 1.5], squeeze=False)
-    for (left, right), (category, part) in zip(panels, by_category, strict=True):
+    figure, axes = panels(2 * len(by_category), 3.1, 2, width_ratios=[1, 1.5])
+    for (left, right), (category, part) in zip(axes.reshape(-1, 2), by_category, strict=True):
         truth = (part["group"] == result.patient).to_numpy()
         for rule, dashes, colour in zip(
             result.rules, ("-", "--", ":"), ("#222222", *COLOURS[2:]), strict=False

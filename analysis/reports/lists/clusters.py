@@ -12,7 +12,7 @@ from ....models.lists.families.foraging.family import Foraging
 from ...lists.cues import LEAST_GAIN
 from ...lists.results import Results
 from ...lists.sections.clusters import wait_facts
-from ..drawing import GREY, INK, WIDTH, label
+from ..drawing import GREY, INK, label, panels
 from ..formats import NOTHING, Grid, estimate, listing, number, rows_of
 from ..names import category_name
 
@@ -111,33 +111,21 @@ def time_line(results: Results) -> Figure | None:
         "onset" in said and said["onset"].notna().all() and said["onset"].is_monotonic_increasing
     )
     x = said["onset" if is_timed else "position"].to_numpy(float)
-    rows, shades = (
-        -(-len(said) // WORDS_A_ROW),
-        ListedColormap(colormaps["Oranges"](np.linspace(0, 0.7, 64))),
-    )
-    figure = Figure((WIDTH, 0.5 + 1.65 * rows))
-    axes = figure.subplots(rows, squeeze=False)[:, 0]
+    rows = -(-len(said) // WORDS_A_ROW)
+    shades = ListedColormap(colormaps["Oranges"](np.linspace(0, 0.7, 64)))
+    figure, axes = panels(rows, 1.65, 1, margin=0.5)
     for ax, part in zip(axes, np.array_split(np.arange(len(said)), rows), strict=True):
         start = x[part[0] - 1] if part[0] else 0
         span = max(x[part[-1]] - start, 1e-6)
         # Words are spaced evenly, and joined to their times, so that quick ones do not overlap.
         places = start + span * (np.arange(len(part)) + 0.7) / len(part)
         for k, place in zip(part, places, strict=True):
+            word, chance = label(said["item"].iloc[k], 14), said["p_switch"].iloc[k]
             if k:
-                ax.fill_between(
-                    x[k - 1 : k + 1], 0, 0.18, color=shades(said["p_switch"].iloc[k]), lw=0
-                )
+                ax.fill_between(x[k - 1 : k + 1], 0, 0.18, color=shades(chance), lw=0)
             ax.plot([x[k], x[k], place], [0, 0.18, 0.3], color=INK, linewidth=0.5)
-            weight = "bold" if said["p_switch"].iloc[k] > 0.5 else "normal"
-            ax.text(
-                place,
-                0.32,
-                label(said["item"].iloc[k], 14),
-                rotation=55,
-                size=8,
-                weight=weight,
-                rotation_mode="anchor",
-            )
+            weight = "bold" if chance > 0.5 else "normal"
+            ax.text(place, 0.32, word, rotation=55, size=8, weight=weight, rotation_mode="anchor")
         ax.set(xlim=(start, start + 1.07 * span), ylim=(0, 1), yticks=[])
         ax.spines["left"].set_visible(False)
     axes[-1].set_xlabel("Seconds" if is_timed else "Position in the list")
@@ -149,8 +137,8 @@ def time_line(results: Results) -> Figure | None:
 def around_switches(results: Results) -> Figure | None:
     if (table := results["around_switches"]).empty:
         return None
-    figure = Figure((WIDTH, 2.9))
-    ax, x = figure.subplots(), np.arange(len(table))
+    figure, (ax,) = panels(1, 2.9)
+    x = np.arange(len(table))
     ax.bar(x, table["observed"], 0.6, color="#c9d6e2", label="Data")
     ax.vlines(x, table["lower"], table["upper"], color=INK, linewidth=1.5)
     ax.plot(

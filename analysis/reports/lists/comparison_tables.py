@@ -44,11 +44,11 @@ def _long(table: pd.DataFrame, results: Results) -> Grid:
     for row in rows_of(table):
         by_title.setdefault(effect_name(row), []).append(row)
     rows = [
-        ["" if k else title, _measure(row, results).label, _cell(row, results), _strength(row)]
+        [title, _measure(row, results).label, _cell(row, results), _strength(row)]
         for title, own in by_title.items()
-        for k, row in enumerate(own)
+        for row in own
     ]
-    return Grid(["Comparison", "Measure", "Difference", "Strength"], rows, 2)
+    return Grid(["Comparison", "Measure", "Difference", "Strength"], rows, 2).grouped()
 
 
 def _strength(row: Row) -> str:
@@ -67,21 +67,15 @@ def unadjusted(results: Results) -> Grid:
 
 
 def score_slopes(results: Results) -> Grid:
-    rows = [
-        [
-            ", ".join(filter(None, [r["covariate"], *_where(r, results)])),
-            *(OF_SCORES[r["score"]].label, r["people"]),
-            *(estimate(r, 2, signed=True), estimate(r, 2, "rho", signed=True)),
-        ]
-        for r in rows_of(results["score_slopes"])
-        if r["score"] in (*results.primary, "correct")
-    ]
+    rows = []
+    for r in rows_of(results["score_slopes"]):
+        if r["score"] in (*results.primary, "correct"):
+            group = r["group"] if len(results.groups) > 1 else ""
+            task = category_name(r["category"]) if results.design.categories else ""
+            title = ", ".join(filter(None, [r["covariate"], group, task]))
+            cells = estimate(r, 2, signed=True), estimate(r, 2, "rho", signed=True)
+            rows.append([title, OF_SCORES[r["score"]].label, r["people"], *cells])
     return Grid(["Covariate", "Score", "People", "Slope", "ρ"], rows, 2)
-
-
-def _where(row: Row, results: Results) -> list[str]:
-    group = [row["group"]] if len(results.groups) > 1 else []
-    return [*group, *([category_name(row["category"])] if results.design.categories else [])]
 
 
 def equivalence(results: Results) -> Grid:
@@ -100,9 +94,8 @@ def primary_note(results: Results) -> str:
     """How to read that table, in the report and in the paper."""
     rows = rows_of(primary_rows(results))
     parts = ["Point estimates." if results.fit.is_point else "Estimates with 95% intervals."]
-    parts += (
-        ["* The interval excludes zero."] if any(r["standing"] == "clear" for r in rows) else []
-    )
+    if any(row["standing"] == "clear" for row in rows):
+        parts.append("* The interval excludes zero.")
     if any(row["kind"] == "correlation" for row in rows):
         parts.append("ρ is Spearman’s correlation, with no adjustment.")
     if any(row["kind"] in INTERACTIONS for row in rows):

@@ -13,13 +13,12 @@ from ....models.lists.terms.lengths import LAMBDA
 from ....models.lists.terms.repeats import ALPHA
 from ...lists.checks import STATISTICS
 from ...lists.results import Results
-from ..drawing import GREY, INK, LINE, WIDTH, label, legend, look, wrapped
+from ..drawing import GREY, INK, LINE, WIDTH, label, legend, look, panels, wrapped
 from ..names import category_name
 from .clusters import around_switches, time_line
 from .finding_figures import covariates, findings
 from .network_figure import network
 from .prose import shown_checks
-from .times import curve_figure
 
 TOP_ITEMS = 10
 FITS = {"color": INK, "marker": "o", "markersize": 4.5}
@@ -29,13 +28,10 @@ CORPUS: dict[str, Any] = {"color": INK, "marker": "x"}
 
 def checks(results: Results) -> Figure:
     table = shown_checks(results)
-    parts = (
-        table["group"] if len(results.groups) > 1 else "",
-        table["category"].map(category_name),
-    )
-    rows = (
-        (parts[0] + ", " + parts[1]).str.strip(", ") if table["category"].any() else table["group"]
-    )
+    rows = table["group"]
+    if table["category"].any():
+        tasks = table["category"].map(category_name)
+        rows = rows + ", " + tasks if len(results.groups) > 1 else tasks
     order = table["group"].map(results.groups.index).argsort(kind="stable")
     return check_panels(table.assign(group=rows), list(rows.iloc[order].unique()), STATISTICS)
 
@@ -44,12 +40,10 @@ def check_panels(table: pd.DataFrame, groups: list[str], titles: Mapping[str, st
     """A panel for each statistic, with a row for each of `groups`."""
     names = [name for name in titles if name in set(table["statistic"])]
     columns = 4 if len(names) in (4, 7, 8, 12, 13) and max(map(len, groups)) < 14 else 3
-    rows = -(-len(names) // columns)
     ticks = [wrapped(group, 24) if len(groups) > 1 else "" for group in groups]
     row_height = 0.2 + LINE * any("\n" in tick for tick in ticks)
-    figure = Figure((WIDTH, rows * (1.1 + row_height * len(groups)) + 0.3))
-    axes = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
-    for ax, name in zip(axes, names, strict=False):
+    figure, axes = panels(len(names), 1.1 + row_height * len(groups), columns, 0.3, sharey=True)
+    for ax, name in zip(axes, names, strict=True):
         for row in table[table["statistic"] == name].to_dict("records"):
             y = -groups.index(row["group"])
             ax.plot([row["lower"], row["upper"]], [y, y], color="#b8c7d6", linewidth=7)
@@ -59,8 +53,6 @@ def check_panels(table: pd.DataFrame, groups: list[str], titles: Mapping[str, st
         ax.margins(x=0.12)
         ax.set_yticks(-np.arange(len(groups)), ticks)
         ax.set_ylim(0.4 - len(groups), 0.6)
-    for ax in axes[len(names) :]:
-        ax.set_visible(False)
     band = {"color": "#b8c7d6", "marker": "s", "markersize": 9}
     legend(
         figure, [], [("95% of simulated studies", band), ("Data", FITS), ("Data, outside", MISFIT)]
@@ -119,30 +111,19 @@ def people(results: Results) -> Figure | None:
     pairs = [pair for pair in pairs if pair[0] in results.own_parameters]
     if not pairs:
         return None
-    figure = Figure((WIDTH, 3.4))
+    figure, axes = panels(len(pairs), 3.4)
     jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(table)) / table["lists"]
-    for ax, (name, count, title) in zip(
-        figure.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True
-    ):
+    design = results.design
+    for ax, (name, count, title) in zip(axes, pairs, strict=True):
         for index, group in enumerate(results.groups):
-            design = results.design
-            rows = table.iloc[
-                np.unique(design.subject_index[design.group_index == design.groups.index(group)])
-            ]
-            x = rows[count] + jitter[rows.index]
-            style = look(index)
-            ax.vlines(
-                x,
-                rows[f"{name}_lower"],
-                rows[f"{name}_upper"],
-                color=style["color"],
-                alpha=0.25,
-                linewidth=0.8,
-            )
+            members = design.subject_index[design.group_index == design.groups.index(group)]
+            rows, style = table.iloc[np.unique(members)], look(index)
+            x, ends = rows[count] + jitter[rows.index], rows[[f"{name}_lower", f"{name}_upper"]]
+            ax.vlines(x, *ends.to_numpy().T, color=style["color"], alpha=0.25, linewidth=0.8)
             ax.plot(x, rows[name], linestyle="", markersize=3.5, **style)
         if name == "lambda":
-            ends = [table[count].min(), table[count].max()]
-            ax.plot(ends, ends, color=GREY, linestyle="--", linewidth=1, zorder=0)
+            span = [table[count].min(), table[count].max()]
+            ax.plot(span, span, color=GREY, linestyle="--", linewidth=1, zorder=0)
         else:
             ax.set_yscale("log")
             ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
@@ -157,7 +138,23 @@ def people(results: Results) -> Figure | None:
 
 
 def curves(results: Results) -> Figure | None:
-    return curve_figure(results["curve_points"], results.groups)
+    """The cumulative curves of timed lists."""
+    if (points := results["curve_points"]).empty:
+        return None
+    present = list(points["group"].unique())
+    groups = [group for group in dict.fromkeys([*results.groups, *present]) if group in present]
+    parts = points.groupby("category", sort=False)
+    figure, axes = panels(len(parts), 2.5, min(len(parts), 3), margin=0.5, sharey=True)
+    for ax, (category, part) in zip(axes, parts, strict=True):
+        for group, own in part.groupby("group"):
+            style = look(groups.index(str(group)))
+            ax.plot(own["seconds"], own["words"], linestyle="", markersize=2.5, **style)
+            ax.plot(own["seconds"], own["fitted"], color=style["color"], linewidth=1)
+        ax.set(xlabel="Seconds", xlim=(0, None))
+        ax.set_title(label(category_name(str(category))) if len(parts) > 1 else "")
+    axes[0].set(ylabel="Distinct words so far", ylim=(0, None))
+    legend(figure, groups)
+    return figure
 
 
 FIGURES: dict[str, Any] = {"findings": findings, "checks": checks, "paper": paper, "people": people}

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ...lists.outcomes import OF_SCORES
 from ...lists.results import Results
-from ..drawing import GREY, WIDTH, label, legend, look, wrapped
+from ..drawing import GREY, WIDTH, label, legend, look, panels, wrapped
 from ..names import category_name
 from .findings import primary_rows
 
@@ -41,18 +41,18 @@ def findings(results: Results) -> Figure | None:
     blocks = list(batched(names, MOST_ACROSS))
     heights = [1.7, 1.3][: 1 if found.empty else 2] * len(blocks)
     figure = Figure((WIDTH, sum(heights) + 0.75))
-    panels = figure.subplots(len(heights), len(blocks[0]), height_ratios=heights, squeeze=False)
-    for block, rows in zip(blocks, np.split(panels, len(blocks)), strict=True):
+    axes = figure.subplots(len(heights), len(blocks[0]), height_ratios=heights, squeeze=False)
+    for block, rows in zip(blocks, np.split(axes, len(blocks)), strict=True):
         for name, (above, *below) in zip(block, rows.T, strict=False):
             estimates = _estimates(results, name)
             places = _places(results, name, estimates)
-            _intervals(above, estimates, results.groups, places, _data(results, name))
+            side_by_side(above, estimates, results.groups, places, _data(results, name))
             low, high = above.get_ylim()
             has_negatives = estimates["lower"].fillna(estimates["mean"]).min() < 0
             above.set_ylim(min(-0.03 * high, low if has_negatives else 0), high + 0.04 * abs(high))
             above.set_title(fill(results.outcomes[name].label, 22))
             for ax in below:
-                _intervals(ax, found[found["parameter"] == name], results.groups, places)
+                side_by_side(ax, found[found["parameter"] == name], results.groups, places)
                 ax.axhline(0, color=GREY, linewidth=0.8, zorder=0)
                 if width := (results.questions.rope or {}).get(name):
                     ax.axhspan(-width, width, color="#f3e9c6", zorder=-1)
@@ -109,7 +109,7 @@ def _data(results: Results, name: str) -> pd.DataFrame | None:
     return pd.DataFrame(own | {"place": np.array(places or [""])[index]})
 
 
-def _intervals(
+def side_by_side(
     ax: Any,
     table: pd.DataFrame,
     groups: Sequence[str],
@@ -149,13 +149,12 @@ def covariates(results: Results) -> Figure | None:
     numeric = [one.label for one in results.design.covariates if one.level is None]
     scores = dict.fromkeys(name for name in (*results.primary, "correct") if name in OF_SCORES)
     lines = lines[lines["covariate"].isin(numeric) & lines["score"].isin(scores)]
-    panels = list(lines.groupby(["covariate", "score", "category"], sort=False))[:MOST_SCATTERS]
-    if not panels:
+    parts = list(lines.groupby(["covariate", "score", "category"], sort=False))[:MOST_SCATTERS]
+    if not parts:
         return None
-    across = min(max(len(results.design.categories), min(len(panels), 3), 2), MOST_ACROSS)
-    figure = Figure((WIDTH, 0.4 + 2.4 * (down := -(-len(panels) // across))))
-    axes = np.ravel(figure.subplots(down, across, squeeze=False))
-    for ax, ((covariate, score, category), own) in zip(axes, panels, strict=False):
+    across = min(max(len(results.design.categories), min(len(parts), 3), 2), MOST_ACROSS)
+    figure, axes = panels(len(parts), 2.4, across, margin=0.4)
+    for ax, ((covariate, score, category), own) in zip(axes, parts, strict=True):
         shown = points[(points["covariate"] == covariate) & (points["category"] == category)]
         for group, people in shown.groupby("group"):
             style = look(results.groups.index(str(group)))
@@ -165,8 +164,6 @@ def covariates(results: Results) -> Figure | None:
                 ax.plot(x, line["intercept"] + line["mean"] * x, color=style["color"])
         ax.set(xlabel=wrapped(str(covariate), 28), ylabel=fill(OF_SCORES[str(score)].label, 24))
         ax.set_title(label(category_name(str(category))) if results.design.categories else "")
-    for ax in axes[len(panels) :]:
-        ax.set_visible(False)
     drawn = [(x, look(k)) for k, x in enumerate(results.groups) if x in set(points["group"])]
     legend(figure, [], drawn if len(results.groups) > 1 else [])
     return figure

@@ -2,42 +2,42 @@
 
 from collections.abc import Iterator
 
+from ...lists.results import Results
+from ..formats import Grid
 from ..page import Page
 from ..references import cited_in
-from ..word import Manuscript, PaperTable, Picture
+from ..word import Exhibit, Manuscript
 from . import comparison_tables, finding_figures, prose, tables
 from .wording import adjusted
+
+PICTURES = {
+    "findings": ("The Primary Outcomes", finding_figures.findings_caption),
+    "covariates": ("Scores and Covariates", finding_figures.covariates_caption),
+}
 
 
 def manuscript(page: Page) -> Manuscript:
     results = page.shown
     method, found = prose.methods(results), prose.results_paragraph(results)
     pictures = [
-        Picture("The Primary Outcomes", "findings", finding_figures.findings_caption(results)),
-        Picture("Scores and Covariates", "covariates", finding_figures.covariates_caption(results)),
+        Exhibit(title, page.images[name]["png"], caption(results))
+        for name, (title, caption) in PICTURES.items()
+        if name in page.images
     ]
-    return Manuscript(
-        method,
-        found,
-        cited_in(method + found, results.fit),
-        [table for table in _tables(page) if table.grid],
-        [(one, page.images[one.name]["png"]) for one in pictures if one.name in page.images],
-    )
+    shown = [table for table in _tables(results) if table.body]
+    return Manuscript(method, found, cited_in(method + found, results.fit), shown, pictures)
 
 
-def _tables(page: Page) -> Iterator[PaperTable]:
-    results = page.shown
+def _tables(results: Results) -> Iterator[Exhibit[Grid]]:
     opening = "Simulated data. " if results.lists.log.simulated else ""
     by = " by Group" if len(results.groups) > 1 else ""
     if results.design.levels or results.design.categories:
         by += (" and" if by else " by") + (" Task" if results.design.categories else " Visit")
     note = "Means over lists, with standard deviations in parentheses; n counts lists."
-    yield PaperTable(f"Classic Scores{by}", tables.main_scores(results), opening + note)
+    yield Exhibit(f"Classic Scores{by}", tables.main_scores(results), opening + note)
     note = "Posterior means, with 95% credible intervals in brackets"
     note = f"{'Point estimates' if results.fit.is_point else note}{adjusted(results)}."
-    yield PaperTable(
-        f"The Median Participant{by}", tables.primary_estimates(results), opening + note
-    )
+    yield Exhibit(f"The Median Participant{by}", tables.primary_estimates(results), opening + note)
     note = comparison_tables.primary_note(results)
-    yield PaperTable("Primary Comparisons", comparison_tables.primary(results), opening + note)
-    yield PaperTable("Priors", tables.priors(results), "A single number fixes its parameter.")
+    yield Exhibit("Primary Comparisons", comparison_tables.primary(results), opening + note)
+    yield Exhibit("Priors", tables.priors(results), "A single number fixes its parameter.")

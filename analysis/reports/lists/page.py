@@ -6,9 +6,7 @@ from ..page import Page
 from . import clusters, comparison_tables, figures, finding_figures, prose, reliability, tables
 from .findings import findings
 from .key import key, other_terms
-from .manuscript import manuscript
-
-PRINTED = ("findings", "covariates")
+from .manuscript import PICTURES, manuscript
 
 
 def page(results: Results) -> Page:
@@ -30,5 +28,5 @@ def page(results: Results) -> Page:
         key=key(shown),
         labelled=shown,
         manuscripts=lambda whole: {"": manuscript(whole)},
-        printed=PRINTED,
+        printed=PICTURES,
     )

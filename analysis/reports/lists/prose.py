@@ -192,10 +192,6 @@ def _paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def _simulated(results: Results) -> str:
-    return "These data are simulated." if results.lists.log.simulated else ""
-
-
 def _of_the_data(results: Results) -> str:
     log, design, counts = results.lists.log, results.design, results.lists.counts()
     sizes = dict(zip(design.groups, design.people_in_group, strict=True))
@@ -205,7 +201,7 @@ def _of_the_data(results: Results) -> str:
     left_out = Counter((why, "list" if only else "participant") for why, only, _ in reasons)
     steps = [f"{lower_first(s.name)} ({counted(s.responses, 'response')})" for s in log.cleaning]
     return sentences(
-        _simulated(results),
+        fit_text.simulated(results.fit),
         f"We analysed {counted(counts['lists'], 'list')} ({counts['responses']:,} responses, "
         f"{counts['items']:,} different words) from {counted(counts['subjects'], 'participant')}.",
         f"We compared {groups}." if len(sizes) > 1 else "",
@@ -345,7 +341,7 @@ def predictive_checks(results: Results) -> str:
 
 def results_paragraph(results: Results) -> str:
     """The results section, with an empty line between paragraphs."""
-    opening = sentences(_simulated(results), fit_text.convergence(results.fit))
+    opening = sentences(fit_text.simulated(results.fit), fit_text.convergence(results.fit))
     if results.support.has_failed:
         return sentences(opening, NO_FINDING.answer)
     found = [sentences(finding.answer, finding.detail) for finding in findings(results)]

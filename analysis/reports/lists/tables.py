@@ -1,6 +1,6 @@
 """The tables of a list model's report, as text."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -21,56 +21,44 @@ TOP_ITEMS = 10
 
 
 def primary_estimates(results: Results) -> Grid:
-    names = [name for name in results.primary if name in results.person.parameters]
-    return _estimates(results, names, with_means=False)
+    return _estimates(results, [x for x in results.primary if x in results.person.parameters])
 
 
 def estimates(results: Results) -> Grid:
     names = [n for n in results.person.parameters if n not in results.support.of_clusters]
-    return _estimates(results, names)
+    return _estimates(results, names, ["", *results.design.levels])
 
 
 def cue_weights(results: Results) -> Grid:
     names = [name for name in results.measures if name.startswith("weight_")]
     names = [*names, "clustering", "cluster_size", "switches"]
-    return _estimates(results, names if results.support.of_clusters else [], with_means=False)
+    return _estimates(results, names if results.support.of_clusters else [])
 
 
 def waits(results: Results) -> Grid:
-    names = ["speed", "switch_cost"] if results.support.of_clusters else []
-    return _estimates(results, names, with_means=False)
-
-
-def _estimates(results: Results, names: list[str], *, with_means: bool = True) -> Grid:
-    design = results.design
-    cells = {(r["group"], r["level"], r["parameter"]): r for r in rows_of(results["estimates"])}
-    names = [
-        name for name in names if name != "distinct_words" and any(name == n for *_, n in cells)
-    ]
-    rows = [
-        [
-            ", ".join(filter(None, [group * (len(design.groups) > 1), category_name(level)]))
-            or "Whole sample",
-            *(
-                estimate(cells[group, level, name], results.measures[name].decimals)
-                if (group, level, name) in cells
-                else NOTHING
-                for name in names
-            ),
-        ]
-        for group in results.groups
-        for level in (("", *design.levels) if with_means else design.levels or [""])
-    ]
-    return Grid(["", *(results.measures[name].label for name in names)], rows if names else [])
+    return _estimates(results, ["speed", "switch_cost"] if results.support.of_clusters else [])
 
 
 def of_groups(results: Results) -> Grid:
-    names = list(results.person.of_group(0))
-    cells = {(r["group"], r["parameter"]): r for r in rows_of(results["estimates"])}
+    return _estimates(results, list(results.person.of_group(0)), [""])
+
+
+def _estimates(results: Results, names: list[str], levels: Sequence[str] = ()) -> Grid:
+    """A row for each group at each of `levels`: by default, its tasks or visits. "" is the mean."""
+    cells = {
+        (r["group"], r["level"], name): estimate(r, results.measures[name].decimals)
+        for r in rows_of(results["estimates"])
+        if (name := r["parameter"]) != "distinct_words"
+    }
+    names = [name for name in names if any(name == own for *_, own in cells)]
     rows = [
-        [group if len(results.groups) > 1 else "Whole sample"]
-        + [estimate(cells[group, name], results.measures[name].decimals) for name in names]
+        [
+            ", ".join(filter(None, [group * (len(results.groups) > 1), category_name(level)]))
+            or "Whole sample",
+            *(cells.get((group, level, name), NOTHING) for name in names),
+        ]
         for group in results.groups
+        for level in levels or results.design.levels or [""]
     ]
     return Grid(["", *(results.measures[name].label for name in names)], rows if names else [])
 
@@ -113,46 +101,32 @@ def cleaning(results: Results) -> Grid:
     return Grid(["Step", "Responses", "Repeats before", "Repeats after"], rows)
 
 
-def review(results: Results) -> Grid:
-    return review_grid(results["to_review"])
-
-
 def changes(results: Results) -> Grid:
-    table = results["cleaning"]
     rows = [
         [
-            r["step"] if r["is_first"] else "",
+            r["step"],
             r["before"],
             r["after"] or "(dropped)",
             r["responses"],
             number(r["repeats_added"], 0, signed=r["repeats_added"] != 0),
         ]
-        for r in rows_of(table.assign(is_first=~table["step"].duplicated()))
+        for r in rows_of(results["cleaning"])
     ]
-    return Grid(["Step", "As written", "As analysed", "Responses", "Repeats added"], rows, 3)
+    return Grid(
+        ["Step", "As written", "As analysed", "Responses", "Repeats added"], rows, 3
+    ).grouped()
 
 
-def _by_category(table: pd.DataFrame, grid: Any, groups: list[str]) -> Grid:
+def _by_category(table: pd.DataFrame, grid: Callable[..., Grid], groups: list[str]) -> Grid:
     """One category's grid, or several under one another with the category in the first column."""
     parts = {name: grid(part, groups) for name, part in table.groupby("category", sort=False)}
-    if len(parts) == 1:
-        return next(iter(parts.values()))  # type: ignore[no-any-return]
-    first = max(parts.values(), key=lambda part: len(part.head))
-    rows = []
+    widest, rows = max(parts.values(), key=lambda part: len(part.head)), []
     for name, part in parts.items():
-        for k, row in enumerate(part.rows):
+        for row in part.rows:
             cells = dict(zip(part.head, row, strict=True))
-            rows.append(
-                [
-                    "" if k else category_name(str(name)),
-                    *(cells.get(title, NOTHING) for title in first.head),
-                ]
-            )
-    return Grid(["Category", *first.head], rows, first.labels + 1)
-
-
-def scores(results: Results) -> Grid:
-    return _by_category(finest(results, "scores"), score_grid, results.groups)
+            rows.append([category_name(str(name)), *(cells.get(x, NOTHING) for x in widest.head)])
+    whole = Grid(["Category", *widest.head], rows, widest.labels + 1).grouped()
+    return whole if len(parts) > 1 else widest
 
 
 def main_scores(results: Results) -> Grid:
@@ -161,41 +135,19 @@ def main_scores(results: Results) -> Grid:
     return _by_category(table[table["score"].isin(SCORES)], score_grid, results.groups)
 
 
-def curves(results: Results) -> Grid:
-    return curve_grid(results["curves"])
-
-
-def reliability(results: Results) -> Grid:
-    return reliability_grid(
-        results["reliability"], results.measures, bool(results.design.categories)
-    )
-
-
 def letter_totals(results: Results) -> Grid:
     totals = finest(results, "letter_totals")
     return Grid([], []) if totals.empty else score_grid(totals, results.groups)
 
 
-def salience(results: Results) -> Grid:
-    return _by_category(results["salience"], salience_grid, results.groups)
-
-
 def priors(results: Results) -> Grid:
-    rows = results.fit.model.priors_in_use(results.lists).to_numpy().tolist()
-    return Grid(["Name", "Prior", "Meaning"], [] if results.fit.method == "mle" else rows, 3)
-
-
-def scales(results: Results) -> Grid:
-    return fit_text.scales(results["scales"])
+    table = results.fit.model.priors_in_use(results.lists)
+    return fit_text.priors(table[:0] if results.fit.method == "mle" else table)
 
 
 def prior_predictions(results: Results) -> Grid:
     rows = [
-        [
-            STATISTICS[r["statistic"]],
-            estimate(r, 2, "median"),
-            number(r["observed"], 2),
-        ]
+        [STATISTICS[r["statistic"]], estimate(r, 2, "median"), number(r["observed"], 2)]
         for r in rows_of(results["prior_predictions"])
     ]
     return Grid(["Mean over a study", "Priors alone: median [95% range]", "Data"], rows)
@@ -229,16 +181,9 @@ def top_items(results: Results) -> Grid:
 
 def mle(results: Results) -> Grid:
     by_group = {row["group"]: row for row in rows_of(results["group_mle"])}
+    decimals = {"lists": 0, "responses": 0, "items": 0, "repeats": 0, "lambda": 1, "alpha": 3}
     rows = [
-        [
-            group,
-            *(
-                number(by_group[group][name], 0)
-                for name in ("lists", "responses", "items", "repeats")
-            ),
-            number(by_group[group]["lambda"], 1),
-            number(by_group[group]["alpha"], 3),
-        ]
+        [group, *(number(by_group[group][name], places) for name, places in decimals.items())]
         for group in results.groups
         if group in by_group
     ]
@@ -280,25 +225,34 @@ def own_changes(results: Results) -> Grid:
     names = [n for n in results.own_parameters if all(f"change_{n}[{x}]" in table for x in levels)]
     rows = [
         [
-            "" if k else r["subject"],
+            r["subject"],
             level,
             *(estimate(r, results.measures[n].decimals, f"change_{n}[{level}]") for n in names),
         ]
         for r in rows_of(table)
-        for k, level in enumerate(levels)
+        for level in levels
     ]
-    return Grid(
-        ["Person", "To", *(f"Change in {results.measures[name].symbol}" for name in names)], rows, 2
-    )
+    head = ["Person", "To", *(f"Change in {results.measures[name].symbol}" for name in names)]
+    return Grid(head, rows, 2).grouped()
 
 
-TABLES = {
+TABLES: dict[str, Callable[[Results], Grid]] = {
     table.__name__: table
     for table in (
         *(primary, exploratory, unadjusted, equivalence, bayes_factors, slopes, score_slopes),
-        *(primary_estimates, estimates, of_groups, cue_weights, waits, switch_methods),
-        *(correlations, cleaning, changes, review, scores, letter_totals, salience, curves),
-        *(reliability, priors, scales, prior_predictions, sensitivity),
+        *(estimates, of_groups, cue_weights, waits, switch_methods),
+        *(correlations, cleaning, changes, letter_totals, priors, prior_predictions, sensitivity),
         *(top_items, edges, mle, divergences, people, own_changes),
     )
+}
+# These are laid out as in other reports, or in `describe`.
+TABLES |= {
+    "review": lambda r: review_grid(r["to_review"]),
+    "scores": lambda r: _by_category(finest(r, "scores"), score_grid, r.groups),
+    "salience": lambda r: _by_category(r["salience"], salience_grid, r.groups),
+    "curves": lambda r: curve_grid(r["curves"]),
+    "reliability": lambda r: reliability_grid(
+        r["reliability"], r.measures, bool(r.design.categories)
+    ),
+    "scales": lambda r: fit_text.scales(r["scales"]),
 }

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
 from ...networks.comparison import Networks
-from ..drawing import GREY, INK, WIDTH, label, legend, legend_below, look, wrapped
+from ..drawing import GREY, INK, label, legend, legend_below, look, panels, wrapped
 from ..formats import rows_of
 from .layout import CELL_HEIGHT, CELL_WIDTH, COLUMNS, Layout
 from .text import NAMES
@@ -29,15 +29,15 @@ LONG_LABEL, LONGEST_LABEL = 10, 14
 
 def networks(result: Networks, layout: Layout) -> Figure:
     people = result.people.set_index("group")["people"]
-    panels = [(f"{label(name, 36)} (n = {people[name]})", g) for name, g in result.graphs.items()]
-    panels.insert(0, panels.pop(result.reference))
-    if len(panels) % 2:
-        panels.append(("All groups together", result.everyone))
+    parts = [(f"{label(name, 36)} (n = {people[name]})", g) for name, g in result.graphs.items()]
+    parts.insert(0, parts.pop(result.reference))
+    if len(parts) % 2:
+        parts.append(("All groups together", result.everyone))
     top = max(y for _, y in layout.values())
-    figure = Figure((WIDTH, len(panels) / 2 * (top + 0.75) + 0.3))
+    figure, axes = panels(len(parts), top + 0.75, 2, margin=0.3)
     differing = result.link_tests.query("differs")[["source", "target"]].to_numpy()
     marked = set(result.word_tests.query("differs")["word"])
-    for ax, (title, graph) in zip(figure.subplots(len(panels) // 2, 2).flat, panels, strict=True):
+    for ax, (title, graph) in zip(axes, parts, strict=True):
         kinds: list[list[Path]] = [[], [], []]
         for a, b in graph.edges:
             kind = int(not all(own.has_edge(a, b) for own in result.graphs.values()))
@@ -73,8 +73,8 @@ def _arc(start: tuple[float, float], end: tuple[float, float]) -> Path:
 
 
 def measures(result: Networks) -> Figure:
-    figure = Figure((WIDTH, 1.0 + 0.35 * len(result.groups)))
-    for ax, (measure, name) in zip(figure.subplots(1, 3, sharey=True), NAMES.items(), strict=True):
+    figure, axes = panels(3, 1.0 + 0.35 * len(result.groups), sharey=True)
+    for ax, (measure, name) in zip(axes, NAMES.items(), strict=True):
         rows = rows_of(result.measures[result.measures["measure"] == measure])
         for index, row in enumerate(rows):
             ax.plot([row["lower"], row["upper"]], [-index] * 2, color=look(index)["color"])
@@ -88,8 +88,8 @@ def measures(result: Networks) -> Figure:
 def sensitivity(result: Networks) -> Figure:
     table, names = result.sensitivity, result.overall["a"].tolist()
     settings = sorted((len(own.items), own.links) for own in result.settings)
-    figure = Figure((WIDTH, 1.1 + len(settings) * (0.2 + 0.14 * len(names))))
-    for ax, (measure, name) in zip(figure.subplots(1, 3, sharey=True), NAMES.items(), strict=True):
+    figure, axes = panels(3, 1.1 + len(settings) * (0.2 + 0.14 * len(names)), sharey=True)
+    for ax, (measure, name) in zip(axes, NAMES.items(), strict=True):
         for row in rows_of(table[table["measure"] == measure]):
             offset = 0.7 * ((names.index(row["a"]) + 0.5) / len(names) - 0.5)
             y = -settings.index((row["words"], row["links"])) - offset
@@ -101,9 +101,7 @@ def sensitivity(result: Networks) -> Figure:
         ax.set_xlabel(f"Difference in {name}")
         ax.locator_params(axis="x", nbins=5)
         ax.set_yticks(-np.arange(len(settings)), [f"{w} words, {n} links" for w, n in settings])
-    figure.axes[0].get_yticklabels()[settings.index((len(result.items), result.links))].set(
-        weight="bold"
-    )
+    axes[0].get_yticklabels()[settings.index((len(result.items), result.links))].set(weight="bold")
     reference = label(result.groups[result.reference], 20)
     entries = [(f"{label(a, 20)} − {reference}", look(result.groups.index(a))) for a in names]
     legend(figure, [], [(name, style | {"mfc": "white"}) for name, style in entries])

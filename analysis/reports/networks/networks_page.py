@@ -86,9 +86,8 @@ def _communities(result: Networks) -> Grid:
     rows = []
     for group, graph in result.graphs.items():
         parts = nx.utils.groups(dict(graph.nodes(data="community")))
-        for index, own in enumerate(sorted(parts)):
-            rows.append(["" if index else group, own, ", ".join(sorted(parts[own]))])
-    return Grid(["Group", "Community", "Words"], rows, 3)
+        rows += [[group, own, ", ".join(sorted(parts[own]))] for own in sorted(parts)]
+    return Grid(["Group", "Community", "Words"], rows, 3).grouped()
 
 
 def _people(result: Networks) -> Grid:

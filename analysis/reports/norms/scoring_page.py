@@ -30,29 +30,24 @@ def page(result: Scoring) -> Page:
     among = f"Percentiles are among {sample}"
     among += f", adjusted for {listing(map(column_name, columns))}." if columns else "."
     own = (norm for norm in result.against.scores if norm.group == result.reference)
-    if columns and (
-        plain := dict.fromkeys(
-            NAMES[n.score].lower() for n in own if not (any(n.slopes) or n.has_many_ties)
-        )
-    ):
-        among += f" Those for {listing(plain)} are not adjusted, since so many people tie."
+    plain = [NAMES[n.score].lower() for n in own if not (any(n.slopes) or n.has_many_ties)]
+    if columns and plain:
+        names = listing(dict.fromkeys(plain))
+        among += f" Those for {names} are not adjusted, since so many people tie."
     context: dict[str, Any] = {"log": result.lists.log, "simulated": result.is_simulated}
     context |= {
         "sample": sample,
         "review": review_sentence(suggest_corrections(result.lists)),
         "among": among if has_groups or columns else "",
-        "facts": _facts(result),
+        "facts": [
+            *result.against.sample.facts(result.reference),
+            ("Procedure of these lists", str(result.procedure)),
+        ],
     }
     if len(result.people) > 1:
-        grids: dict[str, Any] = {
-            "groups": _groups,
-            "scores": _scores,
-            "changes": _changes,
-        }
+        grids: dict[str, Any] = {"groups": _groups, "scores": _scores, "changes": _changes}
         figures = {"percentiles": _percentiles}
-        rates = (
-            f"The probability of each group assumes {_base_rates(result)}." if has_groups else ""
-        )
+        rates = f"The probability of each group assumes {_base_rates(result)}." * has_groups
         findings = [Finding(NOT_A_DIAGNOSIS, sentences(among, rates))]
         return Page("scoring.html", result, figures, grids, context, findings)
 
@@ -93,13 +88,6 @@ def _group_probabilities(result: Scoring, person: Row) -> str:
         f"{listing(groups)}. That assumes {_base_rates(result)}. It also takes the model as true, "
         "and can be overconfident."
     )
-
-
-def _facts(result: Scoring) -> list[tuple[str, str]]:
-    return [
-        *result.against.sample.facts(result.reference),
-        ("Procedure of these lists", str(result.procedure)),
-    ]
 
 
 def _without_percentile(result: Scoring) -> str:
@@ -186,15 +174,13 @@ def _change_findings(result: Scoring) -> list[Finding]:
 
 
 def _percentiles(result: Scoring) -> "Figure | None":
-    from matplotlib.figure import Figure
-
-    from ..drawing import GREY, INK, WIDTH, label
+    from ..drawing import GREY, INK, label, panels
 
     table = result.scores.query("score == 'correct'").dropna(subset="percentile").head(MOST_DRAWN)
     if table.empty:
         return None
-    figure, y = Figure((WIDTH, 1 + 0.22 * len(table))), -np.arange(len(table))
-    ax = figure.subplots()
+    figure, (ax,) = panels(1, 1 + 0.22 * len(table))
+    y = -np.arange(len(table))
     ax.hlines(y, table["percentile_lower"], table["percentile_upper"], color=INK)
     ax.plot(table["percentile"], y, "o", color=INK, markersize=4)
     ax.axvline(50, color=GREY, linewidth=0.8, zorder=0)

@@ -1,6 +1,5 @@
 """The findings, tables and figures of a volunteering study."""
 
-import math
 from collections.abc import Iterator
 
 import pandas as pd
@@ -9,7 +8,7 @@ from matplotlib.figure import Figure
 from ....data.errors import counted, some
 from ...volunteering.accuracy import LEVEL
 from ...volunteering.results import Volunteering
-from ..drawing import COLOURS, GREY, INK, WIDTH, label, look
+from ..drawing import GREY, INK, label, look, panels
 from ..formats import (
     NOTHING,
     Finding,
@@ -99,7 +98,10 @@ def _order(result: Volunteering) -> Finding:
         verdict = "helped" if row["difference"] > 0 else "hurt"
         if row["p"] < LEVEL:
             verdicts[framework] = verdict
-        test = "" if math.isnan(row["p"]) else f", t({len(result.credits) - 1}) = {_test(row)}"
+        test = ""
+        if pd.notna(row["p"]):
+            p = ("= " if row["p"] >= 0.001 else "") + _p(row["p"])
+            test = f", t({len(result.credits) - 1}) = {number(row['t'], 2)}, p {p}"
         details.append(
             f"For {framework}, it changed accuracy by {_difference(row)} ({NAMES[pair[0]]} minus "
             f"{NAMES[pair[1]]}){test}."
@@ -118,10 +120,6 @@ def _difference(row: Row) -> str:
     return estimate(row, 3, "difference", signed=True)
 
 
-def _test(row: Row) -> str:
-    return f"{number(row['t'], 2)}, p {'= ' if row['p'] >= 0.001 else ''}{_p(row['p'])}"
-
-
 def _p(value: float) -> str:
     return "<\u00a00.001" if value < 0.001 else NOTHING if pd.isna(value) else f"{value:.3f}"
 
@@ -129,7 +127,7 @@ def _p(value: float) -> str:
 def _accuracy(result: Volunteering) -> Grid:
     rows = [
         [
-            FRAMEWORKS[r["framework"]] if r["classifier"].endswith("swirl") else "",
+            FRAMEWORKS[r["framework"]],
             NAMES[r["classifier"]],
             f"{r['accuracy']:.3f}\u00a0{bounds(r, 3)}",
             _p(r["p"]),
@@ -137,7 +135,7 @@ def _accuracy(result: Volunteering) -> Grid:
         ]
         for r in rows_of(result.table3)
     ]
-    return Grid(["Framework", "Classifier", "Accuracy", "p", "Best"], rows, 2)
+    return Grid(["Framework", "Classifier", "Accuracy", "p", "Best"], rows, 2).grouped()
 
 
 def _tests(result: Volunteering) -> Grid:
@@ -149,12 +147,11 @@ def _tests(result: Volunteering) -> Grid:
 
 
 def _top(result: Volunteering) -> Grid:
-    top = result.top_phrases
     rows = [
         [r["label"], r["phrase"], number(r["size"], 3), r["people"], f"{r['documents']:,}"]
-        for r in rows_of(top.assign(label=top["label"].mask(top["label"].duplicated(), "")))
+        for r in rows_of(result.top_phrases)
     ]
-    return Grid(["Label", "Phrase", "Accessibility", "People", "Documents"], rows, 2)
+    return Grid(["Label", "Phrase", "Accessibility", "People", "Documents"], rows, 2).grouped()
 
 
 def _not_found(result: Volunteering) -> Grid:
@@ -163,21 +160,18 @@ def _not_found(result: Volunteering) -> Grid:
 
 
 def _suggestions(result: Volunteering) -> Grid:
-    first = result.suggestions.groupby("kind").head(8)
-    kinds = first["kind"].str.capitalize().mask(first["kind"].duplicated(), "")
     rows = [
-        [r["kind"], r["item"], r["guess"], number(r["bits"], 3)]
-        for r in rows_of(first.assign(kind=kinds))
+        [r["kind"].capitalize(), r["item"], r["guess"], number(r["bits"], 3)]
+        for r in rows_of(result.suggestions.groupby("kind").head(8))
     ]
-    return Grid(["Kind", "Item", "Leans towards", "Bits"], rows, 3)
+    return Grid(["Kind", "Item", "Leans towards", "Bits"], rows, 3).grouped()
 
 
 def _accuracy_figure(result: Volunteering) -> Figure | None:
     if not result.accuracy:
         return None
     rows = {row["classifier"]: row for row in rows_of(result.table3)}
-    figure = Figure((WIDTH, 2.3))
-    axes = figure.subplots()
+    figure, (axes,) = panels(1, 2.3)
     for place, name in enumerate(NAMES):
         style = look(0) if name.endswith("swirl") else {"color": INK, "marker": "s"}
         axes.plot([rows[name]["lower"], rows[name]["upper"]], [-place] * 2, color=style["color"])
@@ -191,11 +185,9 @@ def _accuracy_figure(result: Volunteering) -> Figure | None:
 def _phrase_figure(result: Volunteering) -> Figure:
     shown = result.labels[:MOST_PANELS]
     columns = 2 if len(shown) in (2, 4) else 3
-    figure = Figure((WIDTH, 2.5 * math.ceil(len(shown) / columns)))
-    top = result.top_phrases
-    for index, name in enumerate(shown):
-        own, colour = top[top["label"] == name], COLOURS[index % len(COLOURS)]
-        axes = figure.add_subplot(math.ceil(len(shown) / columns), columns, index + 1)
+    (figure, grid), top = panels(len(shown), 2.5, columns), result.top_phrases
+    for index, (axes, name) in enumerate(zip(grid, shown, strict=True)):
+        own, colour = top[top["label"] == name], look(index)["color"]
         fills = [colour if found else "white" for found in own["documents"]]
         axes.barh(range(len(own)), own["size"], color=fills, edgecolor=colour, height=0.7)
         axes.set_yticks(range(len(own)), [label(phrase, 18) for phrase in own["phrase"]])
