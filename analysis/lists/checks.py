@@ -13,6 +13,7 @@ from ...data.arrays import Floats, Integers
 from ...inference.result import ListFit
 from ...models.lists.binding import predictions
 from ...models.lists.families.foraging.onsets import padded_onsets
+from ...models.lists.swirl import structure
 from ...models.regression.design import WHOLE_SAMPLE, Design
 from ..intervals import TAILS, flat
 
@@ -100,7 +101,7 @@ def cue_similarity(fit: ListFit) -> Floats | None:
 
 def simulated_studies(fit: ListFit, draws: int) -> xr.Dataset:
     rng, chosen = np.random.default_rng([fit.seed, 1]), fit.spaced_draws(draws)
-    if fit.is_point and fit.model.by_person:
+    if fit.is_point and structure(fit.model).predictor.by_person:
         # Point estimates understate how far people differ, so new people are drawn.
         chosen = predictions(fit.model, fit.data, "draw new people").with_new_people(chosen, rng)
     studies: xr.Dataset = fit.model.simulate(fit.data, chosen, rng, True)
@@ -125,9 +126,8 @@ def predictive_checks(
     def measured(lists: Integers, times: Floats | None, members: Any) -> dict[str, float]:
         found = statistics(lists[members], similarity)
         if is_close is not None:
-            found |= cluster_statistics(
-                lists[members], None if times is None else times[members], is_close
-            )
+            own_times = None if times is None else times[members]
+            found |= cluster_statistics(lists[members], own_times, is_close)
         return found
 
     said = fit.data.padded(), padded_onsets(fit.data) if is_timed else None
@@ -159,10 +159,8 @@ def prior_predictions(fit: ListFit, draws: int = 200) -> pd.DataFrame:
     simulated = fit.prior_predictive(draws, responses=False)["prior_predictive"]
     rows = []
     for name in ("length", "repeats"):
-        lower, median, upper = np.quantile(
-            flat(simulated[name]).mean(axis=1), [TAILS[0], 0.5, TAILS[1]]
-        )
-        rows.append((name, float(fit.idata["observed_data"][name].mean()), median, lower, upper))
+        found = np.quantile(flat(simulated[name]).mean(axis=1), [0.5, *TAILS])
+        rows.append((name, float(fit.idata["observed_data"][name].mean()), *found))
     return pd.DataFrame(rows, columns=["statistic", "observed", "median", "lower", "upper"])
 
 
