@@ -16,9 +16,9 @@ from ..data.files import records
 from ..data.progress import Listener
 from ..data.text import split_names
 from ..inference import Fit
-from ..inference.compiled_model import CompiledModel
+from ..inference.built_model import BuiltModel
 from ..inference.diagnostics import reported
-from ..inference.fitting import checked_settings, fit_compiled
+from ..inference.fitting import checked_settings, fit_built
 from ..models import ResponseModel
 from ..models.backend.density import MOST_SMALL
 from ..models.specification import Specification
@@ -165,11 +165,11 @@ def compare_methods(
         raise SwirlError(f"--methods takes some of: {', '.join(list(METHODS)[1:])}.")
     checked_settings("nuts", seed, settings)
 
-    compiled, fits, skipped = CompiledModel(model, model.prepare(data)), {}, {}
+    built, fits, skipped = BuiltModel(model, model.prepare(data)), {}, {}
     for name in names:
         method, own = METHODS[name]
         try:
-            fits[name] = fit_compiled(compiled, method, seed, progress, settings | own)
+            fits[name] = fit_built(built, method, seed, progress, settings | own)
         except SwirlError as error:
             if name == "nuts":
                 raise

@@ -104,7 +104,7 @@ class Reading:
     files_are: Label | None = None
     """What each file's name stands for."""
     sheets_are: Label | None = None
-    """Read every sheet, and say what each sheet's name stands for."""
+    """Read every sheet, and say what each sheet's name stands for. --sheet A,B takes only those."""
     names: str | None = None
     """Roles that the files' names give, as "{subject}_{category}"."""
     header: bool | None = None

@@ -33,7 +33,7 @@ class Truth:
     tau_eta: float | None = None
     """The SD between people in η (default: 0)."""
     tau_spread: float | None = None
-    """The SD between people in the log of --spread (default: 0)."""
+    """The SD between people in the log of --spread (default: 0.2)."""
     clustering: str | None = None
     """The median person's clustering, for lists from the foraging model (default: 0.55)."""
     speed: str | None = None

@@ -11,8 +11,8 @@ from measure import show
 from swirlmc.analysis.studies import calibration
 from swirlmc.analysis.studies.agreement import agreement
 from swirlmc.inference import Gaussian
+from swirlmc.inference.built_model import BuiltModel
 from swirlmc.inference.choices.closed_form import SCALES, LinearForm
-from swirlmc.inference.compiled_model import CompiledModel
 
 STUDIES, SEED = 200, 1
 LINEAR = ["utility", "weight", "intercept", "lean"]
@@ -24,7 +24,7 @@ def one_pass(update, replicate):
     truth = calibration._prior_draws("response", SEED, batch).isel(draw=[place])
     rng = np.random.default_rng([SEED, 3, replicate])
     answers = calibration._simulate_answers(model, template, truth, rng)[0]
-    form = LinearForm.of(CompiledModel(model, answers), "ep", rng)
+    form = LinearForm.of(BuiltModel(model, answers), "ep", rng)
     scales = {name: truth[name].item() for name in SCALES}
     mean, sd = form.prior(scales)
     belief = Gaussian(mean, sd**2)

@@ -66,7 +66,7 @@ def held_out():
 def speed():
     from against_release import unpack_release
 
-    from swirlmc.inference.compiled_model import CompiledModel
+    from swirlmc.inference.built_model import BuiltModel
 
     with tempfile.TemporaryDirectory() as folder:
         unpack_release(Path(folder))
@@ -78,8 +78,8 @@ def speed():
         table = lists.table.iloc[np.tile(np.arange(len(lists)), copies)].reset_index(drop=True)
         table["subject"] = table["list"] = table.index.astype(str)
         tiled = {name: np.tile(getattr(lists, name), copies) for name in ("codes", "lengths")}
-        compiled = CompiledModel(model, replace(lists, **tiled, _table=table, _variables=table[[]]))
-        gradients.append(partial(compiled.function("nuts"), compiled.density.start + 0.1))
+        built = BuiltModel(model, replace(lists, **tiled, _table=table, _variables=table[[]]))
+        gradients.append(partial(built.function("nuts"), built.density.start + 0.1))
     one, ten, hundred = seconds(*gradients, calls=20)
     print(f"Released runs {float(done.stdout) * 1e3:.2f} ms, foraging {one * 1e3:.2f} ms")
     show("Times as fast", float(done.stdout) / one, least=1)

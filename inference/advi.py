@@ -14,11 +14,11 @@ from ..data.arrays import Floats
 from ..data.progress import Listener, stage
 from .approximation import Approximation
 from .ascent import LogDensity
-from .backend import Run, Stopwatch
-from .compiled_model import CompiledModel
+from .built_model import BuiltModel
 from .correlations import correlated
 from .diagnostics import MOST_PARETO_K, smoothed_weights
 from .forecast import Cost, forecast
+from .method import Run, Stopwatch
 
 DEFAULTS = {"draws": 2000, "max_steps": 60_000, "mean_field": False}
 # A step is one gradient of the model.
@@ -31,7 +31,7 @@ TOLERANCE = 0.2
 
 
 def fit_advi(
-    compiled: CompiledModel,
+    built: BuiltModel,
     seed: int,
     progress: Listener,
     *,
@@ -39,8 +39,8 @@ def fit_advi(
     max_steps: int,
     mean_field: bool,
 ) -> Run:
-    watch, density, flat = Stopwatch(), compiled.function("advi", progress), compiled.density
-    seconds = forecast([Cost.of(compiled, "advi", {})], 1, "--method map is quicker.", progress)
+    watch, density, flat = Stopwatch(), built.function("advi", progress), built.density
+    seconds = forecast([Cost.of(built, "advi", {})], 1, "--method map is quicker.", progress)
     compile_seconds = watch.lap()
 
     rng = np.random.default_rng(seed)
@@ -71,7 +71,7 @@ def fit_advi(
             # Reliable weights remove most of what error is left. This is systematic resampling.
             marks = (np.arange(len(weights)) + 0.5) / len(weights)
             vectors = vectors[np.searchsorted(np.cumsum(weights), marks)]
-        posterior = compiled.draws(vectors[None])
+        posterior = built.draws(vectors[None])
     checks = {
         # Where the density overflows no step is taken, which would look like convergence.
         "converged": int(is_settled and np.isfinite(log_ratios).mean() > 0.5),

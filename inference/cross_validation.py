@@ -9,8 +9,8 @@ from ..data.errors import counted
 from ..data.progress import Listener
 from ..models.folds import Fold
 from ..models.specification import Specification
-from .compiled_model import CompiledModel
-from .fitting import checked_settings, fit_compiled
+from .built_model import BuiltModel
+from .fitting import checked_settings, fit_built
 from .forecast import Cost, forecast
 from .result import Fit
 from .runner import run_jobs
@@ -38,11 +38,11 @@ def fit_folds[T](
         model.check_method(data, method)
     settings = {**settings, "cores": 1}
     whole = checked_settings(method, seed, settings)
-    costs = [Cost.of(CompiledModel(*one, folds[0]), method, whole) for one in models]
+    costs = [Cost.of(BuiltModel(*one, folds[0]), method, whole) for one in models]
     seconds = None if scheduler else forecast(costs * len(folds), workers, CHEAPER, progress)
     # The slowest go first, so that no worker is left with one at the end.
     order = sorted(range(len(models)), key=lambda m: -costs[m].seconds)
-    jobs = [CompiledModel(*models[m], fold) for m in order for fold in folds]
+    jobs = [BuiltModel(*models[m], fold) for m in order for fold in folds]
     partial_folds = sum(bool(fold.held_out.any()) for fold in folds)
     title = f"Fitting {counted(len(models), 'model')} to {counted(partial_folds, 'fold')}"
     title += " and to all the data" if partial_folds < len(folds) else ""
@@ -58,10 +58,10 @@ def _fit_fold[T](
     method: str,
     settings: Mapping[str, Any],
     seed: int,
-    job: CompiledModel,
+    job: BuiltModel,
 ) -> T:
     assert job.fold is not None
     # Fit a copy, so that what is built for this fold is freed afterwards.
     return evaluate(
-        fit_compiled(replace(job), method, seed, progress=False, settings=settings), job.fold
+        fit_built(replace(job), method, seed, progress=False, settings=settings), job.fold
     )

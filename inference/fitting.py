@@ -21,11 +21,11 @@ from ..models.backend.function import evaluate
 from ..models.backend.marks import is_standardised
 from ..models.specification import Specification, is_built_in
 from . import advi, deferred, from_pymc, laplace, nuts
-from .backend import Run
+from .built_model import BuiltModel
 from .choices import closed_form, ep
-from .compiled_model import CompiledModel
 from .diagnostics import diagnose
 from .map import fit_map
+from .method import Run
 from .mle import fit_mle
 from .result import Fit
 from .witness import Witness, has_own_code
@@ -66,22 +66,22 @@ def fit[Model: Specification, Data](
     """
     if isinstance(model, Swirl) and isinstance(data, Lists):
         model = model.sized_for(data, method)
-    compiled = _with_data(model, data)
-    return _with_warnings(fit_compiled(compiled, method, seed, progress, settings))
+    built = _with_data(model, data)
+    return _with_warnings(fit_built(built, method, seed, progress, settings))
 
 
 def fit_of(model: Specification, data: Any, found: Any, seed: int) -> Fit[Any, Any]:
     """See `Fit.of`."""
-    compiled = _with_data(model, data)
-    method, run, settings = from_pymc.as_run(compiled, found)
-    return _with_warnings(_checked_fit(compiled, method, run, seed, settings), depth=4)
+    built = _with_data(model, data)
+    method, run, settings = from_pymc.as_run(built, found)
+    return _with_warnings(_checked_fit(built, method, run, seed, settings), depth=4)
 
 
-def _with_data(model: Specification, data: Any) -> CompiledModel:
+def _with_data(model: Specification, data: Any) -> BuiltModel:
     if isinstance(model, Swirl) and model.terms:
         # The fit keeps the terms' options as they are now, whatever becomes of the caller's.
         model = replace(model, terms=copy.deepcopy(model.terms))
-    return CompiledModel(model, model.prepare(data))
+    return BuiltModel(model, model.prepare(data))
 
 
 def _with_warnings(result: Fit[Any, Any], depth: int = 3) -> Fit[Any, Any]:
@@ -100,8 +100,8 @@ def checked_settings(method: str, seed: int | None, settings: Mapping[str, Any])
     return {name: given.get(name, default) for name, default in METHODS[method][1].items()}
 
 
-def fit_compiled(
-    compiled: CompiledModel,
+def fit_built(
+    built: BuiltModel,
     method: str,
     seed: int | None,
     progress: Listener,
@@ -111,18 +111,18 @@ def fit_compiled(
     unstated = [name for name in nuts.DEFAULTS if settings.get(name) is None]
     settings = checked_settings(method, seed, settings)
     seed = secrets.randbits(31) if seed is None else int(seed)
-    compiled.specification.check_method(compiled.data, method)
+    built.specification.check_method(built.data, method)
     freedom = {"unstated": unstated} if method == "nuts" else {}
-    run = METHODS[method][0](compiled, seed, progress, **freedom, **settings)
+    run = METHODS[method][0](built, seed, progress, **freedom, **settings)
     with stage("Checking the fit", progress):
-        return _checked_fit(compiled, method, run, seed, settings | run.chose)
+        return _checked_fit(built, method, run, seed, settings | run.chose)
 
 
 def _checked_fit(
-    compiled: CompiledModel, method: str, run: Run, seed: int, settings: dict[str, Any]
+    built: BuiltModel, method: str, run: Run, seed: int, settings: dict[str, Any]
 ) -> Fit[Any, Any]:
-    model, data = compiled.specification, compiled.data
-    is_whole = compiled.fold is None or not compiled.fold.held_out.any()
+    model, data = built.specification, built.data
+    is_whole = built.fold is None or not built.fold.held_out.any()
     people = {"subject": list(data.subjects)} if data.subjects else {}
     groups = {
         "posterior": run.posterior.assign_coords(people),
@@ -137,9 +137,9 @@ def _checked_fit(
     if run.sample_stats is not None:
         groups["sample_stats"] = run.sample_stats
     if is_whole and method != "mle":
-        groups["log_prior"] = log_prior(compiled.model, run.posterior)
+        groups["log_prior"] = log_prior(built.model, run.posterior)
     idata = xr.DataTree.from_dict(groups)
-    marks = compiled.model if method == "nuts" else None
+    marks = built.model if method == "nuts" else None
     diagnostics = run.diagnostics or diagnose(method, idata, marks)
     return Fit(
         model,

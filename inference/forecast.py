@@ -10,7 +10,7 @@ from joblib import cpu_count
 
 from ..data import SwirlWarning
 from ..data.progress import Listener, duration
-from .compiled_model import CompiledModel
+from .built_model import BuiltModel
 
 MOST_SECONDS, MOST_BYTES = 600, 4e9
 # The seconds that it takes to build a model and record it.
@@ -32,10 +32,10 @@ class Cost:
     memory: float = 0.0
 
     @classmethod
-    def of(cls, compiled: CompiledModel, method: str, settings: Mapping[str, Any]) -> "Cost":
+    def of(cls, built: BuiltModel, method: str, settings: Mapping[str, Any]) -> "Cost":
         if method not in SECONDS_A_COORDINATE:
             return cls()
-        function, start, times = compiled.function(method), compiled.density.start, []
+        function, start, times = built.function(method), built.density.start, []
         for _ in range(3):
             began = time.perf_counter()
             function(start)

@@ -9,8 +9,8 @@ import xarray as xr
 from ..data import SwirlError
 from ..data.errors import some
 from ..models.backend.density import SAMPLE, labelled, with_deterministics
-from .backend import Run
-from .compiled_model import CompiledModel
+from .built_model import BuiltModel
+from .method import Run
 from .witness import TOLERANCE, few_draws
 
 # The name that PyMC's NUTS and nutpie's each have for a statistic, by ours.
@@ -18,7 +18,7 @@ STATISTICS = {"diverging": ["diverging"], "energy": ["energy"], "logp": ["logp",
 REMEDY = "Draw from model.build(data), with the model and data that you give to Fit.of."
 
 
-def as_run(compiled: CompiledModel, found: Any) -> tuple[str, Run, dict[str, Any]]:
+def as_run(built: BuiltModel, found: Any) -> tuple[str, Run, dict[str, Any]]:
     """The nearest of our methods, its result, and its settings."""
     if not isinstance(found, Mapping):
         raise SwirlError(
@@ -27,12 +27,12 @@ def as_run(compiled: CompiledModel, found: Any) -> tuple[str, Run, dict[str, Any
         )
     if "posterior" not in found:
         found = {"posterior": {name: np.asarray(x)[None, None] for name, x in found.items()}}
-    posterior = with_deterministics(compiled.model, _free_draws(compiled, found["posterior"]))
+    posterior = with_deterministics(built.model, _free_draws(built, found["posterior"]))
     chains, draws = (posterior.sizes[dim] for dim in SAMPLE)
     posterior.attrs["fitted_by"] = "PyMC"
     if "diverging" in found.get("sample_stats", ()):
         stats = _statistics(found["sample_stats"], posterior)
-        _require_same_density(compiled, posterior, stats)
+        _require_same_density(built, posterior, stats)
         about = found["posterior"].attrs | found["sample_stats"].attrs
         tune = {"tune": int(about["tuning_steps"])} if "tuning_steps" in about else {}
         return "nuts", Run(posterior, 0.0, 0.0, stats), {"chains": chains, "draws": draws} | tune
@@ -44,8 +44,8 @@ def as_run(compiled: CompiledModel, found: Any) -> tuple[str, Run, dict[str, Any
     return method, Run(posterior, 0.0, 0.0), settings
 
 
-def _free_draws(compiled: CompiledModel, given: Any) -> xr.Dataset:
-    model, density = compiled.model, compiled.density
+def _free_draws(built: BuiltModel, given: Any) -> xr.Dataset:
+    model, density = built.model, built.density
     if lacking := [rv.name for rv in model.free_RVs if rv.name not in given]:
         raise SwirlError(f"These draws lack {some(lacking)}. {REMEDY}")
     for name, ours in density.free_draws(density.start[None, None]).items():
@@ -75,9 +75,9 @@ def _statistics(given: Any, posterior: xr.Dataset) -> xr.Dataset:
     return xr.Dataset(found, {dim: posterior[dim] for dim in SAMPLE})
 
 
-def _require_same_density(compiled: CompiledModel, draws: xr.Dataset, stats: xr.Dataset) -> None:
+def _require_same_density(built: BuiltModel, draws: xr.Dataset, stats: xr.Dataset) -> None:
     """Other responses, priors or potentials can leave every name and shape as it was."""
-    density, theirs = compiled.density, np.ravel(few_draws(stats)["logp"])
+    density, theirs = built.density, np.ravel(few_draws(stats)["logp"])
     ours = density.posterior(density.vectors(few_draws(draws)))[:, 0]
     if not np.allclose(ours, theirs, rtol=1e-7, atol=TOLERANCE):
         k = np.argmax(np.abs(ours - theirs))

@@ -13,10 +13,10 @@ from ..data.arrays import Floats
 from ..data.progress import Listener, Update, stage
 from .approximation import Approximation
 from .ascent import curvature
-from .backend import Run, Stopwatch
-from .compiled_model import CompiledModel
+from .built_model import BuiltModel
 from .forecast import Cost, forecast
 from .marginal import Marginal
+from .method import Run, Stopwatch
 
 DEFAULTS = {"draws": 2000}
 SOLVING_TOLERANCE, SOLVING_STEPS = 1e-3, 200
@@ -24,16 +24,16 @@ SOLVING_TOLERANCE, SOLVING_STEPS = 1e-3, 200
 LEAST_CURVATURE = 1e-6
 
 
-def fit_laplace(compiled: CompiledModel, seed: int, progress: Listener, *, draws: int) -> Run:
+def fit_laplace(built: BuiltModel, seed: int, progress: Listener, *, draws: int) -> Run:
     watch = Stopwatch()
-    marginal = Marginal(compiled.density, compiled.function("laplace", progress))
-    seconds = forecast([Cost.of(compiled, "laplace", {})], 1, "--method map is quicker.", progress)
+    marginal = Marginal(built.density, built.function("laplace", progress))
+    seconds = forecast([Cost.of(built, "laplace", {})], 1, "--method map is quicker.", progress)
     compile_seconds = watch.lap()
     with stage("Fitting by Laplace’s method", progress, seconds) as update, threadpool_limits(1):
-        state, converged = marginal.mode(compiled.density.start, update)
+        state, converged = marginal.mode(built.density.start, update)
         gaussian = _gaussian_at_mode(marginal, state, update)
         vectors = gaussian.at(gaussian.noise(draws, np.random.default_rng(seed)))
-        posterior = compiled.draws(vectors[None])
+        posterior = built.draws(vectors[None])
     return Run(posterior.assign_attrs(converged=int(converged)), compile_seconds, watch.lap())
 
 

@@ -15,10 +15,10 @@ from ..data.arrays import Floats
 from ..data.progress import Listener, Update, stage
 from ..models.backend.density import Density
 from .ascent import MANY_PARAMETERS, LogDensity, curvature, find_mode, widths_at
-from .backend import Run, Stopwatch
-from .compiled_model import CompiledModel
+from .built_model import BuiltModel
 from .forecast import Cost, forecast
 from .marginal import Marginal
+from .method import Run, Stopwatch
 
 # Up to this many parameters the Hessian is computed whole. Past it, its determinant is estimated.
 MOST_EXACT = 400
@@ -26,10 +26,10 @@ MOST_EXACT = 400
 LANCZOS_STEPS, LANCZOS_TOLERANCE = 10, 2e-5
 
 
-def fit_map(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
-    watch, density, flat = Stopwatch(), compiled.function("map", progress), compiled.density
+def fit_map(built: BuiltModel, seed: int, progress: Listener) -> Run:
+    watch, density, flat = Stopwatch(), built.function("map", progress), built.density
     cheaper = "A network is quicker with --network-items, and any model with fewer words."
-    seconds = forecast([Cost.of(compiled, "map", {})], 1, cheaper, progress)
+    seconds = forecast([Cost.of(built, "map", {})], 1, cheaper, progress)
     compile_seconds = watch.lap()
 
     # L-BFGS makes many tiny BLAS calls, which threads only slow down.
@@ -44,7 +44,7 @@ def fit_map(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
             widths = widths_at(density, point, moving & flat.mask(flat.small))
             point, found = find_mode(density, moving, widths, point, 1e-7)
             converged = converged and found
-        posterior = compiled.draws(point[None, None])
+        posterior = built.draws(point[None, None])
     checks = {"converged": int(converged)}
     # Recorded so that a report can tell this method from that of older saved fits.
     if flat.personal:

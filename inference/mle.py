@@ -17,8 +17,8 @@ from ..models.lists.binding import predictions
 from ..models.lists.families.urn.kernel import log_likelihood_and_gradient
 from ..models.lists.subclasses import Agrees
 from ..models.regression.design import WHOLE_SAMPLE
-from .backend import Run, Stopwatch
-from .compiled_model import CompiledModel
+from .built_model import BuiltModel
+from .method import Run, Stopwatch
 
 USE_MAP = "Use --method map or nuts, whose priors keep the estimates finite."
 
@@ -126,8 +126,8 @@ def _always_first(padded: Integers, n_items: int) -> Integers:
     return np.asarray(longest[: closed[0] + 1 if len(closed) else 0])
 
 
-def fit_mle(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
-    specification, data = compiled.specification, compiled.data
+def fit_mle(built: BuiltModel, seed: int, progress: Listener) -> Run:
+    specification, data = built.specification, built.data
     if not (isinstance(specification, Swirl) and specification.is_pooled):
         raise SwirlError(
             "mle fits only the pooled models 'independent' and 'swirl', with no groups, people, "
@@ -135,7 +135,7 @@ def fit_mle(compiled: CompiledModel, seed: int, progress: Listener) -> Run:
             "--only-group, or with --group-column none to pool the groups."
         )
     predictions(specification, data, "find the MLE", Agrees.WHOLLY)
-    if compiled.fold is not None:
+    if built.fold is not None:
         raise SwirlError("The MLE gives unsaid words no chance, so it cannot predict. Use map.")
     if specification.priors:
         raise SwirlError("mle uses no priors. Leave them out, or use --method map.")

@@ -21,17 +21,17 @@ from ..data.arrays import Floats
 from ..data.errors import counted
 from ..data.progress import Listener, Update, stage
 from ..models.backend.sampler import Chain
-from .backend import Run, Stopwatch
-from .compiled_model import CompiledModel
+from .built_model import BuiltModel
 from .diagnostics import diagnose, needs_more_draws
 from .forecast import BYTES_A_VALUE, MOST_BYTES, Cost, forecast
+from .method import Run, Stopwatch
 
 USUAL_DRAWS = 1000
 DEFAULTS = {"chains": 4, "tune": 500, "draws": USUAL_DRAWS, "target_accept": 0.8, "cores": None}
 CHECKPOINTS = (500, 1000, 1500, 2000, 3000, 4000)
 # More draws cannot mend a divergence, so the chains start again, once, with smaller steps.
 CAREFUL_ACCEPT = 0.99
-CHEAPER = "For a first look, give --method advi or map, or fewer --tune and --draws."
+CHEAPER = "For a first look, give --method laplace or map, or fewer --tune and --draws."
 # How far from the priors' centres a chain may start. A short run has no time to come from afar.
 JITTER, SHORT_JITTER = 1.0, 0.5
 
@@ -41,7 +41,7 @@ type Wait = Callable[[Update], Draws]
 
 
 def fit_nuts(
-    compiled: CompiledModel,
+    built: BuiltModel,
     seed: int,
     progress: Listener,
     unstated: Collection[str] = (),
@@ -49,26 +49,26 @@ def fit_nuts(
 ) -> Run:
     """If `draws` is among the `unstated` settings, it chooses that, and any `target_accept`."""
     watch, chains = Stopwatch(), settings["chains"]
-    compiled.function("nuts", progress)
+    built.function("nuts", progress)
     threads = min(chains, settings["cores"] or cpu_count())
-    seconds = forecast([Cost.of(compiled, "nuts", settings)], 1, CHEAPER, progress, threads)
+    seconds = forecast([Cost.of(built, "nuts", settings)], 1, CHEAPER, progress, threads)
     compile_seconds = watch.lap()
     title = f"Sampling {counted(chains, 'chain')}"
     if "draws" not in unstated:
         with (
             stage(title, progress, seconds) as update,
-            _running(compiled, seed, JITTER, **settings) as advance,
+            _running(built, seed, JITTER, **settings) as advance,
         ):
             vectors, stats = advance(settings["draws"])(update)
-        return Run(compiled.draws(vectors), compile_seconds, watch.lap(), stats)
+        return Run(built.draws(vectors), compile_seconds, watch.lap(), stats)
 
     with stage(title, progress, seconds) as update:
-        run = _until_checks_pass(compiled, seed, update, settings)
+        run = _until_checks_pass(built, seed, update, settings)
     if "target_accept" in unstated and run.diagnostics and run.diagnostics.divergences:
         del run
         with stage("Some draws diverged, so sampling again with smaller steps", progress) as update:
             careful = settings | {"target_accept": CAREFUL_ACCEPT}
-            run = _until_checks_pass(compiled, seed, update, careful)
+            run = _until_checks_pass(built, seed, update, careful)
     return replace(run, compile_seconds=compile_seconds, run_seconds=watch.lap())
 
 
@@ -79,20 +79,20 @@ def checkpoints(chains: int, coordinates: int) -> list[int]:
 
 
 def _until_checks_pass(
-    compiled: CompiledModel, seed: int, update: Update, settings: dict[str, Any]
+    built: BuiltModel, seed: int, update: Update, settings: dict[str, Any]
 ) -> Run:
     """Or until more draws would not help, or there is no checkpoint left."""
-    *earlier, last = checkpoints(settings["chains"], len(compiled.density.start))
+    *earlier, last = checkpoints(settings["chains"], len(built.density.start))
 
     def checked(draws: int) -> Run:
         vectors, stats = advance(draws)(update)
-        posterior = compiled.draws(vectors)
+        posterior = built.draws(vectors)
         chains = xr.DataTree.from_dict({"posterior": posterior, "sample_stats": stats})
         chosen = {"draws": draws, "target_accept": settings["target_accept"]}
-        return Run(posterior, 0.0, 0.0, stats, diagnose("nuts", chains, compiled.model), chosen)
+        return Run(posterior, 0.0, 0.0, stats, diagnose("nuts", chains, built.model), chosen)
 
     longest: dict[str, Any] = settings | {"draws": last}
-    with _running(compiled, seed, JITTER, **longest) as advance:
+    with _running(built, seed, JITTER, **longest) as advance:
         for draws in earlier:
             run = checked(draws)
             if run.diagnostics and not needs_more_draws(run.diagnostics):
@@ -104,18 +104,18 @@ def _until_checks_pass(
 
 @contextmanager
 def sampling_briefly(
-    compiled: CompiledModel, names: list[str], seed: int, **settings: Any
+    built: BuiltModel, names: list[str], seed: int, **settings: Any
 ) -> Iterator[Callable[..., xr.Dataset]]:
     """Start a short run. The block gets a function that waits for the variables in `names`.
 
     Their attrs hold the number of divergences.
     """
-    with _running(compiled, seed, SHORT_JITTER, **settings) as advance:
+    with _running(built, seed, SHORT_JITTER, **settings) as advance:
         wait = advance(settings["draws"])
 
         def draws(update: Update = lambda *_: None) -> xr.Dataset:
             vectors, stats = wait(update)
-            found = compiled.density.free_draws(vectors, names)
+            found = built.density.free_draws(vectors, names)
             return found.assign_attrs(divergences=int(stats["diverging"].sum()))
 
         yield draws
@@ -123,7 +123,7 @@ def sampling_briefly(
 
 @contextmanager
 def _running(
-    compiled: CompiledModel,
+    built: BuiltModel,
     seed: int,
     jitter: float,
     *,
@@ -135,7 +135,7 @@ def _running(
 
     Each chain has its own seed, so the draws do not depend on the cores.
     """
-    density, start = compiled.function("nuts"), compiled.density.start
+    density, start = built.function("nuts"), built.density.start
     seeds = np.random.SeedSequence(seed).generate_state(chains).tolist()
     each = [Chain(density, start, jitter, seed=own, **settings) for own in seeds]
     pool = futures.ThreadPoolExecutor(cores or cpu_count())

@@ -17,7 +17,7 @@ import xarray as xr
 from ..data import SwirlError
 from ..data.files import FilePath
 from ..data.progress import Listener
-from .compiled_model import CompiledModel
+from .built_model import BuiltModel
 from .diagnostics import is_roughly_mixed
 from .fitting import METHODS, PACKAGES, checked_settings
 from .forecast import Cost, forecast
@@ -74,10 +74,10 @@ def short_settings(method: str, settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def draw_posterior(
-    compiled: CompiledModel, method: str, seed: int, settings: Mapping[str, Any]
+    built: BuiltModel, method: str, seed: int, settings: Mapping[str, Any]
 ) -> xr.Dataset:
     """A fit's draws alone. Its pointwise densities and checks would take longer than they do."""
-    run = METHODS[method][0](compiled, seed, False, **settings)
+    run = METHODS[method][0](built, seed, False, **settings)
     if run.sample_stats is None:
         return run.posterior
     return run.posterior.assign_attrs(divergences=int(run.sample_stats["diverging"].sum()))

@@ -117,8 +117,9 @@ class Fit(Generic[Model, Data]):
         """`idata`, completed for `az.loo`, `az.plot_prior_posterior` and the predictive plots.
 
         It gains `draws` from the priors, if they are proper, and as many simulated studies from
-        them and from the posterior. The log-likelihood is each list's or answer's, whole. ArviZ has
-        its own use for the name `group`, so that dimension becomes `study_group`.
+        them and from the posterior. The log-likelihood is each answer's or list's, or with
+        favourite words each person's. ArviZ has its own use for the name `group`, so that dimension
+        becomes `study_group`.
         """
         trees = [self.posterior_predictive(draws, seed, responses=False), self.idata]
         if self.model.has_proper_priors and self.method != "mle":

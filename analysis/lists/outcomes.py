@@ -8,6 +8,8 @@ from ...models import Parameter
 from .scores import COUNTS, NAMES
 
 USUAL_COUNT = 4
+# The outcomes if the model supports no finding. Their intervals allow for how people differ.
+WITHOUT_MODEL = ("correct", "perseverations")
 # What a lower and a higher score mean, after "patients had".
 WAYS = {
     "correct": ("fewer correct words", "more correct words"),

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...data.arrays import Floats
 from ...inference import Fit
-from ...inference.compiled_model import CompiledModel
-from ...inference.fitting import fit_compiled
+from ...inference.built_model import BuiltModel
+from ...inference.fitting import fit_built
 from ...inference.replicates import Outcome
 from ..intervals import flat
 from .reference_models import reference_model
@@ -28,23 +28,23 @@ def agreement(job: tuple[str, tuple[str, ...], int]) -> Outcome:
     name, methods, seed = job
     small = reference_model(name)
     exact = {name: found for block in small.blocks for name, found in block.moments().items()}
-    compiled = CompiledModel(small.model, small.model.prepare(small.data))
+    built = BuiltModel(small.model, small.model.prepare(small.data))
     rows: list[dict[str, Any]] = []
 
-    def fitted(compiled: CompiledModel, method: str) -> Fit[Any, Any]:
-        return fit_compiled(compiled, method, seed, progress=False, settings={"cores": 1})
+    def fitted(built: BuiltModel, method: str) -> Fit[Any, Any]:
+        return fit_built(built, method, seed, progress=False, settings={"cores": 1})
 
     for method in methods:
         if method not in RESPONSE_ONLY or name == "response":
-            rows += _errors(fitted(compiled, method), exact, method, "quadrature")
+            rows += _errors(fitted(built, method), exact, method, "quadrature")
     if "map" in methods and name in ("independent", "swirl"):
         plain = replace(small.model, priors={})
-        best = fitted(CompiledModel(plain, compiled.data), "mle").posterior
+        best = fitted(BuiltModel(plain, built.data), "mle").posterior
         answer = {n: (np.ravel(best[n]), sds) for n, (_, sds) in exact.items() if n in best}
         unweighted = plain.with_priors(
             log_lambda="Flat()", tau1=0, **{"tau2": 0} if plain.discount else {}
         )
-        flat_map = fitted(CompiledModel(unweighted, compiled.data), "map")
+        flat_map = fitted(BuiltModel(unweighted, built.data), "map")
         rows += _errors(flat_map, answer, FLAT_MAP, "mle")
     return Outcome("ok", rows)
 

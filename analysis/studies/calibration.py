@@ -17,7 +17,7 @@ import xarray as xr
 from scipy import stats
 
 from ...data import Answers, Lists, read_answers, read_lists
-from ...inference.compiled_model import CompiledModel
+from ...inference.built_model import BuiltModel
 from ...inference.diagnostics import reported
 from ...inference.forecast import Cost
 from ...inference.replicates import Outcome, draw_posterior, has_converged, short_settings
@@ -74,12 +74,12 @@ def ranks(trial: Trial) -> Outcome:
     else:
         data = _simulate_answers(model, template, truth, rng)
 
-    compiled, seed = CompiledModel(model, data), int(rng.integers(2**31))
+    built, seed = BuiltModel(model, data), int(rng.integers(2**31))
     for settings in [{}, SECOND_RUN] if trial.method == "nuts" else [{}]:
         posterior = draw_posterior(
-            compiled, trial.method, seed, short_settings(trial.method, settings)
+            built, trial.method, seed, short_settings(trial.method, settings)
         )
-        names = [str(name) for name in reported(posterior, compiled.model) if name in truth]
+        names = [str(name) for name in reported(posterior, built.model) if name in truth]
         # With times, λ only describes the lengths, and has no true value.
         names = [name for name in names if not ("speed" in truth and name.endswith("lambda"))]
         if converged := has_converged(posterior, (_first(posterior[name]) for name in names)):
@@ -99,8 +99,8 @@ def ranks(trial: Trial) -> Outcome:
 
 @cache
 def cost(model: str, method: str) -> Cost:
-    compiled = CompiledModel(*_setting("swirl" if model == WRONG else model))
-    return Cost.of(compiled, method, short_settings(method, {}))
+    built = BuiltModel(*_setting("swirl" if model == WRONG else model))
+    return Cost.of(built, method, short_settings(method, {}))
 
 
 def _first(values: xr.DataArray) -> Any:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...data.progress import Listener, stage
-from ...inference.compiled_model import CompiledModel
-from ...inference.fitting import fit_compiled
+from ...inference.built_model import BuiltModel
+from ...inference.fitting import fit_built
 from ...inference.replicates import Outcome
 from ...models import Swirl
 from ...models.folds import Fold
@@ -82,7 +82,7 @@ def _generating_scenario(scenario: Scenario, model: Swirl, data: Any, seed: int)
         if model.terms == scenario.terms
     }
     if scenario.pilot is not None:
-        fitted = fit_compiled(CompiledModel(model, data), "map", seed, progress=False, settings={})
+        fitted = fit_built(BuiltModel(model, data), "map", seed, progress=False, settings={})
         reference = scenario.groups()[0] if by_group and len(data.groups) > 1 else None
         return Scenario(pilot=fitted, reference=reference, **stated)
     of_terms = TERMS | {"clustering": OF_WORDS["clustering"]}
@@ -100,8 +100,8 @@ def held_out_scores(trial: ModelTrial) -> Outcome:
     for name, model in trial.models.items():
         total = 0.0
         for fold in (Fold(fold_of == k) for k in np.unique(fold_of)):
-            compiled = CompiledModel(model, model.prepare(lists), fold)
-            fit = fit_compiled(compiled, "map", seed, progress=False, settings={})
+            built = BuiltModel(model, model.prepare(lists), fold)
+            fit = fit_built(built, "map", seed, progress=False, settings={})
             scores = held_out.score(fit, fold, unit)
             total += scores[list(held_out.PARTS)].to_numpy().sum()
             converged &= fit.diagnostics.ok

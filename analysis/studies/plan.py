@@ -10,7 +10,7 @@ import xarray as xr
 
 from ...data import Lists, SwirlError, limits
 from ...data.lists.similarity import Similarity
-from ...inference.compiled_model import CompiledModel
+from ...inference.built_model import BuiltModel
 from ...inference.forecast import Cost
 from ...inference.replicates import Execution, Outcome, draw_posterior, run_replicates
 from ...models import Swirl
@@ -88,8 +88,8 @@ class Replicate:
     all_findings: bool = False
 
     def posterior(self, lists: Lists) -> xr.Dataset:
-        compiled = CompiledModel(self.model, self.model.prepare(lists))
-        return draw_posterior(compiled, self.method, self.study.fit_seed, self.settings)
+        built = BuiltModel(self.model, self.model.prepare(lists))
+        return draw_posterior(built, self.method, self.study.fit_seed, self.settings)
 
 
 def fit_replicates(
@@ -101,8 +101,8 @@ def fit_replicates(
     @cache
     def cost(plan: Plan) -> Cost:
         job = first[plan]
-        compiled = CompiledModel(job.model, job.model.prepare(job.study.draw()[0]))
-        return Cost.of(compiled, job.method, job.settings)
+        built = BuiltModel(job.model, job.model.prepare(job.study.draw()[0]))
+        return Cost.of(built, job.method, job.settings)
 
     title = f"Fitting {len(jobs):,} studies"
     return run_replicates(work, jobs, title, execution, lambda job: cost(job.study.plan))

@@ -17,8 +17,8 @@ from ...models import Prior, ResponseModel
 from ...models.choices.build import coordinates
 from ...models.choices.design import QuestionDesign
 from ...models.choices.weights import axis_sds, principal_axes
-from ..backend import Run, Stopwatch
-from ..compiled_model import CompiledModel
+from ..built_model import BuiltModel
+from ..method import Run, Stopwatch
 from .gaussian import MOST_FEATURES, Gaussian
 
 DEFAULTS = {"draws": 2000, "centred": True}
@@ -26,11 +26,11 @@ SCALES = ("sigma", "focus", "sigma_item", "label_scale")
 
 
 def fit_closed_form(
-    compiled: CompiledModel, seed: int, progress: Listener, *, draws: int, centred: bool
+    built: BuiltModel, seed: int, progress: Listener, *, draws: int, centred: bool
 ) -> Run:
     watch, rng = Stopwatch(), np.random.default_rng(seed)
     with stage("Compiling the updates", progress):
-        form = LinearForm.of(compiled, "closed-form", rng)
+        form = LinearForm.of(built, "closed-form", rng)
         Gaussian([0], [1]).observe(np.eye(3, 1), [(0, 1.0)], [True])
     compile_seconds = watch.lap()
 
@@ -104,9 +104,9 @@ class LinearForm:
         self.codes = {item: code for code, item in enumerate(answers.items)}
 
     @classmethod
-    def of(cls, compiled: CompiledModel, method: str, rng: np.random.Generator) -> "LinearForm":
+    def of(cls, built: BuiltModel, method: str, rng: np.random.Generator) -> "LinearForm":
         """With the answers that are not held out, in a seeded order."""
-        specification, data = compiled.specification, compiled.data
+        specification, data = built.specification, built.data
         if not isinstance(specification, ResponseModel) or any(
             getattr(specification, term)
             for term in ("annotators", "worst_scale", "position_bias", "lapses")
@@ -116,8 +116,8 @@ class LinearForm:
                 "--worst-scale, --position-bias or --lapses. Use --method nuts."
             )
         form = cls(specification.priors_for(data), data, rng, method)
-        if compiled.fold is not None:
-            form.order = form.order[~compiled.fold.held_out[form.order]]
+        if built.fold is not None:
+            form.order = form.order[~built.fold.held_out[form.order]]
         return form
 
     def prior(self, scales: dict[str, float]) -> tuple[Floats, Floats]:

@@ -16,8 +16,8 @@ from ...data import SwirlError
 from ...data.arrays import Floats
 from ...data.progress import Listener, stage
 from ...models import Prior
-from ..backend import Run, Stopwatch
-from ..compiled_model import CompiledModel
+from ..built_model import BuiltModel
+from ..method import Run, Stopwatch
 from .closed_form import SCALES, LinearForm
 from .moments import Reply, cubature
 from .sites import Propagated, Propagation, Sites, revise
@@ -44,10 +44,10 @@ FAMILIES: dict[str, Callable[..., Any]] = {
 }
 
 
-def fit_ep(compiled: CompiledModel, seed: int, progress: Listener, *, draws: int) -> Run:
+def fit_ep(built: BuiltModel, seed: int, progress: Listener, *, draws: int) -> Run:
     watch, rng = Stopwatch(), np.random.default_rng(seed)
     with stage("Compiling the updates", progress):
-        form = LinearForm.of(compiled, "ep", rng)
+        form = LinearForm.of(built, "ep", rng)
         label = Reply.of(1, [], [True])
         revise(np.zeros(1), np.eye(1), np.zeros(1), np.zeros((1, 1)), 0, 1, label, cubature(1))
     compile_seconds = watch.lap()

@@ -316,7 +316,10 @@ class Learner:
         return pd.DataFrame(columns | {"p_positive": special.ndtr(mean / sd)})
 
     def save(self, path: FilePath) -> None:
-        """Write one netCDF file, from which `Learner.load` goes on where this left off."""
+        """Write one netCDF file, from which `Learner.load` goes on where this left off.
+
+        It holds the settings, vectors and answers, which loading replays.
+        """
         about = {"items": self.items, "settings": asdict(self.settings), "seconds": self._timed}
         write_learner(about, self.answers, path)
 

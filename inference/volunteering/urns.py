@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from ...data import Lists, SwirlError, Volunteered
 from ...data.progress import stage
 from ...models import Swirl
-from ..compiled_model import CompiledModel
+from ..built_model import BuiltModel
 from ..fitting import LEAST
 from ..mle import NoMaximumError, maximum_likelihood
 from ..nuts import sampling_briefly
@@ -89,8 +89,8 @@ def _mle(label: str, urn: Lists) -> np.ndarray:
 def _posterior_means(
     label: str, urn: Lists, seed: int, settings: dict[str, int], warnings: list[str]
 ) -> np.ndarray:
-    compiled = CompiledModel(Swirl.preset("swirl"), urn)
-    with sampling_briefly(compiled, ["sizes"], seed, target_accept=0.95, **settings) as wait:
+    built = BuiltModel(Swirl.preset("swirl"), urn)
+    with sampling_briefly(built, ["sizes"], seed, target_accept=0.95, **settings) as wait:
         draws = wait()
     rhat = float(az.rhat(draws)["sizes"].max()) if settings["chains"] > 1 else 1.0
     divergences = draws.attrs["divergences"]

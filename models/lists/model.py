@@ -136,13 +136,12 @@ class ListModel:
 
         Without favourites, someone who keeps to a few words would seem to have a higher α.
         """
+        if not self.predictor.by_person:
+            return list(self.measures.values())
         own = [p.name for p in self.own_parameters]
         found = [p for term in self.terms if term.needs_people for p in term.parameters]
         found = [p for p in found if p.per != "sample" and p.name not in own]
-        if ALPHA.name not in self.measures:
-            return found
-        found = found if self.favourites else [ALPHA, *found]
-        return found if ALPHA.name in own else [REPEATS_AT_LENGTH, *found]
+        return [ALPHA, *found] if ALPHA.name in own and not self.favourites else found
 
     @cached_property
     def slots(self) -> dict[str, PriorSlot]:

@@ -21,7 +21,7 @@ from swirlmc.analysis.studies.populations import draw_populations
 from swirlmc.app.options import Predictors
 from swirlmc.data import SwirlError, load_dataset, read_lists, vectors
 from swirlmc.inference import fit, load
-from swirlmc.inference.compiled_model import CompiledModel
+from swirlmc.inference.built_model import BuiltModel
 from swirlmc.models import Swirl
 from swirlmc.models.draws import each_draw
 from swirlmc.models.lists.binding import predictions
@@ -103,7 +103,7 @@ def test_the_graph_and_the_predictions_agree_with_every_part_at_once():
     lists = simulated(4, 2, speed=30, categories=2, slope_alpha=0)[0].with_similarity("spelling")
     options = {"cues": "matrix,spelling,associations", "network_items": 8, "joint": True}
     model = Swirl.preset("foraging", formula="group * score", **options)
-    compiled = CompiledModel(model, lists := model.prepare(lists))
+    compiled = BuiltModel(model, lists := model.prepare(lists))
     point = compiled.density.start + np.random.default_rng(0).normal(
         0, 0.2, compiled.density.start.shape
     )

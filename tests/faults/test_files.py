@@ -48,7 +48,7 @@ def stops(refused, monkeypatch):
     def stops(line):
         before = contents(".")
         with monkeypatch.context() as patch:
-            patch.setattr("swirlmc.inference.fitting.fit_compiled", None)
+            patch.setattr("swirlmc.inference.fitting.fit_built", None)
             message = refused(line)
         assert contents(".") == before
         return message

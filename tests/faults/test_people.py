@@ -31,7 +31,7 @@ def text_of(folder):
 
 
 def test_a_group_of_one_is_not_shared(refused, monkeypatch):
-    monkeypatch.setattr("swirlmc.inference.fitting.fit_compiled", None)
+    monkeypatch.setattr("swirlmc.inference.fitting.fit_built", None)
     assert "aphasia has 1" in refused(
         "analyze group_of_one.csv --covariates age --shareable --out p"
     )

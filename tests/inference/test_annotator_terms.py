@@ -23,8 +23,8 @@ from swirlmc.analysis import (
 from swirlmc.analysis.choices.held_out import preset, score
 from swirlmc.data import Answer, SwirlError, read_answers
 from swirlmc.inference import fit, load
-from swirlmc.inference.compiled_model import CompiledModel
-from swirlmc.inference.fitting import fit_compiled
+from swirlmc.inference.built_model import BuiltModel
+from swirlmc.inference.fitting import fit_built
 from swirlmc.models import ResponseModel
 from swirlmc.models.folds import Fold
 
@@ -78,8 +78,8 @@ def grouped():
 @pytest.fixture(scope="module")
 def group_fit(grouped):
     model = ResponseModel(formula="group + age")
-    return fit_compiled(
-        CompiledModel(model, grouped), "nuts", 1, False, {"chains": 1, "tune": 250, "draws": 250}
+    return fit_built(
+        BuiltModel(model, grouped), "nuts", 1, False, {"chains": 1, "tune": 250, "draws": 250}
     )
 
 
@@ -123,7 +123,7 @@ def test_a_new_annotators_lapses_are_integrated_out(crowd):
     model = ResponseModel(annotators=True, lapses=True, priors=fixed)
     who = pd.Series([answer.annotator for answer in crowd])
     fold = Fold(who.isin(["P0", "P1"]).to_numpy())
-    result = fit_compiled(CompiledModel(model, crowd, fold), "map", 1, False, {})
+    result = fit_built(BuiltModel(model, crowd, fold), "map", 1, False, {})
     utility = dict(zip(crowd.items, result.posterior["utility"].to_numpy()[0, 0], strict=True))
     z = np.linspace(-5, 5, 101)
     k, lapse = np.exp(0.2 * z)[:, None], special.expit(-3 + 3 * z)

@@ -11,7 +11,7 @@ from scipy import optimize, special, stats
 from swirlmc.analysis import report
 from swirlmc.data import SwirlError, read_lists
 from swirlmc.inference import fit, load
-from swirlmc.inference.compiled_model import CompiledModel
+from swirlmc.inference.built_model import BuiltModel
 from swirlmc.inference.fitting import METHODS, checked_settings
 from swirlmc.models import Swirl
 
@@ -20,7 +20,7 @@ LISTS = read_lists(map(list, ["abca", "abd", "bacd", "adb", "abcb", "cab"]))
 
 
 def run(model, method, **settings):
-    compiled = CompiledModel(SimpleNamespace(build=lambda *_: model), None)
+    compiled = BuiltModel(SimpleNamespace(build=lambda *_: model), None)
     found = METHODS[method][0](
         compiled, 1, False, **checked_settings(method, 1, settings)
     ).posterior

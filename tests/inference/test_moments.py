@@ -15,9 +15,9 @@ from swirlmc.analysis import compare, learning_curves, report
 from swirlmc.analysis.studies.agreement import agreement
 from swirlmc.data import Answer, SwirlError, SwirlWarning, read_answers, read_ratings
 from swirlmc.inference import Gaussian, Learner, fit, load
+from swirlmc.inference.built_model import BuiltModel
 from swirlmc.inference.choices import ep, sites
 from swirlmc.inference.choices.closed_form import LinearForm
-from swirlmc.inference.compiled_model import CompiledModel
 from swirlmc.models import Prior, Question, ResponseModel
 from swirlmc.models.choices.annotator import ModelAnnotator
 from swirlmc.models.folds import Fold
@@ -109,7 +109,7 @@ def test_a_ranking_under_a_vast_prior_gives_order_statistics():
 @pytest.fixture(scope="module")
 def form():
     answers = read_answers(mixed(45), vectors=VECTORS)
-    compiled = CompiledModel(ResponseModel(item_effects=True), answers)
+    compiled = BuiltModel(ResponseModel(item_effects=True), answers)
     return LinearForm.of(compiled, "ep", np.random.default_rng(0))
 
 
@@ -193,7 +193,7 @@ def test_slopes_against_quadrature(width):
     answers = read_answers(Answer(tuple("abc"), best="abc"[pick]) for pick in picks)
     answers = replace(answers, attributes=("cost", "time"), attribute_values=x.reshape(-1, 2))
     model = ResponseModel(item_effects=False, priors={"slope": Prior("Normal", 0.5, width)})
-    draws = ep.fit_ep(CompiledModel(model, answers), 1, False, draws=20_000).posterior["slope"][0]
+    draws = ep.fit_ep(BuiltModel(model, answers), 1, False, draws=20_000).posterior["slope"][0]
 
     slopes = plane(3, 101)[0]
     log_p = special.log_softmax(x / x.std(axis=(0, 1)) @ slopes, axis=1)[range(60), picks]
@@ -206,7 +206,7 @@ def test_slopes_against_quadrature(width):
 def test_held_out_answers_are_not_seen():
     answers = read_answers([Answer(("a", "b"), best=best) for best in "a" * 6 + "b" * 30])
     model = ResponseModel(priors={"sigma_item": 1})
-    run = ep.fit_ep(CompiledModel(model, answers, Fold(np.arange(36) >= 6)), 1, False, draws=500)
+    run = ep.fit_ep(BuiltModel(model, answers, Fold(np.arange(36) >= 6)), 1, False, draws=500)
     assert run.posterior["utility"].sel(item="a").mean() > 0.5
 
 

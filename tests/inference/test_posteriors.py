@@ -210,15 +210,17 @@ def test_format_1_still_opens(tmp_path):
     assert "failed its checks" in report(result, tmp_path / "report.html").read_text("utf-8")
 
 
-def test_format_7_still_opens():
-    """A fit of simulated lists, whose sampler recorded each draw's log density."""
-    result = load(Path(__file__).parent / "format_7.nc")
-    assert result.model == Swirl.preset("personal")
+@pytest.mark.parametrize(("version", "preset"), [(7, "personal"), (9, "hierarchical")])
+def test_later_formats_still_open(version, preset):
+    """Fits of simulated lists, whose sampler recorded each draw's log density."""
+    result = load(Path(__file__).parent / f"format_{version}.nc")
+    assert result.model == Swirl.preset(preset)
     draws, stats = (x.isel(draw=slice(2)) for x in (result.posterior, result.idata["sample_stats"]))
     of_lists = (
         result.model.log_likelihood(result.data, draws).to_dataarray().sum(["variable", "subject"])
     )
-    of_priors = density_until_8(result).log_prior_at(draws)
+    density = density_until_8(result) if version < 9 else Density(result.model.build(result.data))
+    of_priors = density.log_prior_at(draws)
     np.testing.assert_allclose(np.ravel(of_lists) + of_priors, np.ravel(stats["logp"]), atol=0.02)
 
 

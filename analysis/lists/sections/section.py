@@ -13,7 +13,7 @@ from ....data.privacy import LEAST_IN_CELL
 from ....inference.result import ListFit
 from .. import effects, paper
 from ..median_person import MedianPerson
-from ..outcomes import OF_SCORES, USUAL_COUNT, named_outcomes
+from ..outcomes import OF_SCORES, USUAL_COUNT, WITHOUT_MODEL, named_outcomes
 from ..questions import Questions
 from ..reference_group import choose_baseline, choose_reference
 from ..support import Support
@@ -58,6 +58,7 @@ class Examined:
             choose_baseline(self.design, questions.baseline),
         )
         likely = [x for x in self.model.likely_outcomes if x not in self.support.withheld]
+        likely = likely or list(WITHOUT_MODEL)
         self.primary = named_outcomes(questions.primary, self.outcomes) or likely[:USUAL_COUNT]
         self.sections = [section for section in sections if section.applies(self)]
         self.found: dict[str, pd.DataFrame] = {}

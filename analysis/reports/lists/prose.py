@@ -30,12 +30,13 @@ def left_out(results: Results) -> str:
     names = [results.measures[name].topic for name in results.support.alike]
     if not (names and results.effects):
         return ""
+    if not results.own_parameters:
+        return (
+            "This model leaves out how the people of one group differ. Its intervals would be too "
+            "narrow, so only the classic scores are compared."
+        )
     missing = ["their favourite words"] if "alpha" in results.support.alike else []
-    missing += [
-        results.measures[name].topic
-        for name in results.support.alike
-        if name not in ("alpha", "repeats_at_length")
-    ]
+    missing += [results.measures[name].topic for name in results.support.alike if name != "alpha"]
     return (
         f"This model leaves out how the people of one group differ in {listing(missing)}. Its "
         f"intervals would be too narrow for any finding on {listing(names, 'or')}, so none is "

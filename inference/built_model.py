@@ -18,7 +18,7 @@ GRID_BITS = 22
 
 
 @dataclass
-class CompiledModel:
+class BuiltModel:
     specification: Specification
     data: Any
     fold: Fold | None = None
