@@ -163,7 +163,7 @@ def finish(
         shown += (str(cell) for row in (grid.head, *grid.rows) for cell in row)
     meanings = [meaning for term, meaning in report.key.items() if any(term in s for s in shown)]
     if meanings:
-        say("\nHow to read this:\n  " + "\n  ".join(meanings))
+        say("\nHow to read this:\n  " + "\n  ".join(dict.fromkeys(meanings)))
     verdict = ""
     if report.fits:
         is_sound = all(fit.diagnostics.ok for fit in report.fits)

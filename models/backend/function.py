@@ -22,13 +22,15 @@ from pytensor.graph import clone_replace, graph_replace
 from ...data import SwirlWarning
 from ...data.arrays import Floats
 from .assembly import assembled
-from .interpreter import interpreter
+from .interpreter import Do, interpreter
 from .pointers import BYTES
 from .tape import LINE, Tape, split
 from .translation import Translation, Varying
 
 type Shape = tuple[int, ...]
 
+# nutpie crashes if warm-up stops where a slope has rounded to 0, as it can beside a minute SD.
+LEAST_SLOPE = 1e-150
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, *[ctypes.c_void_p] * 4)
 
 
@@ -132,7 +134,8 @@ class _Recorded:
         found = [translation.slots(x) for x in translation.values(outputs, dict(given))]
         with np.errstate(all="ignore"):
             if gradient:
-                found = [found[0], np.where(held, tape.constant(0.0), tape.gradient(found[0]))]
+                slopes = tape.apply(Do.ADD, tape.gradient(found[0]), LEAST_SLOPE)
+                found = [found[0], np.where(held, tape.constant(0.0), slopes)]
         self.shapes = [slots.shape for slots in found]
         self._result = tape.side_by_side(np.concatenate([slots.ravel() for slots in found]))
         self._code, self._integers = assembled(tape, self._result)
@@ -165,7 +168,8 @@ class _Compiled:
             parts[variable] = variable.type.filter_variable(part.astype(variable.dtype))
         outputs = graph_replace(outputs, parts, strict=False)
         if gradient:
-            outputs = [outputs[0], pytensor.grad(outputs[0], vector, disconnected_inputs="ignore")]
+            slopes = pytensor.grad(outputs[0], vector, disconnected_inputs="ignore")
+            outputs = [outputs[0], slopes + LEAST_SLOPE]
         with pytensor.config.change_flags(numba__fastmath=False):
             self._function = pm.compile([vector], outputs, on_unused_input="ignore")
         self._lock = threading.Lock()

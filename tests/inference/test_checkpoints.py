@@ -9,6 +9,7 @@ from swirlmc.data import SwirlWarning, read_lists
 from swirlmc.inference import fit, nuts
 from swirlmc.inference.diagnostics import diagnose
 from swirlmc.models import Swirl
+from swirlmc.models.backend.density import Density
 
 LISTS = read_lists(map(list, ["aab", "ab", "abab", "ba", "aba", "a", "abb", "baa"]))
 MODEL = Swirl(priors={"sigma": "Gamma(4, 4)"})
@@ -60,3 +61,11 @@ def test_divergences_start_it_again_with_smaller_steps_unless_those_were_stated(
 @pytest.mark.parametrize(("parameters", "most"), [(5000, 4000), (10_000, 2000), (10**6, 1000)])
 def test_a_large_model_has_a_smaller_budget(parameters, most):
     assert nuts.checkpoints(4, parameters)[-1] == most
+
+
+def test_no_slope_is_exactly_zero_since_nutpie_would_crash_there():
+    with pm.Model() as model:
+        pm.Normal("x", shape=2)
+    slopes = Density(model).posterior(np.array([0.0, 2.0]))[1:]
+    assert 0 < abs(slopes[0]) < 1e-100
+    assert slopes[1] == -2

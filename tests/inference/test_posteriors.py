@@ -22,6 +22,7 @@ from swirlmc.inference import fit, load
 from swirlmc.inference.diagnostics import diagnose
 from swirlmc.inference.migrations import density_until_8
 from swirlmc.models import Swirl
+from swirlmc.models.backend.density import Density
 
 SAID = ["aab", "ab", "abab", "ba", "aba", "a", "abb", "baa", "ab", "abaa"]
 MODEL = Swirl(priors={"sigma": "Gamma(4, 4)"})
