@@ -103,7 +103,7 @@ def test_the_time_left_comes_from_the_forecast_and_then_from_the_pace(monkeypatc
 
 @pytest.mark.filterwarnings("error")
 def test_a_long_or_large_job_says_so_before_it_starts():
-    message = r"will take about [\d.]+ hours and about [\d,]+ GB.*`method=\"advi\"` or map"
+    message = r"will take about [\d.]+ hours and about [\d,]+ GB.*`method=\"laplace\"` or map"
     with pytest.raises(SwirlWarning, match=message):
         fit(Swirl.preset("hierarchical"), LISTS, draws=10**8)
 

@@ -14,6 +14,7 @@ import xarray as xr
 from pymc.distributions.transforms import ZeroSumTransform
 
 from swirlmc.analysis.lists.checks import STATISTICS
+from swirlmc.analysis.lists.outcomes import WITHOUT_MODEL
 from swirlmc.analysis.reports.output import page_of
 from swirlmc.inference import load
 from swirlmc.inference.diagnostics import diagnose
@@ -128,7 +129,13 @@ def test_the_reports_numbers(name):
             obj=table,
         )
     words = re.findall(rf"{NUMBER}(?= words per list)", " ".join(known(name)["findings"]))
-    assert set(words) <= set(re.findall(NUMBER, page.html()))
+    if name in ("independent", "swirl"):
+        # They take people to be alike, so what was their finding is no longer claimed.
+        assert words
+        assert set(tables["effects"]["standing"]) == {"unclear"}
+        assert set(tables["comparisons"].query("is_primary")["parameter"]) == set(WITHOUT_MODEL)
+    else:
+        assert set(words) <= set(re.findall(NUMBER, page.html()))
 
 
 def test_saving_again_stores_less_and_loses_nothing(name, tmp_path):

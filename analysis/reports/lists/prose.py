@@ -32,8 +32,8 @@ def left_out(results: Results) -> str:
         return ""
     if not results.own_parameters:
         return (
-            "This model leaves out how the people of one group differ. Its intervals would be too "
-            "narrow, so only the classic scores are compared."
+            "Unlike the hierarchical model, this leaves out how the people of one group differ. "
+            "Its intervals would be too narrow, so only the classic scores are compared."
         )
     missing = ["their favourite words"] if "alpha" in results.support.alike else []
     missing += [results.measures[name].topic for name in results.support.alike if name != "alpha"]
