@@ -86,7 +86,7 @@ def compare_sampling(model):
             f"Seed {seed}: {rates[0]:.0f} ESS/s in {ours.seconds['run']:.1f} s, "
             f"Stan {rates[1]:.0f} in {stan_seconds:.1f} s; means differ by at most {gap:.2f} SD"
         )
-    show("Smallest bulk ESS per second, over Stan's (median)", statistics.median(ratios), least=8)
+    show("Smallest bulk ESS per second, over Stan's (median)", statistics.median(ratios), least=12)
 
 
 def compare_analysis(model, compile_seconds, folder):

@@ -1,5 +1,7 @@
 """Whether default fits of the public data pass their checks, and how far NUTS has to go.
 
+Where people marked their own switches, each method is scored against those.
+
 Arguments: the number of seeds (3), then any of the studies' names.
 """
 
@@ -10,7 +12,7 @@ from functools import partial
 
 from measure import DATA
 
-from swirlmc.analysis import switches
+from swirlmc.analysis.lists.clusters import cluster_tables
 from swirlmc.data import load_dataset, read_lists
 from swirlmc.inference import fit
 from swirlmc.models import Swirl
@@ -54,6 +56,4 @@ if __name__ == "__main__":
             if model.joint:
                 show_repeats(result)
             if lists.marked_switches is not None:
-                said = switches(result).dropna(subset=["p_switch", "marked"])
-                agreement = ((said["p_switch"] > 0.5) == said["marked"]).mean()
-                print(f"  It agrees with people's marks on {agreement:.1%} of words")
+                print(cluster_tables(result)["switch_methods"].round(3).to_string(index=False))

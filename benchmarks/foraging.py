@@ -1,4 +1,4 @@
-"""The foraging model on real lists. Name some of: marks, held_out, speed, analyze, reliability."""
+"""The foraging model on real lists. Name some of: held_out, speed, analyze, reliability."""
 
 import subprocess
 import sys
@@ -14,10 +14,8 @@ from measure import DATA, seconds, show
 
 from swirlmc.analysis import compare
 from swirlmc.data import load_dataset
-from swirlmc.inference import fit
 from swirlmc.models import Swirl
 
-CATEGORIES = ("animals", "foods", "occupations")
 # Run under each version of the package. It prints the seconds for the model's value and gradient.
 GRADIENT = """
 import sys, timeit
@@ -32,20 +30,6 @@ function = pytensor.function([flat], [logp, pt.grad(logp, flat)], mode="NUMBA", 
 point = np.concatenate([np.ravel(start[value.name]) for value in model.value_vars]) + 0.1
 print(min(timeit.repeat(lambda: function(point), number=20, repeat=10)) / 20)
 """
-
-
-def marks():
-    from swirlmc.analysis.lists.clusters import cluster_tables
-
-    for category in CATEGORIES:
-        lists = load_dataset("kumar2024", category=category)
-        result = fit(Swirl.preset("foraging"), lists, seed=1, progress=False)
-        table = cluster_tables(result)["switch_methods"].set_index("method")
-        print(
-            f"{category}, passed its checks: {result.diagnostics.ok}\n{table.round(3).to_string()}"
-        )
-        show("  AUC", table["auc"]["model"], least=0.79)
-        show("  Accuracy", table["accuracy"]["model"], least=0.71)
 
 
 def held_out():
@@ -110,5 +94,5 @@ def reliability():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for name in sys.argv[1:] or ["marks", "held_out", "speed", "analyze", "reliability"]:
+    for name in sys.argv[1:] or ["held_out", "speed", "analyze", "reliability"]:
         globals()[name]()
