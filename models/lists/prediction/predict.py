@@ -207,7 +207,7 @@ class Predictions:
     def _in_runs(self, draws: xr.Dataset) -> Iterator[tuple[slice, Draw]]:
         """Draws with their places. Where urns differ only in their sizes, many go together, since
         simulating from one draw takes less time than setting that up."""
-        if self.model.family.has_cues or self.model.term(OwnTerms):
+        if self.model.family.has_cues or self.model.term(OwnTerms) is not None:
             yield from ((slice(k, k + 1), draw) for k, draw in enumerate(each_draw(draws)))
             return
         values = {name: x.reshape(-1, *x.shape[2:]) for name, x in as_arrays(draws).items()}
