@@ -29,7 +29,7 @@ from .translation import Translation, Varying
 
 type Shape = tuple[int, ...]
 
-# nutpie crashes if warm-up stops where a slope has rounded to 0, as it can beside a minute SD.
+# nutpie crashes if warm-up stops where a slope has rounded to 0.
 LEAST_SLOPE = 1e-150
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, *[ctypes.c_void_p] * 4)
 

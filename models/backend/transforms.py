@@ -13,6 +13,10 @@ import pytensor.tensor as pt
 from pymc.distributions.transforms import Transform
 from scipy.linalg import helmert
 
+# A smaller SD is rounded up to this. Warm-up can stray to 1e-16, where a departure divided by its
+# SD is only rounding error, and a chain never gets out.
+LEAST_SD = 1e-8
+
 
 class ScaleTransform(Transform):  # type: ignore[misc]
     """For an SD that may be near zero: σ = −unit · log Φ(−x).
@@ -31,7 +35,7 @@ class ScaleTransform(Transform):  # type: ignore[misc]
         return np.sqrt(2) * pt.erfcinv(2 * pt.exp(-value / self.unit))
 
     def backward(self, value: Any, *inputs: Any) -> Any:
-        return -self.unit * pt.log(pt.erfc(value / np.sqrt(2)) / 2)
+        return pt.maximum(-self.unit * pt.log(pt.erfc(value / np.sqrt(2)) / 2), LEAST_SD)
 
     def log_jac_det(self, value: Any, *inputs: Any) -> Any:
         constant = np.log(self.unit * np.sqrt(2 / np.pi))

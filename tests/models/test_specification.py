@@ -3,18 +3,21 @@ import json
 
 import numpy as np
 import pandas as pd
+import pymc as pm
 import pytensor.tensor as pt
 import pytest
 from scipy import stats
 
 from swirlmc.data import SwirlError, read_lists
 from swirlmc.models import Prior, Swirl
+from swirlmc.models.backend.density import Density
 from swirlmc.models.backend.transforms import (
     PartlyCentred,
     PartlyCentredContrasts,
     PartlyCentredZeroSum,
     ScaleTransform,
 )
+from swirlmc.models.priors import declare
 
 PLAIN = "FAST_COMPILE"
 SAID = {"1": ["a", "b"], "2": ["b", "c", "b"], "3": ["c", "a"], "4": ["d", "a"], "5": ["e"]}
@@ -157,3 +160,12 @@ def test_the_scale_transform_is_an_exponential_quantile():
     np.testing.assert_allclose(transform.backward(x).eval(mode=PLAIN), sigma)
     np.testing.assert_allclose(transform.forward(sigma).eval(mode=PLAIN), x, atol=1e-9)
     np.testing.assert_allclose(transform.log_jac_det(x).eval(mode=PLAIN), jacobian)
+
+
+def test_the_density_is_smooth_where_warm_up_may_throw_an_sd():
+    with pm.Model() as model:
+        sd, mean = declare("sd", Prior("HalfNormal", 1)), pm.Normal("mean", 3)
+        pm.Normal("own", mean, sd, shape=2, default_transform=PartlyCentred(np.ones(2), np.ones(2)))
+    # With an SD of next to nothing, `own` is the mean plus a standard normal times that SD.
+    found = Density(model).posterior(np.array([-8.5, 2.5, 0.3, -1.2]))
+    np.testing.assert_allclose(found[2:], [0.5, -0.3, 1.2], atol=1e-6)
