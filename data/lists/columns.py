@@ -96,7 +96,7 @@ def named_as(columns: Iterable[str], *roles: str) -> list[str]:
 
 
 @dataclass
-class Sheet:
+class ListSheet:
     """A table's rows of lists, on their way to a layout.
 
     `roles` has the column that plays each role, and `lists` those that tell a person's lists apart.
@@ -132,9 +132,9 @@ def is_off(*names: str | None) -> bool:
 
 def find_columns(
     table: Table, body: pd.DataFrame, options: ReadOptions, messages: ReadingMessages
-) -> Sheet:
+) -> ListSheet:
     """The user's choices first, then the usual names."""
-    found = Sheet(table, body, options, messages)
+    found = ListSheet(table, body, options, messages)
     for role in ROLE_NAMES:
         wanted = getattr(options, f"{role}_column")
         is_column = wanted and find_name(body.columns, wanted)
@@ -237,7 +237,7 @@ def by_name(table: Table, body: pd.DataFrame, role: str, messages: ReadingMessag
     return best[0]
 
 
-def _suits(sheet: Sheet, name: str, role: str) -> bool:
+def _suits(sheet: ListSheet, name: str, role: str) -> bool:
     """Whether a column's contents could play the role that its name suggests."""
     body, values, key = sheet.body, sheet.body[name], name_key(name)
     subject = sheet.roles.get("subject")

@@ -17,7 +17,7 @@ from .blocks import with_ids_in_a_column
 from .cells import entries, holds_lists, with_objects_spread
 from .columns import (
     RESPONSE_STEMS,
-    Sheet,
+    ListSheet,
     find_columns,
     has_words,
     is_off,
@@ -80,7 +80,7 @@ def _of_table(table: Table, options: ReadOptions, messages: ReadingMessages) -> 
         body = with_objects_spread(own.below_header(0))
         responses = _under_header(own, body, header is not None, options, messages)
     elif is_across:
-        responses = wide.column_per_person(Sheet(own, body, options, messages))
+        responses = wide.column_per_person(ListSheet(own, body, options, messages))
     else:
         responses = _without_header(find_columns(own, body, options, messages))
     rows = body.index if is_across else responses.cells["row"]
@@ -149,7 +149,7 @@ def _with_header(
     return wide.row_per_person(sheet, families)
 
 
-def _stated_layout(sheet: Sheet) -> Layout | None:
+def _stated_layout(sheet: ListSheet) -> Layout | None:
     """With --split-at, a table is still long if people have many rows, mostly of one word."""
     if not (mark := sheet.options.split_at):
         return sheet.options.layout
@@ -163,7 +163,7 @@ def _stated_layout(sheet: Sheet) -> Layout | None:
     return "list-in-cell" if _one_row_each(named, {}) else "long"
 
 
-def _find_people(sheet: Sheet, families: wide.Families, known: bool) -> None:
+def _find_people(sheet: ListSheet, families: wide.Families, known: bool) -> None:
     """With no usual name: the column that changes as the positions restart, or else the first."""
     table, body = sheet.table, sheet.body
     numbered = {name for family in families.values() for name in family.values()}
@@ -189,7 +189,7 @@ def _find_people(sheet: Sheet, families: wide.Families, known: bool) -> None:
         )
 
 
-def _without_header(sheet: Sheet) -> Responses:
+def _without_header(sheet: ListSheet) -> Responses:
     layout = _layout_without_ids(sheet) if "subject" in sheet.off else _layout_after_ids(sheet)
     if layout == "list-in-cell":
         return wide.list_in_cell(sheet)
@@ -198,7 +198,7 @@ def _without_header(sheet: Sheet) -> Responses:
     return wide.row_per_person(sheet, wide.as_family(sheet.items or sheet.free()))
 
 
-def _layout_without_ids(sheet: Sheet) -> Layout:
+def _layout_without_ids(sheet: ListSheet) -> Layout:
     layout = _stated_layout(sheet)
     if layout in (None, "list-in-cell") and cell_columns(sheet, forced=layout is not None):
         return "list-in-cell"
@@ -206,7 +206,7 @@ def _layout_without_ids(sheet: Sheet) -> Layout:
     return "long" if is_long else "row-per-person"
 
 
-def _layout_after_ids(sheet: Sheet) -> Layout:
+def _layout_after_ids(sheet: ListSheet) -> Layout:
     """Also settles which column has the ids."""
     table, body = sheet.table, sheet.body
     if body.shape[1] < 2:
@@ -293,7 +293,7 @@ def _has_unknown_header(table: Table, options: ReadOptions) -> bool:
     )
 
 
-def _names_people(sheet: Sheet, name: str, are_ids: bool) -> bool:
+def _names_people(sheet: ListSheet, name: str, are_ids: bool) -> bool:
     """Whether a column changes just where the positions start again. Ids may skip some restarts."""
     if "position" not in sheet.roles:
         return False
@@ -302,7 +302,7 @@ def _names_people(sheet: Sheet, name: str, are_ids: bool) -> bool:
     return bool(changes.sum() > 1 and (changes <= starts if are_ids else changes == starts).all())
 
 
-def _one_row_each(sheet: Sheet, families: wide.Families) -> bool:
+def _one_row_each(sheet: ListSheet, families: wide.Families) -> bool:
     """Whether rows stand for whole lists: a long table repeats its ids, or leaves them blank."""
     body, roles = sheet.body, sheet.roles
     if "subject" not in roles:

@@ -11,14 +11,14 @@ from ..text import map_distinct, mostly_numbers, name_key, normalise_word
 from ..unread import skip
 from .cells import entries
 from .clock import is_clock, kind_since, seconds_between, start_of
-from .columns import ROLE_NAMES, Sheet
+from .columns import ROLE_NAMES, ListSheet
 from .options import TimeKind
 from .responses import Responses
 from .rivals import UnclearReadingError, quoted
 from .word_columns import only_word_column
 
 
-def long(sheet: Sheet, *, has_header: bool) -> Responses:
+def long(sheet: ListSheet, *, has_header: bool) -> Responses:
     if "item" not in sheet.roles and not sheet.items:
         is_only = not has_header and len(sheet.free()) == 1 and "subject" in sheet.roles
         sheet.roles["item"] = sheet.free()[0] if is_only else only_word_column(sheet)
@@ -104,7 +104,7 @@ def _check_cells(table: Table, items: pd.Series) -> None:
             )
 
 
-def _with_uncorrected(sheet: Sheet, body: pd.DataFrame) -> pd.DataFrame:
+def _with_uncorrected(sheet: ListSheet, body: pd.DataFrame) -> pd.DataFrame:
     """A column of corrections may be filled in only where there was something to correct."""
     name = sheet.roles.get("item")
     raw = next((c for c in sheet.free() if name_key(c) in ROLE_NAMES["item"][1]), None)
@@ -137,7 +137,7 @@ def _without_comments(body: pd.DataFrame, messages: ReadingMessages) -> pd.DataF
     return body[~comment]
 
 
-def _fill_down(sheet: Sheet, body: pd.DataFrame) -> pd.DataFrame:
+def _fill_down(sheet: ListSheet, body: pd.DataFrame) -> pd.DataFrame:
     """Copy down what is written only on a person's first row, as merged cells leave it."""
     subject = sheet.roles["subject"]
     ids = body[subject]

@@ -10,7 +10,15 @@ from ..errors import counted, first_marked, some
 from ..tables import Table
 from ..text import MISSING_WORDS, map_distinct, mostly_numbers, name_key, normalise_word, to_numbers
 from .cells import PAIRS, entries, numbers
-from .columns import RESPONSE_STEMS, STIMULUS_NAMES, Sheet, are_flags, is_off, named_as, names_of
+from .columns import (
+    RESPONSE_STEMS,
+    STIMULUS_NAMES,
+    ListSheet,
+    are_flags,
+    is_off,
+    named_as,
+    names_of,
+)
 from .non_responses import PROGRAM_CODES
 from .responses import LIST_ROLES, Responses
 from .rivals import UnclearReadingError
@@ -37,7 +45,7 @@ def _first_column(body: pd.DataFrame, family: dict[int, str]) -> pd.Series:
     return cells[~map_distinct(cells, normalise_word).isin(PADDING)]
 
 
-def _without_questions(sheet: Sheet, worded: Families) -> Families:
+def _without_questions(sheet: ListSheet, worded: Families) -> Families:
     """Survey items have a few answers on one scale, or each their own. Words can come anywhere."""
     body = sheet.body
     cells = {stem: body[list(one.values())].head(2000).melt() for stem, one in worded.items()}
@@ -73,7 +81,7 @@ def as_family(names: list[str]) -> Families:
     return {"": dict(enumerate(names))}
 
 
-def row_per_person(sheet: Sheet, families: Families) -> Responses:
+def row_per_person(sheet: ListSheet, families: Families) -> Responses:
     body, worded = sheet.body, word_families(sheet.body, families)
     if not worded:
         raise sheet.table.error("no columns hold words, so it cannot be read as a row per person.")
@@ -99,7 +107,7 @@ def row_per_person(sheet: Sheet, families: Families) -> Responses:
     return _with_people(sheet, "row-per-person", parts, used, described)
 
 
-def list_in_cell(sheet: Sheet) -> Responses:
+def list_in_cell(sheet: ListSheet) -> Responses:
     table, body, options = sheet.table, sheet.body, sheet.options
     if not (names := cell_columns(sheet, forced=True)):
         raise table.error("it is unclear which column holds the lists. Give --item-column.")
@@ -150,7 +158,7 @@ def _without_copies(table: Table, lists: dict[str, list[list[tuple[str, str]]]])
     return kept
 
 
-def _times_in_cells(sheet: Sheet, lists: list[list[Any]]) -> tuple[str, list[str]] | None:
+def _times_in_cells(sheet: ListSheet, lists: list[list[Any]]) -> tuple[str, list[str]] | None:
     """A column with a time for each word of each list, and those times."""
     if "time" in sheet.off:
         return None
@@ -170,7 +178,7 @@ def _times_in_cells(sheet: Sheet, lists: list[list[Any]]) -> tuple[str, list[str
     return None
 
 
-def column_per_person(sheet: Sheet) -> Responses:
+def column_per_person(sheet: ListSheet) -> Responses:
     table, cells = sheet.table, without_counter(sheet.table.cells)
     if is_off(sheet.options.subject_column):
         numbers = [[str(number) for number in range(1, cells.shape[1] + 1)]]
@@ -208,7 +216,7 @@ def _stack(grid: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"record": record, "place": place, "item": words[record, place]})
 
 
-def _without_padding(sheet: Sheet, grid: pd.DataFrame) -> pd.DataFrame:
+def _without_padding(sheet: ListSheet, grid: pd.DataFrame) -> pd.DataFrame:
     """Blank a code such as 99 or NA where it, and nothing else, fills up the shorter lists."""
     if sheet.options.missing is not None:
         return grid
@@ -240,7 +248,7 @@ def padding_warning(codes: set[str], count: int) -> str:
 
 
 def _with_people(
-    sheet: Sheet, layout: str, parts: list[pd.DataFrame], used: list[str], described: str
+    sheet: ListSheet, layout: str, parts: list[pd.DataFrame], used: list[str], described: str
 ) -> Responses:
     """Give each response the id and other columns of its row."""
     table, body = sheet.table, sheet.body

@@ -7,12 +7,12 @@ import pandas as pd
 from ..errors import some
 from ..text import blank_missing, map_distinct, name_key, normalise_word, numbered_families
 from .cells import holds_lists
-from .columns import Sheet, has_words, names_of
+from .columns import ListSheet, has_words, names_of
 from .rivals import Rival, UnclearReadingError
 from .unused import SAMPLE_ROWS, is_coding
 
 
-def cell_columns(sheet: Sheet, *, forced: bool) -> list[str]:
+def cell_columns(sheet: ListSheet, *, forced: bool) -> list[str]:
     """The columns whose cells each hold a whole list."""
     body, item = sheet.body, sheet.roles.get("item")
     candidates = [item] if item else sheet.items or sheet.free()
@@ -26,7 +26,7 @@ def _spaced(body: pd.DataFrame, names: list[str]) -> list[str]:
     return [name for name in names if body[name].head(200).str.count(r"\w\W+(?=\w)").median() >= 2]
 
 
-def unnamed_at_the_end(sheet: Sheet) -> list[str]:
+def unnamed_at_the_end(sheet: ListSheet) -> list[str]:
     """Unnamed columns of words, with the one before them if that holds the first word."""
     body, names = sheet.body, list(sheet.body.columns)
     start = len(names)
@@ -61,7 +61,7 @@ def unnamed_at_the_end(sheet: Sheet) -> list[str]:
     return [heading, *unnamed]
 
 
-def word_columns(sheet: Sheet) -> list[str]:
+def word_columns(sheet: ListSheet) -> list[str]:
     """The columns whose words change from row to row within a person, except codings of others."""
     body = sheet.body.head(SAMPLE_ROWS)
     if "subject" in sheet.roles:
@@ -88,7 +88,7 @@ def word_columns(sheet: Sheet) -> list[str]:
     ]
 
 
-def only_word_column(sheet: Sheet) -> str:
+def only_word_column(sheet: ListSheet) -> str:
     """With no usual name for it, the item is the one column whose words change row by row."""
     table, body, found = sheet.table, sheet.body, word_columns(sheet)
     if len(found) == 1:

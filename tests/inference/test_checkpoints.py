@@ -49,6 +49,8 @@ def test_chains_that_never_agree_stop_at_the_budget_and_fail(monkeypatch):
 
 def test_divergences_start_it_again_with_smaller_steps_unless_those_were_stated(monkeypatch):
     monkeypatch.setitem(nuts.DEFAULTS, "target_accept", 0.1)
+    # This posterior is so easy that only steps past the usual limit diverge.
+    monkeypatch.setattr("swirlmc.models.backend.sampler.LONGEST_STEP", 2.5)
     stated = fit(MODEL, LISTS, seed=1, target_accept=0.1)
     first = np.argmax(stated.idata["sample_stats"]["diverging"].any("chain").to_numpy())
     assert stated.diagnostics.divergences > 0

@@ -61,7 +61,8 @@ def normal_ranks(shift, scale, count=200):
 def test_biased_narrow_and_wide_posteriors_fail(shift, scale):
     run = {"model": "swirl", "method": "nuts"}
     fits = pd.DataFrame([run | {"status": "ok"}] * 200)
-    result = Validation(1, pd.DataFrame(), normal_ranks(shift, scale).assign(**run), fits)
+    ranks = normal_ranks(shift, scale).assign(**run, replicate=range(200), run_again=False)
+    result = Validation(1, pd.DataFrame(), ranks, fits)
     assert result.passed == ((shift, scale) == (0, 1))
     covered = np.diff(stats.norm.cdf(stats.norm(shift, scale).interval(0.95))).item()
     assert result.calibration["coverage_95"].item() == pytest.approx(covered, abs=0.08)
