@@ -82,7 +82,13 @@ class Power:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.scenario.cautions(), *tally.troubles(self.fits)]
+        found = [*self.scenario.cautions(), *tally.troubles(self.fits)]
+        if not structure(self.model).own_parameters:
+            found.append(
+                "This model takes people to be alike, so its reports claim nothing, and its power "
+                "is 0. Plan with the model 'hierarchical'."
+            )
+        return found
 
     def tables(self) -> dict[str, pd.DataFrame]:
         found = {"power": self.table(), "replicates": self.replicates, "fits": self.fits}

@@ -23,6 +23,15 @@ class TwoPeaks(Swirl):
         return model
 
 
+class Walled(Swirl):
+    """A long step takes x far up one of two steep walls."""
+
+    def build(self, lists, fold=None):
+        with super().build(lists, fold) as model:
+            pm.Potential("walls", -(pm.Normal("x") ** 12))
+        return model
+
+
 def test_it_stops_at_the_first_checkpoint_that_passes_on_any_number_of_cores(monkeypatch):
     # The first is too short for an effective sample size of 400.
     monkeypatch.setattr(nuts, "CHECKPOINTS", stops := (25, *nuts.CHECKPOINTS))
@@ -49,14 +58,13 @@ def test_chains_that_never_agree_stop_at_the_budget_and_fail(monkeypatch):
 
 def test_divergences_start_it_again_with_smaller_steps_unless_those_were_stated(monkeypatch):
     monkeypatch.setitem(nuts.DEFAULTS, "target_accept", 0.1)
-    # This posterior is so easy that only steps past the usual limit diverge.
-    monkeypatch.setattr("swirlmc.models.backend.sampler.LONGEST_STEP", 2.5)
-    stated = fit(MODEL, LISTS, seed=1, target_accept=0.1)
+    model = Walled(priors=MODEL.priors)
+    stated = fit(model, LISTS, seed=1, target_accept=0.1)
     first = np.argmax(stated.idata["sample_stats"]["diverging"].any("chain").to_numpy())
     assert stated.diagnostics.divergences > 0
     assert stated.settings["draws"] == next(n for n in nuts.CHECKPOINTS if n > first)
-    assert fit(MODEL, LISTS, seed=1, draws=stated.settings["draws"]).settings == stated.settings
-    mended = fit(MODEL, LISTS, seed=1)
+    assert fit(model, LISTS, seed=1, draws=stated.settings["draws"]).settings == stated.settings
+    mended = fit(model, LISTS, seed=1)
     assert (mended.diagnostics.ok, mended.settings["target_accept"]) == (True, 0.99)
 
 

@@ -18,7 +18,7 @@ SMALL += ["--tune", 150, "--draws", 300, "--workers", 1, "--json"]
 
 
 @pytest.mark.slow
-def test_power_follows_the_poisson_formula_and_resumes(cli, tmp_path, monkeypatch):
+def test_intervals_follow_the_poisson_formula_and_power_resumes(cli, tmp_path, monkeypatch):
     design = ["--people", 12, "--length", "8,11", "--alpha", 0.2, "--replicates", 60]
     status, out, errors = cli("power", *design, *SMALL, "--out", tmp_path)
     assert status == 0, errors
@@ -26,12 +26,14 @@ def test_power_follows_the_poisson_formula_and_resumes(cli, tmp_path, monkeypatc
     error = np.sqrt((8 + 11) / 12)
     assert words["truth"] == pytest.approx(3)
     assert words["width"] == pytest.approx(2 * 1.96 * error, rel=0.15)
-    assert words["power_lower"] < stats.norm.cdf(3 / error - 1.96) < words["power_upper"]
-    assert (repeats["truth"], repeats["power_lower"] < 0.05) == (0, True)
-    # A model with no favourites claims nothing of α.
-    assert (alpha["truth"], alpha["power"]) == (0, 0)
+    assert (repeats["truth"], alpha["truth"]) == (0, 0)
+    # These people are alike, so the intervals are right. But a report of this model claims nothing.
+    assert (words["power"], repeats["power"], alpha["power"]) == (0, 0, 0)
+    assert "its power is 0" in errors
 
     each = pd.read_csv(tmp_path / "tables/replicates.csv").query("parameter == 'lambda'")
+    found = stats.binomtest(int((each["lower"] > 0).sum()), 60).proportion_ci(method="wilson")
+    assert found.low < stats.norm.cdf(3 / error - 1.96) < found.high
     assert words["t_test"] == pytest.approx((each["t_test"] < 0.05).mean())
     assert set(each["simulated"]) == {"yes"}
     assert f"{words['power']:.0%} of 60" in (tmp_path / "report.html").read_text("utf-8")
