@@ -17,6 +17,7 @@ SMALL += ["--tau-spread", 0, "--kappa", 1e9]
 SMALL += ["--tune", 150, "--draws", 300, "--workers", 1, "--json"]
 
 
+@pytest.mark.filterwarnings("always:This model takes people to be alike")
 @pytest.mark.slow
 def test_intervals_follow_the_poisson_formula_and_power_resumes(cli, tmp_path, monkeypatch):
     design = ["--people", 12, "--length", "8,11", "--alpha", 0.2, "--replicates", 60]
