@@ -43,7 +43,6 @@ def groups():
     return fit(Swirl.preset("hierarchical", covariates=["age"]), lists, seed=1), truth
 
 
-@pytest.mark.slow
 def test_group_differences_and_a_slope(groups):
     result, truth = groups
     contrasts = compare_groups(result)

@@ -59,7 +59,7 @@ def slow_but(numbers):
 
 
 # The manual's examples and `test_own_models.py` cover what the others do.
-@slow_but("135689")
+@slow_but("139")
 def test_runs_on_the_public_data(path, run, shared_data):
     printed, credits = run(path)
     assert "Carrying on with" not in printed
@@ -67,7 +67,7 @@ def test_runs_on_the_public_data(path, run, shared_data):
 
 
 # These three have a stand-in each: for lists, vectors and reviews.
-@slow_but("156")
+@slow_but("16")
 def test_with_no_network_says_so_and_labels_every_figure(path, run, monkeypatch):
     def no_file(*_):
         raise ConnectionError

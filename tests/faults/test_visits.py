@@ -120,7 +120,11 @@ def test_each_patient_may_have_dates_of_their_own():
 
 
 @pytest.mark.parametrize(
-    ("file", "first"), [("visits_months.csv", "6 months"), ("visits_dmy.csv", "28/11/2024")]
+    ("file", "first"),
+    [
+        ("visits_months.csv", "6 months"),
+        pytest.param("visits_dmy.csv", "28/11/2024", marks=pytest.mark.slow),
+    ],
 )
 def test_a_decline_is_reported_as_one(run, file, first):
     found = run(f"analyze {file} --within visit --method laplace --out o")
