@@ -33,7 +33,7 @@ from ..models.regression.design import TASK
 from .diagnostics import diagnose
 from .personal_sizes import with_kappa_as_now, with_log_likelihood
 from .result import Fit
-from .witness import Witness, few_draws, has_own_code, total
+from .witness import WITNESS, Witness, few_draws, has_own_code, total
 
 # The JSON texts of a file, parsed: "fit", "model", "data" and "derived".
 type Parts = dict[str, dict[str, Any]]
@@ -165,7 +165,7 @@ def _parts_of_7(parts: Parts, tree: xr.DataTree) -> None:
 
 def _parts_of_8(parts: Parts, tree: xr.DataTree) -> None:
     """δ in place of δ / its SD, which a prior may have fixed."""
-    for group in {"posterior", "swirlmc_witness"} & set(tree):
+    for group in {"posterior", WITNESS} & set(tree):
         draws = tree[group].to_dataset()
         old = [str(name) for name in draws if re.fullmatch(r"delta(_\d+)?_z", str(name))]
         for name in old if parts["model"].get("group_sizes") else ():

@@ -22,10 +22,9 @@ from . import deferred, migrations
 from .diagnostics import Diagnostics
 from .fitting import log_prior
 from .result import Fit
-from .witness import Witness
+from .witness import WITNESS, Witness
 
 FORMAT_VERSION = 9
-WITNESS = "swirlmc_witness"
 PLAIN_FIELDS = ("method", "seed", "settings", "seconds", "versions", "warnings", "analysis")
 NEEDED_ATTRIBUTES = {"fit": "settings", "model": "model", "data": "data"}
 # Compressing a smaller variable takes more room than it saves.

@@ -15,6 +15,8 @@ from ..data.arrays import Floats
 from ..models.backend.density import SAMPLE
 from ..models.specification import Specification, is_built_in
 
+# Its group in a saved fit.
+WITNESS = "swirlmc_witness"
 DRAWS = 4
 # In nats, over all the data. The sampler's own record is of draws that have been rounded since.
 TOLERANCE = 0.02
